@@ -1,0 +1,115 @@
+"""The `student` of a check: it looks like the student's module, but each call goes to a worker."""
+
+import reprlib
+import time
+import zlib
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from grader.result import Evidence
+from grader.sandbox.failure import Failure
+from grader.sandbox.program import Program
+from grader.sandbox.replies import RUNAWAY, Fault, Outcome
+from grader.sandbox.runner import SHORT_SECONDS, Batch, Runner
+from grader.sandbox.worker.recorder import MARK
+
+_brief = reprlib.Repr()
+_brief.maxstring = _brief.maxother = _brief.maxlong = 200
+_brief.maxlist = _brief.maxtuple = _brief.maxdict = _brief.maxset = 30
+brief = _brief.repr
+
+
+def recorder(**methods: tuple[str, ...]) -> dict[str, Any]:
+    """An argument for linked calls. It comes back as the list of [method, *arguments] that each call made on it."""
+    return {MARK: methods}
+
+
+class StudentFunction:
+    """One of the student's functions. The module is loaded afresh whenever another function had it."""
+
+    def __init__(self, runner: Runner, program: Program, name: str, seed: int) -> None:
+        self.name = name
+        self.seed = seed
+        self.memo: dict[Any, Any] = {}  # lets checks share what they have observed
+        self.calls: list[tuple[str, Outcome]] = []  # made by `run` during the current check
+        self.runaway: Fault | None = None
+        self.has_printed = False
+        self.siblings: dict[str, StudentFunction] = {}  # all of this student's functions, by the handout's names
+        self._runner, self._program = runner, program
+        self._slowest = 0.0
+        self._hopeless: set[str] = set()
+
+    def __call__(self, *args: Any) -> Any:
+        """Returns what the function returns. Changes to lists, dicts and sets among `args` are copied back."""
+        outcome = self.run(*args)
+        for ours, theirs in zip(args, outcome.args, strict=True):
+            if isinstance(ours, list) and isinstance(theirs, list):
+                ours[:] = theirs
+            elif isinstance(ours, dict | set) and type(theirs) is type(ours):
+                ours.clear()
+                ours.update(theirs)
+        return outcome.returned
+
+    def run(self, *args: Any) -> Outcome:
+        """The whole outcome: `args` afterwards, `returned` and `printed`. A crash or a hang fails the check."""
+        call = f"{self.name}({', '.join(map(brief, args))})"
+        (outcome,) = self.batch([(args, 1)], salt=len(self.calls))
+        self.calls.append((call, outcome))
+        if outcome.fault:
+            evidence = Evidence(reproduce=f"{self.name}({', '.join(map(repr, args))})"[:2000])
+            raise Failure(f"{call} {outcome.fault.summary}.", evidence, case=args, fault=outcome.fault)
+        return outcome
+
+    def each(self, calls: Iterable[Sequence[Any]], **options: Any) -> list[Outcome]:
+        return self.batch([(arguments, 1) for arguments in calls], **options)
+
+    def batch(self, calls: Sequence[tuple[Sequence[Any], int]], *, salt: object = 0, **options: Any) -> list[Outcome]:
+        """Makes each call the given number of times. `salt` varies the random numbers; `options` are `Batch`'s."""
+        if self.runaway and self.runaway.kind == "slow":
+            return [Outcome([], fault=self.runaway)]
+        if self._runner.owner is not self:
+            self.reload()
+        seed = zlib.crc32(f"{self.seed} {salt}".encode())
+        started = time.monotonic()
+        outcomes = self._runner.call(Batch(self.name, calls, seed, self._cpu_seconds(), **options))
+        faults = [outcome.fault for outcome in outcomes if outcome.fault]
+        if not faults and outcomes:
+            self._slowest = max(self._slowest, (time.monotonic() - started) / len(outcomes))
+        self.runaway = self.runaway or next((fault for fault in faults if fault.kind in RUNAWAY), None)
+        self.has_printed = self.has_printed or any(outcome.printed for outcome in outcomes)
+        return outcomes
+
+    def reload(self) -> None:
+        if self._runner.owner is not None:
+            self._runner.reset(self._program)
+        if self._runner.owner is not self:
+            self._runner.cpu_seconds = 0
+        self._runner.owner = self
+
+    def call_other(self, name: str, *args: Any, steps: int) -> None:
+        """Calls another function in this function's module, whatever comes of it."""
+        other = self.siblings[name]
+        if name in self._hopeless:
+            return
+        lost = self._runner.workers_lost
+        limit = steps if other.runaway else 0  # unlike a time limit, this keeps what it had set up
+        self._runner.call(Batch(other.name, [(args, 1)], self.seed, other._cpu_seconds(), steps=limit))
+        if self._runner.workers_lost > lost:
+            self._hopeless.add(name)
+
+    def _cpu_seconds(self) -> float:
+        """A function gets the full time to run away only once."""
+        full = self._runner.limits.cpu_seconds
+        return min(full, max(SHORT_SECONDS, 10 * self._slowest)) if self.runaway else full
+
+
+class Student:
+    """Has one `StudentFunction` attribute for each function in `assignment.toml`."""
+
+    def __init__(self, functions: dict[str, StudentFunction]) -> None:
+        vars(self).update(functions)
+        for function in functions.values():
+            function.siblings = functions
+
+    def __getattr__(self, name: str) -> StudentFunction:
+        raise AttributeError(f"[functions] in assignment.toml does not list {name!r}")

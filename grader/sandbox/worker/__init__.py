@@ -1,0 +1,1 @@
+"""The process that runs student code. It imports nothing else of the kit and holds no expected answer."""

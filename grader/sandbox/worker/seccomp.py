@@ -1,0 +1,43 @@
+"""Seccomp: a worker may compute, use files and start threads. Every other system call is refused."""
+
+import contextlib
+import errno
+from collections.abc import Callable
+
+_ALLOWED = """
+    read write readv writev pread64 pwrite64 lseek close open openat dup dup2 dup3 pipe pipe2 fsync fdatasync ftruncate
+    stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat getdents64 getcwd chdir umask
+    mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
+    brk mmap munmap mremap mprotect madvise futex set_robust_list rseq sched_yield sched_getaffinity exit exit_group
+    rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall alarm setitimer getitimer pause
+    poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait socketpair getsockname recvfrom
+    clock_gettime clock_getres clock_nanosleep nanosleep gettimeofday time times getrusage getrlimit getrandom
+    getpid getppid gettid getuid geteuid getgid getegid uname sysinfo wait4
+"""
+_CLONE_THREAD = 0x10000
+_DESCRIPTOR_COMMANDS = (0, 1, 2, 3, 4, 1030)  # duplicate, and get or set flags; F_SETOWN could signal the grader
+_HARMLESS_IOCTLS = (0x5421, 0x5450, 0x5451)  # FIONBIO, FIONCLEX, FIOCLEX
+
+
+def prepare() -> Callable[[], object] | None:
+    try:
+        import seccompy
+        from seccompy import Action, ArgCmp, CmpOp, Filter
+
+        if not seccompy.supported():
+            return None
+        rules = Filter(default=Action.ERRNO | errno.EPERM)
+        rules.errno("clone3", errno.ENOSYS)  # its flags cannot be inspected; libc falls back on clone
+    except (ImportError, OSError):
+        return None
+    for name in _ALLOWED.split():
+        with contextlib.suppress(ValueError):  # not on this architecture
+            rules.allow(name)
+    rules.allow("clone", args=[ArgCmp(0, CmpOp.MASKED_EQ, _CLONE_THREAD, mask=_CLONE_THREAD)])
+    rules.allow("prlimit64", args={2: 0})  # reading a limit, not setting one
+    rules.allow("sendto", args={4: 0})  # within a socket pair, never to an address
+    for command in _DESCRIPTOR_COMMANDS:
+        rules.allow("fcntl", args={1: command})
+    for request in _HARMLESS_IOCTLS:
+        rules.allow("ioctl", args={1: request})
+    return rules.load if rules.program else None  # compiled here, once
