@@ -1,0 +1,1 @@
+"""Runs the checks: on one submission through pytest, and on a class through a pool."""

@@ -1,0 +1,130 @@
+"""The pytest plugin. It collects an assignment's checks once, and runs the same items for each student."""
+
+import inspect
+import os
+import sys
+from collections.abc import Callable, Generator
+from typing import Any, TypeVar
+
+import pytest
+
+from grader.assignment import Assignment, Check
+from grader.engine.verdicts import Comparison, Verdict, verdict_on
+from grader.errors import GraderError, UsageError
+from grader.sandbox.proxy import Student, StudentFunction
+
+T = TypeVar("T")
+
+_UNUSED_PLUGINS = """
+    terminal debugging unittest capture legacypath recwarn pastebin junitxml doctest cacheprovider setuponly
+    setupplan stepwise unraisableexception threadexception warnings logging faulthandler subtests
+"""
+
+
+class CheckSuite:
+    def __init__(self, assignment: Assignment, work: Callable[["CheckSuite"], None]) -> None:
+        self._assignment, self._work = assignment, work
+        self._items: dict[str, list[pytest.Function]] = {}
+        self._student = Student({})
+        self._errors: list[BaseException] = []
+        self._comparison: Comparison | None = None
+        self.problem: BaseException | None = None
+        self.labels: dict[str, str] = {}
+        self.tasks: dict[str, Any] = {}  # the `TASKS` of checks.py, for diagnosis
+
+    def run(self, functions: dict[str, StudentFunction]) -> dict[str, Verdict]:
+        """Each check's verdict, by its id. A parametrized check stops at its first failure."""
+        self._student = Student(functions)
+        checks = sorted(self._assignment.checks, key=lambda check: list(functions).index(check.function))
+        return {check.id: self._run_check(check, functions[check.function]) for check in checks}
+
+    def _run_check(self, check: Check, function: StudentFunction) -> Verdict:
+        for item in self._items[check.id]:
+            self._errors, self._comparison, function.calls = [], None, []
+            # With no next item, every fixture is torn down: none outlives a check, let alone a student.
+            item.config.hook.pytest_runtest_protocol(item=item, nextitem=None)
+            verdicts = [verdict_on(error, function, self._comparison) for error in self._errors]
+            if verdicts:
+                return verdicts[0]
+        return Verdict("passed")
+
+    @pytest.fixture
+    def student(self) -> Student:
+        return self._student
+
+    def pytest_exception_interact(self, node: pytest.Item | pytest.Collector, call: pytest.CallInfo[Any]) -> None:
+        if isinstance(node, pytest.Collector) and call.excinfo:
+            error = call.excinfo.value.__cause__ or call.excinfo.value
+            self.problem = UsageError(f"{self._assignment.checks_file} cannot be loaded: {error!r}")
+
+    def pytest_assertrepr_compare(self, op: str, left: Any, right: Any) -> None:
+        self._comparison = (op, left, right)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> pytest.TestReport:
+        """Keeps the exception, and spares pytest the slow work of formatting it."""
+        if call.excinfo:
+            self._errors.append(call.excinfo.value)
+        phase: Any = call.when
+        return pytest.TestReport(item.nodeid, item.location, {}, "failed" if call.excinfo else "passed", None, phase)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
+        try:
+            return (yield)
+        except (Exception, pytest.fail.Exception) as error:
+            self._errors.append(error)  # pytest would keep it, and the student's data, in sys.last_value
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        try:
+            if not self.problem:
+                self._match([item for item in session.items if isinstance(item, pytest.Function)])
+                self._work(self)
+        except BaseException as problem:
+            self.problem = problem
+        return True
+
+    def _match(self, items: list[pytest.Function]) -> None:
+        file = self._assignment.checks_file
+        for check in self._assignment.checks:
+            self._items[check.id] = own = [item for item in items if item.originalname == check.test_name]
+            if not own:
+                raise UsageError(f"assignment.toml lists the check {check.id}, but {file} has no {check.test_name}.")
+            self.labels[check.id] = (inspect.getdoc(own[0].function) or check.id).splitlines()[0]
+            self.tasks = getattr(own[0].module, "TASKS", {})
+        listed = {check.test_name for check in self._assignment.checks}
+        for item in items:
+            if item.originalname not in listed:
+                raise UsageError(f"{file} has {item.originalname}, but assignment.toml gives it no points in [checks].")
+
+
+def with_suite(assignment: Assignment, work: Callable[[CheckSuite], T]) -> T:
+    """Calls `work` inside a pytest session that has collected the checks, and nothing of any submission."""
+    answers: list[T] = []
+    home = os.getcwd()
+
+    def work_at_home(ready: CheckSuite) -> None:
+        os.chdir(home)
+        answers.append(work(ready))
+
+    suite = CheckSuite(assignment, work_at_home)
+    options = [f"-pno:{name}" for name in _UNUSED_PLUGINS.split()]
+    options += ["--disable-plugin-autoload", "-ppytest_timeout", f"--timeout={assignment.limits.backstop_seconds}"]
+    options += ["--noconftest", "-c", os.devnull, f"--rootdir={assignment.folder}", "--import-mode=importlib"]
+    options += [f"--confcutdir={assignment.folder}"]
+    for variable in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
+        os.environ.pop(variable, None)
+    sys.modules.pop("checks", None)  # an earlier assignment's
+    os.chdir(assignment.folder)  # pytest reads "[" and "::" in a path argument as a choice of tests
+    try:
+        status = pytest.main([*options, assignment.checks_file.name], plugins=[suite])
+    finally:
+        os.chdir(home)
+    if suite.problem:
+        raise suite.problem
+    if status == pytest.ExitCode.INTERRUPTED:
+        raise KeyboardInterrupt
+    if not answers:
+        raise GraderError(f"pytest did not start (its exit status was {int(status)}).")
+    return answers[0]

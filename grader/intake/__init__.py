@@ -1,0 +1,1 @@
+"""Finds, unpacks and decodes one submission."""

@@ -1,0 +1,182 @@
+"""Checks of the functions that print a board or its statistics. Content and form are judged apart."""
+
+import random
+import re
+from abc import abstractmethod
+from collections.abc import Iterator
+from functools import cache
+from itertools import accumulate
+from typing import Any
+
+from grader.diagnosis.task import Task
+from grader.minesweeper import boards, expected
+from grader.minesweeper.boards import Board
+from grader.result import Evidence
+from grader.sandbox.failure import Failure
+from grader.sandbox.proxy import StudentFunction
+from grader.sandbox.replies import Outcome
+
+_FIXED = ["0", "9", "91", "9 1", "00 00", "19 11", "191 111", "11 91 11", "999 989 999", "0123 4567 8900"]
+_FIXED += ["22119100 99111100 22101110 11101910 19101110"]
+_SHAPES = [(3, 3), (5, 5), (7, 4), (1, 12), (12, 1), (12, 13), (3, 45)]
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_AS_DIGITS = bytes.maketrans(bytes(range(10)), b"0123456789")
+_BREAK = r"(?:, |,?\n|,\n )"
+_STATS_FORM = re.compile(_BREAK.join(rf"{value} tiles = (?:0|[1-9][0-9]*)" for value in range(10)))
+
+
+@cache
+def board_set(seed: int) -> list[Board]:
+    chance = random.Random(f"printing {seed}")
+    drawn = [tuple(tuple(chance.choices(range(10), k=cols)) for _ in range(rows)) for rows, cols in _SHAPES]
+    return sorted([*map(boards.parse, _FIXED), *drawn, boards.with_mines((11, 11), [])], key=boards.size_of)
+
+
+def lines_of(printed: str) -> list[str]:
+    """Trailing spaces, blank lines and the kind of line ending make no difference."""
+    return [line.rstrip() for line in re.split(r"\r\n|\n|\r", printed) if line.strip()]
+
+
+def digits_of(text: str) -> str:
+    return re.sub(r"[^0-9]", "", text)
+
+
+def numbers_of(text: str) -> list[str]:
+    return re.findall(r"-?[0-9]+(?:\.[0-9]+)?", re.sub(r"(?<=[0-9-])-| - |^-", " ", _TERMINAL_CODE.sub("", text)))
+
+
+class Printing(Task[Board]):
+    prints = True
+    subject: str
+
+    @abstractmethod
+    def wanted(self, board: Board) -> str: ...
+
+    @abstractmethod
+    def has_content(self, board: Board, printed: str) -> bool:
+        """Whether the right values are there, in whatever form."""
+
+    @abstractmethod
+    def has_form(self, board: Board, printed: str) -> bool:
+        """Whether it is laid out as the handout says, with whatever values."""
+
+    def arguments(self, case: Board) -> list[Any]:
+        return [boards.as_lists(case)]
+
+    def simpler(self, case: Board) -> Iterator[Board]:
+        return boards.smaller_boards(case)
+
+    def cases(self, seed: int) -> list[Board]:
+        return board_set(seed)
+
+    def judge(self, name: str, case: Board, outcome: Outcome) -> Failure | None:
+        return self._content_failure(name, case, outcome) or self._form_failure(name, case, outcome)
+
+    def check_content(self, function: StudentFunction) -> None:
+        for board, outcome in self._observe(function):
+            if failure := self._content_failure(function.name, board, outcome):
+                raise failure
+
+    def check_form(self, function: StudentFunction) -> None:
+        observed = self._observe(function)
+        for board, outcome in observed:
+            if failure := self._form_failure(function.name, board, outcome):
+                raise failure
+        texts = {outcome.printed for _, outcome in observed}
+        if len(texts) == 1 or len(set(digits_of("".join(texts)))) == 1:  # form alone is no work
+            self.check_content(function)
+
+    def _observe(self, function: StudentFunction) -> list[tuple[Board, Outcome]]:
+        if not function.memo:
+            cases = board_set(function.seed)
+            function.memo.update(zip(cases, function.each(map(self.arguments, cases)), strict=False))
+        return list(function.memo.items())
+
+    def _content_failure(self, name: str, board: Board, outcome: Outcome) -> Failure | None:
+        if outcome.fault or not self.has_content(board, outcome.printed):
+            return self._failure(name, board, outcome, f"did not print the right {self.subject}", "content")
+        if boards.is_unchanged(outcome.args[0], board):
+            return None
+        grids = [boards.draw("Given", board)]
+        after = outcome.args[0]
+        if type(after) is list and after and all(type(row) is list and 0 < len(row) < 200 for row in after):
+            grids.append(boards.draw("Afterwards", after[:50]))
+        evidence = Evidence(tuple(grids), reproduce=f"{boards.literal('board', board)}\n{name}(board)\nprint(board)")
+        return Failure(f"{name} changed this board, which it should only read.", evidence, way="input", case=board)
+
+    def _form_failure(self, name: str, board: Board, outcome: Outcome) -> Failure | None:
+        if not outcome.fault and self.has_form(board, outcome.printed):
+            return None
+        return self._failure(name, board, outcome, "printed something that is not in the handout's form", "form")
+
+    def _failure(self, name: str, board: Board, outcome: Outcome, what: str, way: str) -> Failure:
+        if outcome.fault:
+            what = outcome.fault.summary
+        elif not outcome.printed.strip():
+            what, way = "printed nothing", "nothing"
+        want, got = (None, None) if outcome.fault else (self.wanted(board), outcome.printed[:4000])
+        evidence = Evidence(
+            (boards.draw("Given", board),), want, got, f"{boards.literal('board', board)}\n{name}(board)"
+        )
+        return Failure(f"For this board {name} {what}.", evidence, way=way, case=board, fault=outcome.fault)
+
+
+class ShowBoard(Printing):
+    """`f(board)`: one line of digits for each row."""
+
+    subject = "digits"
+
+    def wanted(self, board: Board) -> str:
+        return b"\n".join(map(bytes, (*board, ()))).translate(_AS_DIGITS).decode()
+
+    def has_form(self, board: Board, printed: str) -> bool:
+        lines = lines_of(printed)
+        return len(lines) == len(board) and all(
+            digits_of(line) == line and len(line) == len(board[0]) for line in lines
+        )
+
+    def has_content(self, board: Board, printed: str) -> bool:
+        """The digits in order, allowing for worded lines, column numbers and row numbers around them."""
+        wanted = self.wanted(board)
+        if printed == wanted:
+            return True
+        lines = [line for line in lines_of(_TERMINAL_CODE.sub("", printed)) if digits_of(line)]
+        rulers = {"".join(str(n + first) for n in range(len(board[0]))) for first in (0, 1)}
+        is_aside = [bool(re.search(r"[^\W\d_]", line)) or digits_of(line) in rulers for line in lines]
+        digits, flat = [digits_of(line) for line in lines], digits_of(wanted)
+        numbered = [[f"{n + first}{row}" for n, row in enumerate(wanted.split())] for first in (0, 1)]
+        for start in range(min(len(lines), 8)):
+            lengths = list(accumulate(map(len, digits[start:])))
+            for target in (flat, *map("".join, numbered)):
+                end = start + lengths.index(len(target)) + 1 if len(target) in lengths else start
+                if "".join(digits[start:end]) == target and all(is_aside[:start] + is_aside[end:]):
+                    return True
+        return False
+
+
+class ShowStats(Printing):
+    """`f(board)`: how often each value occurs."""
+
+    subject = "counts"
+
+    def wanted(self, board: Board) -> str:
+        return ", ".join(map("{0[0]} tiles = {0[1]}".format, enumerate(expected.tallies(board)))) + "\n"
+
+    def has_form(self, board: Board, printed: str) -> bool:
+        return bool(_STATS_FORM.fullmatch("\n".join(lines_of(printed))))
+
+    def has_content(self, board: Board, printed: str) -> bool:
+        """Each value with its count in either order, or the ten counts in order, whatever words are between."""
+        if printed == self.wanted(board):
+            return True
+        pairs = [(str(value), str(count)) for value, count in enumerate(expected.tallies(board))]
+        numbers = numbers_of(printed)[-400:]
+        if self.has_form(board, printed):
+            return list(zip(numbers[::2], numbers[1::2], strict=True)) == pairs
+        for start in range(len(numbers) - 19):
+            first, second = numbers[start : start + 20 : 2], numbers[start + 1 : start + 20 : 2]
+            if pairs in (sorted(zip(first, second, strict=True)), sorted(zip(second, first, strict=True))):
+                return True
+        # Here a value may be written as a word, such as "empty" or "mines".
+        in_order = ["".join(form.format(*pair) for pair in pairs) for form in ("(?: {0})? {1}", " {1}(?: {0})?")]
+        return any(re.search(f"{pattern} ", f" {' '.join(numbers)} ") for pattern in in_order)
