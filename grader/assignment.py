@@ -62,6 +62,7 @@ class Assignment:
     deductions: dict[str, float]
     limits: Limits
     late: LatePolicy
+    play: str = ""  # the provided program that `minekit play` runs
 
     @property
     def max_score(self) -> float:

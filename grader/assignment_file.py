@@ -110,6 +110,7 @@ def _assignment(folder: Path, top: _Table) -> Assignment:
         deductions={key: deductions.take(key, float, 1) for key in _DEDUCTIONS},
         limits=_limits(top.table("limits")),
         late=_late(top.table("late")),
+        play=top.take("play", str, ""),
     )
     deductions.finish()
     top.finish()

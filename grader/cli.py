@@ -56,6 +56,8 @@ def _parser() -> argparse.ArgumentParser:
     handout.add_argument("--out", type=Path, required=True, metavar="DIR", help="a folder, or a name ending in .zip")
     gradescope = command("gradescope", "Write a Gradescope autograder.")
     gradescope.add_argument("--out", type=Path, required=True, metavar="FILE.zip")
+    play = command("play", "Run the provided program on the starter.")
+    play.add_argument("--solution", action="store_true", help="run it on the solution, as the answer key")
     command("verify", "Prove an assignment against its solution, starter and samples.")
     return parser
 

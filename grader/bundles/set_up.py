@@ -1,0 +1,72 @@
+"""Builds a virtual environment, once: `python set_up.py FOLDER LIST PIP-ARGUMENT...`.
+
+LIST is the file that names the packages; a change to it installs again. The kit's Makefile, a handout and a Gradescope
+autograder all start here, before anything is installed. So this imports only the standard library, and it must
+parse on old Pythons.
+"""
+
+import os
+import sys
+import zlib
+
+if sys.version_info < (3, 10):  # noqa: UP036
+    print(
+        f"This needs Python 3.10 or newer, not {sys.version.split()[0]}: install it from python.org "
+        "(with make, choose one by adding PYTHON=python3.12).",
+        file=sys.stderr,
+    )
+    sys.exit(2)
+
+
+class SetUpError(Exception):
+    """One line that says what to do."""
+
+
+def ready_python(folder: str, package_list: str, pip_arguments: list[str]) -> str:
+    """The environment's Python, after whatever set-up is still to do. Once that is done, this needs no network."""
+    python = os.path.join(folder, "Scripts/python.exe" if os.name == "nt" else "bin/python")
+    with open(package_list, "rb") as file:
+        request = file.read() + repr(pip_arguments).encode()
+    done = os.path.join(folder, f".ready-{zlib.crc32(request):08x}")
+    if not (os.path.exists(done) and os.path.exists(python)):
+        print("Setting up. This happens once, and needs the internet...", file=sys.stderr, flush=True)
+        try:
+            _install(folder, python, pip_arguments)
+            open(done, "w").close()
+        except OSError as error:
+            raise SetUpError(f"Cannot set up in {folder}: {error.strerror}. Work in a folder of your own.") from None
+    return python
+
+
+def _install(folder: str, python: str, pip_arguments: list[str]) -> None:
+    import subprocess
+
+    def succeeds(*command: str) -> bool:
+        return os.path.exists(command[0]) and subprocess.run(command, capture_output=True).returncode == 0
+
+    cut_short = os.path.join(folder, ".installing")  # if pip is killed, it may leave half a package
+    usable = "import pip, sys; sys.exit(sys.version_info < (3, 10))"
+    if os.path.exists(cut_short) or not succeeds(python, "-I", "-c", usable):
+        if not succeeds(sys.executable, "-I", "-c", "import venv, ensurepip"):
+            package = f"python3.{sys.version_info.minor}-venv"
+            raise SetUpError(f"Python's venv module is missing: run `sudo apt install {package}`, then try again.")
+        made = subprocess.run([sys.executable, "-I", "-m", "venv", "--clear", folder], capture_output=True, text=True)
+        if made.returncode:
+            raise SetUpError(f"Cannot set up in {folder}: {' '.join((made.stderr or made.stdout).split())}")
+    open(cut_short, "w").close()
+    pip = [python, "-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-user"]
+    status = subprocess.call([*pip, *pip_arguments], stdin=subprocess.DEVNULL)
+    if status >= 0:
+        os.remove(cut_short)
+    if status:
+        raise SetUpError(
+            "The packages could not be installed. Connect to the internet, then run the same command again."
+        )
+
+
+if __name__ == "__main__":
+    try:
+        ready_python(sys.argv[1], sys.argv[2], sys.argv[3:])
+    except SetUpError as problem:
+        print(problem, file=sys.stderr)
+        sys.exit(2)
