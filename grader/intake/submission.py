@@ -1,14 +1,23 @@
-"""Decides which of a student's files is graded, and which are its helpers."""
+"""Reads one student's uploads into the sources to grade, with what they and the instructor should be told."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import PurePosixPath
+from pathlib import Path
 
 from grader.assignment import Assignment
 from grader.decoding import decode
-from grader.intake.files import Refused, Upload, list_files
+from grader.intake import code, kinds, modules
+from grader.intake.choice import Choice, choose
+from grader.intake.files import File, Upload, list_files
+from grader.intake.limits import Refused
+from grader.intake.modules import Sources
 from grader.result import Deduction, Flag
+
+_NAME_LINE = re.compile(r"^[ \t]*#+[ \t]*name[ \t]*:(.*)", re.IGNORECASE | re.MULTILINE)
+_MOST_LISTED = 8
+_STARTERS: dict[tuple[Path, str, str], dict[str, str]] = {}  # read once, not once for each student
 
 
 @dataclass(frozen=True)
@@ -22,18 +31,103 @@ class Submission:
     deductions: tuple[Deduction, ...] = ()
 
 
-def read_submission(uploads: Sequence[Upload], assignment: Assignment) -> Submission:
+def read_submission(uploads: Sequence[Upload], assignment: Assignment, *, siblings: bool = False) -> Submission:
+    """With `siblings`, a lone file's imports are read from its folder. In a class, those files are classmates'."""
     try:
-        files = list_files(uploads)
+        return _read(uploads, assignment, siblings)
     except Refused as refusal:
-        return Submission(problem=str(refusal))
-    texts = {PurePosixPath(file.name): decode(file.data) for file in files if ".py" in file.name.lower()}
-    if not texts:
-        found = ", ".join(PurePosixPath(file.name).name for file in files) or "nothing"
-        return Submission(problem=f"There is no {assignment.file}. Found: {found}.")
-    main = max(texts, key=lambda path: (path.name == assignment.file, texts[path].count("def ")))
-    sources = {path.stem: (path.name, text) for path, text in texts.items() if path.parent == main.parent}
-    del sources[main.stem]
-    sources[assignment.file.removesuffix(".py")] = (main.name, texts[main])
-    name = re.search(r"^#[ \t]*Name:[ \t]*(.*)", texts[main], re.MULTILINE)
-    return Submission(sources, name=name[1].strip() if name else "")
+        return Submission(problem=f"This submission was not opened, because it {refusal}. Hand in {assignment.file}.")
+
+
+def _read(uploads: Sequence[Upload], assignment: Assignment, siblings: bool) -> Submission:
+    if siblings:  # the user's own files, so a link is theirs to follow
+        uploads = [Upload(name, path.resolve()) for name, path in uploads]
+    files = list_files(uploads)
+    provided = _provided(assignment)
+    python = [file for file in files if file.text is not None]
+    choice = choose([file for file in python if _proper_name(file) not in provided], assignment)
+    if not choice:
+        return Submission(problem=_what_was_found(files, assignment))
+    main, text = choice.file, choice.file.text or ""
+    helpers = [file for file in python if file is not main]
+    own = modules.modules_among(helpers, main.name.removesuffix(main.base_name))
+    lone = uploads[0].path if siblings and [main.name] == [upload.name for upload in uploads] else None
+    module = assignment.file.removesuffix(".py")
+
+    def find(name: str) -> Sources:
+        file = f"{name}.py"
+        if name == module:
+            return {}
+        starters = {name: (file, provided[file.lower()])} if file.lower() in provided else {}
+        if file in assignment.protected:
+            return starters
+        return own.get(name) or (modules.modules_beside(lone, name) if lone else {}) or starters
+
+    sources = {module: (main.base_name, text)} | modules.imported_modules(text, find)
+    notes, flags = _remarks(choice, files, assignment)
+    return Submission(sources, "", _student_name(text), notes, flags, _deductions(helpers, assignment))
+
+
+def _provided(assignment: Assignment) -> dict[str, str]:
+    """The text of each provided program, by its file name in lower case."""
+    key = (assignment.folder, assignment.name, assignment.file)
+    if key not in _STARTERS:
+        _STARTERS[key] = {path.name.lower(): decode(path.read_bytes()) for path in assignment.provided_files()}
+    return _STARTERS[key]
+
+
+def _proper_name(file: File) -> str:
+    return kinds.intended_stem(file.name).lower() + ".py"
+
+
+def _deductions(files: Sequence[File], assignment: Assignment) -> tuple[Deduction, ...]:
+    provided = _provided(assignment)
+    originals = {name.lower(): provided[name.lower()] for name in assignment.protected if name.lower() in provided}
+    for file in files:
+        original = originals.get(_proper_name(file))
+        if original is not None and not code.same_code(file.text or "", original):
+            message = f"{file.base_name} is provided and must stay as it is, but the code in your copy differs."
+            return (Deduction("provided-code-changed", assignment.deductions["provided-code-changed"], message),)
+    return ()
+
+
+def _remarks(choice: Choice, files: Sequence[File], assignment: Assignment) -> tuple[tuple[str, ...], tuple[Flag, ...]]:
+    main = choice.file
+    notes, flags = [], []
+    if main.base_name != assignment.file:
+        notes.append(
+            f"Your file is called {main.base_name}; the handout asks for {assignment.file}. That costs nothing."
+        )
+    if choice.rivals:
+        rivals = _listed([file.name for file in choice.rivals])
+        notes.append(f"Several files could be your work. The one graded is {main.name}, not {rivals}.")
+        flags.append(Flag("several-files", f"Graded {main.name}, but the work may be in {rivals}."))
+    if refused := [_described(file) for file in files if file.refused]:
+        notes.append(f"Not opened: {_listed(refused)}.")
+        flags.append(Flag("file-not-opened", notes[-1]))
+    return tuple(notes), tuple(flags)
+
+
+def _what_was_found(files: Sequence[File], assignment: Assignment) -> str:
+    if not files:
+        return f"There is no {assignment.file}: the folder is empty."
+    provided = _provided(assignment)
+    files = [file._replace(remark="a provided program") if _proper_name(file) in provided else file for file in files]
+    found = _listed([_described(file) for file in sorted(files, key=lambda file: not file.remark)])
+    return f"There is no Python file to grade. Found: {found}. Hand in {assignment.file}, saved as plain text."
+
+
+def _described(file: File) -> str:
+    return f"{file.base_name} ({file.remark})" if file.remark else file.base_name
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
+    return ", ".join(names[:_MOST_LISTED]) + more
+
+
+def _student_name(text: str) -> str:
+    line = _NAME_LINE.search(text)
+    words = "".join(letter if letter.isprintable() else " " for letter in line[1][:100]).split() if line else []
+    name = unicodedata.normalize("NFC", " ".join(words)).strip("_# ")
+    return name if any(map(str.isalnum, name)) and "your name" not in name.lower() else ""

@@ -1,0 +1,48 @@
+"""Finds the modules that the graded file imports: the student's helpers, and the provided programs."""
+
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from grader.intake import code, kinds
+from grader.intake.files import File, Upload, list_files
+
+Sources = dict[str, tuple[str, str]]  # module name to (file name, text)
+
+
+def imported_modules(text: str, find: Callable[[str], Sources]) -> Sources:
+    """`find` gives the module of a top-level name, or all the modules of a package."""
+    sources: Sources = {}
+    seen: set[str] = set()
+    texts = [text]
+    while texts:
+        for name in sorted(code.imported_names(texts.pop()) - seen):
+            seen.add(name)
+            found = find(name)
+            sources |= found
+            texts += [text for _, text in found.values()]
+    return sources
+
+
+def modules_among(files: Sequence[File], folder: str) -> dict[str, Sources]:
+    """The files as `import` would find them from `folder` (which ends in "/" or is empty), by top-level name."""
+    found: dict[str, Sources] = {}
+    # The shorter of two names comes last and wins: `tools.py` over `tools (1).py`.
+    for file in sorted(files, key=lambda file: -len(file.name)):
+        if file.name.startswith(folder):
+            name = file.name.removeprefix(folder)
+            parts = [*name.split("/")[:-1], kinds.intended_stem(name)]
+            module = ".".join(parts).removesuffix(".__init__")
+            found.setdefault(parts[0], {})[module] = (name, file.text or "")
+    for file in files:  # an upload can lose its folders, and students extend sys.path
+        stem = kinds.intended_stem(file.name)
+        if stem not in sys.stdlib_module_names:
+            found.setdefault(stem, {stem: (file.base_name, file.text or "")})
+    return found
+
+
+def modules_beside(path: Path, name: str) -> Sources:
+    """The module or package `name` in the folder of `path`."""
+    uploads = [Upload(near, path.parent / near) for near in (name, f"{name}.py") if (path.parent / near).exists()]
+    files = [file for file in list_files(uploads) if file.text is not None and kinds.is_named_python(file.name)]
+    return modules_among(files, "").get(name, {})
