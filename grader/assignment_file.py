@@ -1,27 +1,18 @@
 """Reads `assignment.toml`, and says exactly what is wrong with a broken one."""
 
-import math
 import re
-import sys
 from dataclasses import fields
 from datetime import date
 from pathlib import Path
-from typing import Any
 
 from grader import locations
 from grader.assignment import Assignment, Check, LatePolicy, LateTier, Limits
-from grader.decoding import decode
 from grader.errors import UsageError
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
+from grader.settings import Table, read_settings
 
 FILE_NAME = "assignment.toml"
 FORMAT = 1
 _DEDUCTIONS = ("wrong-name", "provided-code-changed")
-_KINDS = {str: "text in quotes", bool: "true or false", list: "a list in [brackets]", dict: "a table"}
 
 
 def bundled_names() -> list[str]:
@@ -40,53 +31,13 @@ def load_assignment(name: str | None = None) -> Assignment:
     if not path.is_file():
         choices = ", ".join(bundled_names())
         raise UsageError(f"There is no assignment '{name}'. Use one of {choices}, or a folder that holds {FILE_NAME}.")
-    try:
-        assignment = _assignment(path.parent, _Table(tomllib.loads(decode(path.read_bytes()))))
-    except (OSError, ValueError) as problem:
-        raise UsageError(f"{path}: {problem}") from None
+    assignment = read_settings(path, lambda top: _assignment(path.parent, top))
     if not assignment.checks_file.is_file():
         raise UsageError(f"{path.parent} has no {assignment.checks_file.name}.")
     return assignment
 
 
-class _Table:
-    """A TOML table whose values are taken one by one, so that a misspelt key is noticed."""
-
-    def __init__(self, values: object, where: str = "") -> None:
-        if not isinstance(values, dict):
-            raise ValueError(f"`{where.rstrip('.')}` must be a table")
-        self.values: dict[str, Any] = values
-        self._where = where
-        self._known: list[str] = []
-
-    def take(self, key: str, kind: type, default: Any = None) -> Any:
-        self._known.append(key)
-        value = self.values.get(key, default)
-        if value is None:
-            raise ValueError(f"`{self._where}{key}` is missing")
-        if kind is float:
-            if type(value) not in (int, float) or not 0 <= value < math.inf:
-                raise ValueError(f"`{self._where}{key}` must be a number, 0 or more, not {value!r}")
-        elif not isinstance(value, kind):
-            raise ValueError(f"`{self._where}{key}` must be {_KINDS[kind]}, not {value!r}")
-        return value
-
-    def names(self, key: str) -> tuple[str, ...]:
-        names = self.take(key, list, [])
-        if not all(isinstance(name, str) for name in names):
-            raise ValueError(f"`{self._where}{key}` must list names in quotes")
-        return tuple(names)
-
-    def table(self, key: str) -> "_Table":
-        return _Table(self.take(key, dict, {}), f"{self._where}{key}.")
-
-    def finish(self) -> None:
-        for key in self.values:
-            if key not in self._known:
-                raise ValueError(f"`{self._where}{key}` is not a setting. There are: {', '.join(self._known)}")
-
-
-def _assignment(folder: Path, top: _Table) -> Assignment:
+def _assignment(folder: Path, top: Table) -> Assignment:
     if top.take("format", float, FORMAT) != FORMAT:
         raise ValueError(f"this kit reads format {FORMAT}, not {top.values['format']}. Upgrade the kit")
     name, file = top.take("name", str, folder.name), top.take("file", str)
@@ -117,7 +68,7 @@ def _assignment(folder: Path, top: _Table) -> Assignment:
     return assignment
 
 
-def _checks(table: _Table, functions: list[str]) -> tuple[Check, ...]:
+def _checks(table: Table, functions: list[str]) -> tuple[Check, ...]:
     checks = []
     for id in table.values:
         entry = table.table(id)
@@ -131,7 +82,7 @@ def _checks(table: _Table, functions: list[str]) -> tuple[Check, ...]:
     return tuple(checks)
 
 
-def _limits(table: _Table) -> Limits:
+def _limits(table: Table) -> Limits:
     values = {field.name: table.take(field.name, float, field.default) for field in fields(Limits)}
     table.finish()
     for key, value in values.items():
@@ -140,12 +91,12 @@ def _limits(table: _Table) -> Limits:
     return Limits(**values)
 
 
-def _late(table: _Table) -> LatePolicy:
+def _late(table: Table) -> LatePolicy:
     if isinstance(table.values.get("due"), date):
         table.values["due"] = table.values["due"].isoformat()
     tiers = []
     for values in table.take("tiers", list, []):
-        tier = _Table(values, "late.tiers.")
+        tier = Table(values, "late.tiers.")
         tiers.append(LateTier(tier.take("days", float), tier.take("cap", float)))
         tier.finish()
     policy = LatePolicy(

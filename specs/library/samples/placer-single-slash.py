@@ -1,0 +1,48 @@
+# Name:
+# Minesweeper
+
+import random
+
+
+def show_mines(board):
+	for row in board:
+		line = ""
+		for square in row:
+			line = line + str(square)
+		print(line)
+
+def place_mines(board):
+	rows = len(board)
+	cols = len(board[0])
+	mineCount = 1 + rows * cols / 10
+	for m in range(mineCount):
+		while True:
+			r = random.randrange(rows)
+			c = random.randrange(cols)
+			if board[r][c] == 0:
+				break
+		board[r][c] = 9
+
+def clue_for(board, row, col):
+	if board[row][col] == 9:
+		return 9
+	total = 0
+	for r in range(max(row - 1, 0), min(row + 2, len(board))):
+		for c in range(max(col - 1, 0), min(col + 2, len(board[0]))):
+			if board[r][c] == 9:
+				total += 1
+	return total
+
+
+def calculate_clues(board):
+	for row in range(len(board)):
+		board[row] = [clue_for(board, row, col) for col in range(len(board[0]))]
+
+def show_stats(board):
+	answer = ""
+	for digit in range(0, 10):
+		times = 0
+		for row in board:
+			times += row.count(digit)
+		answer += "{} tiles = {}, ".format(digit, times)
+	print(answer[:-2])

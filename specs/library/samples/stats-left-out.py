@@ -1,0 +1,36 @@
+# Name:
+# CS 101, week 6
+
+import random
+
+
+def show_mines(board):
+    """Prints the board."""
+    for row in board:
+        print("".join([str(n) for n in row]))
+
+def place_mines(board):
+    rows = len(board)
+    cols = len(board[0])
+    total = 1 + rows * cols // 10
+    placed = 0
+    while placed < total:
+        r = random.randint(0, rows - 1)
+        c = random.randint(0, cols - 1)
+        if board[r][c] != 9:
+            board[r][c] = 9
+            placed += 1
+
+def calculate_clues(board):
+    rows = len(board)
+    cols = len(board[0])
+    for r in range(rows):
+        for c in range(cols):
+            if board[r][c] != 9:
+                count = 0
+                for dr in [-1, 0, 1]:
+                    for dc in [-1, 0, 1]:
+                        if 0 <= r + dr < rows and 0 <= c + dc < cols:
+                            if board[r + dr][c + dc] == 9:
+                                count += 1
+                board[r][c] = count

@@ -1,0 +1,29 @@
+# Name:
+
+def mine_at(mines, c, r):
+    if c < 0 or r < 0:
+        return 0
+    try:
+        return int(mines[c][r])
+    except IndexError:
+        return 0
+
+
+def count_neighbors(mines, neighbors):
+    for c in range(len(mines)):
+        for r in range(len(mines[0])):
+            left = mine_at(mines, c-1, r-1) + mine_at(mines, c-1, r) + mine_at(mines, c-1, r+1)
+            middle = mine_at(mines, c, r-1) + mine_at(mines, c, r+1)
+            right = mine_at(mines, c+1, r-1) + mine_at(mines, c+1, r) + mine_at(mines, c+1, r+1)
+            neighbors[c][r] = left + middle + right
+
+
+def uncover(neighbors, marked, uncovered, col, row):
+    uncovered[col][row] = True
+    if neighbors[col][row] > 0:
+        return
+    for x in range(col - 1, col + 2):
+        for y in range(row - 1, row + 2):
+            if x in range(len(neighbors)) and y in range(len(neighbors[0])):
+                if neighbors[x][y] == 0 and not uncovered[x][y] and not marked[x][y]:
+                    uncover(neighbors, marked, uncovered, x, y)
