@@ -1,13 +1,16 @@
 """Draws boards as plain lines of text. A wrong square stands in [brackets]."""
 
 from collections.abc import Callable, Sequence
-from itertools import zip_longest
 
 from grader.reports.board_view import BoardView, Square, first_wrong, view_board
+from grader.reports.columns import side_by_side
 from grader.result import Grid
 
-Paint = Callable[[str, Square], str]
-_GAP = "    "
+Paint = Callable[[str, str], str]  # text and the kind of thing that it is, to that text in colour
+
+
+def _unpainted(text: str, kind: str) -> str:
+    return text
 
 
 def board_lines(grid: Grid) -> list[str]:
@@ -15,48 +18,31 @@ def board_lines(grid: Grid) -> list[str]:
     return boards_side_by_side([grid], width=400)
 
 
-def boards_side_by_side(
-    grids: Sequence[Grid], width: int = 80, most_rows: int = 50, paint: Paint = lambda text, _: text
-) -> list[str]:
-    """Boards that do not fit beside the others go below them. `paint` may add colour, which takes no width."""
-    bands: list[list[list[str]]] = []
-    room = 0
+def boards_side_by_side(grids: Sequence[Grid], width: int = 80, most_rows: int = 50) -> list[str]:
+    return side_by_side(board_blocks(grids, width, most_rows), width)
+
+
+def board_blocks(grids: Sequence[Grid], width: int, most_rows: int, paint: Paint = _unpainted) -> list[list[str]]:
+    """Boards that are too large are all cut down to the part around the first wrong square."""
+    blocks = []
     for grid in grids:
-        size = max((len(square.text) for row in view_board(grid).rows.values() for square in row), default=1)
-        view = view_board(grid, first_wrong([grid, *grids]), most_rows, max(1, (width - 3) // (size + 2)))
-        block = _block(view, paint)
-        needed = len(block[0]) + len(_GAP)
-        if needed > room:
-            bands.append([])
-            room = width + len(_GAP)
-        bands[-1].append(block)
-        room -= needed
-    lines = []
-    for band in bands:
-        lines.append("")
-        for parts in zip_longest(*band):
-            padded = (part or " " * len(block[0]) for part, block in zip(parts, band, strict=True))
-            lines.append(_GAP.join(padded).rstrip())
-    return lines[1:]
+        most_columns = max(1, (width - 3) // (_square_width(view_board(grid)) + 2))
+        blocks.append(_block(view_board(grid, first_wrong([grid, *grids]), most_rows, most_columns), paint))
+    return blocks
+
+
+def _square_width(view: BoardView) -> int:
+    return max([1, *(len(square.text) for row in view.rows.values() for square in row)])
 
 
 def _block(view: BoardView, paint: Paint) -> list[str]:
-    """Lines of equal width on the screen, the first without colour."""
-    size = max([1, *(len(square.text) for row in view.rows.values() for square in row)])
-    margin = len(str(max(view.rows, default=0)))
-    drawn_width = margin + 1 + len(view.columns) * (size + 2)
-    title, part = " ".join(view.title.split()), f"({view.part})" if view.part else ""
-    width = max(drawn_width, len(title), len(part))
+    size, margin = _square_width(view), len(str(max(view.rows, default=0)))
 
     def cell(square: Square) -> str:
         text = square.text.rjust(size)
-        return paint(f"[{text}]" if square.wrong else f" {text} ", square)
+        return paint(f"[{text}]", "wrong") if square.wrong else f" {paint(text, square.kind)} "
 
-    def ruler(text: str) -> str:
-        return paint(text, Square(text, "ruler", False))
-
-    numbers = "".join(f"{column:>{size + 1}} " for column in view.columns)
-    drawn = [ruler(f"{'':{margin}} {numbers}")]
-    drawn += [ruler(f"{number:>{margin}}|") + "".join(map(cell, row)) for number, row in view.rows.items()]
-    lines = [title.ljust(width), *(line + " " * (width - drawn_width) for line in drawn)]
-    return [*lines, part.ljust(width)] if part else lines
+    numbers = " ".join(f"{column:>{size + 1}}" for column in view.columns)
+    lines = [paint(" ".join(view.title.split()), "strong"), paint(f"{'':{margin}} {numbers}", "faint")]
+    lines += [paint(f"{number:>{margin}}|", "faint") + "".join(map(cell, row)) for number, row in view.rows.items()]
+    return [*lines, paint(f"({view.part})", "faint")] if view.part else lines

@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 
 from grader import __version__
 from grader.reports.board_view import view_board
-from grader.reports.text import counted, points, prose
+from grader.reports.text import counted, points, printable, prose
 
 
 class _OptionalCache(jinja2.FileSystemBytecodeCache):
@@ -39,7 +39,8 @@ def environment() -> jinja2.Environment:
     )
     with contextlib.suppress(OSError, RuntimeError):  # there is no folder that only this user can write in
         pages.bytecode_cache = _OptionalCache(pattern=f"minekit-{__version__}-{jinja2.__version__}-%s.cache")
-    pages.filters.update(view_board=view_board, points=points, counted=counted, plain=prose, prose=_with_code)
+    pages.filters.update(view_board=view_board, points=points, counted=counted)
+    pages.filters.update(printable=printable, plain=prose, prose=_with_code)
     return pages
 
 

@@ -34,3 +34,16 @@ def window(size: int, focus: int, most: int) -> range:
     """At most `most` of the positions below `size`, with `focus` among them, from the start if that reaches it."""
     start = 0 if focus < most * 3 // 4 else max(0, min(focus - most // 2, size - most))
     return range(start, min(size, start + most))
+
+
+def around_column(line: str, column: int, most: int) -> tuple[str, str]:
+    """A line of code split before `column` (from 1), cut down to about `most` characters, with nothing unseen."""
+    at = max(0, min(column - 1, len(line)))
+    kept = window(len(line), at, most)
+    before = "..." * (kept.start > 0) + line[kept.start : at]
+    after = line[at : kept.stop] + "..." * (kept.stop < len(line))
+    return _seen(before), _seen(after)
+
+
+def _seen(code: str) -> str:
+    return "".join(each if each.isprintable() else "    " if each == "\t" else spelled(each) for each in code)
