@@ -41,6 +41,8 @@ def _assignment(folder: Path, top: Table) -> Assignment:
     if top.take("format", float, FORMAT) != FORMAT:
         raise ValueError(f"this kit reads format {FORMAT}, not {top.values['format']}. Upgrade the kit")
     name, file = top.take("name", str, folder.name), top.take("file", str)
+    if not name.strip() or re.search(r"[/\\\x00-\x1f]", name):
+        raise ValueError(f'`name` must be a short name with no slash, such as "lab6", not {name!r}')
     if not re.fullmatch(r"[^\W\d]\w*\.py", file):
         raise ValueError(f'`file` must be the name of a Python module, such as "homework.py", not {file!r}')
     version = re.fullmatch(r"3\.(\d\d)(\.\d+)?", top.take("python", str, "3.10"))
@@ -48,6 +50,9 @@ def _assignment(folder: Path, top: Table) -> Assignment:
         raise ValueError('`python` must be "3.10" or a later version')
     signatures, deductions = top.table("functions"), top.table("deductions")
     functions = {function: signatures.names(function) for function in signatures.values}
+    for word in (word for function, parameters in functions.items() for word in (function, *parameters)):
+        if not word.isidentifier():
+            raise ValueError(f'{word!r} in [functions] is not a Python name. Write, for example: area = ["w", "h"]')
     assignment = Assignment(
         folder=folder,
         name=name,
@@ -75,6 +80,8 @@ def _checks(table: Table, functions: list[str]) -> tuple[Check, ...]:
         function, points = entry.take("function", str), entry.take("points", float)
         checks.append(Check(id, function, points, entry.take("bonus", bool, False), entry.take("hidden", bool, False)))
         entry.finish()
+        if twins := [check.id for check in checks[:-1] if check.test_name == checks[-1].test_name]:
+            raise ValueError(f"`checks.{id}` and `checks.{twins[0]}` are the same test, {checks[-1].test_name}")
         if function not in functions:
             raise ValueError(f"`checks.{id}` is for {function!r}, but [functions] lists: {', '.join(functions)}")
     if not checks:
@@ -106,6 +113,8 @@ def _late(table: Table) -> LatePolicy:
         tiers=tuple(sorted(tiers, key=lambda tier: tier.days)),
     )
     table.finish()
+    if policy.percent_per_day > 100:
+        raise ValueError(f"`late.percent_per_day` must be at most 100, not {policy.percent_per_day}")
     if policy.tiers and policy.percent_per_day:
         raise ValueError("[late] takes `tiers` or `percent_per_day`, not both")
     return policy

@@ -3,7 +3,10 @@
 import inspect
 import os
 import sys
+import traceback
+import warnings
 from collections.abc import Callable, Generator
+from pathlib import Path
 from typing import Any, TypeVar
 
 import pytest
@@ -54,8 +57,17 @@ class CheckSuite:
 
     def pytest_exception_interact(self, node: pytest.Item | pytest.Collector, call: pytest.CallInfo[Any]) -> None:
         if isinstance(node, pytest.Collector) and call.excinfo:
-            error = call.excinfo.value.__cause__ or call.excinfo.value
-            self.problem = UsageError(f"{self._assignment.checks_file} cannot be loaded: {error!r}")
+            error = call.excinfo.value
+            cause = error.__cause__ if isinstance(error, pytest.Collector.CollectError) else None
+            self.problem = _cannot_load(self._assignment.checks_file, cause or error)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_make_collect_report(self) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+        try:
+            return (yield)
+        except SystemExit as error:
+            self.problem = _cannot_load(self._assignment.checks_file, error)
+            pytest.exit()
 
     def pytest_assertrepr_compare(self, op: str, left: Any, right: Any) -> None:
         self._comparison = (op, left, right)
@@ -91,12 +103,35 @@ class CheckSuite:
             self._items[check.id] = own = [item for item in items if item.originalname == check.test_name]
             if not own:
                 raise UsageError(f"assignment.toml lists the check {check.id}, but {file} has no {check.test_name}.")
+            if flaw := _flaw_in(own[0]):
+                raise UsageError(f"{file}: {check.test_name} {flaw}.")
             self.labels[check.id] = (inspect.getdoc(own[0].function) or check.id).splitlines()[0]
             self.tasks = getattr(own[0].module, "TASKS", {})
         listed = {check.test_name for check in self._assignment.checks}
         for item in items:
             if item.originalname not in listed:
                 raise UsageError(f"{file} has {item.originalname}, but assignment.toml gives it no points in [checks].")
+
+
+def _flaw_in(item: pytest.Function) -> str:
+    """What keeps a test from ever running. Left to pytest, it would cost every student the points."""
+    if inspect.iscoroutinefunction(item.function):
+        return "is async, but a check is a plain function"
+    if any("empty parameter set" in mark.kwargs.get("reason", "") for mark in item.iter_markers("skip")):
+        return "is parametrized with no cases"
+    unknown = sorted({*item.fixturenames} - {*item._fixtureinfo.name2fixturedefs, "request"})
+    return f"takes `{unknown[0]}`, which is not `student`, another fixture or a parametrized name" if unknown else ""
+
+
+def _cannot_load(file: Path, error: BaseException) -> UsageError:
+    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if Path(frame.filename) == file]
+    what = f"{type(error).__name__}: {error}"
+    if isinstance(error, SyntaxError):
+        lines, what = lines or [error.lineno], f"{type(error).__name__}: {error.msg}"
+    if "null bytes" in what or "can't decode" in what:
+        what = "it must be saved as UTF-8"
+    where = f", line {lines[-1]}," if lines and lines[-1] else ""
+    return UsageError(f"{file}{where} cannot be loaded: {what}")
 
 
 def with_suite(assignment: Assignment, work: Callable[[CheckSuite], T]) -> T:
@@ -115,6 +150,8 @@ def with_suite(assignment: Assignment, work: Callable[[CheckSuite], T]) -> T:
     options += [f"--confcutdir={assignment.folder}"]
     for variable in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
         os.environ.pop(variable, None)
+    # A check that returns False, where it should assert, would pass everyone.
+    warnings.filterwarnings("error", category=pytest.PytestReturnNotNoneWarning)
     sys.modules.pop("checks", None)  # an earlier assignment's
     os.chdir(assignment.folder)  # pytest reads "[" and "::" in a path argument as a choice of tests
     try:

@@ -2,16 +2,32 @@
 
 import traceback
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import pytest
 
+from grader.engine.blame import tripped_on_answer
 from grader.errors import GraderError
 from grader.result import CheckStatus, Evidence
 from grader.sandbox.failure import Failure
 from grader.sandbox.proxy import StudentFunction, brief
+from grader.sandbox.replies import Outcome
 
 Comparison = tuple[str, Any, Any]  # operator, left, right
+
+# What a comparison demands of the student's answer, when that is on its left and when it is on its right.
+_DEMANDS = {
+    "==": ("{} was expected", "{} was expected"),
+    "is": ("{} was expected", "{} was expected"),
+    "!=": ("it must not be {}", "it must not be {}"),
+    "<": ("it must be less than {}", "it must be more than {}"),
+    ">": ("it must be more than {}", "it must be less than {}"),
+    "<=": ("it must be at most {}", "it must be at least {}"),
+    ">=": ("it must be at least {}", "it must be at most {}"),
+    "in": ("it must be in {}", "it must contain {}"),
+    "not in": ("it must not be in {}", "it must not contain {}"),
+}
 
 
 @dataclass(frozen=True)
@@ -35,10 +51,10 @@ def verdict_on(error: BaseException, function: StudentFunction, comparison: Comp
         if "pytest-timeout" in str(error.msg):
             raise GraderError("A check ran into the backstop time limit (`backstop_seconds`).")
         return Verdict("failed", Failure(str(error.msg)))
-    if function.calls and isinstance(error, TypeError | AttributeError):
+    if function.calls and tripped_on_answer(error, function.calls[-1][1].returned):
         call, outcome = function.calls[-1]
-        if f"'{type(outcome.returned).__name__}'" in str(error):
-            return Verdict("failed", Failure(f"{call} returned {brief(outcome.returned)}, the wrong kind of value."))
+        message = f"{call} {_what_it_did(outcome)}, which does not have the form that the handout asks for."
+        return Verdict("failed", Failure(message, Evidence(reproduce=_reproduce(call))))
     raise GraderError("A check failed to run:\n" + "".join(traceback.format_exception(error, limit=-3)))
 
 
@@ -46,14 +62,49 @@ def _from_assert(text: str, function: StudentFunction, comparison: Comparison | 
     authors_words = "" if text.startswith("assert ") else text.partition("\nassert ")[0] + " "
     if not function.calls:
         return Failure(authors_words.strip() or "The result is not what the handout asks for.")
+    operator, left, right = comparison or ("", None, None)
+    sides = list(zip((left, right), (right, left), _DEMANDS.get(operator, ()), strict=False))
+    for how, (actual, expected, demand), (call, outcome) in product(
+        (_as_output, _as_argument), sides, reversed(function.calls)
+    ):
+        if verb := how(actual, outcome):
+            message = f"{call} {verb} {brief(actual)}, but {demand.format(brief(expected))}."
+            if actual is None and outcome.printed:
+                message += " It printed something, but printing is not returning."
+            return Failure(authors_words + message, _evidence(call, operator, actual, expected))
     call, outcome = function.calls[-1]
-    operator, actual, expected = comparison or ("", None, None)
-    if operator not in ("==", "is"):
-        seen = f"printed {brief(outcome.printed)}" if outcome.printed else f"returned {brief(outcome.returned)}"
-        return Failure(f"{authors_words}{call} {seen}, which is not what the handout asks for.")
-    if actual is not outcome.returned and (expected is outcome.returned or expected is outcome.printed):
-        actual, expected = expected, actual
-    verb = "returned" if actual is outcome.returned else "printed" if actual is outcome.printed else "gave"
-    want, got = (expected, actual) if isinstance(actual, str) and isinstance(expected, str) else (None, None)
-    evidence = Evidence((), want, got, f"print({call})" if verb == "returned" else call)
-    return Failure(f"{authors_words}{call} {verb} {brief(actual)}, but {brief(expected)} was expected.", evidence)
+    if operator == "==":
+        calls = ", ".join(call for call, _ in function.calls[-3:])
+        message = f"From {calls} the check worked out {brief(left)}, but {brief(right)} was expected."
+    else:
+        message = f"{call} {_what_it_did(outcome)}, which is not what the handout asks for."
+    return Failure(authors_words + message, _evidence(call, operator, left, right))
+
+
+def _as_output(value: Any, outcome: Outcome) -> str:
+    """The verb for `value` if the call returned or printed it."""
+    if value is outcome.returned:
+        return "returned"
+    is_printed = value is outcome.printed or (isinstance(value, str) and value and value == outcome.printed.strip())
+    return "printed" if is_printed else ""
+
+
+def _as_argument(value: Any, outcome: Outcome) -> str:
+    is_argument = isinstance(value, list | dict | set) and value in outcome.args
+    return f"left its {type(value).__name__} as" if is_argument else ""
+
+
+def _what_it_did(outcome: Outcome) -> str:
+    if outcome.returned is not None:
+        return f"returned {brief(outcome.returned)}"
+    return f"printed {brief(outcome.printed)}" if outcome.printed else "printed nothing and returned None"
+
+
+def _evidence(call: str, operator: str, actual: Any, expected: Any) -> Evidence:
+    if operator == "==" and isinstance(actual, str) and isinstance(expected, str):
+        return Evidence((), expected, actual, _reproduce(call))
+    return Evidence(reproduce=_reproduce(call))
+
+
+def _reproduce(call: str) -> str:
+    return "" if "..." in call else f"print({call})"  # a call that was shortened for display would not run
