@@ -15,6 +15,7 @@ class Task(ABC, Generic[Case]):
     """A case is one input, such as a board. Cases are immutable, and equal when they are the same input."""
 
     prints = False
+    constants: tuple[int, ...] = ()  # numbers that mean something here, for edits to try
 
     @abstractmethod
     def arguments(self, case: Case) -> list[Any]: ...
@@ -38,3 +39,27 @@ class Task(ABC, Generic[Case]):
         outcomes = function.each(map(self.arguments, cases))
         failures = (self.judge(function.name, *pair) for pair in zip(cases, outcomes, strict=False))
         return next(filter(None, failures), None)
+
+    def is_right(self, function: StudentFunction, earlier: Failure) -> bool:
+        """Whether an edited function passes every case. Most edits are turned down by the first, cheap stages."""
+        cases = self.cases(function.seed)
+        stages = [earlier.case], cases[1:-1:8], cases
+        return not any(self.first_failure(function, stage) for stage in stages)
+
+
+class PlainCalls(Task[tuple[Any, ...]]):
+    """For a function whose spec says nothing about it. A case is the arguments of a call, which can be repeated."""
+
+    prints = True
+
+    def arguments(self, case: tuple[Any, ...]) -> list[Any]:
+        return list(case)
+
+    def judge(self, name: str, case: tuple[Any, ...], outcome: Outcome) -> None:
+        return None
+
+    def cases(self, seed: int) -> list[tuple[Any, ...]]:
+        return []
+
+    def simpler(self, case: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
+        return iter(())

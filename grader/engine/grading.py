@@ -1,5 +1,6 @@
 """Grades one submission: load it, run the checks, explain the failures, add up."""
 
+import ast
 import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from grader.assignment import Assignment, Check
 from grader.diagnosis.diagnose import Failed, diagnose
+from grader.diagnosis.source import body_of
 from grader.diagnosis.syntax import syntax_mistake
 from grader.engine.names import resolve_names
 from grader.engine.notes import notes_on_loading
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from grader.engine.verdicts import Verdict
 
 T = TypeVar("T")
+_UNTRIED = "Not attempted. It is extra credit, so nothing is lost."
 _HIDDEN = "This check is hidden, so its inputs are not shown."
 
 
@@ -97,6 +100,9 @@ class Grader:
         names = resolve_names(self.assignment, program, loaded)
         functions = {wanted: StudentFunction(runner, program, name, self.seed) for wanted, name in names.items()}
         verdicts = self._suite.run(functions)
+        for check in self.assignment.checks:
+            if verdicts[check.id].failure and self._is_untried_extra(check.function, program, names):
+                verdicts[check.id] = replace(verdicts[check.id], status="skipped", failure=None, reason=_UNTRIED)
         failed = [
             Failed(check, functions[check.function], failure)
             for check in self.assignment.checks
@@ -104,7 +110,8 @@ class Grader:
         ]
         notes = notes_on_loading(loaded)
         for wanted, function in functions.items():
-            if function.has_printed and not getattr(self._suite.tasks.get(wanted), "prints", True):
+            subject = self._suite.tasks.get(wanted)
+            if function.has_printed and subject and not subject.task.prints:
                 notes.append(f"{function.name} prints, though it does not need to. That costs nothing.")
         mistakes, flags = diagnose(self.assignment, program, runner, loaded, failed, self._suite.tasks)
         return replace(
@@ -115,6 +122,12 @@ class Grader:
             notes=tuple(notes),
             flags=flags,
         )
+
+    def _is_untried_extra(self, function: str, program: Program, names: dict[str, str]) -> bool:
+        """Whether a function that earns only a bonus is still no more than the one line it came with."""
+        is_extra = all(check.bonus for check in self.assignment.checks if check.function == function)
+        body = body_of(program, names[function])
+        return is_extra and body is not None and len(body) <= 1 and all(isinstance(s, ast.Assign) for s in body)
 
     def _wrong_names(self, names: dict[str, str]) -> tuple[Deduction, ...]:
         wrong = [f"{name} should be called {wanted}" for wanted, name in names.items() if name != wanted]

@@ -41,6 +41,8 @@ def games(seed: int) -> tuple[list[Game], list[Game]]:
 class Clicking(Task[Game]):
     """`f(board, row, col, window)`. Each game loads the module afresh and calls `setup` first."""
 
+    constants = (MINE,)
+
     def __init__(self, setup: str) -> None:
         self._setup = setup
 

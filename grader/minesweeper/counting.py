@@ -51,6 +51,7 @@ class Seen(NamedTuple):
 
 class Counting(Task[Board]):
     counts_on_mines = False
+    constants = (MINE,)
 
     @abstractmethod
     def answer(self, shape: Shape, outcome: Outcome) -> Rows | None: ...

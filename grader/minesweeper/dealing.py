@@ -23,6 +23,7 @@ class Dealing(Placing):
     def __init__(self, shape: Shape, mines: int) -> None:
         self.shape, self._mines = shape, mines
         self.reach_shapes = [shape]
+        self.quick_samples = [(shape, 80)]
         self.clues = _OwnClues(self)
 
     def count(self, shape: Shape) -> int:
@@ -39,6 +40,13 @@ class Dealing(Placing):
 
     def judge(self, name: str, case: Shape, outcome: Outcome) -> Failure | None:
         return super().judge(name, case, outcome) or self.clues.wrong_count(name, self.seen(outcome), REGIONS)
+
+    def is_right(self, function: StudentFunction, earlier: Failure) -> bool:
+        for size in (1, 4, 20, 80):
+            self.gather(function, {self.shape: size})
+            if any(self.judge(function.name, self.shape, placed.outcome) for placed in function.memo[self.shape]):
+                return False
+        return super().is_right(function, earlier)
 
     def seen(self, outcome: Outcome) -> Seen:
         """A value above 9 is read as a mine that was added to: that costs the count, and not the clues too."""

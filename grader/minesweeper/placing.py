@@ -24,6 +24,7 @@ TRIES_FOR_VARIETY = 256
 LEAST_SHARE = 0.1  # of a fair chance, for every square
 UNLIKELY = 1e-13
 MOST_EXPECTED_HITS = 64
+_REPEATS = 24
 _IS_MINE = bytes(value == MINE for value in range(256))
 
 
@@ -54,8 +55,10 @@ class Placed(NamedTuple):
 class Placing(Task[Shape]):
     """`f(board)`: all zeros in, and a tenth of the squares plus one mined."""
 
+    constants = (MINE,)
     safe_values = frozenset([0])
     reach_shapes: Sequence[Shape] = REACH_SHAPES
+    quick_samples: Sequence[tuple[Shape, int]] = [((2, 3), 48), ((3, 2), 48), ((1, 1), 2), ((5, 8), 8), ((9, 11), 16)]
 
     def count(self, shape: Shape) -> int:
         return expected.mine_count(shape)
@@ -74,6 +77,23 @@ class Placing(Task[Shape]):
         placed = self.read(case, outcome)
         wrong = placed.mask is None or placed.strays or placed.total != self.count(case)
         return self.failure(name, case, placed) if wrong else None
+
+    def first_failure(self, function: StudentFunction, cases: Sequence[Shape]) -> Failure | None:
+        return super().first_failure(function, [shape for shape in cases for _ in range(_REPEATS)])
+
+    def is_right(self, function: StudentFunction, earlier: Failure) -> bool:
+        """A quicker and rougher form of the checks. Mines that coincide are forgiven."""
+        for shape, size in ((earlier.case, 4), *self.quick_samples):
+            self.gather(function, {shape: size})
+            series: list[Placed] = function.memo[shape]
+            if any(placed.mask is None or placed.strays for placed in series):
+                return False
+            if max(placed.total for placed in series) != self.count(shape):
+                return False
+            is_ample = size * self.count(shape) >= 8 * shape[0] * shape[1]
+            if is_ample and not all(map(any, zip(*(placed.mask or b"" for placed in series), strict=True))):
+                return False
+        return True
 
     def read(self, shape: Shape, outcome: Outcome) -> Placed:
         if outcome.fault or not boards.has_shape(outcome.args[0], shape):

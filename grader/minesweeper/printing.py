@@ -3,7 +3,7 @@
 import random
 import re
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import accumulate
 from typing import Any
@@ -22,7 +22,6 @@ _SHAPES = [(3, 3), (5, 5), (7, 4), (1, 12), (12, 1), (12, 13), (3, 45)]
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _AS_DIGITS = bytes.maketrans(bytes(range(10)), b"0123456789")
 _BREAK = r"(?:, |,?\n|,\n )"
-_STATS_FORM = re.compile(_BREAK.join(rf"{value} tiles = (?:0|[1-9][0-9]*)" for value in range(10)))
 
 
 @cache
@@ -163,20 +162,27 @@ class ShowStats(Printing):
         return ", ".join(map("{0[0]} tiles = {0[1]}".format, enumerate(expected.tallies(board)))) + "\n"
 
     def has_form(self, board: Board, printed: str) -> bool:
-        return bool(_STATS_FORM.fullmatch("\n".join(lines_of(printed))))
+        return bool(stats_form(range(10)).fullmatch("\n".join(lines_of(printed))))
 
     def has_content(self, board: Board, printed: str) -> bool:
-        """Each value with its count in either order, or the ten counts in order, whatever words are between."""
-        if printed == self.wanted(board):
+        return printed == self.wanted(board) or mentions(dict(enumerate(expected.tallies(board))), printed)
+
+
+def stats_form(values: Iterable[int]) -> re.Pattern[str]:
+    return re.compile(_BREAK.join(rf"{value} tiles = (?:0|[1-9][0-9]*)" for value in values))
+
+
+def mentions(tallies: dict[int, int], printed: str) -> bool:
+    """Each value with its count in either order, or just the counts in order, whatever words are between."""
+    pairs = [(str(value), str(count)) for value, count in tallies.items()]
+    numbers = numbers_of(printed)[-400:]
+    size = 2 * len(pairs)
+    if numbers[::2] == [str(value) for value in range(10)] and len(numbers) == 20:
+        return list(zip(numbers[::2], numbers[1::2], strict=True)) == pairs
+    for start in range(len(numbers) - size + 1):
+        first, second = numbers[start : start + size : 2], numbers[start + 1 : start + size : 2]
+        if pairs in (sorted(zip(first, second, strict=True)), sorted(zip(second, first, strict=True))):
             return True
-        pairs = [(str(value), str(count)) for value, count in enumerate(expected.tallies(board))]
-        numbers = numbers_of(printed)[-400:]
-        if self.has_form(board, printed):
-            return list(zip(numbers[::2], numbers[1::2], strict=True)) == pairs
-        for start in range(len(numbers) - 19):
-            first, second = numbers[start : start + 20 : 2], numbers[start + 1 : start + 20 : 2]
-            if pairs in (sorted(zip(first, second, strict=True)), sorted(zip(second, first, strict=True))):
-                return True
-        # Here a value may be written as a word, such as "empty" or "mines".
-        in_order = ["".join(form.format(*pair) for pair in pairs) for form in ("(?: {0})? {1}", " {1}(?: {0})?")]
-        return any(re.search(f"{pattern} ", f" {' '.join(numbers)} ") for pattern in in_order)
+    # Here a value may be written as a word, such as "empty" or "mines".
+    in_order = ["".join(form.format(*pair) for pair in pairs) for form in ("(?: {0})? {1}", " {1}(?: {0})?")]
+    return any(re.search(f"{pattern} ", f" {' '.join(numbers)} ") for pattern in in_order)

@@ -28,3 +28,4 @@ class Failure(AssertionError):
         self.way = f"{fault.kind} {fault.type}" if fault else way
         self.case = case
         self.fault = fault
+        self.is_smallest = False  # set where a smaller case would show something else

@@ -1,11 +1,13 @@
 """The checks of `buttons`. Each docstring is the label that students see; the points are in assignment.toml."""
 
+from grader.diagnosis.diagnose import Subject
 from grader.minesweeper.clicking import SHAPE, Clicking
 from grader.minesweeper.dealing import Dealing
+from grader.minesweeper.mistakes import clicking, dealing
 
 deal, clicks = Dealing(SHAPE, mines=10), Clicking(setup="form_load")
 
-TASKS = {"form_load": deal, "grid_click": clicks}
+TASKS = {"form_load": Subject(deal, dealing.explain), "grid_click": Subject(clicks, clicking.explain)}
 
 
 def test_load_ten_mines(student):

@@ -1,11 +1,13 @@
 """The checks of `neighbors`. Each docstring is the label that students see; the points are in assignment.toml."""
 
+from grader.diagnosis.diagnose import Subject
 from grader.minesweeper.counting import CountsByColumn
+from grader.minesweeper.mistakes import counting, uncovering
 from grader.minesweeper.uncovering import Uncovering
 
 counts, digs = CountsByColumn(), Uncovering()
 
-TASKS = {"count_neighbors": counts, "uncover": digs}
+TASKS = {"count_neighbors": Subject(counts, counting.explain), "uncover": Subject(digs, uncovering.explain)}
 
 
 def test_count_interior(student):

@@ -1,0 +1,56 @@
+"""Calls a student's function, or an edited copy of it, within the small budget that diagnosis has."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from grader.sandbox.program import Program
+from grader.sandbox.proxy import StudentFunction
+from grader.sandbox.replies import Outcome
+from grader.sandbox.runner import Runner
+
+_CPU_SECONDS = 0.15
+_MOST_WORKERS_LOST = 5
+_EMERGENCY_SECONDS = 20  # counted limits end diagnosis long before this, unless the student's code is very slow
+
+
+class OutOfBudget(Exception):
+    pass
+
+
+class Budget:
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+        self._most_lost = runner.workers_lost + _MOST_WORKERS_LOST
+        self._deadline = time.monotonic() + _EMERGENCY_SECONDS
+
+    def check(self) -> None:
+        if self._runner.workers_lost >= self._most_lost or time.monotonic() > self._deadline:
+            raise OutOfBudget
+
+
+class Probe(StudentFunction):
+    """With `count_steps`, a hang is noticed by counting lines, which takes milliseconds and keeps the worker."""
+
+    def __init__(
+        self, original: StudentFunction, runner: Runner, program: Program, budget: Budget, count_steps: bool
+    ) -> None:
+        super().__init__(runner, program, original.name, original.seed)
+        self.siblings = original.siblings
+        self._budget, self._count_steps = budget, count_steps
+
+    def batch(self, calls: Sequence[tuple[Sequence[Any], int]], *, salt: object = 0, **options: Any) -> list[Outcome]:
+        self._budget.check()
+        if self._count_steps or options.get("watch"):
+            size = max((_size(arguments[0]) for arguments, _ in calls if arguments), default=0)
+            options.setdefault("steps", 1000 + 200 * size + 3 * size**2)
+        return super().batch(calls, salt=salt, **options)
+
+    def _cpu_seconds(self) -> float:
+        return _CPU_SECONDS
+
+
+def _size(value: Any) -> int:
+    if isinstance(value, list):
+        return sum(len(item) if isinstance(item, list) else 1 for item in value)
+    return 30

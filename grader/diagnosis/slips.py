@@ -1,0 +1,94 @@
+"""Mistakes that the source shows by itself, or with one small experiment."""
+
+import ast
+from typing import Any
+
+from grader.diagnosis.finding import Finding, Place
+from grader.diagnosis.lab import Lab
+from grader.diagnosis.source import Source, is_stub, names_in
+from grader.sandbox.program import Program, bound_names
+from grader.sandbox.runner import Loaded
+
+_STATE_CASES = 8
+
+
+def unusable(name: str, parameters: tuple[str, ...], program: Program, loaded: Loaded) -> Finding | None:
+    """Why the function cannot be called, or does nothing."""
+    source, wanted = Source(program, name), f"{name}({', '.join(parameters)})"
+    if name not in loaded.functions:
+        return _missing(name, wanted, program, loaded, source)
+    if is_stub(program, name):
+        return Finding("not-implemented", seen=f"{name} does nothing yet.", place=source.heading)
+    least, most = loaded.functions[name] or (0, len(parameters))
+    is_reordered = tuple(source.parameters) != parameters and sorted(source.parameters) == sorted(parameters)
+    if is_reordered or not least <= len(parameters) <= most:
+        seen = f"The handout has {wanted}, and yours is {name}({', '.join(source.parameters)})."
+        return Finding("wrong-parameters", seen=seen, place=source.heading)
+    return None
+
+
+def _missing(name: str, wanted: str, program: Program, loaded: Loaded, source: Source) -> Finding:
+    for file, line, fault in loaded.troubles:
+        if Place(file, line) == source.heading:
+            id = "undefined-name" if fault.type == "NameError" else "missing-function"
+            return Finding(id, seen=f"The `def` line of {name} {fault.summary}.", place=source.heading)
+    for node in (node for statement in program.main_module.statements for node in ast.walk(statement)):
+        if isinstance(node, ast.FunctionDef) and node.name == name and node.col_offset:
+            seen = f"{name} is defined inside something else, where other code cannot reach it."
+            return Finding("missing-function", seen=seen, place=Place(program.main_module.file, node.lineno))
+    return Finding("missing-function", seen=f"{program.main_module.file} has no function {wanted}.")
+
+
+def slip_in_source(source: Source) -> Finding | None:
+    def compares(statement: ast.Expr) -> bool:
+        return isinstance(statement.value, ast.Compare) and isinstance(statement.value.ops[0], ast.Eq)
+
+    if place := source.first(ast.Expr, compares):
+        return Finding("compare-instead-of-assign", place=place)
+    if source.function and source.parameters and source.parameters[0] not in names_in(source.function):
+        for _, statement in source.globals_read():
+            if isinstance(getattr(statement, "value", None), ast.List | ast.ListComp | ast.Call):
+                names = bound_names(statement) & names_in(source.function)
+                if place := next((where for where, node in source.find(ast.Name) if node.id in names), None):
+                    seen = f"It never uses its parameter `{source.parameters[0]}`, and uses the global `{min(names)}`."
+                    return Finding("undefined-name", seen=seen, place=place)
+    return None
+
+
+def kept_state(lab: Lab[Any]) -> Finding | None:
+    """The cases that fail one after another all pass when each has a freshly loaded module."""
+    keepers = [place for place, statement in lab.source.globals_read() if _is_changed(statement, lab.source)]
+    keepers += lab.source.places(ast.FunctionDef, lambda function: any(map(_is_mutable, function.args.defaults)))
+    keepers += lab.source.places(ast.ClassDef)
+    if not keepers:
+        return None
+    cases = lab.task.cases(lab.function.seed)
+    trials = [lab.failures[0].case, *cases[:: max(1, len(cases) // _STATE_CASES)]]
+    for case in trials:
+        lab.function.reload()
+        if lab.task.judge(lab.name, case, lab.task.attempt(lab.function, case)):
+            return None
+    for case in trials:
+        lab.function.reload()
+        lab.task.attempt(lab.function, case)
+        if failure := lab.task.judge(lab.name, case, lab.task.attempt(lab.function, case)):
+            failure.is_smallest = True
+            seen = "That was the second call. The first, with the same input, was right."
+            return Finding("state-kept-between-calls", failure, seen, keepers[0])
+    return Finding("state-kept-between-calls", seen="It is right when that is its first call.", place=keepers[0])
+
+
+def _is_mutable(value: ast.expr | None) -> bool:
+    return isinstance(value, ast.List | ast.Dict | ast.Set | ast.Call | ast.ListComp | ast.DictComp | ast.BinOp)
+
+
+def _is_changed(statement: ast.stmt, source: Source) -> bool:
+    names = bound_names(statement)
+
+    def changes(node: ast.AST) -> bool:
+        if isinstance(node, ast.Global):
+            return bool(names & set(node.names))
+        is_store = isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store)
+        return (is_store or isinstance(node, ast.Attribute)) and bool(names & names_in(getattr(node, "value", node)))
+
+    return source.first(ast.AST, changes) is not None

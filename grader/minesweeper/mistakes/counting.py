@@ -1,0 +1,247 @@
+"""Mistakes in counting neighbors. Each one found is taken out of the readings, so that a second can show."""
+
+import ast
+import random
+from collections.abc import Iterator
+from itertools import pairwise, product
+from typing import Any
+
+from grader.diagnosis.finding import UNRECOGNIZED, Finding, Place
+from grader.diagnosis.lab import Lab
+from grader.diagnosis.source import is_number, names_in
+from grader.minesweeper import boards
+from grader.minesweeper.boards import MINE, Board, Shape
+from grader.minesweeper.counting import REGIONS, Counting, CountsByColumn, Seen
+from grader.minesweeper.mistakes import effects
+from grader.minesweeper.mistakes.borders import border_mistakes
+from grader.minesweeper.mistakes.sizes import Sizes
+from grader.minesweeper.mistakes.survey import AROUND, Reading, Survey, near_mines
+from grader.sandbox.failure import Failure
+
+_DIRECTIONS = {
+    (-1, -1): "above and to the left", (-1, 0): "above", (-1, 1): "above and to the right", (0, -1): "to the left",
+    (0, 1): "to the right", (1, -1): "below and to the left", (1, 0): "below", (1, 1): "below and to the right",
+}  # fmt: skip
+_SIDEWAYS = {step: 1 for step in AROUND if 0 in step}
+
+
+def explain(lab: Lab[Board]) -> list[Finding]:
+    task = lab.task
+    assert isinstance(task, Counting)
+    sizes = Sizes(lab, lambda shape: lab.failure_on(_crowded(shape)[:1]) or lab.failure_on(_crowded(shape)[1:]))
+    found = sizes.hardcoded()
+    cases = _probes(sizes.home)
+    outcomes = lab.function.each(map(task.arguments, cases))
+    seen = [task.see(*pair) for pair in zip(cases, outcomes, strict=False)]
+    if any(each.got is None for each in seen):
+        return found
+    counted = Counted(lab, task, seen).mistakes()
+    if found:
+        return found + [finding for finding in counted if finding.id != UNRECOGNIZED]
+    return counted + sizes.other_shapes()
+
+
+def _crowded(shape: Shape) -> list[Board]:
+    """Between them, every square is safe once with mines all round it."""
+    squares = boards.squares(shape)
+    lattices = [[(r, c) for r, c in squares if (r % 2, c % 2) != safe] for safe in product((0, 1), repeat=2)]
+    return [boards.scattered(shape, 0.3, random.Random(0)), *(boards.with_mines(shape, set(m)) for m in lattices)]
+
+
+def _probes(shape: Shape) -> list[Board]:
+    squares = boards.squares(shape)
+    inside = [square for square in squares if not boards.sides(square, shape)]
+    near_corners = [(r, c) for r, c in squares if min(r, shape[0] - 1 - r) < 3 and min(c, shape[1] - 1 - c) < 3]
+    groups = [
+        [],
+        *([square] for square in near_corners),
+        *(inside[start::step] for start, step in ((0, 2), (1, 2), (0, 3))),
+    ]
+    return [*(boards.with_mines(shape, set(group)) for group in groups), *_crowded(shape)]
+
+
+class Counted:
+    """Examines what a function left on boards of one shape, none of which made it crash."""
+
+    def __init__(self, lab: Lab[Any], task: Counting, seen: list[Seen]) -> None:
+        self._lab, self._task, self._source = lab, task, lab.source
+        self._seen = {each.board: each for each in seen}
+        self._shape = boards.shape_of(seen[0].board)
+        self._position = 1 if task.counts_on_mines else 0  # of the argument that is written
+
+    def mistakes(self) -> list[Finding]:
+        seen = list(self._seen.values())
+        failing = [each for each in seen if self._task.judge(self._lab.name, each.board, each.outcome)]
+        if not failing:
+            return []
+        failure = self.failure_on(failing[0].board)
+        if all(each.outcome.args[self._position] == self._task.arguments(each.board)[self._position] for each in seen):
+            copy = effects.work_in_a_copy(self._lab, self.failure_on(failing[-1].board), self._position)
+            return [copy or Finding(UNRECOGNIZED, failure, "It left every square as it was.")]
+        found = list(self._harm_to_mines(seen))
+        if found:
+            seen = [each for each in seen if len(boards.mines_of(each.board)) == 1]
+            if found[0].id == "changes-input" or not seen or any(self._lost_its_mine(each) for each in seen):
+                return found
+        readings, others = self._readings(seen)
+        found += others + (list(self._count_mistakes(Survey(self._shape, readings))) if readings else [])
+        return [finding for finding in found if finding.id != UNRECOGNIZED] or found[:1]
+
+    def failure_on(self, board: Board) -> Failure:
+        seen, name = self._seen[board], self._lab.name
+        failure = self._task.wrong_count(name, seen, REGIONS) or self._task.harm_to_mines(name, seen)
+        return failure or self._lab.failures[0]
+
+    def _harm_to_mines(self, seen: list[Seen]) -> Iterator[Finding]:
+        failure = next(filter(None, (self._task.harm_to_mines(self._lab.name, each) for each in seen)), None)
+        if failure and failure.way == "input":
+            yield effects.changed_input(self._lab, failure, 1)
+        elif failure:
+            mines, got = boards.mines_of(failure.case), self._seen[failure.case].got or ()
+            if any(str(got[row][col]) not in ("9", "9.0") for row, col in mines):
+                yield Finding("mine-overwritten", failure, place=line_that_loses_a_mine(self._lab, failure.case))
+
+    def _lost_its_mine(self, seen: Seen) -> bool:
+        return not any(type(cell) is int and cell >= MINE for cell in effects.cells(seen.got))
+
+    def _readings(self, seen: list[Seen]) -> tuple[list[Reading], list[Finding]]:
+        """The squares as plain counts, and the mistakes that had to be undone to make them so."""
+        found, readings = [], []
+        cells = [
+            (each.board, mines, (row, col), value)
+            for each in seen
+            for mines in [frozenset(boards.mines_of(each.board))]
+            for row, line in enumerate(each.got or ())
+            for col, value in enumerate(line)
+            if self._task.counts_on_mines or (row, col) not in mines
+        ]
+        if odd := [cell for cell in cells if type(cell[3]) not in (int, bool)]:
+            found.append(effects.wrong_type(self._lab, self.failure_on(odd[0][0]), self._position))
+        for board, mines, square, value in cells:
+            text = str(value).strip().removesuffix(".0") or "0"
+            if not isinstance(value, int) and not (text.isdecimal() and len(text) < 5):
+                return [], found
+            readings.append(Reading(board, mines, square, int(value if isinstance(value, int) else text)))
+        if isinstance(self._task, CountsByColumn):
+            readings, junk_mistakes = self._without_junk(readings, self._task.junk(self._shape))
+            found += junk_mistakes
+        return readings, found
+
+    def _without_junk(self, readings: list[Reading], junk: Board) -> tuple[list[Reading], list[Finding]]:
+        def beyond_junk(reading: Reading) -> int:
+            return reading.value - junk[reading.square[0]][reading.square[1]]
+
+        found = []
+        on_mines = [reading for reading in readings if reading.square in reading.mines]
+        safe = [reading for reading in readings if reading.square not in reading.mines]
+        is_uniform = len({reading.value for reading in on_mines}) == 1 or not any(map(beyond_junk, on_mines))
+        if is_uniform and len({reading.value for reading in safe}) > 1:
+            mines = self._source.parameters[:1]
+            test = self._source.first(ast.If, lambda node: names_in(node.test) & set(mines))
+            found.append(Finding("mine-squares-skipped", self.failure_on(on_mines[0].board), place=test))
+            readings = safe
+        is_added = all(0 <= beyond_junk(reading) <= MINE for reading in readings)
+        untouched = [reading for reading in readings if beyond_junk(reading) == 0]
+        if is_added or (untouched and not any(set(near_mines(each)) - {each.square} for each in untouched)):
+            board = readings[-1].board
+            place = self._lab.line_that_changes(board, lambda now: True)
+            found.append(Finding("junk-not-cleared", self.failure_on(readings[0].board), place=place))
+        return [r._replace(value=beyond_junk(r)) if is_added or not beyond_junk(r) else r for r in readings], found
+
+    def _count_mistakes(self, survey: Survey) -> Iterator[Finding]:
+        errors = survey.errors()
+        if not errors:
+            return
+        failure = self.failure_on(errors[0][0].board)
+        if len(errors) == len(survey.readings) and len({excess for _, excess in errors}) == 1:
+            yield Finding(UNRECOGNIZED, failure, f"Every count is off by {errors[0][1]}.")
+            return
+        far = [
+            reading for reading, _ in errors if not survey.on_border(reading.square) and not any(near_mines(reading))
+        ]
+        if far and _only_ever_rises(survey):
+            yield Finding("counter-not-reset", self.failure_on(far[0].board), guess=self._counter_start())
+            return
+        spreads = any(reading.mines and not any(near_mines(reading, 2)) for reading in far)
+        is_summed = all(reading.value == MINE * survey.predicted(reading) for reading in survey.readings)
+        if is_summed or (spreads and all(excess > 0 and reading.mines for reading, excess in errors)):
+            yield Finding("counts-clues-as-mines", failure, guess=self._increment())
+            return
+        yield from self._direction_mistakes(survey)
+        yield from border_mistakes(self._lab, survey, self.failure_on)
+
+    def _direction_mistakes(self, survey: Survey) -> Iterator[Finding]:
+        """Changes the survey's model to fit, if one model does fit all squares away from the border."""
+        core, weights = survey.core(), survey.measured_weights()
+        if not weights or min(weights.values()) < 0 or not (errors := survey.errors(core)):
+            return
+        failure = self.failure_on(errors[0][0].board)
+        fitted = Survey(survey.shape, core, weights)
+        shortfalls = fitted.errors()
+        if shortfalls:
+            capped = Survey(survey.shape, core, weights, cap=1)
+            is_partly_capped = all(excess < 0 < reading.value for reading, excess in shortfalls)
+            if capped.errors() and not is_partly_capped:
+                return
+            guess = self._source.first(ast.If, lambda node: node in self._elifs()) or self._increment()
+            yield Finding("clue-capped-at-one", self.failure_on(shortfalls[0][0].board), guess=guess)
+            survey.cap = 1
+            if capped.errors():
+                survey.readings = [reading for reading in survey.readings if len(reading.mines) == 1]
+        survey.weights = weights
+        if weights.get((0, 0)):
+            yield Finding("counts-self", failure, guess=self._increment())
+        around = {step: weight for step, weight in weights.items() if step != (0, 0)}
+        if around == _SIDEWAYS:
+            yield Finding("diagonals-missed", failure, guess=self._direction_list())
+        elif around != AROUND and 1 in around.values():
+            odd = [(words, around.get(step, 0)) for step, words in _DIRECTIONS.items() if around.get(step) != 1]
+            seen = " ".join(f"A mine {words} is {'counted twice' if n else 'never counted'}." for words, n in odd[:3])
+            yield Finding("neighbor-missed", failure, seen, guess=self._direction_list())
+        elif around != AROUND:
+            yield Finding(UNRECOGNIZED, failure, "Each mine adds more than 1.")
+
+    def _elifs(self) -> list[ast.stmt]:
+        return [node.orelse[0] for _, node in self._source.find(ast.If, lambda node: len(node.orelse) == 1)]
+
+    def _direction_list(self) -> Place | None:
+        def lists_directions(node: ast.AST) -> bool:
+            return isinstance(node, ast.List | ast.Tuple | ast.Set) and len(node.elts) >= 4
+
+        return self._source.first(ast.AST, lists_directions)
+
+    def _increment(self) -> Place | None:
+        places = self._source.places(ast.AugAssign, lambda node: not self._is_loop_counter(node.target))
+        return places[0] if len(places) == 1 else None
+
+    def _is_loop_counter(self, target: ast.expr) -> bool:
+        return self._source.first(ast.While, lambda loop: getattr(target, "id", "") in names_in(loop.test)) is not None
+
+    def _counter_start(self) -> Place | None:
+        def starts_count(node: ast.Assign) -> bool:
+            return is_number(node.value, 0) and not self._is_loop_counter(node.targets[0])
+
+        return self._source.first(ast.Assign, starts_count)
+
+
+def line_that_loses_a_mine(lab: Lab[Any], case: Any) -> Place | None:
+    mines = {place for place, cell in enumerate(effects.cells(lab.task.arguments(case)[0])) if cell == MINE}
+
+    def loses_one(arguments: list[Any]) -> bool:
+        now = {place for place, cell in enumerate(effects.cells(arguments[0])) if cell == MINE}
+        is_lost = not mines <= now
+        mines.update(now)
+        return is_lost
+
+    return lab.line_that_changes(case, loses_one)
+
+
+def _only_ever_rises(survey: Survey) -> bool:
+    """Whether the counts never fall along a row, or never fall along a column."""
+    for axis in (0, 1):
+        lines: dict[object, list[int]] = {}
+        for reading in survey.readings:
+            lines.setdefault((reading.mines, reading.square[axis]), []).append(reading.value)
+        if all(first <= second for values in lines.values() for first, second in pairwise(values)):
+            return True
+    return False

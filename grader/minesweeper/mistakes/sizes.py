@@ -1,0 +1,92 @@
+"""Mistakes that show in which shapes of board a function can handle."""
+
+import ast
+from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import product
+from typing import Any
+
+from grader.diagnosis.crashes import place_of_fault
+from grader.diagnosis.finding import UNRECOGNIZED, Finding, Place
+from grader.diagnosis.lab import Lab
+from grader.diagnosis.source import called_name, is_number
+from grader.minesweeper.boards import MINE, Shape, shape_words
+from grader.sandbox.failure import Failure
+
+_SQUARES = [(3, 3), (4, 4), (7, 7), (13, 13)]
+_WIDE, _TALL = [(3, 4), (3, 7)], [(4, 3), (7, 3)]
+_THIN = [(1, 1), (1, 4), (4, 1)]
+
+
+class Sizes:
+    def __init__(self, lab: Lab[Any], failure_at: Callable[[Shape], Failure | None]) -> None:
+        self._lab = lab
+        self._at = cache(failure_at)
+        self.home: Shape = (5, 5)  # where to look for other mistakes
+
+    def hardcoded(self) -> list[Finding]:
+        """It works, or at least does not crash, on a size that is written in the code."""
+        failures = [failure for shape in _SQUARES if (failure := self._at(shape))]
+        if not failures:
+            return []
+        numbers = dict(self._written_sizes())
+        for shape in sorted(product(list(numbers)[:6], repeat=2), key=lambda shape: (sum(shape), shape)):
+            here, larger = self._at(shape), self._at((shape[0] + 3, shape[1] + 3))
+            smaller = [self._at((shape[0] - 1, shape[1] - 1)), self._at((2, 2))]
+            if (not here and larger) or (not _overruns(here) and all(map(_overruns, smaller)) and _ran(here)):
+                self.home = shape
+                seen = "" if here else f"It is right on a board of {shape_words(shape)}."
+                return [Finding("hardcoded-size", failures[0], seen, numbers[shape[0]])]
+        return []
+
+    def other_shapes(self) -> list[Finding]:
+        """With another mistake on square boards, only a new crash tells of the shape."""
+        square = [failure for shape in _SQUARES[:3] if (failure := self._at(shape))]
+        if any(failure.fault for failure in square):
+            return []
+
+        def first(shapes: list[Shape]) -> Failure | None:
+            failures = (failure for shape in shapes if (failure := self._at(shape)))
+            return next((failure for failure in failures if not square or _overruns(failure)), None)
+
+        wide, tall = first(_WIDE), first(_TALL)
+        if failure := next((each for each in (wide, tall) if each and each.fault), wide or tall):
+            which = "not square" if wide and tall else "wider than it is tall" if wide else "taller than it is wide"
+            seen = f"This happens only when the board is {which}."
+            return [Finding("rows-cols-mixed", failure, seen, guess=_crash(failure) or self._one_size_for_both())]
+        if failure := first(_THIN):
+            seen = "This happens only on boards with one row or one column."
+            return [Finding("thin-boards", failure, seen, _crash(failure))]
+        if not square and (failure := self._at(_SQUARES[-1])):
+            return [Finding(UNRECOGNIZED, failure, "It is right on the smaller boards that were tried.")]
+        return []
+
+    def _written_sizes(self) -> Iterator[tuple[int, Place]]:
+        source = self._lab.source
+        stored = {node.value for _, node in source.find(ast.Assign, lambda node: is_number(node.value, MINE))}
+        stored |= {
+            side
+            for _, node in source.find(ast.Compare, lambda node: isinstance(node.ops[0], ast.Eq | ast.NotEq))
+            for side in node.comparators
+            if is_number(side, MINE)
+        }
+        found = [(node.value, place) for place, node in source.find(ast.Constant) if node not in stored]
+        sizes = [(value, place) for value, place in found if type(value) is int and 3 <= value <= 20]
+        first = dict(reversed([*sizes, *((value + 1, place) for value, place in sizes)]))
+        return iter(sorted(first.items(), key=lambda item: (item not in sizes, item[1])))
+
+    def _one_size_for_both(self) -> Place | None:
+        lengths = self._lab.source.places(ast.Call, lambda call: called_name(call) == "len")
+        return lengths[0] if len(lengths) == 1 else None
+
+
+def _overruns(failure: Failure | None) -> bool:
+    return bool(failure and failure.fault and failure.fault.type == "IndexError")
+
+
+def _ran(failure: Failure | None) -> bool:
+    return not (failure and failure.fault)
+
+
+def _crash(failure: Failure) -> Place | None:
+    return place_of_fault(failure.fault) if failure.fault else None
