@@ -5,7 +5,6 @@ You do not need to change this file.
 
 import inspect
 import os
-import sys
 import traceback
 
 YOUR_FILE = "minesweeper_library.py"
@@ -54,7 +53,7 @@ def main():
     except (Exception, SystemExit) as error:
         print(f"{YOUR_FILE} cannot be loaded:")
         explain(error)
-        sys.exit(1)
+        return
 
     rows = ask_for_size("rows")
     cols = ask_for_size("columns")

@@ -3,6 +3,8 @@
 import copy
 import random
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 from safety_net import Problem, run
 
@@ -20,6 +22,18 @@ def load_your_code():
     import neighbors
 
     return neighbors
+
+
+def run_with_room(action):
+    """Run your code with room to recurse several times for every square of the largest board."""
+    usual_limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(usual_limit + 5 * MOST_ROWS * MOST_COLUMNS)
+    # That takes more stack than Windows gives a program, and only a new thread can ask for more.
+    threading.stack_size(64 * 1024 * 1024)
+    with ThreadPoolExecutor() as threads:
+        outcome = threads.submit(run, YOUR_FILE, action)
+    sys.setrecursionlimit(usual_limit)
+    outcome.result()  # raises the Problem, if there was one
 
 
 def whole_number(text, name, lowest, highest):
@@ -71,9 +85,9 @@ class Game:
 
     def count_neighbors(self):
         mines, counts = copy.deepcopy(self.mines), self.new_grid(JUNK)
-        run(YOUR_FILE, lambda: self.your_code.count_neighbors(mines, counts))
+        run_with_room(lambda: self.your_code.count_neighbors(mines, counts))
         self.neighbors = self.with_right_shape(counts, "neighbors")
-        if counts == self.new_grid(JUNK):
+        if self.neighbors == self.new_grid(JUNK):
             raise Problem(f"Still to write: count_neighbors, in {YOUR_FILE}.\nIt has not changed neighbors yet.")
         if mines != self.mines:
             raise Problem("count_neighbors changed mines, which it should only read.")
@@ -85,7 +99,7 @@ class Game:
     def with_right_shape(self, grid, name):
         if len(grid) != self.cols or any(not hasattr(line, "__len__") or len(line) != self.rows for line in grid):
             raise Problem(f"Your code changed the shape of {name}. It must stay {self.cols} lists of {self.rows}.")
-        return grid
+        return [list(line) for line in grid]
 
     def mark(self, col, row):
         """Put an X on a covered square, or take it off."""
@@ -110,7 +124,7 @@ class Game:
 
     def uncover(self, col, row):
         counts, marked, uncovered = copy.deepcopy([self.neighbors, self.marked, self.uncovered])
-        run(YOUR_FILE, lambda: self.your_code.uncover(counts, marked, uncovered, col, row))
+        run_with_room(lambda: self.your_code.uncover(counts, marked, uncovered, col, row))
         self.uncovered = self.with_right_shape(uncovered, "uncovered")
         if not uncovered[col][row]:
             raise Problem(f"uncover did not set uncovered[{col}][{row}] to True.")
