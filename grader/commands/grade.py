@@ -1,43 +1,129 @@
-"""`minekit grade`: a whole class."""
+"""`minekit grade`: from a download of the whole class to its reports, class page and gradebook."""
 
 import argparse
 import os
 import sys
-from functools import partial
+import tempfile
+from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
+from grader.assignment import Assignment
 from grader.assignment_file import load_assignment
-from grader.engine.grading import Grader
-from grader.engine.pool import Job, run_pool
-from grader.errors import GraderError
-from grader.intake.files import Upload
-from grader.intake.submission import read_submission
-from grader.reports.files import write_atomically
-from grader.reports.html import render_report
-from grader.result import Result
+from grader.course import roster
+from grader.course.adjustments import read_adjustments
+from grader.course.batch import Batch
+from grader.course.download import read_download
+from grader.course.feedback import feedback_zip
+from grader.course.gradebook import Gradebook, fill, read_gradebook
+from grader.course.matching import match
+from grader.course.output import Output
+from grader.course.students import folded
+from grader.course.times import read_typed_time
+from grader.course.unpacking import Unpacker
+from grader.errors import UsageError
+from grader.reports.class_page import render_class_page
+from grader.reports.class_text import render_class_text
+from grader.reports.console import Console
+from grader.reports.grades_csv import render_grades
+from grader.reports.progress import Progress
+from grader.reports.summary import Notice, Summary
+
+_SAMPLE = "sample-class"
+_MOST_JOBS = 60 if sys.platform == "win32" else sys.maxsize  # Windows waits on no more pipes at once
 
 
 def run(options: argparse.Namespace) -> int:
     assignment = load_assignment(options.assignment)
-    job = Job(assignment, options.seed, [options.submissions, options.out], partial(_grade_one, options.out))
-    status = 0
-    for _, answer in run_pool(job, sorted(options.submissions.iterdir()), options.jobs or os.cpu_count() or 1, _warn):
-        if isinstance(answer, GraderError) or answer.status == "error":
-            print(answer, file=sys.stderr)
-            status = 3
-    return status
+    source = options.submissions or _sample_class(assignment)
+    output = Output(options.out or Path("graded" if options.submissions else "graded-sample"), assignment.name)
+    output.check_apart_from(source)
+    due = _deadline(options.due, assignment)
+    if options.column and not options.gradebook:
+        raise UsageError("--column names a column of a gradebook. Give --gradebook too.")
+    book = options.gradebook and read_gradebook(options.gradebook, options.column, assignment)
+    adjustments, notices = _adjustments_file(options, source, output)
+    lines, unused = read_adjustments(adjustments) if adjustments else ([], [])
+    tables = [path for path in (options.gradebook, adjustments) if path]
+
+    with tempfile.TemporaryDirectory(prefix="minekit-class-", ignore_cleanup_errors=True) as scratch:
+        unpacker = Unpacker(assignment, Path(scratch))
+        download = read_download(source, unpacker, [output.path, *tables])
+        seats, unmatched = roster.seat(download.students, book, lines)
+        has_policy = bool(assignment.late.tiers or assignment.late.percent_per_day)
+        notices += download.notices + unused + unmatched + roster.notices_on_times(seats, due, has_policy)
+        files = {"Class page": "index.html", "Grades": "grades.csv"}
+        if book:
+            files[f"To import into {book.sheet.system}"] = book.file_name
+        feedback = f"feedback-{download.system.lower()}.zip"
+        if any(seat.student.feedback for seat in seats):
+            files[f"To upload to {download.system}"] = feedback
+        kept = {output.kept_adjustments: adjustments.read_bytes()} if adjustments and options.submissions else {}
+        output.prepare([*files.values(), *kept], (seat.folder for seat in seats))
+        for name, content in kept.items():
+            output.write(name, content)
+        summaries = _graded(Batch(unpacker, output, options.seed, due), seats, options.jobs, [source, *tables])
+
+    notices = output.changes(summaries) + notices + (_fill_in(book, seats, summaries, output) if book else [])
+    if feedback in files.values():
+        failed = {summary.student for summary in summaries if summary.status == "error"}
+        output.write(feedback, feedback_zip((seat for seat in seats if seat.student.id not in failed), output))
+    output.write("grades.csv", render_grades(summaries, assignment.checks))
+    output.write("index.html", render_class_page(assignment, summaries, notices, output.result))
+    output.remember(summaries)
+    paths = {label: output.path / name for label, name in (files | {"Reports": "students"}).items()}
+    print(render_class_text(assignment, summaries, notices, paths, Console.of(sys.stdout)), end="")
+    return 3 if any(summary.status == "error" for summary in summaries) else 0
 
 
-def _warn(gaps: list[str]) -> None:
-    if gaps:
-        print(f"Not enforced on this machine: {'; '.join(gaps)}.", file=sys.stderr)
+def _sample_class(assignment: Assignment) -> Path:
+    if not (assignment.folder / _SAMPLE).is_dir():
+        raise UsageError(f"{assignment.name} has no sample class. Name a folder or zip of submissions.")
+    return assignment.folder / _SAMPLE
 
 
-def _grade_one(out: Path, grader: Grader, path: Path) -> Result:
-    student = path.name if path.is_dir() else path.stem
-    result = grader.grade(read_submission([Upload(path.name, path)], grader.assignment), student)
-    folder = out / "students" / student
-    folder.mkdir(parents=True, exist_ok=True)
-    write_atomically(folder / "result.json", result.to_json())
-    write_atomically(folder / "report.html", render_report(result))
-    return result
+def _deadline(given: str | None, assignment: Assignment) -> datetime | None:
+    text = assignment.late.due if given is None else given
+    try:
+        return None if text is None else read_typed_time(text)
+    except ValueError as problem:
+        raise UsageError(f"{'`late.due` in assignment.toml' if given is None else '--due'}: {problem}.") from None
+
+
+def _adjustments_file(options: argparse.Namespace, source: Path, output: Output) -> tuple[Path | None, list[Notice]]:
+    if not options.submissions:
+        bundled = source / "adjustments.csv"
+        notice = Notice("This is the model-written sample class. Name a folder or zip to grade your own.")
+        return options.adjustments or (bundled if bundled.is_file() else None), [notice]
+    if options.adjustments or not output.has(output.kept_adjustments):
+        return options.adjustments, []
+    kept = output.path / output.kept_adjustments
+    return kept, [Notice(f"The last run's adjustments still apply. To drop them, delete {kept}.")]
+
+
+def _graded(batch: Batch, seats: list[roster.Seat], jobs: int | None, private: list[Path]) -> list[Summary]:
+    progress = Progress(len(seats), sys.stderr)
+
+    def warn_of(gaps: list[str]) -> None:
+        if gaps:
+            progress.clear()
+            print(f"Not enforced on this machine: {'; '.join(gaps)}.", file=sys.stderr)
+
+    named, running = batch.unpacker.assignment.python, sys.version_info[:2]
+    if running < named:
+        print(
+            f"Warning: assignment.toml promises Python 3.{named[1]}, but this is 3.{running[1]}. "
+            f"Correct code that uses newer features will lose points. Grade with Python 3.{named[1]}.",
+            file=sys.stderr,
+        )
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    answers = batch.run(seats, min(jobs or cores, _MOST_JOBS), private, warn_of)
+    return sorted(progress.following(answers), key=lambda summary: (folded(summary.student), summary.student))
+
+
+def _fill_in(book: Gradebook, seats: list[roster.Seat], summaries: list[Summary], output: Output) -> list[Notice]:
+    names = {summary.student: summary.name for summary in summaries}  # grading has read the `# Name:` lines
+    students = [replace(seat.student, name=names[seat.student.id]) for seat in seats]
+    content, notices = fill(book, summaries, match(students, book.people, book.sheet.system))
+    output.write(book.file_name, content)
+    return notices

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta, timezone
 
 from grader.assignment import LatePolicy
+from grader.reports.text import counted
 from grader.result import Flag, Result, Step
 
 _DAY = timedelta(days=1)
@@ -12,7 +13,9 @@ _DAY = timedelta(days=1)
 
 def apply_lateness(result: Result, policy: LatePolicy, submitted: datetime | None, due: datetime | None) -> Result:
     """Records both times, which must carry a zone, and lowers a late score. With either unknown, nothing is late."""
-    result = replace(result, submitted=submitted and submitted.isoformat(), due=due and due.isoformat())
+    result = replace(
+        result, submitted=submitted.isoformat() if submitted else None, due=due.isoformat() if due else None
+    )
     if submitted is None or due is None or result.status != "graded" or result.score is None:
         return result
     days = _days_late(submitted, due, timedelta(minutes=policy.grace_minutes))
@@ -30,9 +33,9 @@ def apply_lateness(result: Result, policy: LatePolicy, submitted: datetime | Non
 
 def _days_late(submitted: datetime, due: datetime, grace: timedelta) -> float:
     """A day ends at the deadline's time of day in its own zone, so a clock change makes one day 23 or 25 hours."""
-    counted = submitted.astimezone(timezone.utc) - grace
-    elapsed = counted - due
-    on_the_clock = counted.astimezone(due.tzinfo).replace(tzinfo=None) - due.replace(tzinfo=None)
+    excused = submitted.astimezone(timezone.utc) - grace
+    elapsed = excused - due
+    on_the_clock = excused.astimezone(due.tzinfo).replace(tzinfo=None) - due.replace(tzinfo=None)
     return (elapsed if elapsed < _DAY / 2 else on_the_clock) / _DAY
 
 
@@ -44,15 +47,11 @@ def _penalty(score: float, policy: LatePolicy, days: float) -> tuple[float, str]
         if days <= tier.days:
             return min(score, float(tier.cap)), f"capped at {tier.cap:g}"
     if policy.tiers:
-        return 0.0, f"no points after {_count(policy.tiers[-1].days, 'day')}"
+        return 0.0, f"no points after {counted(policy.tiers[-1].days, 'day')}"
     return score, "no penalty"
 
 
 def _in_words(seconds: float) -> str:
     hours, minutes = divmod(math.ceil(seconds / 60), 60)
     parts = ((hours // 24, "day"), (hours % 24, "hour"), (minutes, "minute"))
-    return " ".join(_count(number, unit) for number, unit in parts if number)
-
-
-def _count(number: float, unit: str) -> str:
-    return f"{number:g} {unit}{'' if number == 1 else 's'}"
+    return " ".join(counted(number, unit) for number, unit in parts if number)

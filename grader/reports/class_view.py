@@ -1,0 +1,92 @@
+"""What the class's results add up to: the spread of scores, the pass rates, the mistakes, and who needs a look."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from grader.reports.summary import Summary
+from grader.reports.text import points
+from grader.result import CheckResult, Mistake, Result
+
+_MOST_BARS = 24
+_ATTENTION = {
+    "grader-error": "Grader error",
+    "missing": "Missing",
+    "does-not-compile": "Does not compile",
+    "late": "Late",
+    "unidentified": "Unidentified",
+}
+
+ResultOf = Callable[[str], Result]  # reads a student's whole result, given their folder
+
+
+class Bar(NamedTuple):
+    low: float
+    label: str
+    students: int
+
+
+class PassRate(NamedTuple):
+    check: CheckResult
+    passed: int
+    of: int
+
+
+class Common(NamedTuple):
+    title: str
+    function: str | None
+    who: list[Summary]
+    sample: Mistake | None  # only the first few have one
+
+
+def scores_of(summaries: Sequence[Summary]) -> list[float]:
+    """Missing work is left out, since it says nothing about what was learned."""
+    return [each.score for each in summaries if each.status == "graded" and each.score is not None]
+
+
+def distribution(scores: Sequence[float], max_score: float) -> list[Bar]:
+    top = max([max_score, *scores])
+    step = max(1, math.ceil(top / _MOST_BARS))
+    counts = Counter(int(score // step) * step for score in scores)
+    whole = step == 1 and all(score == int(score) for score in scores)
+    return [
+        Bar(low, points(low) if whole else f"{points(low)} to under {points(low + step)}", counts[low])
+        for low in range(0, int(top) + 1, step)
+    ]
+
+
+def pass_rates(summaries: Sequence[Summary], result_of: ResultOf) -> list[PassRate]:
+    """Among those whose code ran."""
+    ran = [each for each in summaries if each.passed is not None]
+    passes = Counter(id for each in ran for id in each.passed or ())
+    return [PassRate(check, passes[check.id], len(ran)) for check in result_of(ran[0].folder).checks] if ran else []
+
+
+def common_mistakes(summaries: Sequence[Summary], result_of: ResultOf, samples: int) -> list[Common]:
+    """Commonest first. Faults with no name have no one cause to reteach, so they come last."""
+    made = defaultdict(list)
+    for summary in summaries:
+        for key, slip in {(slip.id, slip.function): slip for slip in reversed(summary.slips)}.items():
+            made[key].append((slip, summary))
+    common: list[Common] = []
+    for id, function in sorted(made, key=lambda key: (key[0] == "unrecognized", -len(made[key]))):
+        slip, example = min(made[id, function], key=lambda pair: pair[0].size)
+        mistakes = result_of(example.folder).mistakes if len(common) < samples else ()
+        sample = next((each for each in mistakes if (each.id, each.function) == (id, function)), None)
+        title = "Other faults" if id == "unrecognized" else slip.title
+        common.append(Common(title, function, [summary for _, summary in made[id, function]], sample))
+    return common
+
+
+def attention(summaries: Sequence[Summary]) -> dict[str, list[tuple[Summary, str]]]:
+    """The flagged students and why, under each kind's heading."""
+    groups: dict[str, list[tuple[Summary, str]]] = {heading: [] for heading in _ATTENTION.values()}
+    for summary in summaries:
+        for flag in summary.flags:
+            groups.setdefault(flag_heading(flag.id), []).append((summary, flag.message))
+    return {heading: flagged for heading, flagged in groups.items() if flagged}
+
+
+def flag_heading(id: str) -> str:
+    return _ATTENTION.get(id) or id.replace("-", " ").capitalize()

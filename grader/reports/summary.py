@@ -1,0 +1,65 @@
+"""The little that the outputs for a whole class need of each result, so that thousands fit in memory."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from grader.reports.text import prose
+from grader.result import Flag, Mistake, Result, Status
+
+_NO_BOARD = 10**6
+
+
+class Slip(NamedTuple):
+    id: str
+    function: str | None
+    title: str
+    size: int  # of what shows it; the class page draws the smallest
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    student: str
+    name: str
+    folder: str
+    status: Status
+    score: float | None
+    max_score: float
+    by_hand: bool
+    submitted: str | None
+    passed: frozenset[str] | None  # ids of checks; None if the code never ran
+    slips: tuple[Slip, ...]
+    flags: tuple[Flag, ...]
+
+    @property
+    def label(self) -> str:
+        return self.student if self.name in ("", self.student) else f"{self.name} ({self.student})"
+
+
+class Notice(NamedTuple):
+    """Something about the whole run, and whom or what it concerns."""
+
+    text: str
+    items: tuple[str, ...] = ()
+
+
+def summarise(result: Result, folder: str, by_hand: bool = False) -> Summary:
+    ran = any(check.status != "skipped" for check in result.checks)
+    return Summary(
+        student=result.student,
+        name=result.name,
+        folder=folder,
+        status=result.status,
+        score=result.score,
+        max_score=result.max_score,
+        by_hand=by_hand,
+        submitted=result.submitted,
+        passed=frozenset(check.id for check in result.checks if check.status == "passed") if ran else None,
+        slips=tuple(Slip(each.id, each.function, prose(each.title, 200), _size(each)) for each in result.mistakes),
+        flags=tuple(Flag(flag.id, prose(flag.message, 400)) for flag in result.flags),
+    )
+
+
+def _size(mistake: Mistake) -> int:
+    evidence = mistake.evidence
+    squares = sum(len(row) for grid in evidence.grids for row in grid.rows)
+    return squares + len(evidence.actual_text or "") or _NO_BOARD

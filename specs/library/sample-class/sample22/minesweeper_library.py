@@ -1,0 +1,44 @@
+# Name: Sample Student 22
+
+import random
+
+
+def show_mines(board):
+    for i in range(0, len(board) - 1):
+        for n in board[i]:
+            print(n, end="")
+        print()
+
+
+def place_mines(board):
+    rows = len(board)
+    cols = len(board[0])
+    total = 1 + rows * cols // 10
+    placed = 0
+    while placed < total:
+        r = random.randint(0, rows - 1)
+        c = random.randint(0, cols - 1)
+        if board[r][c] != 9:
+            board[r][c] = 9
+            placed += 1
+
+
+def calculate_clues(board):
+    for r in range(len(board)):
+        for c in range(len(board[0])):
+            if board[r][c] != 9:
+                mine_count = 0
+                for row in board[max(0, r - 1):r + 2]:
+                    mine_count += row[max(0, c - 1):c + 2].count(9)
+                board[r][c] = minecount
+
+
+def show_stats(board):
+    counts = [0] * 10
+    for row in board:
+        for value in row:
+            counts[value] += 1
+    parts = []
+    for i in range(10):
+        parts.append(str(i) + " tiles = " + str(counts[i]))
+    print(", ".join(parts))
