@@ -1,9 +1,11 @@
 """Runs a class on several cores. A grading process that dies costs nobody their result."""
 
+import _thread
 import contextlib
 import multiprocessing
 import signal
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -19,6 +21,7 @@ Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
 _TRIES = 2
+_MOST_JOBS = 60 if sys.platform == "win32" else sys.maxsize  # Windows waits on at most 63 handles
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ def run_pool(
     told = False
     try:
         while waiting or members:
-            while waiting and len(members) < jobs:
+            while waiting and len(members) < min(jobs, _MOST_JOBS):
                 member = _Member(job)
                 members[member.connection] = member
                 member.give(waiting.popleft())
@@ -67,7 +70,7 @@ def run_pool(
                     yield item, GraderError(content)
     finally:
         for member in members.values():
-            member.process.terminate()
+            member.dismiss()
         for member in members.values():
             member.finish()
 
@@ -76,9 +79,10 @@ class _Member:
     def __init__(self, job: Job[Any, Any]) -> None:
         context = multiprocessing.get_context("spawn")
         self.connection, theirs = context.Pipe()
-        self.process = context.Process(target=_serve, args=(job, theirs), daemon=True)
-        self.process.start()
-        theirs.close()
+        lifeline, self._lifeline = context.Pipe(duplex=False)
+        self.process = context.Process(target=_serve, args=(job, theirs, lifeline), daemon=True)
+        with theirs, lifeline, _ctrl_c_ignored():
+            self.process.start()
 
     def give(self, task: tuple[Any, int]) -> None:
         self.task = task
@@ -92,27 +96,58 @@ class _Member:
             return "lost", "The grading process ended unexpectedly, twice."
         return kind, content
 
+    def dismiss(self) -> None:
+        """Interrupts its work. Unlike `terminate`, this lets it clear up on Windows too."""
+        self._lifeline.close()
+        self.connection.close()
+
     def finish(self) -> None:
         self.connection.close()
         self.process.join(5)
         self.process.kill()
+        self._lifeline.close()
 
 
-def _serve(job: Job[Any, Any], connection: Any) -> None:
+@contextlib.contextmanager
+def _ctrl_c_ignored() -> Iterator[None]:
+    """A process started meanwhile inherits this, so an early Ctrl-C gets no traceback from it."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
+def _serve(job: Job[Any, Any], connection: Any, lifeline: Any) -> None:
+    """`lifeline` closes when the main process is stopped or killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the main process's to handle
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+    def interrupt_when_cut() -> None:
+        with contextlib.suppress(EOFError, OSError):
+            lifeline.recv()
+        _thread.interrupt_main(signal.SIGTERM)
 
     def work(grader: Grader) -> None:
         with contextlib.suppress(GraderError):  # each student's result will tell of it
             connection.send(("gaps", grader.gaps()))
         while True:
-            connection.send(("answer", job.work(grader, connection.recv())))
+            item = connection.recv()
+            signal.signal(signal.SIGTERM, signal.default_int_handler)  # only here, so that clearing up is not cut short
+            try:
+                answer = job.work(grader, item)
+            finally:
+                signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            connection.send(("answer", answer))
 
+    threading.Thread(target=interrupt_when_cut, daemon=True).start()
     try:
         with_grader(job.assignment, job.seed, job.private, work)
     except (EOFError, ConnectionError, KeyboardInterrupt):
         sys.exit()
-    except UsageError as error:
-        connection.send(("usage", str(error)))
     except Exception as error:
-        connection.send(("lost", f"The grader failed: {error!r}"))
+        is_usage = isinstance(error, UsageError)
+        with contextlib.suppress(OSError):
+            connection.send(("usage", str(error)) if is_usage else ("lost", f"The grader failed: {error!r}"))

@@ -3,7 +3,6 @@
 import json
 import os
 import site
-import socket
 import subprocess
 import sys
 import sysconfig
@@ -14,7 +13,7 @@ from typing import Any
 from grader import locations
 from grader.assignment import Assignment
 from grader.errors import GraderError
-from grader.sandbox.processes import ForkedWorker, SpawnedWorker, WorkerProcess
+from grader.sandbox.processes import ForkedWorker, SpawnedWorker, Template, WorkerProcess
 from grader.sandbox.scratch import Scratch
 
 _BOOT = (
@@ -22,6 +21,9 @@ _BOOT = (
     "from grader.sandbox.worker.main import main; main(json.loads(sys.argv[1]))"
 )
 _INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")  # Python may not start without them
+_PYTHON_ITSELF_MB = 64
+# Ctrl-C must not reach a worker, where it would pass for the student's error.
+_NO_CONSOLE = getattr(subprocess, "DETACHED_PROCESS", 0) | getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
 
 
 class Launcher:
@@ -29,13 +31,12 @@ class Launcher:
 
     def __init__(self, assignment: Assignment, private: Sequence[Path] = ()) -> None:
         self.limits = assignment.limits
-        self.scratch = Scratch()
-        self._forks = hasattr(os, "fork") and not os.environ.get("MINEKIT_SPAWN")
+        self.most_memory = int((self.limits.memory_mb + _PYTHON_ITSELF_MB) * 2**20)
+        # On macOS a package may load system frameworks, and those do not survive a fork.
+        fork_is_safe = not (sys.platform == "darwin" and assignment.packages)
+        self._forks = hasattr(os, "fork") and fork_is_safe and not os.environ.get("MINEKIT_SPAWN")
         self._settings = _settings(assignment, private) | {"fork": self._forks}
-        self._template: tuple[subprocess.Popen[bytes], socket.socket] | None = None
-        self._gaps: list[str] | None = None
-        if self._forks:
-            self._start_template()  # it gets ready while the caller imports pytest
+        self._open()
 
     def gaps(self) -> list[str]:
         """What this machine cannot keep student code from doing."""
@@ -44,21 +45,21 @@ class Launcher:
         return self._gaps or []
 
     def start(self) -> WorkerProcess:
-        if not self.scratch.empty():
+        if not (self._template and self._template.busy) and self.scratch.empty():
+            try:
+                return self._start()
+            except (OSError, ValueError):
+                pass  # something ended the template; a new one may do
+        try:
             self.close()
-            self.scratch = Scratch()
-        try:
-            return self._start()
-        except (OSError, ValueError):
-            self._stop_template()  # something ended it; a new one may do
-        try:
+            self._open()
             return self._start()
         except (OSError, ValueError) as error:
-            self._stop_template()
             raise GraderError(f"A process for the student's code could not be started: {error}") from error
 
     def close(self) -> None:
-        self._stop_template()
+        if self._template:
+            self._template.close()
         self.scratch.remove()
 
     def __enter__(self) -> "Launcher":
@@ -67,40 +68,37 @@ class Launcher:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _open(self) -> None:
+        self.scratch = Scratch()
+        self._gaps: list[str] | None = None
+        self._problem = ""
+        self._template = Template(self._run) if self._forks else None  # it gets ready while the caller imports pytest
+
     def _start(self) -> WorkerProcess:
-        if not self._forks:
-            worker = SpawnedWorker(self._run(subprocess.PIPE), self.limits)
-            try:
-                self._greet(worker.first_line())
-            except BaseException:
-                worker.stop()
-                raise
-            return worker
-        control = (self._template or self._start_template())[1]
-        if self._gaps is None:
-            with control.makefile("rb") as lines:
-                self._greet(lines.readline())
-        return ForkedWorker(control)
+        if self._template and self._gaps is None:
+            self._greet(self._template.first_line())
+        if self._problem:
+            raise GraderError(self._problem)
+        return ForkedWorker(self._template) if self._template else self._spawn()
+
+    def _spawn(self) -> WorkerProcess:
+        worker = SpawnedWorker(self._run(subprocess.PIPE))
+        try:
+            self._greet(worker.first_line())
+            if not worker.confine(self.most_memory):
+                self._gaps = [*self.gaps(), "starting other programs"]
+        except BaseException:
+            worker.stop()
+            raise
+        return worker
 
     def _greet(self, line: bytes) -> None:
+        if not line:
+            raise OSError("it ended at once")
         greeting = json.loads(line)
-        if greeting["problem"]:
-            self._stop_template()
-            raise GraderError(greeting["problem"])
-        self._gaps = greeting["gaps"]
-
-    def _start_template(self) -> tuple["subprocess.Popen[bytes]", socket.socket]:
-        ours, theirs = socket.socketpair()
-        with theirs:
-            self._template, self._gaps = (self._run(theirs.fileno()), ours), None
-        return self._template
-
-    def _stop_template(self) -> None:
-        if self._template:
-            process, control = self._template
-            self._template = None
-            control.close()  # it ends its worker, then itself
-            process.wait()
+        self._gaps, self._problem = greeting["gaps"], greeting["problem"]
+        if self._problem:
+            raise GraderError(self._problem)
 
     def _run(self, channel: int) -> "subprocess.Popen[bytes]":
         folder = str(self.scratch.path)
@@ -111,17 +109,24 @@ class Launcher:
         python = getattr(sys, "_base_executable", sys.executable) if sys.platform == "win32" else sys.executable
         path = [*_standard_path(), str(locations.PACKAGE.parent), *_package_path()]
         return subprocess.Popen(
-            [python, "-S", "-B", "-c", _BOOT, json.dumps(self._settings), *path],
+            [python, "-S", "-B", "-c", _BOOT, json.dumps(self._settings | {"scratch": folder}), *path],
             stdin=channel,
             stdout=channel,
+            stderr=subprocess.DEVNULL if sys.platform == "win32" else None,  # ours may be a console
             cwd=folder,
             env=environment,
             start_new_session=True,
+            creationflags=_NO_CONSOLE,
         )
 
 
 def _settings(assignment: Assignment, private: Sequence[Path]) -> dict[str, Any]:
-    packages = _package_path() if assignment.packages else []
+    # A folder on PYTHONPATH may be the kit's checkout or the course's, so it is opened only for a package in it.
+    packages = [
+        folder
+        for folder in _package_path()
+        if any(folder.endswith("-packages") or _holds(folder, package) for package in assignment.packages)
+    ]
     base = {"base": sys.base_prefix, "platbase": sys.base_exec_prefix}
     installed = {*_package_path(), *site.getsitepackages([sys.base_prefix]), sysconfig.get_path("purelib", vars=base)}
     secrets = [locations.PACKAGE, locations.SPECS, locations.SOLUTIONS, assignment.folder, *private]
@@ -135,13 +140,18 @@ def _settings(assignment: Assignment, private: Sequence[Path]) -> dict[str, Any]
     }
 
 
+def _holds(folder: str, package: str) -> bool:
+    name = package.partition(".")[0]
+    return Path(folder, name).is_dir() or Path(folder, f"{name}.py").is_file()
+
+
 def _standard_path() -> list[str]:
     library = os.path.dirname(os.__file__)
     return [library, *(path for path in sys.path if os.path.basename(path) in ("lib-dynload", "DLLs"))]
 
 
 def _package_path() -> list[str]:
-    """Where other packages are, leaving out the current folder and the kit's checkout."""
-    named = os.environ.get("PYTHONPATH", "").split(os.pathsep)
-    folders = [path for path in sys.path if path and (path.endswith("-packages") or path in named)]
-    return [os.path.abspath(path) for path in folders]
+    """Where other packages are: the site folders and PYTHONPATH."""
+    named = {os.path.abspath(path) for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path}
+    folders = [os.path.abspath(path) for path in sys.path if path]
+    return [folder for folder in folders if folder.endswith("-packages") or folder in named]

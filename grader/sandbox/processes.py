@@ -8,12 +8,12 @@ import socket
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from typing import Protocol
-
-from grader.assignment import Limits
 
 POLL_SECONDS = 0.02
 _CHUNK = 65536
+_TEMPLATE_SECONDS = 60  # for an answer that normally takes a millisecond
 
 
 class WorkerProcess(Protocol):
@@ -25,19 +25,58 @@ class WorkerProcess(Protocol):
     def receive(self) -> bytes | None:
         """None after a quiet POLL_SECONDS, and b"" once the worker has gone."""
 
-    def stop(self) -> int | None:
-        """Ends the worker and all that it started. Returns its exit status, where that is known."""
+    def stop(self) -> None:
+        """Ends the worker and all that it started."""
+
+
+class Template:
+    """A process that has seen no student. It forks one worker at a time, and clears up when we go, however we go."""
+
+    def __init__(self, run: Callable[[int], "subprocess.Popen[bytes]"]) -> None:
+        self._control, theirs = socket.socketpair()
+        with theirs:
+            self._process = run(theirs.fileno())
+        self._control.settimeout(_TEMPLATE_SECONDS)
+        self.busy = False  # stays true if an exchange is cut short, so that no answer is taken for the next one
+
+    def first_line(self) -> bytes:
+        with self._control.makefile("rb") as lines:
+            return lines.readline()
+
+    def fork(self, channel: socket.socket) -> int:
+        if sys.platform == "win32":
+            raise OSError("Windows cannot fork")
+        self.busy = True
+        socket.send_fds(self._control, [b"+"], [channel.fileno()])
+        return int(self._control.recv(32))
+
+    def end_worker(self) -> bool:
+        """Whether the template was there to do it."""
+        with contextlib.suppress(OSError):
+            self._control.sendall(b"-")
+            self.busy = not self._control.recv(32)
+        return not self.busy
+
+    def close(self) -> None:
+        self._control.close()
+        # Popen.wait polls when it has a time limit, which would delay every exit.
+        watchdog = threading.Timer(_TEMPLATE_SECONDS, self._process.kill)
+        watchdog.daemon = True
+        watchdog.start()
+        self._process.wait()
+        watchdog.cancel()
 
 
 class ForkedWorker:
-    def __init__(self, control: socket.socket) -> None:
-        if sys.platform == "win32":
-            raise OSError("Windows cannot fork")
-        self._control = control
+    def __init__(self, template: Template) -> None:
+        self._template = template
         self._channel, theirs = socket.socketpair()
-        with theirs:
-            socket.send_fds(control, [b"+"], [theirs.fileno()])
-        self.pid = int(control.recv(32))
+        with theirs:  # open until the worker has it: macOS can lose a descriptor that is closed on the way
+            try:
+                self.pid = template.fork(theirs)
+            except BaseException:
+                self._channel.close()
+                raise
         self._channel.settimeout(POLL_SECONDS)
         self._unsent = b""
 
@@ -59,26 +98,33 @@ class ForkedWorker:
         except OSError:
             return b""
 
-    def stop(self) -> int | None:
-        try:
-            self._control.sendall(b"-")
-            return int(self._control.recv(32))
-        except (OSError, ValueError):  # the template has gone, so nobody else will end it
+    def stop(self) -> None:
+        if not self._template.end_worker():
             _kill_group(self.pid)
-            return None
-        finally:
-            self._channel.close()
+        self._channel.close()
 
 
 class SpawnedWorker:
     """Windows cannot wait on a pipe with a time limit, so threads do the waiting."""
 
-    def __init__(self, process: "subprocess.Popen[bytes]", limits: Limits) -> None:
+    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
         self._process = process
         self.pid = process.pid
         self._outgoing: queue.Queue[bytes] = queue.Queue()
         self._incoming: queue.Queue[bytes] = queue.Queue(maxsize=16)
         self._stopped = False
+        self._job = contextlib.ExitStack()
+
+    def confine(self, memory: int) -> bool:
+        """What only the parent can set up, and only on Windows. False if the system refused."""
+        if sys.platform == "win32":
+            from grader.sandbox import windows
+
+            try:
+                self._job.enter_context(windows.confine(self.pid, memory))
+            except OSError:
+                return False
+        return True
 
     def first_line(self) -> bytes:
         assert self._process.stdout
@@ -110,14 +156,15 @@ class SpawnedWorker:
         except queue.Empty:
             return None
 
-    def stop(self) -> int | None:
+    def stop(self) -> None:
         self._stopped = True
         _kill_group(self.pid)
         self._process.kill()
+        self._job.close()
         self._outgoing.put(b"")
         while not self._incoming.empty():
             self._incoming.get()
-        return self._process.wait()
+        self._process.wait()
 
 
 def _kill_group(pid: int) -> None:

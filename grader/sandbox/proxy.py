@@ -13,6 +13,8 @@ from grader.sandbox.replies import RUNAWAY, Fault, Outcome
 from grader.sandbox.runner import SHORT_SECONDS, Batch, Runner
 from grader.sandbox.worker.recorder import MARK
 
+_SHARES = (1, 1 / 8, 1 / 8, 1 / 8)  # of the time limit, by how often the function has run away
+
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = _brief.maxlong = 200
 _brief.maxlist = _brief.maxtuple = _brief.maxdict = _brief.maxset = 30
@@ -37,6 +39,7 @@ class StudentFunction:
         self.siblings: dict[str, StudentFunction] = {}  # all of this student's functions, by the handout's names
         self._runner, self._program = runner, program
         self._slowest = 0.0
+        self._runaways = 0
         self._hopeless: set[str] = set()
 
     def __call__(self, *args: Any) -> Any:
@@ -75,7 +78,9 @@ class StudentFunction:
         faults = [outcome.fault for outcome in outcomes if outcome.fault]
         if not faults and outcomes:
             self._slowest = max(self._slowest, (time.monotonic() - started) / len(outcomes))
-        self.runaway = self.runaway or next((fault for fault in faults if fault.kind in RUNAWAY), None)
+        if runaway := next((fault for fault in faults if fault.kind in RUNAWAY), None):
+            self.runaway = runaway if runaway.kind == "slow" else self.runaway or runaway
+            self._runaways += 1
         self.has_printed = self.has_printed or any(outcome.printed for outcome in outcomes)
         return outcomes
 
@@ -98,9 +103,10 @@ class StudentFunction:
             self._hopeless.add(name)
 
     def _cpu_seconds(self) -> float:
-        """A function gets the full time to run away only once."""
+        """A function gets the full time to run away only once, but always ten times what it has been seen to need."""
         full = self._runner.limits.cpu_seconds
-        return min(full, max(SHORT_SECONDS, 10 * self._slowest)) if self.runaway else full
+        share = _SHARES[self._runaways] if self._runaways < len(_SHARES) else 0
+        return min(full, max(SHORT_SECONDS, 10 * self._slowest, full * share))
 
 
 class Student:

@@ -11,11 +11,11 @@ _SUMMARIES = {
     "sleep": "asked to sleep for longer than is allowed",
     "memory": "used up all the memory that it is allowed",
     "disk": "wrote more to disk than is allowed",
-    "threads": "left threads running",
+    "threads": "left threads running, or started too many",
     "input": "waited for typing, and nobody is at the keyboard",
     "exit": "ended the whole program",
     "died": "ended or crashed Python itself",
-    "garbled": "sent the grader something that it cannot read",
+    "garbled": "interfered with the process that runs it, so that no answer could be read",
     "closed-output": "closed the output (sys.stdout), so that nothing more can be printed",
     "missing": "is not defined",
 }
@@ -24,6 +24,10 @@ RUNAWAY = ("cpu", "slow", "wait", "memory", "disk", "threads")
 
 class Garbled(Exception):
     """A reply that no honest worker sends."""
+
+
+class Broken(Garbled):
+    """The worker says that its own code failed. Student code may have damaged it."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,13 +1,15 @@
 """Loads one submission into a worker and calls it, replacing the worker whenever it is lost."""
 
+import ast
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from grader.errors import GraderError
 from grader.sandbox import replies
 from grader.sandbox.launcher import Launcher
-from grader.sandbox.program import Program, could_hang
-from grader.sandbox.replies import Fault, Garbled, Outcome
+from grader.sandbox.program import Program, compile_program, could_hang
+from grader.sandbox.replies import Broken, Fault, Garbled, Outcome
 from grader.sandbox.supervisor import Stopped, Supervisor
 
 SHORT_SECONDS = 0.1  # for code that has already run away once
@@ -59,6 +61,8 @@ class Runner:
     def reset(self, program: Program | None = None) -> None:
         """The next call finds the module freshly loaded."""
         self._program, self._loaded = program or self._program, None
+        if self._worker and self._launcher.scratch.is_used():
+            self.close()  # one function's files must not count against another
 
     def close(self) -> None:
         if self._worker:
@@ -66,12 +70,14 @@ class Runner:
         self._worker = self._loaded = None
 
     def load(self) -> Loaded:
+        retried = False
         while self._loaded is None:
             try:
                 self._loaded = self._load()
             except (Stopped, Garbled) as problem:
                 fault = self._lose_worker(problem)
-                if not self._skip_current_statement(fault):
+                retried = fault.kind == "died" and not retried  # as in `call`
+                if not retried and not self._skip_current_statement(fault):
                     self._loaded = Loaded({}, (Trouble(self._program.main_module.file, 1, fault),), False)
         return self._loaded
 
@@ -90,7 +96,7 @@ class Runner:
                 self._call(self._worker, batch, calls, outcomes)
             except (Stopped, Garbled) as problem:
                 place = self._place
-                fault = self._lose_worker(problem)
+                fault = self._lose_worker(problem, batch)
                 if place and not batch.watch and self._skip_current_statement(fault):
                     continue  # the demo of a helper module that the function imports
                 if fault.kind == "died" and not retried:
@@ -106,15 +112,14 @@ class Runner:
         self._place = None
         modules = {name: (module.file, self._statements(name)) for name, module in self._program.modules.items()}
         worker.send("load", {"main": self._program.main, "modules": modules, "seed": self._seed})
-        seconds = self.limits.load_seconds if len(self._skipped) < 2 else 2 * SHORT_SECONDS
-        worker.start_clock(seconds)
+        worker.start_clock(self.limits.load_seconds)
         seen: set[object] = set()
         while (reply := worker.receive())[0] == "statement":
             self._note_place(reply[1])
-            if self._place not in seen and self._is_statement(self._place):
+            if self._place not in seen and (statement := self._statement_at(self._place)):
                 seen.add(self._place)
-                worker.start_clock(seconds)
-            worker.enforce_limits()
+                is_trusted = len(self._skipped) < 2 or isinstance(statement, ast.Import | ast.ImportFrom)
+                worker.start_clock(self.limits.load_seconds if is_trusted else 2 * SHORT_SECONDS)
         if reply[0] == "abandoned":
             raise Stopped(replies.fault_from(reply[1]))
         if reply[0] != "loaded" or type(reply[1]) is not dict:
@@ -133,7 +138,11 @@ class Runner:
 
     def _read_loaded(self, content: dict[str, Any]) -> Loaded:
         functions, troubles = replies.shaped([content.get("functions"), content.get("troubles")], dict, list)
-        arities = {str(name): arity and tuple(replies.shaped(arity, int, int)) for name, arity in functions.items()}
+        arities: dict[str, Any] = {
+            name: None if arity is None else tuple(replies.shaped(arity, int, int))
+            for name, arity in functions.items()
+            if type(name) is str
+        }
         found = []
         for trouble in troubles:
             file, line, fault = replies.shaped(trouble, str, int, dict)
@@ -147,12 +156,11 @@ class Runner:
         del request["cpu_seconds"]
         worker.send("call", request)
         worker.start_clock(batch.cpu_seconds)
-        self._place, kind, counted = None, "", worker.cpu_seconds
+        self._place, kind, counted = None, "", worker.seconds
         while kind not in ("done", "retired"):
             kind, content = worker.receive()
             if kind in ("statement", "line"):
                 self._note_place(content)
-                worker.enforce_limits()
                 continue
             if type(content) is not list or len(outcomes) + len(content) > len(calls) or kind not in _RESULTS:
                 raise Garbled
@@ -161,7 +169,7 @@ class Runner:
             if not content and (kind != "done" or len(outcomes) < len(calls)):
                 raise Garbled
             worker.start_clock(batch.cpu_seconds)
-            self.cpu_seconds, counted = self.cpu_seconds + worker.cpu_seconds - counted, worker.cpu_seconds
+            self.cpu_seconds, counted = self.cpu_seconds + worker.seconds - counted, worker.seconds
             if self.cpu_seconds > self.limits.total_cpu_seconds:
                 raise Stopped(Fault("slow"))
         if kind == "retired":
@@ -171,20 +179,38 @@ class Runner:
         file, number = ("", 0) if content is None else replies.shaped(content, str, int)
         self._place = (file, number) if file else None
 
-    def _is_statement(self, place: tuple[str, int] | None) -> bool:
-        modules = self._program.modules.values()
-        return place is not None and any(m.file == place[0] and 0 <= place[1] < len(m.code) for m in modules)
+    def _statement_at(self, place: tuple[str, int] | None) -> ast.stmt | None:
+        for module in self._program.modules.values():
+            if place and module.file == place[0] and 0 <= place[1] < len(module.code):
+                return module.statements[place[1]]
+        return None
 
     def _skip_current_statement(self, fault: Fault) -> bool:
         place = self._place
-        if place is None or place in self._skipped or not self._is_statement(place):
+        if place is None or place in self._skipped or not self._statement_at(place):
             return False
         self._skipped[place] = fault
         if len(self._skipped) == _MAX_RESTARTS:
             self._program = self._program.without_demos()
         return len(self._skipped) <= 2 * _MAX_RESTARTS
 
-    def _lose_worker(self, problem: Exception) -> Fault:
+    def _lose_worker(self, problem: Exception, batch: Batch | None = None) -> Fault:
         self.close()
         self.workers_lost += 1
+        if isinstance(problem, Broken):
+            self._rule_out_our_fault(batch or Batch("", [((), 1)], self._seed, self.limits.cpu_seconds))
         return problem.fault if isinstance(problem, Stopped) else Fault("garbled")
+
+    def _rule_out_our_fault(self, batch: Batch) -> None:
+        """Repeats the request on code that does nothing. If that breaks a worker too, the student is not to blame."""
+        program = compile_program("blank", {"blank": ("blank.py", "def nothing(*_): pass")})
+        control = Runner(self._launcher, program, self._seed)
+        try:
+            control._load()
+            assert control._worker
+            calls = [arguments for arguments, times in batch.calls for _ in range(times)]
+            control._call(control._worker, replace(batch, name="nothing"), calls, [])
+        except (Stopped, Garbled) as problem:
+            raise GraderError(f"The process that runs the student's code failed:\n{problem}") from None
+        finally:
+            control.close()

@@ -10,9 +10,11 @@ from grader.sandbox.launcher import Launcher
 from grader.sandbox.replies import Fault
 
 _MAX_LINE = 16 * 2**20
+_MAX_ANSWER = 128 * 2**20  # all the replies to one request, which the judge holds at once
 _MAX_THREADS = 64
-_IDLE_SHARE = 0.005  # of one core; a busy machine gives a running process far more
-_LOOK_EVERY = 0.015
+_MAX_LATE_READS = 40  # more than a channel can hold
+_IDLE_SHARE = 0.02  # of one core; a busy machine gives a running process more
+_LONGEST_GAP = 0.25  # between two looks; a longer one means that we were the ones held up
 
 
 class Stopped(Exception):
@@ -24,11 +26,14 @@ class Stopped(Exception):
 
 class Supervisor:
     def __init__(self, launcher: Launcher) -> None:
-        self._limits = launcher.limits
+        self._limits, self._most_memory = launcher.limits, launcher.most_memory
         self._process = launcher.start()
         self._scratch = launcher.scratch
         self._buffer = bytearray()
-        self.cpu_seconds = 0.0  # as last seen; only a worker that takes its time is measured
+        self._received = 0
+        self._cpu = 0.0
+        self._looked = time.monotonic()
+        self.seconds = 0.0  # computing or blocked, as last seen; only a worker that takes its time is measured
         self.start_clock(self._limits.backstop_seconds)
         try:
             self.receive()
@@ -38,57 +43,66 @@ class Supervisor:
 
     def send(self, kind: str, request: dict[str, Any]) -> None:
         data = marshal.dumps((kind, request))
+        self._received = 0
         self._process.send(len(data).to_bytes(4, "big") + data)
 
     def start_clock(self, cpu_seconds: float) -> None:
         """Allows this much CPU time from now."""
         self._allowed = cpu_seconds
         self._cpu_at_start: float | None = None
-        self._looked = self._started = time.monotonic()
-        self._last_busy = (self._looked, self.cpu_seconds)
+        self._idle, self._cpu_when_busy = 0.0, self._cpu
+        self._overdue, self._late_reads = "", 0
 
     def receive(self) -> tuple[str, Any]:
         searched = 0
         while (end := self._buffer.find(b"\n", searched)) < 0:
             searched = len(self._buffer)
+            self._overdue = self._overdue or self._look()
             data = self._process.receive()
+            if self._overdue:  # if we were held up, the answers may have come in time and be waiting
+                self._late_reads += 1
+                if data is None or self._late_reads > _MAX_LATE_READS:
+                    raise Stopped(Fault(self._overdue))
             if data == b"":
                 raise Stopped(Fault("died"))
-            if searched > _MAX_LINE:
-                raise replies.Garbled
             self._buffer += data or b""
-            if data is None or b"\n" not in data:
-                self.enforce_limits()
+            self._received += len(self._buffer) - searched
+            if searched > _MAX_LINE or self._received > _MAX_ANSWER:
+                raise Stopped(Fault("memory"))
         line = bytes(self._buffer[:end])
         del self._buffer[: end + 1]
         kind, content = replies.shaped(replies.parse(line), str, object)
         if kind == "broken":
-            raise GraderError(f"The process that runs the student's code failed:\n{str(content)[:1000]}")
+            raise replies.Broken(content[:1000] if type(content) is str else "")
         return kind, content
 
-    def stop(self) -> int | None:
-        return self._process.stop()
+    def stop(self) -> None:
+        self._process.stop()
 
-    def enforce_limits(self) -> None:
+    def _look(self) -> str:
+        """Raises `Stopped` if the worker holds too much. Returns "cpu" or "wait" if its time is up."""
         now = time.monotonic()
-        if now - self._looked < _LOOK_EVERY:
-            return
-        self._looked = now
+        if now - self._looked < usage.LOOK_EVERY:
+            return ""
+        gap, self._looked = min(now - self._looked, _LONGEST_GAP), now
         # Where a process cannot be measured, the wall clock stands in, generously.
-        used = usage.measure(self._process.pid) or usage.Usage((now - self._started) / 4, 0)
-        self.cpu_seconds = used.cpu_seconds
-        if self._cpu_at_start is None:
-            self._cpu_at_start = used.cpu_seconds
-        if used.cpu_seconds - self._last_busy[1] > _IDLE_SHARE * self._limits.wait_seconds:
-            self._last_busy = (now, used.cpu_seconds)
+        used = usage.measure(self._process.pid) or usage.Usage(self._cpu + gap / 4, 0)
+        self.seconds += used.cpu_seconds - self._cpu
+        self._cpu = used.cpu_seconds
         patience = self._limits.wait_seconds * min(1, max(0.2, self._allowed / self._limits.load_seconds))
+        if self._cpu_at_start is None:
+            self._cpu_at_start = self._cpu
+        elif self._cpu - self._cpu_when_busy > _IDLE_SHARE * patience:
+            self._idle, self._cpu_when_busy = 0.0, self._cpu
+        elif not used.runnable:
+            self._idle += gap
+            self.seconds += gap if self._idle > _LONGEST_GAP else 0
         exceeded = {
-            "memory": used.memory > (self._limits.memory_mb + 64) * 2**20,
+            "memory": used.memory > self._most_memory,
             "threads": used.threads > _MAX_THREADS,
             "disk": self._scratch.holds_more_than(self._limits.disk_mb * 2**20),
-            "cpu": used.cpu_seconds - self._cpu_at_start > self._allowed,
-            "wait": now - self._last_busy[0] > patience,
         }
         for kind, is_exceeded in exceeded.items():
             if is_exceeded:
                 raise Stopped(Fault(kind))
+        return "cpu" if self._cpu - self._cpu_at_start > self._allowed else "wait" if self._idle > patience else ""

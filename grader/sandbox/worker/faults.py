@@ -8,12 +8,16 @@ from typing import Any
 
 from grader.sandbox.worker import values
 
+_RESERVE = [bytes(4 * 2**20)]  # never touched; freeing it leaves room to report that memory ran out
+
 
 class OutOfSteps(BaseException):
     pass
 
 
 def describe(error: BaseException, files: frozenset[str]) -> dict[str, Any]:
+    if isinstance(error, MemoryError):
+        _RESERVE.clear()
     frames = [(frame, line) for frame, line in walk_tb(error.__traceback__) if frame.f_code.co_filename in files]
     fault: dict[str, Any] = {"kind": _kind(error), "type": type(error).__name__[:60]}
     if frames:

@@ -5,34 +5,36 @@ import os
 from collections.abc import Callable, Iterator
 from typing import Any
 
-_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache", "/dev/urandom")
+_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache")
+_DATA = ("/dev/urandom", "/usr/share/zoneinfo")
 
 
-def prepare(settings: dict[str, Any]) -> Callable[[], None] | None:
+def prepare(settings: dict[str, Any]) -> tuple[Callable[[], None] | None, int]:
+    """The step that confines a process, and the kernel's ABI version."""
     try:
         from landlockpy import AccessFS, Ruleset, Scope
 
         rules = Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET)
     except (ImportError, OSError):
-        return None
+        return None, 0
     read = AccessFS.READ_FILE | AccessFS.READ_DIR
     write = AccessFS.WRITE_FILE | AccessFS.TRUNCATE
     manage = AccessFS.MAKE_REG | AccessFS.MAKE_DIR | AccessFS.REMOVE_FILE | AccessFS.REMOVE_DIR | AccessFS.REFER
     private = [os.path.realpath(path) for path in settings["private"]]
-    for root in {os.path.realpath(path) for path in (*_LIBRARIES, *settings["readable"])}:
+    for root in {os.path.realpath(path) for path in (*_LIBRARIES, *_DATA, *settings["readable"])}:
         with contextlib.suppress(OSError):
             if os.path.isdir(root):
                 rules.allow_path(root, AccessFS.READ_DIR)  # importing lists the folder
             for path in _all_but(root, private):
                 rules.allow_path(path, read if os.path.isdir(path) else AccessFS.READ_FILE)
     rules.allow_path(os.devnull, AccessFS.READ_FILE | write)
-    rules.allow_path(os.getcwd(), read | write | manage)
+    rules.allow_path(settings["scratch"], read | write | manage)
 
     def restrict() -> None:
         rules.restrict()
         rules.close()  # or one student could add rules for the next
 
-    return restrict
+    return restrict, rules.abi_version
 
 
 def _all_but(path: str, private: list[str]) -> Iterator[str]:

@@ -14,14 +14,17 @@ from grader.sandbox.worker.server import Server
 
 def main(settings: dict[str, Any]) -> NoReturn:
     requests, replies = os.dup(0), os.dup(1)
+    _silence(0, 1)  # a package that prints on import must not spoil the greeting
     problem = _import_packages(settings["packages"])
     confinement = Confinement(settings)
     server = Server(settings["limits"])
-    os.write(replies, json.dumps({"problem": problem, "gaps": confinement.gaps}).encode() + b"\n")
+    greeting = json.dumps({"problem": problem, "gaps": confinement.gaps})
+    with contextlib.suppress(OSError):  # the judge has gone already, and there is still clearing up to do
+        os.write(replies, greeting.encode() + b"\n")
     _forget_the_grader(settings)
     if settings["fork"]:
         os.close(replies)
-        requests = replies = _fork_on_request(requests)
+        requests = replies = _fork_on_request(requests, settings["scratch"])
     try:
         confinement.apply()
         server.serve(requests, replies)
@@ -38,21 +41,26 @@ def _import_packages(packages: list[str]) -> str:
     return ""
 
 
-def _forget_the_grader(settings: dict[str, Any]) -> None:
+def _silence(*descriptors: int) -> None:
     nowhere = os.open(os.devnull, os.O_RDWR)
-    for descriptor in (0, 1, 2):
+    for descriptor in descriptors:
         os.dup2(nowhere, descriptor)
     os.close(nowhere)
+
+
+def _forget_the_grader(settings: dict[str, Any]) -> None:
+    _silence(2)
     sys.path[:] = settings["student_path"]
     sys.argv[:] = [""]
     for name in [name for name in sys.modules if name.partition(".")[0] in ("grader", "landlockpy", "seccompy")]:
         del sys.modules[name]
 
 
-def _fork_on_request(descriptor: int) -> int:
+def _fork_on_request(descriptor: int, scratch: str) -> int:
     """Returns only in a new worker, with its channel. The template never reads a byte from a student."""
     if sys.platform == "win32":
         raise OSError("Windows cannot fork")
+    import posix
     import signal
     import socket
 
@@ -60,7 +68,7 @@ def _fork_on_request(descriptor: int) -> int:
     gc.freeze()  # a collection in the worker would otherwise copy every page
     with contextlib.suppress(OSError):
         while channels := socket.recv_fds(control, 1, 1)[1]:
-            pid = os.fork()
+            pid = posix.fork()  # os.fork refuses, for the students' sake
             if pid == 0:
                 control.close()
                 os.setpgid(0, 0)
@@ -73,5 +81,16 @@ def _fork_on_request(descriptor: int) -> int:
                 for kill in (os.kill, os.killpg):
                     with contextlib.suppress(OSError):
                         kill(pid, signal.SIGKILL)
-            control.sendall(b"%d\n" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+                os.waitpid(pid, 0)
+            control.sendall(b"-")
+    _remove_and_exit(scratch)
+
+
+def _remove_and_exit(scratch: str) -> NoReturn:
+    """The template outlives a judge that is killed, so it does the clearing up."""
+    try:
+        os.chdir("/")
+        os.rmdir(scratch)
+    except OSError:  # unlike shutil, these manage folders that are locked or nested without end
+        os.execv("/bin/sh", ["sh", "-c", 'chmod -R u+rwx "$0"; rm -rf "$0"', scratch])
     os._exit(0)

@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import os
 from collections.abc import Callable
 
 _ALLOWED = """
@@ -15,6 +16,7 @@ _ALLOWED = """
     getpid getppid gettid getuid geteuid getgid getegid uname sysinfo wait4
 """
 _CLONE_THREAD = 0x10000
+_ACCESS_MODE = 0b11
 _DESCRIPTOR_COMMANDS = (0, 1, 2, 3, 4, 1030)  # duplicate, and get or set flags; F_SETOWN could signal the grader
 _HARMLESS_IOCTLS = (0x5421, 0x5450, 0x5451)  # FIONBIO, FIONCLEX, FIOCLEX
 
@@ -30,6 +32,12 @@ def prepare() -> Callable[[], object] | None:
         rules.errno("clone3", errno.ENOSYS)  # its flags cannot be inspected; libc falls back on clone
     except (ImportError, OSError):
         return None
+    # Before ABI 3, Landlock lets a file be emptied by opening it with O_TRUNC but not for writing.
+    for name, position in (("open", 1), ("openat", 2)):
+        for mode in (os.O_RDONLY, _ACCESS_MODE):
+            flags = ArgCmp(position, CmpOp.MASKED_EQ, os.O_TRUNC | mode, mask=os.O_TRUNC | _ACCESS_MODE)
+            with contextlib.suppress(ValueError):
+                rules.errno(name, errno.EACCES, args=[flags])
     for name in _ALLOWED.split():
         with contextlib.suppress(ValueError):  # not on this architecture
             rules.allow(name)

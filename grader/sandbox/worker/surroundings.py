@@ -1,10 +1,12 @@
 """What student code finds around it: repeatable chance, a clock that never waits, and nobody at the keyboard."""
 
+import _thread
 import builtins
 import datetime
 import io
 import os
 import random
+import signal
 import sys
 import time
 from collections.abc import Callable
@@ -12,8 +14,10 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 from grader.sandbox.worker import faults
+from grader.sandbox.worker.programs import refuse_programs
 
 _EPOCH = 1_700_000_000
+_THREAD_STACK = 2 * 2**20  # stacks count as memory, and the usual size would allow few threads
 _PATIENCE = 20  # interruptions that a bare `except` may swallow
 
 
@@ -43,6 +47,8 @@ class Surroundings:
         self.builtins["breakpoint"] = self._ask
         self._replace_chance()
         self._replace_clock()
+        refuse_programs()
+        _thread.stack_size(_THREAD_STACK)
 
     def install(self) -> None:
         sys.modules["builtins"] = self._builtins_module
@@ -104,5 +110,7 @@ class Surroundings:
         vars(time).update({name: on_this_clock(getattr(time, name)) for name in ("localtime", "gmtime", "ctime")})
         vars(time).update(time=read, time_ns=lambda: int(read() * 1e6) * 1000 + self._entropy.randrange(1000))
         vars(time)["sleep"] = sleep
+        if hasattr(signal, "alarm"):  # a real one would ring in whichever function happened to be running
+            vars(signal).update(alarm=lambda seconds: 0, setitimer=lambda *_: (0.0, 0.0))
         Moment.__name__ = Moment.__qualname__ = "datetime"
         vars(datetime)["datetime"] = Moment

@@ -1,0 +1,79 @@
+"""Windows' own ways to limit and measure a process, through ctypes."""
+
+import ctypes
+import sys
+from ctypes import byref, c_size_t, c_uint32, c_uint64, c_void_p, sizeof
+
+assert sys.platform == "win32"
+
+_kernel = ctypes.WinDLL("kernel32", use_last_error=True)
+_kernel.OpenProcess.restype = _kernel.CreateJobObjectW.restype = c_void_p
+
+_QUERY, _SET_QUOTA_AND_TERMINATE = 0x1000, 0x0101
+_EXTENDED_LIMITS = 9
+_ACTIVE_PROCESS, _PROCESS_MEMORY, _NO_CRASH_DIALOG, _KILL_ON_CLOSE = 0x8, 0x100, 0x400, 0x2000
+_TICKS_PER_SECOND = 10**7
+
+
+class _BasicLimits(ctypes.Structure):
+    _fields_ = [
+        ("user_times", c_uint64 * 2),
+        ("flags", c_uint32),
+        ("working_set", c_size_t * 2),
+        ("active_processes", c_uint32),
+        ("affinity", c_size_t),
+        ("classes", c_uint32 * 2),
+    ]
+
+
+class _ExtendedLimits(ctypes.Structure):
+    _fields_ = [("basic", _BasicLimits), ("io", c_uint64 * 6), ("process_memory", c_size_t), ("rest", c_size_t * 3)]
+
+
+class _MemoryCounters(ctypes.Structure):
+    _fields_ = [("header", c_uint32 * 2), ("peak", c_size_t), ("working_set", c_size_t), ("rest", c_size_t * 6)]
+
+
+class _Handle:
+    def __init__(self, value: int | None) -> None:
+        self._as_parameter_ = c_void_p(_checked(value))
+
+    def close(self) -> None:
+        _kernel.CloseHandle(self)
+
+    def __enter__(self) -> "_Handle":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def confine(pid: int, memory: int) -> _Handle:
+    """Puts a process in a job with no room for children. It ends when the job is closed, or when we end."""
+    limits = _ExtendedLimits(process_memory=memory)
+    limits.basic.flags = _ACTIVE_PROCESS | _PROCESS_MEMORY | _NO_CRASH_DIALOG | _KILL_ON_CLOSE
+    limits.basic.active_processes = 1
+    job = _Handle(_kernel.CreateJobObjectW(None, None))
+    try:
+        _checked(_kernel.SetInformationJobObject(job, _EXTENDED_LIMITS, byref(limits), sizeof(limits)))
+        with _Handle(_kernel.OpenProcess(_SET_QUOTA_AND_TERMINATE, False, pid)) as process:
+            _checked(_kernel.AssignProcessToJobObject(job, process))
+    except OSError:
+        job.close()
+        raise
+    return job
+
+
+def cpu_and_memory(pid: int) -> tuple[float, int]:
+    created, ended, kernel, user = (c_uint64() for _ in range(4))
+    counters = _MemoryCounters()
+    with _Handle(_kernel.OpenProcess(_QUERY, False, pid)) as process:
+        _checked(_kernel.GetProcessTimes(process, byref(created), byref(ended), byref(kernel), byref(user)))
+        _checked(_kernel.K32GetProcessMemoryInfo(process, byref(counters), sizeof(counters)))
+    return (kernel.value + user.value) / _TICKS_PER_SECOND, counters.working_set
+
+
+def _checked(result: int | None) -> int:
+    if not result:
+        raise ctypes.WinError(ctypes.get_last_error())
+    return result
