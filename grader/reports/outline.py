@@ -28,7 +28,9 @@ def headline(result: Result) -> Headline:
     if required and all(check.status == "skipped" for check in required):
         return Headline("bad", "The checks could not run yet.")
     if passed < len(required):
-        return Headline("bad", f"{passed} of {counted(len(required), 'required check')} passed.")
+        earned = sum(check.points for check in result.checks if check.bonus)
+        extra = f", and you earned a bonus of {counted(earned, 'point')}" if earned else ""
+        return Headline("bad", f"{passed} of {counted(len(required), 'required check')} passed{extra}.")
     if result.deductions or (result.score or 0) < result.max_score:
         return Headline("warn", "Every required check passed, but points were taken off.")
     bonus = [check for check in result.checks if check.bonus]
@@ -39,7 +41,14 @@ def headline(result: Result) -> Headline:
 
 def is_untouched(result: Result) -> bool:
     """Whether the work has not begun, which is no reason to show red."""
-    return result.score == 0 and bool(result.mistakes) and all(each.id == _NOT_WRITTEN for each in result.mistakes)
+    earned = result.score or any(check.points for check in result.checks)
+    return not earned and {mistake.id for mistake in result.mistakes} == {_NOT_WRITTEN}
+
+
+def needs_account(result: Result) -> bool:
+    """Whether there is more to the total than adding up the checks and the bonus."""
+    plain_steps = 1 + any(check.bonus and check.points for check in result.checks)
+    return bool(result.steps[plain_steps:] or result.deductions or result.submitted or result.due)
 
 
 def score_words(result: Result) -> str:
