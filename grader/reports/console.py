@@ -49,13 +49,10 @@ class Console:
 
     def wrapped(self, text: str, first: str = "  ", rest: str = "  ") -> list[str]:
         text = prose(text if self.symbols else text.translate(_LOOKALIKES))
-        lines: list[str] = []
-        for part in self.safe(text).split("\n"):
-            start = rest if lines else first
-            lines += textwrap.wrap(
-                part, self.width, initial_indent=start, subsequent_indent=rest, break_on_hyphens=False
-            )
-        return lines
+        room = max(20, self.width - len(rest))
+        parts = self.safe(text).split("\n")
+        lines = [line for part in parts for line in textwrap.wrap(part, room, break_on_hyphens=False)]
+        return [(rest if index else first) + line for index, line in enumerate(lines)]
 
     def finished(self, screen: str) -> str:
         """The last step, since wrapping can bring anything to the start of a line."""

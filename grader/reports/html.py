@@ -10,7 +10,8 @@ from grader.reports.listings import render_excerpt, render_listings
 from grader.reports.templating import environment
 from grader.result import Result
 
-_EVIDENCE_ROOM = 250_000  # bytes
+_MOST_BYTES = 900_000  # short of 1 MB by more than the last line and the file headings can add
+_EVIDENCE_BYTES = 250_000
 
 
 class _Room:
@@ -28,14 +29,21 @@ class _Room:
 
 
 def render_report(result: Result) -> str:
+    page = _render(result, _MOST_BYTES)
+    if len(page.encode()) > _MOST_BYTES:  # the listings give way to the feedback
+        page = _render(result, _MOST_BYTES - len(_render(result, 0).encode()))
+    return page
+
+
+def _render(result: Result, room_for_listings: int) -> str:
     page = environment().get_template("report.html")
     return page.render(
         result=result,
         outline=outline,
-        listings=render_listings(result),
+        listings=render_listings(result, room_for_listings),
         excerpt_of=render_excerpt,
         compare=compare,
-        room=_Room(_EVIDENCE_ROOM),
+        room=_Room(_EVIDENCE_BYTES),
         in_words=_time_in_words,
     )
 

@@ -10,7 +10,6 @@ from grader.reports.highlight import highlighted_lines
 from grader.reports.text import around_column, printable
 from grader.result import Listing, Mistake, Result
 
-_ROOM = 520_000  # bytes, for all files together
 _MOST_FILES = 30
 _MOST_TO_HIGHLIGHT = 64_000  # characters; a longer file is more useful whole than coloured
 _LONGEST_LINE = 1000
@@ -23,10 +22,9 @@ class Code(NamedTuple):
     anchor: str = ""  # of an excerpt: its line in the whole listing
 
 
-def render_listings(result: Result) -> list[Code]:
-    """Files that hold a mistake are always there; the others while there is room."""
+def render_listings(result: Result, room: int) -> list[Code]:
+    """Files that hold a mistake are always there; the others while there are bytes of `room`."""
     shown: list[Code] = []
-    room = _ROOM
     for index, listing in enumerate(result.listings):
         blamed = {each.line: each for each in result.mistakes if outline.listing_of(result, each) is listing}
         if not blamed and (room <= 0 or len(shown) >= _MOST_FILES):

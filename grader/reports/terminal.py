@@ -71,8 +71,7 @@ def _check(result: Result, check: CheckResult, margin: str, console: Console) ->
     start = f"{margin} {_mark(state, console)} {console.paint(earned, _MARKS[state][2])} "
     indent = " " * width_of(start)
     label = check.label + " (bonus)" * (check.bonus and "bonus" not in check.label.lower())
-    lines = console.wrapped(label or check.id, indent, indent)
-    lines[0] = start + lines[0].lstrip()
+    lines = console.wrapped(label.strip() or check.id, start, indent)
     if check.status != "passed" and not outline.cause_of(result, check):
         lines += [console.paint(line, "faint") for line in console.wrapped(prose(check.message, 200), indent, indent)]
     return lines

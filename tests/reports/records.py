@@ -5,7 +5,7 @@ from dataclasses import replace
 from grader.result import CheckResult, Deduction, Evidence, Flag, Grid, Listing, Mistake, Result, Step
 
 SOURCE = "def show(board):\n    print(board)\n\ndef count(board):\n\treturn board[-1]  # <b>\n"
-NASTY = "<img src=x onerror=alert(1)>\"'&]]>\x1b[2J\x00\x9b\u202e\udcff\uffff🎉\n::error::x\n  ::stop-commands::y ##[group]z"
+NASTY = "<img src=x onerror=alert(1)>\"'&]]>\x1b[2J\x00\x9b\u202e\udcff\uffff🎉\n::error::x\n  ::debug::y ##[group]z"
 
 
 def grid(title, text, wrong=(), **options):

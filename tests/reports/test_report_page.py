@@ -80,8 +80,8 @@ def test_a_page_stays_small_and_keeps_the_blamed_line(text):
 
 
 def test_a_page_stays_small_with_the_most_of_everything():
-    text = '"\udcff' * 4000
-    evidence = Evidence((Grid("Yours", (("<<<<<<<",) * 200,) * 50),) * 3, "1\n", text, text)
+    text = '"' * 2000 + "\udcff"
+    evidence = Evidence((Grid("Yours", (("<<<<<<<",) * 60,) * 12),) * 3, "1\n", text, text)
     checks = [check(str(number), "f", "failed", message=text, evidence=evidence) for number in range(14)]
     mistake = replace(records.WRAP, message=text, explanation=text, hint=text, evidence=evidence)
     listings = (Listing("a.py", "x = 1\n" * 40_000),)

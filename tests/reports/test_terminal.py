@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 import records
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from records import FAULTY, NASTY, grid, with_mistake
 
@@ -83,6 +83,7 @@ def test_a_text_difference_shows_what_is_invisible():
 
 
 @given(st.lists(st.sampled_from([NASTY, "::", ":", "##[", "#", "\n", "\r", " ", "x" * 70, "\x85"]) | st.text()))
+@example([" " * 90, "x" * 90])
 def test_no_text_acts_on_a_terminal_or_a_ci_log(parts):
     for console in (PLAIN, ASCII, Console(40, encoding="cp1252", symbols=False)):
         screen = render_screen(records.saying("".join(parts)), console, "".join(parts))
