@@ -1,7 +1,9 @@
 """The pytest plugin. It collects an assignment's checks once, and runs the same items for each student."""
 
+import copy
 import inspect
 import os
+import random
 import sys
 import traceback
 import warnings
@@ -28,6 +30,7 @@ class CheckSuite:
     def __init__(self, assignment: Assignment, work: Callable[["CheckSuite"], None]) -> None:
         self._assignment, self._work = assignment, work
         self._items: dict[str, list[pytest.Function]] = {}
+        self._parameters: dict[pytest.Function, dict[str, Any]] = {}  # the changeable ones, as they were collected
         self._student = Student({})
         self._errors: list[BaseException] = []
         self._comparison: Comparison | None = None
@@ -42,7 +45,10 @@ class CheckSuite:
         return {check.id: self._run_check(check, functions[check.function]) for check in checks}
 
     def _run_check(self, check: Check, function: StudentFunction) -> Verdict:
+        random.seed(f"{function.seed} {check.id}")  # a check that draws its inputs draws the same for everyone
         for item in self._items[check.id]:
+            if item in self._parameters:  # or one student's changes to a list would be the next one's input
+                item.callspec.params.update(copy.deepcopy(self._parameters[item]))
             self._errors, self._comparison, function.calls = [], None, []
             # With no next item, every fixture is torn down: none outlives a check, let alone a student.
             item.config.hook.pytest_runtest_protocol(item=item, nextitem=None)
@@ -111,6 +117,9 @@ class CheckSuite:
         for item in items:
             if item.originalname not in listed:
                 raise UsageError(f"{file} has {item.originalname}, but assignment.toml gives it no points in [checks].")
+            if hasattr(item, "callspec"):
+                parameters = item.callspec.params.items()
+                self._parameters[item] = {k: v for k, v in parameters if isinstance(v, list | tuple | dict | set)}
 
 
 def _flaw_in(item: pytest.Function) -> str:
@@ -152,6 +161,7 @@ def with_suite(assignment: Assignment, work: Callable[[CheckSuite], T]) -> T:
         os.environ.pop(variable, None)
     # A check that returns False, where it should assert, would pass everyone.
     warnings.filterwarnings("error", category=pytest.PytestReturnNotNoneWarning)
+    random.seed(0)  # for inputs that checks.py draws as it loads
     sys.modules.pop("checks", None)  # an earlier assignment's
     os.chdir(assignment.folder)  # pytest reads "[" and "::" in a path argument as a choice of tests
     try:
