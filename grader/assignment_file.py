@@ -56,7 +56,7 @@ def _assignment(folder: Path, top: Table) -> Assignment:
     assignment = Assignment(
         folder=folder,
         name=name,
-        title=top.take("title", str, name),
+        title=top.take("title", str, "") or name,
         file=file,
         python=(3, int(version[1])),
         packages=top.names("packages"),

@@ -17,6 +17,12 @@ else:
 
 T = TypeVar("T")
 _KINDS = {str: "text in quotes", bool: "true or false", list: "a list in [brackets]", dict: "a table"}
+_SLIPS = {
+    "[\u2018\u2019\u201c\u201d]": "Use straight quotes",
+    "\xa0": "Retype its spaces, since one is a no-break space",
+    r"=\s*\d+,\d": "Write decimals with a point",
+    r"=\s*(True|False)\b": "Write true and false in lower case",
+}
 
 
 def read_settings(path: Path, build: Callable[["Table"], T]) -> T:
@@ -33,13 +39,7 @@ def _parse(text: str) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as problem:
         place = re.search(r"at line (\d+)", str(problem))
         line = text.split("\n")[int(place[1]) - 1].strip() if place else ""
-        hint = ""
-        if re.search("[\u2018\u2019\u201c\u201d]", line):
-            hint = ". Use straight quotes"
-        elif re.search(r"=\s*\d+,\d", line):
-            hint = ". Write decimals with a point"
-        elif re.search(r"=\s*(True|False)\b", line):
-            hint = ". Write true and false in lower case"
+        hint = next((f". {hint}" for slip, hint in _SLIPS.items() if re.search(slip, line)), "")
         raise ValueError(f"{problem}: {line[:120]!r}{hint}" if line else problem) from None
 
 

@@ -19,6 +19,7 @@ BEFORE_GRADING = {
     "`file` is missing": {TOML: ""},
     "straight quotes": edited(TOML, '"scores.py"', "\u201cscores.py\u201d"),
     "decimals with a point": edited(TOML, "points = 4", "points = 4,5"),
+    "no-break space": edited(TOML, "file = ", "file =\xa0"),
     "in lower case": edited(TOML, "true", "True"),
     "`checks.letter.points` must be a number": edited(TOML, "points = 4", "points = -4"),
     "`checks.drop.points` must be a number": edited(TOML, "points = 3", 'points = "3"'),

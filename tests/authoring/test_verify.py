@@ -1,10 +1,11 @@
 """`minekit verify` proves the bundled assignments, and says what differs in one that is wrong."""
 
 import pytest
-from kit import ROOT, minekit
+from kit import minekit
 from spec_kit import ANSWER, EXAMPLE, build_example, edited
 
 from grader.assignment_file import bundled_names, default_name, load_assignment
+from grader.diagnosis.catalogue import catalogue
 from grader.samples import load_samples
 
 
@@ -38,7 +39,9 @@ def test_every_difference_is_told(tmp_path):
     told = {part.split(" (")[0]: part for part in done.stdout.split("\n\n")[1:-1]}
     assert done.returncode == 1
     assert list(told) == ["the solution", "the starter", "drops-every-tie", "renamed", "misnamed", "empty"]
-    assert "loses drop-ties, but should pass it: drop_lowest([63, 63, 88]) left its list as [88]" in told["the solution"]
+    assert (
+        "loses drop-ties, but should pass it: drop_lowest([63, 63, 88]) left its list as [88]" in told["the solution"]
+    )
     assert "line 1" in told["the starter"]
     assert "passes drop-ties, but should lose it\n  should get the deduction wrong-name" in told["drops-every-tie"]
     assert "gets the deduction wrong-name, but should not" in told["renamed"]
@@ -64,4 +67,4 @@ def test_a_check_that_crashes_is_the_graders_fault(tmp_path):
 def test_every_mistake_in_the_catalogue_has_a_sample():
     samples = [sample for name in bundled_names() for sample in load_samples(load_assignment(name))]
     sampled = {id for sample in samples for choice in sample.mistakes or () for id in choice.split("|")}
-    assert set(CATALOGUE) <= sampled
+    assert set(catalogue()) - sampled == set()
