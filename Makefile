@@ -6,9 +6,6 @@ else
 PYTHON ?= python3
 VENV_PYTHON := .venv/bin/python
 endif
-ifeq ($(ASSIGNMENT),)
-override ASSIGNMENT := $(shell cat specs/default)
-endif
 
 # A variable's text as one shell word, with a leading ~/ left for the shell to expand.
 quoted = $(subst '~/,~/','$(subst ','\'',$(value $1))')
@@ -29,8 +26,7 @@ help:
 	@echo "check and grade also take OUT=folder, and ARGS='more options' for minekit."
 
 check: kit
-	@folder=starter/$(call quoted,ASSIGNMENT); [ -d "$$folder" ] || folder=$(call quoted,ASSIGNMENT)/starter; \
-	$(MINEKIT) check "$$folder" $(WHICH) $(call given,OUT,--out) $(ARGS)
+	@$(MINEKIT) check $(WHICH) $(call given,OUT,--out) $(ARGS)
 
 play: kit
 	@$(MINEKIT) play $(WHICH) $(if $(filter-out 0 no,$(SOLUTION)),--solution)

@@ -1,21 +1,26 @@
 """On GitHub Actions: a step summary, and annotations on the student's lines."""
 
+import glob
 import os
 import re
 import sys
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
-from grader.result import Result
+from grader.intake.kinds import is_clutter
+from grader.reports import outline
+from grader.reports.plain_text import mistake_text, paragraphs
+from grader.reports.text import counted, points, printable, prose
+from grader.result import CheckResult, Result
 
 _MOST_ANNOTATIONS = 10  # GitHub shows no more errors than this for one step
 _MOST_BYTES = 1024 * 1024  # GitHub drops a longer summary
+_MARKS = {"passed": "✅ passed", "failed": "❌ failed", "skipped": "➖ not run", "open": "⬜ to do"}
 
 
 def publish(result: Result, submission_path: Path) -> None:
-    """Does nothing anywhere else."""
-    if os.environ.get("GITHUB_ACTIONS") == "true":
-        print(*annotations(result, submission_path), sep="\n")
+    print(*annotations(result, submission_path), sep="\n")
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         try:
             with open(path, "ab") as file:
@@ -26,36 +31,44 @@ def publish(result: Result, submission_path: Path) -> None:
 
 def annotations(result: Result, submission_path: Path) -> Iterator[str]:
     if result.status != "graded":
-        yield _command("error", result.message, title=_headline(result))
+        yield _command("error", result.message, title=outline.headline(result).text)
         return
-    yield _command("notice", _headline(result), title="Score")
-    required = {check.id for check in result.checks if not check.bonus}
+    yield _command("notice", f"{outline.score_words(result)}. {outline.headline(result).text}", title="Score")
     for mistake in result.mistakes[:_MOST_ANNOTATIONS]:
-        level = "warning" if mistake.checks and required.isdisjoint(mistake.checks) else "error"
-        file = _in_repository(submission_path, mistake.file or (result.listings[0].file if result.listings else ""))
-        message = "\n".join(filter(None, (mistake.message, mistake.explanation, mistake.hint)))
-        yield _command(level, message, file=file, line=mistake.line if file else None, title=mistake.title)
+        level = {"bad": "error", "warn": "warning"}.get(outline.tone_of(result, mistake), "notice")
+        listing = outline.listing_of(result, mistake)
+        file = listing and _in_repository(submission_path, listing.file)
+        message = paragraphs(*map(prose, (mistake.message, mistake.explanation, mistake.hint)))
+        yield _command(level, message, file=file, line=file and mistake.line, title=mistake.title)
     for deduction in result.deductions:
-        yield _command("warning", deduction.message, title=f"Deduction, -{deduction.points:g}")
+        yield _command("warning", deduction.message, title=f"{counted(deduction.points, 'point')} off")
 
 
 def summary(result: Result) -> str:
-    return f"## {_literal(_headline(result))}\n"
+    """Markdown, in which nothing that the student wrote or printed acts as Markdown."""
+    parts = [f"## {_literal(result.title)}: {outline.score_words(result)}", _literal(outline.headline(result).text)]
+    if result.status != "graded":
+        return paragraphs(*parts, _fenced(prose(result.message))) + "\n\n"
+    rows = (_row(result, check) for check in result.checks)
+    parts.append("\n".join(["| Function | Check | Result | Points |", "|---|---|---|--:|", *rows]))
+    for number, mistake in enumerate(result.mistakes[: 1 if outline.is_untouched(result) else None]):
+        heading = "After that" if number else outline.call_to_action(result)
+        parts += [f"### {heading}: {_literal(mistake.title)}", _fenced(mistake_text(result, mistake))]
+    parts += [f"**{counted(each.points, 'point')} off.** {_literal(each.message)}" for each in result.deductions]
+    parts += [f"**Note.** {_literal(note)}" for note in result.notes]
+    return paragraphs(*parts) + "\n\n"
 
 
-def _headline(result: Result) -> str:
-    if result.score is None:
-        return f"{result.title}: not graded, because the grader itself failed"
-    return f"{result.title}: {result.score:g} / {result.max_score:g}"
+def _row(result: Result, check: CheckResult) -> str:
+    label, mark = _literal(check.label) + " (bonus)" * check.bonus, _MARKS[outline.state_of(result, check)]
+    return f"| {_literal(check.function)} | {label} | {mark} | {points(check.points)} / {points(check.max_points)} |"
 
 
 def _in_repository(submission: Path, name: str) -> str | None:
     """The file's path from the top of the repository. A file inside a zip has none."""
-    if not name:
-        return None
     if submission.is_dir():
-        folders = ((Path(folder), files) for folder, _, files in os.walk(submission))
-        found = (folder / name for folder, files in folders if name in files)
+        paths = chain([submission / name], submission.rglob(glob.escape(name)))
+        found = (path for path in paths if path.is_file() and not is_clutter(path.relative_to(submission).as_posix()))
     else:
         found = (path for path in [submission.with_name(name)] if path.is_file() and submission.suffix != ".zip")
     try:
@@ -65,17 +78,17 @@ def _in_repository(submission: Path, name: str) -> str | None:
 
 
 def _command(level: str, message: str, **properties: object) -> str:
-    def escaped(text: str, special: str) -> str:
-        text = re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029]", "\ufffd", text)
-        return "".join(f"%{ord(character):02X}" if character in special else character for character in text)
+    def escaped(text: object, special: str) -> str:
+        return "".join(f"%{ord(each):02X}" if each in special else each for each in printable(str(text)))
 
-    listed = ",".join(f"{key}={escaped(str(value), _IN_PROPERTY)}" for key, value in properties.items() if value)
-    return f"::{level} {listed}::{escaped(message, _IN_MESSAGE)}"
-
-
-_IN_MESSAGE = "%\r\n"
-_IN_PROPERTY = "%\r\n:,"
+    listed = ",".join(key + "=" + escaped(value, "%\n:,") for key, value in properties.items() if value)
+    return f"::{level} {listed}::" + escaped(message, "%\n")
 
 
 def _literal(text: str) -> str:
-    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(text.split()))
+    return re.sub(r"[\\`*_\[\]<>&~|#$@]", r"\\\g<0>", " ".join(prose(text).split()))
+
+
+def _fenced(text: str) -> str:
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}text\n{text}\n{fence}"

@@ -1,0 +1,114 @@
+"""What GitHub and Gradescope are told about a result."""
+
+import json
+from dataclasses import replace
+
+import pytest
+from kit import write
+from markdown_it import MarkdownIt
+
+from grader.assignment import LatePolicy
+from grader.bundles.on_gradescope import with_lateness
+from grader.reports.github import annotations, publish, summary
+from grader.reports.gradescope import render_results
+from grader.result import CheckResult, Deduction, Evidence, Grid, Listing, Mistake, Result
+
+ODD = "100%\n::error::x ``` <img src=x> | [a](b) \x1b[31m"
+BOARD = Evidence(grids=(Grid("Yours", (("9", "7"),), ((0, 1),)),))
+RESULT = Result(
+    assignment="lab",
+    title="Lab",
+    student="okafor",
+    status="graded",
+    score=10,
+    max_score=12,
+    seed=1,
+    checks=(
+        CheckResult("one", "f", ODD, "failed", 0, 1, message="first"),
+        CheckResult("two", "f", "Two", "failed", 0, 1, message="second", evidence=BOARD),
+        CheckResult("extra", "g", "Extra", "failed", 0, 2, bonus=True),
+    ),
+    mistakes=(
+        Mistake("a", "f", "Edges: off, by 1%", ODD, file="help,er.py", line=2, checks=("one", "two"), evidence=BOARD),
+        Mistake("b", "g", "Bonus", "not yet", checks=("extra",)),
+    ),
+    deductions=(Deduction("wrong-name", 1, ODD),),
+    notes=(ODD,),
+    listings=(Listing("lab.py", ""), Listing("help,er.py", "\nx = '<b>'\n")),
+)
+
+
+def test_annotations_are_escaped_and_name_files_from_the_top_of_the_repository(tmp_path, monkeypatch):
+    monkeypatch.setenv("GITHUB_WORKSPACE", str(tmp_path))
+    for name in ("week 1/.minekit/lab.py", "week 1/src/lab.py", "week 1/src/help,er.py"):
+        write(tmp_path / name, "")
+    for submission in ("week 1", "week 1/src/lab.py"):
+        _, error, bonus, deduction = annotations(RESULT, tmp_path / submission)
+        assert error == (
+            "::error file=week 1/src/help%2Cer.py,line=2,title=Edges%3A off%2C by 1%25"
+            r"::100%25%0A::error::x ``` <img src=x> | [a](b) \x1b[31m"
+        )
+        assert bonus == "::notice file=week 1/src/lab.py,title=Bonus::not yet"
+        assert deduction.startswith("::warning title=1 point off::100%25%0A")
+    assert "file=" not in "".join(annotations(RESULT, tmp_path / "week 1/src/work.zip"))
+
+
+def test_the_summary_keeps_the_students_text_as_text():
+    page = MarkdownIt("commonmark").enable("table").render(summary(RESULT))
+    assert "<h2>Lab: 10 / 12</h2>" in page and "[7]" in page and "help,er.py, line 2:" in page
+    assert page.count("<td") == 12 and page.count("&lt;img src=x&gt; | [a](b)") == 4
+    assert not any(tag in page for tag in ("<img", "<a ", "<b>", "\x1b"))
+
+
+def test_the_summary_is_appended_and_an_unwritable_one_is_no_failure(tmp_path, monkeypatch, capsys):
+    earlier = write(tmp_path / "summary.md", "earlier\n")
+    for path in (earlier, tmp_path):
+        monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(path))
+        publish(RESULT, tmp_path)
+    assert earlier.read_bytes().decode() == "earlier\n" + summary(RESULT)
+    assert "was not written" in capsys.readouterr().err
+
+
+def test_our_own_fault_has_no_score_anywhere(tmp_path):
+    fault = replace(RESULT, status="error", score=None, message="The disk is full.")
+    for text in (summary(fault), *annotations(fault, tmp_path), render_results(fault)):
+        assert "not your mistake" in text and "The disk is full." in text and "/ 12" not in text
+    assert "score" not in json.loads(render_results(fault))
+
+
+def test_gradescope_gets_plain_text_with_each_cause_told_once():
+    results = json.loads(render_results(RESULT))
+    one, two, extra = results["tests"]
+    assert {results[f"{part}_format"] for part in ("output", "test_output", "test_name")} == {"text"}
+    assert "line 2:\nx = '<b>'" in one["output"] and "line 2" not in two["output"]
+    assert "[7]" in two["output"] and "explained above" in two["output"]
+    assert (results["score"], extra["max_score"], extra["status"]) == (10, 0, "failed")
+    assert "1 point off" in results["output"]
+
+
+def due(day):
+    return {"due_date": f"2026-03-{day:02}T23:59:00.000000-08:00"}
+
+
+@pytest.mark.parametrize(
+    "facts, score",
+    [
+        ({"assignment": due(6)}, 8),
+        ({"assignment": due(8), "users": [{"assignment": None}]}, 10),
+        ({"assignment": due(6), "users": [{"assignment": due(7)}]}, 9),
+        ({"assignment": due(8), "users": [{"assignment": due(7)}]}, 9),
+        ({"assignment": due(6), "users": [{"assignment": {"due_date": None}}, {"assignment": due(9)}]}, 10),
+        ({"assignment": {"due_date": None}, "users": []}, 7),
+    ],
+    ids=["late", "on time", "extension", "earlier section", "group", "deadline of assignment.toml"],
+)
+def test_lateness_comes_from_the_metadata(tmp_path, facts, score):
+    metadata = write(tmp_path / "metadata.json", json.dumps(facts | {"created_at": "2026-03-08T20:00:00.12Z"}))
+    policy = LatePolicy(due="2026-03-05 23:59 America/Los_Angeles", percent_per_day=10)
+    assert with_lateness(RESULT, policy, metadata).score == score
+
+
+@pytest.mark.parametrize("text", ["", "[]", "{}", '{"created_at": 5}', '{"created_at": "2026-03-08T20:00"}'])
+def test_unreadable_metadata_costs_nothing_and_is_told(tmp_path, text):
+    result = with_lateness(RESULT, LatePolicy(percent_per_day=10), write(tmp_path / "metadata.json", text))
+    assert result.score == 10 and "no account of lateness" in result.notes[-1]
