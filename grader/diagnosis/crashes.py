@@ -22,7 +22,7 @@ _PLAIN_WORDS = {
     r"concatenate str|'int' and 'str'|expected str instance": "Text and numbers cannot be joined until both are text.",
     r"'NoneType'": "One value here is None, which is what a function gives when it returns nothing.",
     r"'int' object is not (iterable|subscriptable)|'int' has no len": "A single number is used as if it were a list.",
-    r"indices must be integers": "An index must be a whole number.",
+    r"indices must be integers": "Each index must be one whole number.",
     r"object is not callable": "Round brackets call a function, and this value is not one.",
     r"attribute '(length|size)'": "Python finds the length of a list with len().",
     r"empty range|larger than population|empty sequence": "There was too little to choose from.",
@@ -31,8 +31,8 @@ _PLAIN_WORDS = {
 _NAMED_FAULTS = {"exit": "exits", "input": "asks-for-input"}
 
 
-def place_of_fault(fault: Fault) -> Place | None:
-    return Place(fault.file, fault.line) if fault.file and fault.line else None
+def place_of_fault(fault: Fault | None) -> Place | None:
+    return Place(fault.file, fault.line) if fault and fault.file and fault.line else None
 
 
 def certain_cause(failure: Failure, source: Source) -> Finding | None:
@@ -72,14 +72,14 @@ def in_plain_words(fault: Fault, source: Source) -> str:
         return _about_name(fault, place, source)
     if fault.type == "IndexError" and (overrun := bad_index(fault, source)):
         node, index, items = overrun
-        extent = f"has positions 0 to {len(items) - 1}" if items else "is empty"
+        extent = {0: "is empty", 1: "has only position 0"}.get(len(items), f"has positions 0 to {len(items) - 1}")
         was = f"the index is {index}" if isinstance(node.slice, ast.Constant) else f"`{_text(node.slice)}` was {index}"
         return f"On line {place.line}, {was}, and `{_text(node.value)}` {extent}."
     words = next((words for pattern, words in _PLAIN_WORDS.items() if re.search(pattern, fault.text)), "")
     names = dict.fromkeys(node.id for where, node in source.find(ast.Name) if where == place)
     known = [(name, fault.variables[name]) for name in names if name in fault.variables]
     values = [f"`{n}` was {brief(v)}" for n, v in known if not isinstance(v, Opaque) and len(brief(v)) < 40][:4]
-    return f"{words} {f'On line {place.line}, ' + ' and '.join(values) + '.' if values else ''}".strip()
+    return f"{words} {f'On line {place.line}, ' + ', '.join(values) + '.' if values else ''}".strip()
 
 
 def bad_index(fault: Fault, source: Source) -> tuple[ast.Subscript, int, list[Any]] | None:

@@ -64,7 +64,7 @@ class Lab(Generic[Case]):
 
     def shrunk(self, failure: Failure) -> Failure:
         """The same kind of failure, on a case that no single step makes smaller."""
-        tried = set()
+        tried: set[Case] = set()
         candidates = self.task.simpler(failure.case)
         while len(tried) < _MOST_SHRINK_TRIES and (case := next(candidates, None)) is not None:
             if case not in tried:

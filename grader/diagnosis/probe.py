@@ -11,6 +11,7 @@ from grader.sandbox.runner import Runner
 
 _CPU_SECONDS = 0.15
 _MOST_WORKERS_LOST = 5
+_LARGE = 64
 _EMERGENCY_SECONDS = 20  # counted limits end diagnosis long before this, unless the student's code is very slow
 
 
@@ -38,13 +39,18 @@ class Probe(StudentFunction):
         super().__init__(runner, program, original.name, original.seed)
         self.siblings = original.siblings
         self._budget, self._count_steps = budget, count_steps
+        self._largest_ended = 0
 
     def batch(self, calls: Sequence[tuple[Sequence[Any], int]], *, salt: object = 0, **options: Any) -> list[Outcome]:
         self._budget.check()
-        if self._count_steps or options.get("watch"):
-            size = max((_size(arguments[0]) for arguments, _ in calls if arguments), default=0)
+        size = max((_size(arguments[0]) for arguments, _ in calls if arguments), default=0)
+        # Counting is slow on a large input, and seldom needed once a call of that size has ended.
+        if options.get("watch") or (self._count_steps and not _LARGE <= size <= self._largest_ended):
             options.setdefault("steps", 1000 + 200 * size + 3 * size**2)
-        return super().batch(calls, salt=salt, **options)
+        outcomes = super().batch(calls, salt=salt, **options)
+        if not any(outcome.fault for outcome in outcomes):
+            self._largest_ended = max(self._largest_ended, size)
+        return outcomes
 
     def _cpu_seconds(self) -> float:
         return _CPU_SECONDS

@@ -26,7 +26,7 @@ def explain_runaway(lab: Lab[Any], failure: Failure) -> Finding:
     if kind not in ("cpu", "memory", "died", "wait", "sleep", "disk"):
         return Finding(UNRECOGNIZED, failure, place=place)
     outcome = lab.watch(failure.case, aloud=True)
-    stopped_at = place or (outcome.fault and place_of_fault(outcome.fault))
+    stopped_at = place or place_of_fault(outcome.fault)
     lines = [place_of(event) for event in outcome.events if event.kind == "line"]
     loop = _endless_loop(lab, lines) if outcome.fault and outcome.fault.kind == "cpu" else None
     if loop and kind != "died":

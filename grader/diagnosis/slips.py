@@ -1,11 +1,13 @@
 """Mistakes that the source shows by itself, or with one small experiment."""
 
 import ast
+from itertools import permutations
 from typing import Any
 
 from grader.diagnosis.finding import Finding, Place
 from grader.diagnosis.lab import Lab
 from grader.diagnosis.source import Source, is_stub, names_in
+from grader.sandbox.failure import Failure
 from grader.sandbox.program import Program, bound_names
 from grader.sandbox.runner import Loaded
 
@@ -64,18 +66,22 @@ def kept_state(lab: Lab[Any]) -> Finding | None:
         return None
     cases = lab.task.cases(lab.function.seed)
     trials = [lab.failures[0].case, *cases[:: max(1, len(cases) // _STATE_CASES)]]
-    for case in trials:
-        lab.function.reload()
-        if lab.task.judge(lab.name, case, lab.task.attempt(lab.function, case)):
-            return None
-    for case in trials:
-        lab.function.reload()
-        lab.task.attempt(lab.function, case)
-        if failure := lab.task.judge(lab.name, case, lab.task.attempt(lab.function, case)):
+    # The largest case is repeated, so that a random function cannot pass by luck.
+    if any(_after(lab, [case], salt) for salt, case in enumerate(trials + [cases[-1]] * _STATE_CASES)):
+        return None
+    for earlier, case in [*zip(trials, trials, strict=True), *permutations(trials[1:5], 2)]:
+        if failure := _after(lab, [earlier, case]):
             failure.is_smallest = True
-            seen = "That was the second call. The first, with the same input, was right."
+            seen = "That was its second call. As a first call, the same input is handled correctly."
             return Finding("state-kept-between-calls", failure, seen, keepers[0])
-    return Finding("state-kept-between-calls", seen="It is right when that is its first call.", place=keepers[0])
+    return None
+
+
+def _after(lab: Lab[Any], cases: list[Any], salt: int = 0) -> Failure | None:
+    """The verdict on the last of these calls, made in a freshly loaded module."""
+    lab.function.reload()
+    outcomes = [lab.task.attempt(lab.function, case, salt=salt + number) for number, case in enumerate(cases)]
+    return lab.task.judge(lab.name, cases[-1], outcomes[-1])
 
 
 def _is_mutable(value: ast.expr | None) -> bool:

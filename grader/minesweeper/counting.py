@@ -16,6 +16,7 @@ from grader.sandbox.proxy import StudentFunction
 from grader.sandbox.replies import Outcome
 
 REGIONS = ("interior", "edge", "corner")
+LEAST_JUNK = 20
 _SHAPES: dict[str, Sequence[Shape]] = {
     "tiny": [(2, 2)] * 4,
     "square": [(4, 4)] * 4 + [(5, 5)] * 3 + [(7, 7), (12, 12)],
@@ -79,7 +80,7 @@ class Counting(Task[Board]):
 
     def judge(self, name: str, case: Board, outcome: Outcome) -> Failure | None:
         seen = self.see(case, outcome)
-        return self.wrong_count(name, seen, REGIONS) or self.harm_to_mines(name, seen)
+        return self.harm_to_mines(name, seen) or self.wrong_count(name, seen, REGIONS)
 
     def check_region(self, function: StudentFunction, region: str) -> None:
         seen = self.observe(function, "square") + (self.observe(function, "tiny") if region == "corner" else [])
@@ -143,9 +144,12 @@ class Counting(Task[Board]):
             return None
         value, want = got[square[0]][square[1]], self.wanted(board)[square[0]][square[1]]
         why = f"it touches {boards.plural(want, 'mine')}" if want else "no mine touches it"
-        way = "type" if type(value) is not int else "low" if value < want else "high" if want else "phantom"
-        if way == "type":
-            why = f"that is not an int (the right count is {want})"
+        if type(value) is not int:
+            way, why = "type", f"that is not an int (the right count is {want})"
+        elif self.counts_on_mines and value >= LEAST_JUNK:
+            way, why = "junk", f"{why} (`neighbors` arrived full of such junk)"
+        else:
+            way = "low" if value < want else "high" if want else "phantom" if value == 1 else "phantoms"
         message = f"On this board {boards.square_words(square, shape)} says {boards.cell_text(value)}, but {why}."
         return Failure(message, self.evidence(name, board, got, wrong), way=way, case=board)
 
@@ -184,7 +188,9 @@ class CountsByColumn(Counting):
 
     def junk(self, shape: Shape) -> Board:
         """Never a possible count, even with a count added to it."""
-        return tuple(tuple(20 + (7 * row + 13 * col) % 60 for col in range(shape[1])) for row in range(shape[0]))
+        return tuple(
+            tuple(LEAST_JUNK + (7 * row + 13 * col) % 60 for col in range(shape[1])) for row in range(shape[0])
+        )
 
     def arguments(self, case: Board) -> list[Any]:
         mines = [[value == MINE for value in column] for column in boards.transposed(case)]

@@ -196,7 +196,10 @@ class Placing(Task[Shape]):
                 raise self._unreached(function.name, shape, hits, size, least)
             if min(hits) > least or least >= MOST_EXPECTED_HITS:
                 return
-            size = math.ceil(size * (1.3 if least < 1.5 else 2))
+            growth = 1.3 if least < 1.5 else 2
+            if min(hits) == 0:  # no more than it takes to be sure
+                growth = min(growth, (0.1 - math.log(UNLIKELY)) / least)
+            size = math.ceil(size * growth)
 
     def _unreached(self, name: str, shape: Shape, hits: list[int], size: int, least: float) -> Failure:
         starved = [divmod(place, shape[1]) for place, hit in enumerate(hits) if hit <= max(min(hits), least / 4)]

@@ -46,7 +46,6 @@ def numbers_of(text: str) -> list[str]:
 
 class Printing(Task[Board]):
     prints = True
-    subject: str
 
     @abstractmethod
     def wanted(self, board: Board) -> str: ...
@@ -58,6 +57,10 @@ class Printing(Task[Board]):
     @abstractmethod
     def has_form(self, board: Board, printed: str) -> bool:
         """Whether it is laid out as the handout says, with whatever values."""
+
+    @abstractmethod
+    def difference(self, board: Board, printed: str) -> str:
+        """Says what is wrong with the content, after the function's name."""
 
     def arguments(self, case: Board) -> list[Any]:
         return [boards.as_lists(case)]
@@ -93,7 +96,7 @@ class Printing(Task[Board]):
 
     def _content_failure(self, name: str, board: Board, outcome: Outcome) -> Failure | None:
         if outcome.fault or not self.has_content(board, outcome.printed):
-            return self._failure(name, board, outcome, f"did not print the right {self.subject}", "content")
+            return self._failure(name, board, outcome, self.difference(board, outcome.printed), "content")
         if boards.is_unchanged(outcome.args[0], board):
             return None
         grids = [boards.draw("Given", board)]
@@ -123,7 +126,12 @@ class Printing(Task[Board]):
 class ShowBoard(Printing):
     """`f(board)`: one line of digits for each row."""
 
-    subject = "digits"
+    def difference(self, board: Board, printed: str) -> str:
+        if self.has_form(board, printed):
+            for (row, col), digit in zip(boards.squares(boards.shape_of(board)), digits_of(printed), strict=True):
+                if int(digit) != board[row][col]:
+                    return f"printed {digit} for row {row}, column {col}, which holds {board[row][col]}"
+        return "did not print the right digits"
 
     def wanted(self, board: Board) -> str:
         return b"\n".join(map(bytes, (*board, ()))).translate(_AS_DIGITS).decode()
@@ -156,7 +164,14 @@ class ShowBoard(Printing):
 class ShowStats(Printing):
     """`f(board)`: how often each value occurs."""
 
-    subject = "counts"
+    def difference(self, board: Board, printed: str) -> str:
+        told = dict(re.findall(r"\b([0-9]) tiles = ([0-9]{1,9})", printed))
+        for value, count in enumerate(expected.tallies(board) if told else []):
+            if str(value) not in told:
+                return f"printed no count for the {value}s"
+            if told[str(value)] != str(count):
+                return f"counted {told[str(value)]} of the {value}s, but the board has {count}"
+        return "did not print the right counts"
 
     def wanted(self, board: Board) -> str:
         return ", ".join(map("{0[0]} tiles = {0[1]}".format, enumerate(expected.tallies(board)))) + "\n"

@@ -10,7 +10,7 @@ from grader.diagnosis.source import called_name, is_number
 from grader.minesweeper import boards
 from grader.minesweeper.boards import Board, Square
 from grader.minesweeper.counting import Counting
-from grader.minesweeper.mistakes.survey import Reading, Survey
+from grader.minesweeper.mistakes.survey import Reading, Survey, near_mines
 from grader.sandbox.failure import Failure
 
 
@@ -22,7 +22,7 @@ def border_mistakes(lab: Lab[Any], survey: Survey, failure_on: Callable[[Board],
     borders = _Borders(lab, survey, failure_on)
     wraps = bool(high) and all(excess <= survey.across_the_edge(reading) for reading, excess in high)
     if wraps:
-        yield borders.wrap([reading for reading, _ in high])
+        yield wrap(lab, survey, [reading for reading, _ in high], failure_on)
     elif high:
         yield borders.special_case([reading for reading, _ in errors], is_core_right)
         return
@@ -30,46 +30,51 @@ def border_mistakes(lab: Lab[Any], survey: Survey, failure_on: Callable[[Board],
         yield borders.too_low(low, is_core_right)
 
 
+def wrap(lab: Lab[Any], survey: Survey, readings: list[Reading], failure_on: Callable[[Board], Failure]) -> Finding:
+    clearest = min(readings, key=lambda reading: (len(reading.mines), survey.predicted(reading)))
+    place = next(map(place_of, lab.negative_indexes(_case(lab, readings[-1].board))), None)
+    guess = lab.source.first(ast.BinOp, lambda node: isinstance(node.op, ast.Mod))
+    return Finding("negative-index-wrap", failure_on(clearest.board), _pattern(survey, readings), place, guess)
+
+
+def _case(lab: Lab[Any], board: Board) -> Any:
+    """A function that places its own mines is given only a shape."""
+    return board if isinstance(lab.task, Counting) else boards.shape_of(board)
+
+
+def _pattern(survey: Survey, readings: list[Reading]) -> str:
+    if where := survey.where({reading.square for reading in readings}):
+        return f"On a board of {boards.shape_words(survey.shape)}, it goes wrong only {where}."
+    where = survey.where({mine for reading in readings if len(reading.mines) == 1 for mine in reading.mines})
+    return f"It goes wrong only for mines {where}." if where else ""
+
+
 class _Borders:
     def __init__(self, lab: Lab[Any], survey: Survey, failure_on: Callable[[Board], Failure]) -> None:
         self._lab, self._survey, self._failure_on = lab, survey, failure_on
         self._source = lab.source
 
-    def _case(self, board: Board) -> Any:
-        """A function that places its own mines is given only a shape."""
-        return board if isinstance(self._lab.task, Counting) else self._survey.shape
-
-    def _pattern(self, readings: list[Reading]) -> str:
-        if where := self._survey.where({reading.square for reading in readings}):
-            return f"On larger boards the wrong squares are all {where}."
-        where = self._survey.where({mine for reading in readings if len(reading.mines) == 1 for mine in reading.mines})
-        return f"It goes wrong for mines {where}." if where else ""
-
-    def wrap(self, readings: list[Reading]) -> Finding:
-        clearest = min(readings, key=lambda reading: (len(reading.mines), self._survey.predicted(reading)))
-        events = self._lab.negative_indexes(self._case(readings[-1].board))
-        place = next((place_of(event) for event in events), None)
-        guess = self._source.first(ast.BinOp, lambda node: isinstance(node.op, ast.Mod))
-        return Finding("negative-index-wrap", self._failure_on(clearest.board), self._pattern(readings), place, guess)
-
     def special_case(self, readings: list[Reading], is_core_right: bool) -> Finding:
-        failure, pattern = self._failure_on(readings[0].board), self._pattern(readings)
-        if not is_core_right or not pattern:
+        failure, pattern = self._failure_on(readings[0].board), _pattern(self._survey, readings)
+        is_from_afar = any(len(each.mines) == 1 and not any(near_mines(each, 2)) for each in readings)
+        if not is_core_right or not pattern or is_from_afar:
             return Finding(UNRECOGNIZED, failure, pattern)
-        return Finding("border-case-wrong", failure, pattern, guess=self._branch_for({r.square for r in readings}))
+        branch = self._branch_for({reading.square for reading in readings})
+        fixes = self._lab.lines_that_fix(failure, branch) if len(branch) > 1 else []
+        return Finding("border-case-wrong", failure, pattern, next(iter(fixes or branch), None))
 
     def too_low(self, readings: list[Reading], is_core_right: bool) -> Finding:
         survey, board = self._survey, readings[-1].board
-        failure, pattern = self._failure_on(readings[0].board), self._pattern(readings)
+        failure, pattern = self._failure_on(readings[0].board), _pattern(survey, readings)
         unwritten, unnoticed = survey.never_written(), survey.never_noticed()
         squares = boards.squares(survey.shape)
         border = {square for square in squares if survey.on_border(square)}
         if is_core_right:
-            if slices := [e for e in self._lab.negative_indexes(self._case(board)) if e.kind == "negative-slice"]:
+            if slices := [e for e in self._lab.negative_indexes(_case(self._lab, board)) if e.kind == "negative-slice"]:
                 return Finding("negative-slice-start", failure, pattern, place_of(slices[0]))
             if border in (unwritten, unnoticed):
                 return Finding("border-skipped", failure, pattern, self._starts_at_one())
-        events = self._lab.watch(self._case(board)).events
+        events = self._lab.watch(_case(self._lab, board)).events
         caught = next((place_of(event) for event in events if event.kind == "raised"), None)
         run = {place_of(event) for event in events}
         exits = self._source.places(ast.stmt, lambda node: isinstance(node, ast.Break | ast.Return))
@@ -82,10 +87,10 @@ class _Borders:
         is_unfinished = any(line <= unwritten for line in last_lines) and ((0, 0) not in unwritten or left)
         if not is_unfinished and any(line <= unnoticed for line in last_lines):
             # Either the loop over the mines ends too soon, or the test for being on the board is too strict.
-            fixes = self._lab.lines_that_fix(failure) or self._source.places(ast.For, lambda n: _ends_short(n.iter))
+            fixes = self._lab.lines_that_fix(failure) or self._source.places(ast.stmt, _ends_short)
             is_unfinished = any(self._source.loops_around(fix)[-1:] == [fix] for fix in fixes if self._depth(fix) < 3)
         if is_unfinished or left:
-            guess = left or self._source.first(ast.For, lambda node: _ends_short(node.iter))
+            guess = left or self._source.first(ast.stmt, _ends_short)
             return Finding("stops-early", failure, pattern or "Later squares are left undone.", guess=guess)
         return self.special_case(readings, is_core_right)
 
@@ -98,21 +103,35 @@ class _Borders:
 
         return self._source.first(ast.Call, starts_at_one)
 
-    def _branch_for(self, wrong: set[Square]) -> Place | None:
-        """A line that runs when a wrong square is the only safe one, and for no right square."""
-        if not isinstance(self._lab.task, Counting):
-            return None
-        rows, cols = shape = self._survey.shape
+    def _branch_for(self, wrong: set[Square]) -> list[Place]:
+        """The lines that run for a wrong square and for no right one."""
+        rows, cols = self._survey.shape
+        if not isinstance(self._lab.task, Counting) or len(wrong) > max(rows, cols):
+            return []
         kinds = [(row, col) for row in (0, rows // 2, rows - 1) for col in (0, cols // 2, cols - 1)]
-        run = {
-            safe: self._lab.lines_run(boards.with_mines(shape, set(boards.squares(shape)) - {safe})) for safe in kinds
-        }
-        innocent = {line for square, lines in run.items() if square not in wrong for line in lines}
-        suspects = [line for square, lines in run.items() if square in wrong for line in lines if line not in innocent]
-        tests = self._source.places(ast.If, lambda node: node.orelse or len(node.body) > 1)
-        return next((line for line in suspects if line not in tests), None) if len(wrong) <= max(shape) else None
+        run = {square: self._lines_for(square) for square in kinds}
+        innocent = {line for square in kinds if square not in wrong for line in run[square]}
+        suspects = [line for square in kinds if square in wrong for line in run[square] if line not in innocent]
+        return [line for line in dict.fromkeys(suspects) if line not in self._source.places(ast.If, _has_else)]
+
+    def _lines_for(self, square: Square) -> list[Place]:
+        """One turn of the loop over all squares, on a board where only this square is safe."""
+        shape = self._survey.shape
+        events = self._lab.watch(boards.with_mines(shape, set(boards.squares(shape)) - {square})).events
+        lines = [place_of(event) for event in events if event.kind == "line"]
+        for loop in self._source.places(ast.For):
+            turns = [start for start, line in enumerate(lines) if line == loop]
+            if len(turns) == shape[0] * (shape[1] + 1):  # the inner loop, whose heading runs once more in each row
+                turn = square[0] * (shape[1] + 1) + square[1]
+                return lines[turns[turn] : turns[turn + 1]]
+        return lines
 
 
-def _ends_short(iterable: ast.expr) -> bool:
-    last = iterable.args[-1] if isinstance(iterable, ast.Call) and iterable.args else None
-    return isinstance(last, ast.BinOp) and isinstance(last.op, ast.Sub) and is_number(last.right, 1)
+def _has_else(node: ast.If) -> bool:
+    return bool(node.orelse)
+
+
+def _ends_short(loop: ast.stmt) -> bool:
+    heading = loop.iter if isinstance(loop, ast.For) else loop.test if isinstance(loop, ast.While) else None
+    last = [*getattr(heading, "args", []), *getattr(heading, "comparators", [])][-1:]
+    return any(isinstance(end, ast.BinOp) and isinstance(end.op, ast.Sub) and is_number(end.right, 1) for end in last)

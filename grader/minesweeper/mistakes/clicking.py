@@ -24,7 +24,9 @@ def explain(lab: Lab[Game]) -> list[Finding]:
     for failure in lab.failures:
         game = failure.case
         if failure.way == "no-message":
-            found.append(Finding("no-loss-message", failure, guess=_only_for(lab, mine, safe)))
+            found.append(
+                Finding("no-loss-message", failure, guess=_unmet_test(lab, mine) or _only_for(lab, mine, safe))
+            )
         elif failure.way == "message":
             found.append(Finding("message-on-safe-square", failure, guess=_call(lab, game, "show_message")))
         elif failure.way == "clue":
@@ -66,6 +68,12 @@ def _call(lab: Lab[Game], game: Game, method: str) -> Place | None:
     return next(
         (place for place in lab.source.places(ast.Call, lambda c: called_name(c) == method) if place in run), None
     )
+
+
+def _unmet_test(lab: Lab[Game], game: Game) -> Place | None:
+    """An `if` that ran, and kept the message from being shown."""
+    guards = lab.source.places(ast.If, lambda node: any("show_message" in ast.unparse(line) for line in node.body))
+    return next((place for place in lab.lines_run(game) if place in guards), None)
 
 
 def _only_for(lab: Lab[Game], game: Game, other: Game) -> Place | None:

@@ -13,7 +13,7 @@ from grader.minesweeper import boards
 from grader.minesweeper.boards import MINE, Board, Shape
 from grader.minesweeper.counting import REGIONS, Counting, CountsByColumn, Seen
 from grader.minesweeper.mistakes import effects
-from grader.minesweeper.mistakes.borders import border_mistakes
+from grader.minesweeper.mistakes.borders import border_mistakes, wrap
 from grader.minesweeper.mistakes.sizes import Sizes
 from grader.minesweeper.mistakes.survey import AROUND, Reading, Survey, near_mines
 from grader.sandbox.failure import Failure
@@ -22,6 +22,7 @@ _DIRECTIONS = {
     (-1, -1): "above and to the left", (-1, 0): "above", (-1, 1): "above and to the right", (0, -1): "to the left",
     (0, 1): "to the right", (1, -1): "below and to the left", (1, 0): "below", (1, 1): "below and to the right",
 }  # fmt: skip
+_ALSO_FROM_A_WRONG_SIZE = (UNRECOGNIZED, "stops-early", "border-case-wrong")
 _SIDEWAYS = {step: 1 for step in AROUND if 0 in step}
 
 
@@ -37,8 +38,12 @@ def explain(lab: Lab[Board]) -> list[Finding]:
         return found
     counted = Counted(lab, task, seen).mistakes()
     if found:
-        return found + [finding for finding in counted if finding.id != UNRECOGNIZED]
-    return counted + sizes.other_shapes()
+        return found + [finding for finding in counted if finding.id not in _ALSO_FROM_A_WRONG_SIZE]
+    shaped = sizes.other_shapes()
+    symmetric = [case for case in cases if boards.as_lists(case) == boards.transposed(case)]
+    if counted and shaped and shaped[0].id == "rows-cols-mixed" and not lab.failure_on(symmetric):
+        return shaped  # swapped indexes account for the square boards too
+    return counted + shaped
 
 
 def _crowded(shape: Shape) -> list[Board]:
@@ -161,9 +166,16 @@ class Counted:
         ]
         if far and _only_ever_rises(survey):
             yield Finding("counter-not-reset", self.failure_on(far[0].board), guess=self._counter_start())
+            # Nothing can have carried over into the first square.
+            firsts = [each for each, excess in errors if each.square == (0, 0) and excess > 0]
+            if firsts and all(map(survey.across_the_edge, firsts)):
+                yield wrap(self._lab, survey, firsts, self.failure_on)
             return
         spreads = any(reading.mines and not any(near_mines(reading, 2)) for reading in far)
         is_summed = all(reading.value == MINE * survey.predicted(reading) for reading in survey.readings)
+        if place := self._reads_its_answers():
+            yield Finding("counts-clues-as-mines", failure, place=place)
+            return
         if is_summed or (spreads and all(excess > 0 and reading.mines for reading, excess in errors)):
             yield Finding("counts-clues-as-mines", failure, guess=self._increment())
             return
@@ -200,6 +212,13 @@ class Counted:
             yield Finding("neighbor-missed", failure, seen, guess=self._direction_list())
         elif around != AROUND:
             yield Finding(UNRECOGNIZED, failure, "Each mine adds more than 1.")
+
+    def _reads_its_answers(self) -> Place | None:
+        """Where a function that has a separate grid for its answers adds up that grid."""
+        answers = set(self._source.parameters[1:2]) if self._task.counts_on_mines else set()
+        return self._source.first(
+            ast.AugAssign, lambda node: isinstance(node.value, ast.Subscript) and names_in(node.value) & answers
+        )
 
     def _elifs(self) -> list[ast.stmt]:
         return [node.orelse[0] for _, node in self._source.find(ast.If, lambda node: len(node.orelse) == 1)]

@@ -1,5 +1,7 @@
 """Mistakes in a function that both places the mines and writes the clues."""
 
+import ast
+
 from grader.diagnosis.finding import UNRECOGNIZED, Finding
 from grader.diagnosis.lab import Lab
 from grader.minesweeper.boards import Shape
@@ -25,7 +27,8 @@ def explain(lab: Lab[Shape]) -> list[Finding]:
         type(cell) is not int or cell < 18 for cell in cells
     )
     if (lost or is_added_to) and any(placed.total < task.count(task.shape) for placed in series):
-        return [Finding("mine-overwritten", place=lost)]
+        added = lab.source.first(ast.AugAssign, lambda node: isinstance(node.target, ast.Subscript))
+        return [Finding("mine-overwritten", seen="Mines were placed and then written over.", place=lost or added)]
     counted = [_on_shape(finding, task.shape) for finding in Counted(lab, task.clues, seen).mistakes()]
     if any(finding.id in ("counter-not-reset", "counts-clues-as-mines", "returns-new-board") for finding in counted):
         return counted  # a count that reaches 9 passes for a mine

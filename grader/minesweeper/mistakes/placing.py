@@ -4,7 +4,6 @@ import ast
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import partial
 
 from grader.diagnosis.finding import Finding, Place
 from grader.diagnosis.lab import Lab
@@ -134,13 +133,17 @@ class Placer:
             place = seeded or unused or (self._draws[0] if self._draws else self._store(home))
             yield Finding("not-random", self._failed("same"), place=place)
             return
-        for shape in [shape for shape, series in usable.items() if any(placed.total for placed in series)][:1]:
-            if failure := _raised(partial(self._task.check_reach_on, self._lab.function, shape), "reach"):
-                lines = self._lab.lines_that_fix(failure, self._draws) or self._lab.lines_that_fix(failure)
-                failure = self._failed("reach") or failure
-                failure.is_smallest = True
-                place = lines[0] if len(lines) == 1 else next(iter(self._draws), None)
-                yield Finding("squares-never-mined", failure, place=place)
+        failure = self._failed("reach")
+        if not failure or failure.case[0] != failure.case[1]:  # a crash on a tiny board may have hidden it
+            shape = next(shape for shape, series in usable.items() if any(placed.total for placed in series))
+            is_due = any(each.fault for each in self._lab.failures)
+            failure = _unreached(self._task, self._lab, shape) if is_due else None
+        if failure:
+            failure.is_smallest = True
+            lines = self._lab.lines_that_fix(failure, self._draws) if len(self._draws) > 1 else []
+            guess = next(iter(self._draws), None)
+            place = lines[0] if len(lines) == 1 else guess if len(usable) == 1 else None
+            yield Finding("squares-never-mined", failure, place=place, guess=guess)
 
     def _failed(self, *ways: str) -> Failure | None:
         return next((failure for failure in self._lab.failures if failure.way in ways), None)
@@ -158,9 +161,9 @@ def _adds_one(node: ast.BinOp) -> bool:
     return isinstance(node.op, ast.Add) and (is_number(node.left, 1) or is_number(node.right, 1))
 
 
-def _raised(check: Callable[[], None], way: str) -> Failure | None:
+def _unreached(task: Placing, lab: Lab[Shape], shape: Shape) -> Failure | None:
     try:
-        check()
+        task.check_reach_on(lab.function, shape)
     except Failure as failure:
-        return failure if failure.way == way else None
+        return failure if failure.way == "reach" else None
     return None

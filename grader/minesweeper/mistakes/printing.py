@@ -112,7 +112,7 @@ def _stats_mistakes(lab: Lab[Board], board: Board, printed: str) -> Iterator[Fin
             if no_nine:
                 yield Finding("stats-omits-nine", guess=_ends_at_eight(lab))
             if no_zeros:
-                yield Finding("stats-omits-zero-counts", place=_filter(lab, board))
+                yield Finding("stats-omits-zero-counts", place=_filter(lab))
             break
     else:
         if len(numbers_of(printed)) < 18:
@@ -153,7 +153,7 @@ def _printer(lab: Lab[Board], board: Board, test: Callable[[str], object]) -> Pl
     return next((place_of(event) for event in events if type(event.detail) is str and test(event.detail)), None)
 
 
-def _filter(lab: Lab[Board], board: Board) -> Place | None:
+def _filter(lab: Lab[Board]) -> Place | None:
     """The test for a count of zero, or else the last loop, which goes over the values that were seen."""
 
     def tests_count(node: ast.If) -> bool:
@@ -163,6 +163,7 @@ def _filter(lab: Lab[Board], board: Board) -> Place | None:
         )
 
     loops = lab.source.places(ast.For, lambda loop: "range" not in ast.unparse(loop.iter))
+    loops += lab.source.places(ast.expr, lambda node: isinstance(node, ast.ListComp | ast.GeneratorExp))
     tests = lab.source.places(ast.If, tests_count)
     return max(tests or loops, default=None) if len(tests) < 2 else None
 

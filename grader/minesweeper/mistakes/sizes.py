@@ -30,7 +30,8 @@ class Sizes:
         if not failures:
             return []
         numbers = dict(self._written_sizes())
-        for shape in sorted(product(list(numbers)[:6], repeat=2), key=lambda shape: (sum(shape), shape)):
+        lengths = list(numbers)[:6]
+        for shape in sorted(product(lengths, lengths), key=lambda shape: (sum(shape), shape)):
             here, larger = self._at(shape), self._at((shape[0] + 3, shape[1] + 3))
             smaller = [self._at((shape[0] - 1, shape[1] - 1)), self._at((2, 2))]
             if (not here and larger) or (not _overruns(here) and all(map(_overruns, smaller)) and _ran(here)):
@@ -53,10 +54,14 @@ class Sizes:
         if failure := next((each for each in (wide, tall) if each and each.fault), wide or tall):
             which = "not square" if wide and tall else "wider than it is tall" if wide else "taller than it is wide"
             seen = f"This happens only when the board is {which}."
-            return [Finding("rows-cols-mixed", failure, seen, guess=_crash(failure) or self._one_size_for_both())]
+            return [
+                Finding(
+                    "rows-cols-mixed", failure, seen, guess=self._one_size_for_both() or place_of_fault(failure.fault)
+                )
+            ]
         if failure := first(_THIN):
             seen = "This happens only on boards with one row or one column."
-            return [Finding("thin-boards", failure, seen, _crash(failure))]
+            return [Finding("thin-boards", failure, seen, place_of_fault(failure.fault))]
         if not square and (failure := self._at(_SQUARES[-1])):
             return [Finding(UNRECOGNIZED, failure, "It is right on the smaller boards that were tried.")]
         return []
@@ -76,8 +81,8 @@ class Sizes:
         return iter(sorted(first.items(), key=lambda item: (item not in sizes, item[1])))
 
     def _one_size_for_both(self) -> Place | None:
-        lengths = self._lab.source.places(ast.Call, lambda call: called_name(call) == "len")
-        return lengths[0] if len(lengths) == 1 else None
+        lengths = list(self._lab.source.find(ast.Call, lambda call: called_name(call) == "len"))
+        return lengths[0][0] if len(lengths) == 1 else None
 
 
 def _overruns(failure: Failure | None) -> bool:
@@ -86,7 +91,3 @@ def _overruns(failure: Failure | None) -> bool:
 
 def _ran(failure: Failure | None) -> bool:
     return not (failure and failure.fault)
-
-
-def _crash(failure: Failure) -> Place | None:
-    return place_of_fault(failure.fault) if failure.fault else None

@@ -43,7 +43,7 @@ def explain(lab: Lab[Dig]) -> list[Finding]:
             names = {_RULES[rule]: rule for rule in rules}
             return [Finding(id, _showing(lab, wrong, rule), guess=_likely_line(lab, id)) for id, rule in names.items()]
     if wrong and all(len(dig.board) != len(dig.board[0]) for dig in wrong):
-        return [Finding("rows-cols-mixed", first, guess=first.fault and place_of_fault(first.fault))]
+        return [Finding("rows-cols-mixed", first, guess=place_of_fault(first.fault))]
     for dig in wrong:
         if (opened[dig] or set()) - dig.opened() and (events := lab.negative_indexes(dig)):
             return [Finding("negative-index-wrap", lab.failure_on([dig]), place=place_of(events[0]))]

@@ -1,0 +1,163 @@
+"""What feedback says. `minekit verify` covers the naming of each sample; this covers the rest."""
+
+import contextlib
+import io
+import re
+
+import pytest
+from kit import FILE, GOOD, ROOT, grade_source, grade_sources, replacing
+
+from grader.diagnosis import diagnose
+from grader.diagnosis.catalogue import catalogue
+
+WRAPS = GOOD.replace("0 <= row < len(board) and 0 <= col <", "row < len(board) and col <")
+IN_A_CLASS = """
+class Layer:
+    def lay(self, board):
+        for _ in range(1 + len(board) * len(board[0]) // 10):
+            random.choice(board)[random.randrange(len(board[0]))] = 9
+"""
+HELPER_CALL = "import tools\n" + replacing("show_mines", "tools.show(board)")
+
+# Each has its source, its mistakes, the text of the first one's line, and words from that one's message.
+CASES = {
+    "wrap": (WRAPS, ["negative-index-wrap"], "return on_board and", "only along the top and left edges"),
+    "past the end": (
+        GOOD.replace("row < len(board)", "row <= len(board)"),
+        ["index-past-end"],
+        "on_board = ",
+        "`row` was 1, and `board` has only position 0",
+    ),
+    "wide only": (
+        GOOD.replace("col < len(board[0])", "col < min(len(board), len(board[0]))"),
+        ["rows-cols-mixed"],
+        "on_board = ",
+        "only when the board is wider than it is tall",
+    ),
+    "typo": (GOOD.replace("return count", "return cuont"), ["undefined-name"], "cuont", "There is a `count`"),
+    "hang under a bare except": (
+        replacing("show_stats", "while len(board):\n    try:\n        for row in board: pass\n    except: pass"),
+        ["endless-loop"],
+        "while len(board)",
+        "still going round",
+    ),
+    "hard exit": (replacing("show_stats", "import os\nos._exit(0)"), ["exits"], "os._exit", "ended"),
+    "unknown slip": (GOOD.replace("count += 1", "count += 2"), ["unrecognized"], "count += 2", "touches 1 mine"),
+    "two in one function": (
+        WRAPS.replace("row - 1, row + 2", "row - 1, row + 1"),
+        ["neighbor-missed", "negative-index-wrap"],
+        None,
+        "A mine below is never counted",
+    ),
+    "indexes swapped": (
+        GOOD.replace("board[row][col] = mines_around", "board[col][row] = mines_around"),
+        ["rows-cols-mixed"],
+        "board[col][row]",
+        "not square",
+    ),
+    "chance is not kept state": (
+        replacing("place_mines", "Layer().lay(board)", base=GOOD + IN_A_CLASS),
+        ["duplicate-mines"],
+        "random.choice(board)",
+        "should be",
+    ),
+    "a default argument": (
+        replacing(
+            "show_mines", "lines += [''.join(map(str, r)) for r in board]\nprint(*lines, sep='\\n')", "board, lines=[]"
+        ),
+        ["state-kept-between-calls"],
+        "lines=[]",
+        "second call",
+    ),
+    "no known habit": (
+        GOOD.replace("MINE = 9", "MINE = 9 +* 1"),
+        ["syntax-error"],
+        "+*",
+        "Python says",
+    ),
+    "Java's and": (GOOD.replace("on_board and", "on_board &&"), ["syntax-error"], "&&", "`and` and `or`"),
+    "Java's increment": (GOOD.replace("count += 1", "count++"), ["syntax-error"], "++", "no ++"),
+    "curly quotes": (GOOD.replace('line = ""', "line = “”"), ["syntax-error"], "“", "curly quotes"),
+    "mixed tabs": (GOOD.replace("        print(line)", "\tprint(line)"), ["syntax-error"], "print", "tabs and spaces"),
+    "indented def": (
+        GOOD.replace("def show_stats(board):", "def outer():\n  def show_stats(board):"),
+        ["missing-function"],
+        "def show_stats",
+        "inside something else",
+    ),
+    "in a helper": (
+        {FILE: HELPER_CALL, "tools.py": "def show(board):\n    for row in board:\n        print(row)\n"},
+        ["show-list-repr"],
+        "print(row)",
+        "form",
+    ),
+    "a helper that does not compile": (
+        {FILE: HELPER_CALL, "tools.py": "def show(board)\n    pass\n"},
+        ["syntax-error"],
+        "def show(board)",
+        "colon",
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def results():
+    return grade_sources({name: case[0] for name, case in CASES.items()})
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_mistake_is_named_located_and_described(results, name):
+    _, ids, line, words = CASES[name]
+    result = results[name]
+    first = result.mistakes[0]
+    assert [mistake.id for mistake in result.mistakes] == ids
+    assert words in first.message
+    assert "diagnosis-failed" not in [flag.id for flag in result.flags]
+    if line:
+        text = next(listing.text for listing in result.listings if listing.file == first.file)
+        assert line in text.split("\n")[first.line - 1]
+
+
+def test_one_cause_is_told_once_on_the_smallest_board(results):
+    (mistake,) = results["wrap"].mistakes
+    given, _, yours = mistake.evidence.grids
+    assert set(mistake.checks) == {"clues-edges", "clues-corners", "clues-thin"}
+    assert len(given.rows) * len(given.rows[0]) <= 6 and sum(row.count("9") for row in given.rows) == 1
+    assert yours.wrong
+
+
+def test_the_lines_to_paste_reproduce_the_failure(results):
+    evidence = results["wrap"].mistakes[0].evidence
+    with contextlib.redirect_stdout(io.StringIO()) as out:
+        exec(WRAPS + evidence.reproduce, {})
+    assert out.getvalue() == f"{[list(map(int, row)) for row in evidence.grids[2].rows]}\n"
+
+
+def test_unreached_squares_are_drawn_as_a_map():
+    (mistake,) = grade_source(GOOD.replace("randrange(cols)", "randrange(max(1, cols - 1))")).mistakes
+    (chart,) = mistake.evidence.grids
+    assert (mistake.id, chart.tally, chart.wrong) == ("squares-never-mined", True, ((0, 1), (1, 1)))
+
+
+def test_diagnosis_is_repeatable(results):
+    assert grade_sources({"unknown slip": CASES["unknown slip"][0]})["unknown slip"] == results["unknown slip"]
+
+
+def test_a_fault_in_diagnosis_costs_detail_and_no_points(results, monkeypatch):
+    monkeypatch.setattr(diagnose, "_causes", lambda *_: 1 / 0)
+    result = grade_source(WRAPS)
+    assert (result.status, result.score) == ("graded", results["wrap"].score)
+    assert [result.mistakes[0].id, result.flags[0].id] == ["unrecognized", "diagnosis-failed"]
+
+
+def test_every_id_in_the_catalogue_is_used_and_has_a_sample():
+    code = "".join(path.read_text("utf-8") for path in (ROOT / "grader").rglob("*.py"))
+    labels = "".join(path.read_text("utf-8") for path in ROOT.glob("specs/*/samples/expected.toml"))
+    assert [id for id in catalogue() if f'"{id}"' not in code] == []
+    assert [id for id in catalogue() if id != "unrecognized" and not re.search(f'["|]{id}["|]', labels)] == []
+
+
+def test_no_wording_quotes_a_line_of_a_solution():
+    wording = " ".join(" ".join(entry) for entry in catalogue().values())
+    lines = [line.strip() for path in ROOT.glob("solution/*/*.py") for line in path.read_text("utf-8").splitlines()]
+    assert [line for line in lines if len(line) > 12 and line in wording] == []

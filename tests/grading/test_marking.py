@@ -1,0 +1,185 @@
+"""The marking rules, each as a program and the checks that it must lose."""
+
+import pytest
+from kit import FILE, FULL, GOOD, ROOT, grade_source, grade_sources, lost_checks, replacing
+
+from grader.result import Result
+
+PLACE = "rows, cols = len(board), len(board[0])\ncount = 1 + rows * cols // 10\n"
+SAMPLE = "for spot in random.sample(range(rows * cols), count):\n    board[spot // cols][spot % cols] = 9"
+COUNTS = "counts = [sum(row.count(n) for row in board) for n in range(10)]\n"
+STATS = COUNTS + "parts = [f'{n} tiles = {counts[n]}' for n in range(10)]\n"
+CLUES = """
+for r in range(len(board)):
+    for c in range(len(board[0])):
+        if board[r][c] != 9:
+            board[r][c] = {}
+"""
+COUNT_AND_BONUS = {"mines-count", "mines-unique"}
+ALL_CLUES = {"clues-interior", "clues-edges", "clues-corners", "clues-mines-stay", "clues-non-square", "clues-thin"}
+
+
+def show(body):
+    return replacing("show_mines", body)
+
+
+def stats(body):
+    return replacing("show_stats", STATS + body)
+
+
+def place(body):
+    return replacing("place_mines", PLACE + body)
+
+
+def clues(value):
+    return replacing("calculate_clues", CLUES.format(value))
+
+
+CASES = {
+    "trailing spaces, blank lines and CRLF": (show("for r in board: print(*r, sep='', end=' \\r\\n\\n')"), set()),
+    "no final newline": (show("print('\\n'.join(''.join(map(str, r)) for r in board), end='')"), set()),
+    "spaces between digits": (show("for r in board: print(*r)"), {"show-format"}),
+    "an indent": (show("for r in board: print('', ''.join(map(str, r)))"), {"show-format"}),
+    "a heading with numbers": (
+        show("print(f'Board {len(board)}x{len(board[0])}')\nfor r in board: print(*r, sep='')"),
+        {"show-format"},
+    ),
+    "row and column numbers": (
+        show("print(' ', *range(len(board[0])))\nfor n, r in enumerate(board): print(n, '|', *r)"),
+        {"show-format"},
+    ),
+    "rows reversed": (show("for r in board[::-1]: print(*r, sep='')"), {"show-content"}),
+    "rows that pile up": (
+        show("line = ''\nfor r in board:\n    line += ''.join(map(str, r))\n    print(line)"),
+        {"show-content", "show-format"},
+    ),
+    "only zeros": (show("for r in board: print('0' * len(r))"), {"show-content", "show-format"}),
+    "a printer that empties the board": (show("while board: print(*board.pop(0), sep='')"), {"show-content"}),
+    "one count a line": (stats("print(*parts, sep='\\n')"), set()),
+    "a break after each comma": (stats("print(*parts, sep=',\\n')"), set()),
+    "a last comma": (stats("print(*parts, sep=', ', end=',')"), {"stats-format"}),
+    "no spaces after commas": (stats("print(*parts, sep=',')"), {"stats-format"}),
+    "a bare list of counts": (stats("print(counts)"), {"stats-format"}),
+    "counts first": (stats("for n in range(10): print(counts[n], 'of value', n)"), {"stats-format"}),
+    "dashes": (stats("for n in range(10): print(f'{n}-{counts[n]}')"), {"stats-format"}),
+    "mines by name": (stats("print(*parts[:9], 'mines:', counts[9])"), {"stats-format"}),
+    "wrong counts in the right form": (
+        stats("print(', '.join(f'{n} tiles = {counts[n] + 1}' for n in range(10)))"),
+        {"stats-counts"},
+    ),
+    "fixed statistics": (
+        stats("print(', '.join(f'{n} tiles = 0' for n in range(10)))"),
+        {"stats-counts", "stats-format"},
+    ),
+    "mines that coincide": (
+        place("for _ in range(count): board[random.randrange(rows)][random.randrange(cols)] = 9"),
+        {"mines-unique"},
+    ),
+    "one second try": (
+        place(
+            "for _ in range(count):\n    spot = random.randrange(rows * cols)\n"
+            "    if board[spot // cols][spot % cols]: spot = random.randrange(rows * cols)\n"
+            "    board[spot // cols][spot % cols] = 9"
+        ),
+        {"mines-unique"},
+    ),
+    "rounding": (place("count = 1 + round(rows * cols / 10)\n" + SAMPLE), COUNT_AND_BONUS),
+    "a ceiling on the count": (place("count = min(count, 20)\n" + SAMPLE), COUNT_AND_BONUS),
+    "chance up to a cap": (
+        place(
+            "board[random.randrange(rows)][random.randrange(cols)] = 9\ncount -= 1\n"
+            "for row in random.sample(board, rows):\n    for c in range(cols):\n"
+            "        if count and not row[c] and random.random() < 0.1:\n"
+            "            row[c] = 9\n            count -= 1"
+        ),
+        COUNT_AND_BONUS,
+    ),
+    "uneven but within the rule": (
+        place(
+            "while count:\n    r, c = round(random.uniform(0, rows - 1)), round(random.uniform(0, cols - 1))\n"
+            "    if not board[r][c]:\n        board[r][c] = 9\n        count -= 1"
+        ),
+        set(),
+    ),
+    "a square with a fiftieth of its chance": (
+        place(
+            "first = 0 if rows * cols == 1 or random.random() < 0.02 else 1\n"
+            + SAMPLE.replace("range(rows", "range(first, rows")
+        ),
+        {"mines-reach"},
+    ),
+    "only the first ten rows": (place(SAMPLE.replace("range(rows", "range(min(rows, 10)")), {"mines-reach"}),
+    "seeded from whole seconds": (place("import time\nrandom.seed(int(time.time()))\n" + SAMPLE), set()),
+    "seeded from the system": (place("random.seed()\n" + SAMPLE), set()),
+    "seeded once at the top": (GOOD + "\nrandom.seed(4)\n", set()),
+    "a slip inside": (
+        clues("mines_around(board, r, c) + (0 < r < len(board) - 1 and 0 < c < len(board[0]) - 1)"),
+        {"clues-interior"},
+    ),
+    "a slip in one corner": (
+        clues("mines_around(board, r, c) - (r == c == 0 and is_mine(board, 1, 1))"),
+        {"clues-corners"},
+    ),
+    "never more than seven": (clues("min(7, mines_around(board, r, c))"), {"clues-interior"}),
+    "floats": (clues("float(mines_around(board, r, c))"), ALL_CLUES),
+    "booleans for 0 and 1": (
+        clues("{0: False, 1: True}.get(n := mines_around(board, r, c), n)"),
+        ALL_CLUES - {"clues-mines-stay"},
+    ),
+    "nothing but a return": (replacing("calculate_clues", "return board"), ALL_CLUES),
+    "imports under the main guard": (
+        GOOD.replace("import random", "if __name__ == '__main__':\n  import random"),
+        set(),
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def results():
+    return grade_sources({name: source for name, (source, _) in CASES.items()})
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_program_loses_exactly_its_checks(results, name):
+    assert (results[name].status, lost_checks(results[name])) == ("graded", CASES[name][1])
+
+
+def test_a_result_reads_back_whole(results):
+    assert all(Result.from_json(result.to_json()) == result for result in results.values())
+
+
+def test_the_starter_scores_nothing_and_the_solution_everything():
+    results = grade_sources({"starter": (ROOT / "starter/library" / FILE).read_text(), "solution": GOOD})
+    assert [(result.score, result.max_score) for result in results.values()] == [(0, 20), (FULL, 20)]
+
+
+def test_near_names_are_graded_and_cost_one_point_once():
+    renamed = {
+        "case": GOOD.replace("show_mines", "showMines").replace("show_stats", "SHOW_STATS"),
+        "typo": GOOD.replace("calculate_clues", "calculate_clue"),
+        "cut short": GOOD.replace("calculate_clues", "calc_clues"),
+        "beside the stub": GOOD.replace("place_mines", "placeMines") + "\ndef place_mines(board):\n    pass\n",
+    }
+    for result in grade_sources(renamed).values():
+        assert (result.score, [deduction.id for deduction in result.deductions]) == (FULL - 1, ["wrong-name"])
+
+
+def test_a_helper_is_not_taken_for_a_misnamed_function():
+    result = grade_source(GOOD.replace("mines_around", "calculate_clue").replace("def calculate_clues", "def other"))
+    assert (result.deductions, [mistake.id for mistake in result.mistakes]) == ((), ["missing-function"])
+
+
+def test_a_deduction_never_goes_below_zero():
+    assert grade_source("def showMines(board):\n    return 1\n").score == 0
+
+
+def test_an_unseedable_source_still_gives_the_same_result_every_time():
+    source = place("import secrets\nfor _ in range(count): board[secrets.randbelow(rows)][secrets.randbelow(cols)] = 9")
+    assert grade_source(source) == grade_sources({"before": GOOD, "student": source})["student"]
+
+
+@pytest.mark.parametrize("seed", [0, 2, -7, 10**30])
+def test_verdicts_do_not_depend_on_the_seed(seed):
+    names = ["mines that coincide", "uneven but within the rule", "a slip in one corner"]
+    results = grade_sources({name: CASES[name][0] for name in names}, seed=seed)
+    assert [lost_checks(results[name]) for name in names] == [CASES[name][1] for name in names]
