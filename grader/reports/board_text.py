@@ -26,23 +26,28 @@ def board_blocks(grids: Sequence[Grid], width: int, most_rows: int, paint: Paint
     """Boards that are too large are all cut down to the part around the first wrong square."""
     blocks = []
     for grid in grids:
-        most_columns = max(1, (width - 3) // (_square_width(view_board(grid)) + 2))
-        blocks.append(_block(view_board(grid, first_wrong([grid, *grids]), most_rows, most_columns), paint))
+        for most_columns in range(max(1, min(50, width // 3)), 0, -1):
+            view = view_board(grid, first_wrong([grid, *grids]), most_rows, most_columns)
+            if sum(size + 2 for size in _column_widths(view)) + 3 <= width:
+                break
+        blocks.append(_block(view, paint))
     return blocks
 
 
-def _square_width(view: BoardView) -> int:
-    return max([1, *(len(square.text) for row in view.rows.values() for square in row)])
+def _column_widths(view: BoardView) -> list[int]:
+    return [max(1, *(len(square.text) for square in column)) for column in zip(*view.rows.values(), strict=True)]
 
 
 def _block(view: BoardView, paint: Paint) -> list[str]:
-    size, margin = _square_width(view), len(str(max(view.rows, default=0)))
+    sizes, margin = _column_widths(view), len(str(max(view.rows, default=0)))
 
-    def cell(square: Square) -> str:
+    def cell(square: Square, size: int) -> str:
         text = square.text.rjust(size)
         return paint(f"[{text}]", "wrong") if square.wrong else f" {paint(text, square.kind)} "
 
-    numbers = " ".join(f"{column:>{size + 1}}" for column in view.columns)
+    numbers = " ".join(f"{column:>{size + 1}}" for column, size in zip(view.columns, sizes, strict=True))
     lines = [paint(" ".join(view.title.split()), "strong"), paint(f"{'':{margin}} {numbers}", "faint")]
-    lines += [paint(f"{number:>{margin}}|", "faint") + "".join(map(cell, row)) for number, row in view.rows.items()]
+    lines += [
+        paint(f"{number:>{margin}}|", "faint") + "".join(map(cell, row, sizes)) for number, row in view.rows.items()
+    ]
     return [*lines, paint(f"({view.part})", "faint")] if view.part else lines

@@ -62,7 +62,7 @@ class Console:
 
 def _enable_colour(stream: TextIO) -> bool:
     if sys.platform == "win32":
-        import colorama  # pytest needs it on Windows, so it is there
+        from colorama.winterm import enable_vt_processing
 
-        return bool(colorama.winterm.enable_vt_processing(stream.fileno()))
+        return bool(enable_vt_processing(stream.fileno()))
     return True

@@ -1,6 +1,7 @@
 """The student's files as HTML: numbered, highlighted, with the blamed lines marked, in a bounded number of bytes."""
 
 import html
+import textwrap
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -46,13 +47,14 @@ def render_excerpt(result: Result, mistake: Mistake) -> Code | None:
     listing, line = outline.listing_of(result, mistake), outline.blamed_line(result, mistake)
     if listing is None or line is None or mistake.line is None:
         return None
-    first = max(1, mistake.line - _CONTEXT)
-    lines = _html_lines(listing)[first - 1 : mistake.line + _CONTEXT]
-    rows = [_row(n, text, ' class="blamed"' if n == mistake.line else "") for n, text in enumerate(lines, first)]
+    near = list(enumerate(_html_lines(listing), 1))[max(0, mistake.line - 1 - _CONTEXT) : mistake.line + _CONTEXT]
+    lines = {number: text for number, text in near if text.strip() or number == mistake.line}
+    marks = {mistake.line: ' class="blamed pointed"' if mistake.column else ' class="blamed"'}
     if mistake.column:
         before, after = around_column(line, mistake.column, 160)
-        pointed = Markup('{}<mark class="caret">{}</mark>{}').format(before, after[:1] or " ", after[1:])
-        rows[mistake.line - first] = _row(mistake.line, pointed, ' class="blamed pointed"')
+        lines[mistake.line] = Markup('{}<mark class="caret">{}</mark>{}').format(before, after[:1] or " ", after[1:])
+    shifted = textwrap.dedent("\n".join(lines.values())).split("\n")  # a phone has no width to spare
+    rows = [_row(number, text, marks.get(number, "")) for number, text in zip(lines, shifted, strict=True)]
     return Code(listing.file, Markup("".join(rows)), _anchor(result.listings.index(listing), mistake.line))
 
 

@@ -22,7 +22,7 @@ def headline(result: Result) -> Headline:
     if result.status == "missing":
         return Headline("warn", "There was nothing to check.")
     if is_untouched(result):
-        return Headline("calm", f"Nothing is written yet, and that is fine: start with {result.mistakes[0].function}.")
+        return Headline("calm", f"Nothing is written yet, so start with {result.mistakes[0].function}.")
     required = [check for check in result.checks if not check.bonus]
     passed = sum(check.status == "passed" for check in required)
     if required and all(check.status == "skipped" for check in required):
@@ -74,10 +74,14 @@ def cause_of(result: Result, check: CheckResult) -> Mistake | None:
 
 def cost_of(result: Result, mistake: Mistake) -> str:
     """What the checks that it fails are worth, in words."""
-    failed = [check for check in result.checks if check.id in mistake.checks and check.status != "passed"]
-    if required := sum(check.max_points for check in failed if not check.bonus):
-        return counted(required, "point")
-    return counted(sum(check.max_points for check in failed), "bonus point") if failed else ""
+    return worth_of([check for check in result.checks if check.id in mistake.checks and check.status != "passed"])
+
+
+def worth_of(checks: list[CheckResult]) -> str:
+    required = sum(check.max_points for check in checks if not check.bonus)
+    bonus = sum(check.max_points for check in checks if check.bonus)
+    parts = ((required, "point"), (bonus, "bonus point"))
+    return " and ".join(counted(count, noun) for count, noun in parts if count)
 
 
 def call_to_action(result: Result) -> str:

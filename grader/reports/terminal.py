@@ -17,6 +17,7 @@ _MARKS = {  # the symbol, what stands for it in ASCII, and its style
 _ASCII_SYMBOLS = {" ": "_"}
 _INDENT = "    "
 _MOST_ROWS = 10
+_MOST_LINES = 4
 _MOST_NOTES = 4
 
 
@@ -48,15 +49,13 @@ def _checks(result: Result, console: Console) -> list[str]:
     lines = []
     for function, checks in groups:
         if outline.is_untouched(result):
-            worth = counted(sum(check.max_points for check in checks if not check.bonus) or 0, "point")
-            bonus = sum(check.max_points for check in checks if check.bonus)
-            worth += f", and a bonus of {points(bonus)}" if bonus else ""
-            lines.append(f"  {_mark('open', console)} {padded(function, column)}  {console.paint(worth, 'faint')}")
+            worth = console.paint(outline.worth_of(checks), "faint")
+            lines.append(f"  {_mark('open', console)} {padded(function, column)}  {worth}")
         elif console.width < 72:
             lines += [function, *(line for check in checks for line in _check(result, check, "", console))]
         else:
             for check in checks:
-                lines += _check(result, check, padded(function if check is checks[0] else "", column + 1), console)
+                lines += _check(result, check, padded(function if check is checks[0] else "", column), console)
     return lines
 
 
@@ -114,7 +113,7 @@ def _evidence(evidence: Evidence, console: Console) -> list[str]:
     legend = ["[ ] marks a wrong square"] if any(grid.wrong for grid in evidence.grids) else []
     if evidence.expected_text is not None and evidence.actual_text is not None:
         symbols = SYMBOLS if console.symbols else _ASCII_SYMBOLS
-        expected, yours = compare(evidence.expected_text, evidence.actual_text, _MOST_ROWS, 2 * width, symbols)
+        expected, yours = compare(evidence.expected_text, evidence.actual_text, _MOST_LINES, 2 * width, symbols)
         texts = [_printed(expected, "wanted", width, console), _printed(yours, "wrong", width, console)]
         blocks.append(side_by_side(texts, width))
         line_end = symbols.get("\n", r"\n")

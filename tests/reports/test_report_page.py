@@ -113,6 +113,11 @@ def test_highlighting_tells_code_from_strings_and_comments():
     ]
 
 
+def test_an_excerpt_points_at_its_column():
+    page = render_report(with_mistake(line=2, column=6))
+    assert 'class="blamed pointed">    p<mark class="caret">r</mark>int(board)' in page
+
+
 def test_a_tally_is_a_heat_map_without_mines():
     page = render_report(with_mistake(evidence=Evidence((grid("Landed", "0159", tally=True),))))
     assert re.findall(r'<td class="(\w+)', page)[:4] == ["heat0", "heat1", "heat3", "heat4"]

@@ -108,7 +108,7 @@ def test_colour_is_for_screens_whose_user_wants_it(monkeypatch, is_screen, no_co
 
 def test_a_ragged_board_keeps_its_columns():
     lines = board_lines(Grid("Yours", (("1", "10"), ("9",), ()), ((0, 1),)))
-    assert lines == ["Yours", "    0   1", "0|  1 [10]", "1|  9", "2|"]
+    assert lines == ["Yours", "   0   1", "0| 1 [10]", "1| 9", "2|"]
 
 
 def test_large_boards_are_all_cut_to_the_wrong_square():
