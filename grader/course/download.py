@@ -8,7 +8,7 @@ from pathlib import Path
 from grader.course import layout, mail
 from grader.course.entries import Entry, open_zip
 from grader.course.lms import DOWNLOADS
-from grader.course.students import Attempt, Student, with_distinct_ids
+from grader.course.students import Attempt, Student, name_words, with_distinct_ids
 from grader.course.unpacking import Unpacker, is_mail
 from grader.errors import UsageError
 from grader.reports.files import LEDGER
@@ -51,18 +51,32 @@ class _Reader:
     def read(self, folder: Entry) -> Download:
         assignment, entries = self.unpacker.assignment, self._children(folder)
         system, students, rest = _recognised(entries)
+        ignored = [entry for entry in rest if layout.is_paperwork(entry, assignment)]
         work = [entry for entry in rest if not layout.is_paperwork(entry, assignment)]
-        if not system and len(work) == 1 and (inner := self._wrapper(work[0], folder)):
-            return self.read(inner)
         if not system and layout.is_one_submission(work, assignment):
             main = next(entry for entry in work if layout.is_anonymous(entry, assignment))
             notice = Notice("This looks like one student's work, so it is graded as a class of one.")
             return Download("", [self._signed(layout.stem(main), Attempt(tuple(entries)))], [notice])
-        mailed, unsent = mail.read_mail([entry for entry in work if is_mail(entry)], self.unpacker)
-        students += mailed + [self._signed(layout.stem(attempt.files[0]), attempt) for attempt in unsent]
-        students += [self._plain(entry) for entry in work if not is_mail(entry)]
-        ignored = tuple(entry.name for entry in rest if layout.is_paperwork(entry, assignment))
-        return Download(system, students, [Notice("Not taken for submissions", ignored)] if ignored else [])
+        lone = [entry for entry in work if not layout.is_document(entry)]
+        if not system and len(lone) == 1 and (wrapper := self._wrapper(lone[0], folder)):
+            ignored += [entry for entry in work if entry is not lone[0]]
+            parts = [self.read(wrapper)]
+        else:
+            mailed, unsent = mail.read_mail([entry for entry in work if is_mail(entry)], self.unpacker)
+            students += mailed + [self._signed(layout.stem(attempt.files[0]), attempt) for attempt in unsent]
+            parts = [Download(system, students, []), *(self._plain(entry) for entry in work if not is_mail(entry))]
+        notices = [Notice("Not taken for submissions", tuple(entry.name for entry in ignored))] if ignored else []
+        return Download(
+            next((part.system for part in parts if part.system), ""),
+            [student for part in parts for student in part.students],
+            notices + [notice for part in parts for notice in part.notices],
+        )
+
+    def _plain(self, entry: Entry) -> Download:
+        id, attempt = layout.stem(entry), Attempt((entry,))
+        if layout.is_anonymous(entry, self.unpacker.assignment):
+            return Download("", [self._signed(id, attempt)], [])
+        return self.read(entry) if self._is_section(entry) else Download("", [Student(id, (attempt,))], [])
 
     def _wrapper(self, entry: Entry, parent: Entry) -> Entry | None:
         """The lone entry as a folder to look in, unless it is the only student's own."""
@@ -74,12 +88,24 @@ class _Reader:
             return None
         wraps = (
             entry.name == parent.name
-            or "submissions" in entry.name.lower()
+            or layout.is_named_for_a_class(entry)
             or _recognised(entries)[0]
             or layout.holds_several_students(entries, assignment)
             or (len(entries) == 1 and (is_mail(entries[0]) or self._wrapper(entries[0], entry)))
         )
         return entry if wraps else None
+
+    def _is_section(self, entry: Entry) -> bool:
+        """A folder of students among other entries. That takes better evidence than a lone wrapper does."""
+        entries = self._children(entry)
+        if len(entries) < 2 or any(layout.is_anonymous(each, self.unpacker.assignment) for each in entries):
+            return False
+        if not layout.holds_several_students(entries, self.unpacker.assignment):
+            return False
+        if layout.is_named_for_a_class(entry) or len(_recognised(entries)[1]) > 1:
+            return True
+        names = [name_words(self.unpacker.read([each]).name) for each in entries[:10]]
+        return any(one and other and one.isdisjoint(other) for one in names for other in names)
 
     def _children(self, folder: Entry) -> list[Entry]:
         return [entry for entry in folder.children() if entry.zipped or not self._is_ours(entry)]
@@ -88,12 +114,6 @@ class _Reader:
         if entry.path in self.skipped or (entry.is_folder and (entry.path / LEDGER).is_file() and _is_graded(entry)):
             return True
         return any(entry.path in path.parents for path in self.skipped) and not self._children(entry)
-
-    def _plain(self, entry: Entry) -> Student:
-        id, attempt = layout.stem(entry), Attempt((entry,))
-        if layout.is_anonymous(entry, self.unpacker.assignment):
-            return self._signed(id, attempt)
-        return Student(id, (attempt,))
 
     def _signed(self, label: str, attempt: Attempt) -> Student:
         """A submission whose only identity is its `# Name:` line."""

@@ -32,6 +32,14 @@ def is_paperwork(entry: Entry, assignment: Assignment) -> bool:
     )
 
 
+def is_document(entry: Entry) -> bool:
+    return not (entry.is_folder or _is_code(entry) or _PACKED.search(entry.name))
+
+
+def is_named_for_a_class(entry: Entry) -> bool:
+    return bool(re.search(r"submissions|section|^class$|^students$", entry.name, re.IGNORECASE))
+
+
 def is_one_submission(entries: Sequence[Entry], assignment: Assignment) -> bool:
     """The assignment's own file, beside nothing that could be another student's."""
     main = [entry for entry in entries if _is_code(entry) and is_anonymous(entry, assignment)]

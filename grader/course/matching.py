@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 
-from grader.course.lms import moodle
+from grader.course.lms import blackboard, moodle
 from grader.course.lms.sheet import Person
 from grader.course.students import Student, folded, name_words
 from grader.result import Flag
@@ -80,7 +80,7 @@ def _unique(
 
 def _student_logins(student: Student) -> tuple[str, ...]:
     """An LMS's own number means nothing to another system, and could equal someone's student number."""
-    is_internal = student.system and student.id.isdecimal()
+    is_internal = student.system not in ("", blackboard.NAME)
     is_doubtful = any(flag.id == "same-id" for flag in student.flags)
     return () if is_doubtful else student.logins if is_internal else (student.id, *student.logins)
 

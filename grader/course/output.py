@@ -1,13 +1,14 @@
 """The folder that `grade` writes: claimed before grading, and holding nothing stale after it."""
 
 import contextlib
+import glob
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from grader.errors import UsageError
-from grader.reports.files import claim, claimed, remove_stale, write_atomically
+from grader.reports.files import LEDGER, claim, claimed, remove_stale, write_atomically
 from grader.reports.html import render_report
 from grader.reports.summary import Notice, Summary
 from grader.reports.text import points
@@ -40,8 +41,8 @@ class Output:
         names = [_SCORES, *class_files]
         claim(self.path, names)
         names += [f"students/{folder}/{name}" for folder in folders for name in _STUDENT_FILES]
-        for name in claimed(self.path):
-            for unfinished in (self.path / name).parent.glob(".*.*[0-9].part"):
+        for file in (self.path / name for name in (LEDGER, *claimed(self.path))):
+            for unfinished in file.parent.glob(f".{glob.escape(file.name)}.*.part"):  # left by a killed run
                 unfinished.unlink(missing_ok=True)
         remove_stale(self.path, names)
         claim(self.path, names)

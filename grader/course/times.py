@@ -12,7 +12,7 @@ _TYPED = re.compile(
 )
 _PRINTED = re.compile(
     r"(?P<date>\d\d?\.? [a-z]+|[a-z]+\.? \d\d?)\.?,? (?P<year>\d{4}),? (?:at )?(?P<hour>\d\d?)[:_.]?(?P<minute>\d\d)"
-    r"(?:[:_.](?P<second>\d\d))? ?(?P<half>[AP]\.?M\b\.?)?(?: o'clock)? ?(?P<zone>\S+)?",
+    r"(?:[:_.](?P<second>\d\d))? ?(?P<half>[AP]\.?M\b\.?)?(?: ?o'clock)? ?(?P<zone>\S+)?",
     re.IGNORECASE,
 )
 _MONTHS = "january february march april may june july august september october november december"
@@ -51,8 +51,7 @@ def read_printed_time(text: str) -> datetime | None:
             return datetime.fromisoformat(text.strip().replace("Z", "+00:00"))
         day, name = sorted(match["date"].lower().replace(".", "").split())
         (month,) = (number for number, full in enumerate(_MONTHS.split(), 1) if full.startswith(name))
-        hours = _OFFSETS.get(match["zone"])
-        zone = None if hours is None else timezone(timedelta(hours=hours), match["zone"])
+        zone = _abbreviated(match["zone"] or "")
         hour, second = _hour(int(match["hour"]), match["half"]), int(match["second"] or 0)
         return datetime(int(match["year"]), month, int(day), hour, int(match["minute"]), second, tzinfo=zone)
     except ValueError:
@@ -69,6 +68,13 @@ def in_course_zone(time: datetime | None, deadline: datetime | None) -> datetime
 
 def _hour(hour: int, half: str | None) -> int:
     return hour % 12 + (12 if half[0] in "Pp" else 0) if half and hour <= 12 else hour
+
+
+def _abbreviated(text: str) -> tzinfo | None:
+    if text in _OFFSETS:
+        return timezone(timedelta(hours=_OFFSETS[text]), text)
+    offset = re.fullmatch(r"(?:GMT|UTC)?([+-]\d\d(?::?\d\d)?)", text)
+    return _offset(offset[1]) if offset else None
 
 
 def _offset(text: str) -> tzinfo | None:

@@ -10,6 +10,7 @@ from grader.reports.text import points
 from grader.result import CheckResult, Mistake, Result
 
 _MOST_BARS = 24
+_UNNAMED = "unrecognized"
 _ATTENTION = {
     "grader-error": "Grader error",
     "missing": "Missing",
@@ -35,7 +36,7 @@ class PassRate(NamedTuple):
 
 class Common(NamedTuple):
     title: str
-    function: str | None
+    functions: list[str]
     who: list[Summary]
     sample: Mistake | None  # only the first few have one
 
@@ -67,15 +68,17 @@ def common_mistakes(summaries: Sequence[Summary], result_of: ResultOf, samples: 
     """Commonest first. Faults with no name have no one cause to reteach, so they come last."""
     made = defaultdict(list)
     for summary in summaries:
-        for key, slip in {(slip.id, slip.function): slip for slip in reversed(summary.slips)}.items():
-            made[key].append((slip, summary))
+        for slip in summary.slips:
+            made[slip.id].append((slip, summary))
+    who = {id: list({summary.student: summary for _, summary in cases}.values()) for id, cases in made.items()}
+    clearest = {id: min(cases, key=lambda case: case[0].size) for id, cases in made.items()}
     common: list[Common] = []
-    for id, function in sorted(made, key=lambda key: (key[0] == "unrecognized", -len(made[key]))):
-        slip, example = min(made[id, function], key=lambda pair: pair[0].size)
+    for id in sorted(made, key=lambda id: (id == _UNNAMED, -len(who[id]), clearest[id][0].size)):
+        slip, example = clearest[id]
         mistakes = result_of(example.folder).mistakes if len(common) < samples else ()
-        sample = next((each for each in mistakes if (each.id, each.function) == (id, function)), None)
-        title = "Other faults" if id == "unrecognized" else slip.title
-        common.append(Common(title, function, [summary for _, summary in made[id, function]], sample))
+        sample = next((each for each in mistakes if (each.id, each.function) == (id, slip.function)), None)
+        functions = sorted({slip.function for slip, _ in made[id] if slip.function})
+        common.append(Common("Faults with no name" if id == _UNNAMED else slip.title, functions, who[id], sample))
     return common
 
 

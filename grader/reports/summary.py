@@ -61,5 +61,6 @@ def summarise(result: Result, folder: str, by_hand: bool = False) -> Summary:
 
 def _size(mistake: Mistake) -> int:
     evidence = mistake.evidence
-    squares = sum(len(row) for grid in evidence.grids for row in grid.rows)
-    return squares + len(evidence.actual_text or "") or _NO_BOARD
+    if not evidence.grids:
+        return _NO_BOARD
+    return max(len(grid.rows) * 3 + sum(map(len, grid.rows)) for grid in evidence.grids)  # height costs more room

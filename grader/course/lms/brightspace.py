@@ -10,6 +10,7 @@ from grader.course.lms.sheet import Column, Person, Sheet
 from grader.course.students import Attempt, Student
 from grader.course.tables import plain_title, read_number
 from grader.course.times import read_printed_time
+from grader.result import Flag
 
 NAME = "Brightspace"
 
@@ -19,6 +20,7 @@ _UPLOAD = re.compile(
 _LOGIN = re.compile(r"(?P<login>\S+(?= - )|[a-z\d._@]+(?= [^a-z\s]\S* \S))(?: -)? (?P<name>.+)")
 _GRADE = re.compile(r"(?P<title>.*?)[\s_]+Points[\s_]Grade(?:.*MaxPoints:(?P<maximum>[\d.,]+))?.*", re.IGNORECASE)
 _END = "End-of-Line Indicator"
+_UNORDERED = Flag("attempt-order", "The dates of the attempts cannot be read, so the one graded may not be the last.")
 
 
 def read_download(entries: list[Entry]) -> tuple[list[Student], list[Entry]]:
@@ -39,7 +41,9 @@ def read_download(entries: list[Entry]) -> tuple[list[Student], list[Entry]]:
         name = matches[order[-1]]["name"]
         split = _LOGIN.fullmatch(name)
         name, logins = (split["name"], (split["login"],)) if split else (name, ())
-        students.append(Student(user, attempts, name, NAME, logins, feedback=(f"{order[-1]}/feedback.html",)))
+        flags = (_UNORDERED,) if len(order) > 1 and None in times.values() else ()
+        feedback = (f"{order[-1]}/feedback.html",)
+        students.append(Student(user, attempts, name, NAME, logins, feedback=feedback, flags=flags))
     return students, rest
 
 

@@ -31,8 +31,8 @@ def read_download(entries: list[Entry]) -> tuple[list[Student], list[Entry]]:
         else:
             rest.append(entry)
     attachments = [match["attachment"] for files in uploads.values() for match, _ in files]
-    if len(uploads) == 1 and len(set(attachments)) < len(attachments):
-        return [], entries  # hw_1_2026_okafor.py and hw_1_2026_nunez.py only look like Canvas's
+    if len({user for _, user in uploads}) == 1 and (len(uploads) > 1 or len(set(attachments)) < len(attachments)):
+        return [], entries  # hw_1_2026_okafor.py and nunez_2026_12_hw.py only look like Canvas's
     return [_student(name, user, files) for (name, user), files in uploads.items()], rest
 
 

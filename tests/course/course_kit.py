@@ -1,0 +1,83 @@
+"""Made-up downloads and summaries for the tests of `grade`."""
+
+import io
+import json
+import zipfile
+from email.message import EmailMessage
+
+from kit import FILE, GOOD, replacing, write
+
+from grader.assignment_file import load_assignment
+from grader.course.download import read_download
+from grader.course.unpacking import Unpacker
+from grader.reports.summary import Summary
+
+LIBRARY = load_assignment("library")
+NO_STATS = replacing("show_stats", "pass")  # 18 with the bonus
+
+
+def signed(name, source=GOOD):
+    return f"# Name: {name}\n{source.replace('# Name:', '#')}"
+
+
+UNSIGNED = signed("")
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def laid_out(folder, files):
+    for name, content in files.items():
+        write(folder / name, content)
+    return folder
+
+
+def download_of(tmp_path, files, packed=True):
+    source = write(tmp_path / "lab.zip", zipped(files)) if packed else laid_out(tmp_path / "lab", files)
+    return read_download(source, Unpacker(LIBRARY, tmp_path), [])
+
+
+def students_of(tmp_path, files, packed=True):
+    return {student.id: student for student in download_of(tmp_path, files, packed).students}
+
+
+def mailed(sender, source=GOOD, date="Fri, 06 Mar 2026 21:05:33 -0500", **headers):
+    message = EmailMessage()
+    for title, value in ({"From": sender, "Date": date} | headers).items():
+        if value:
+            message[title] = value
+    message.set_content("Attached.")
+    if source:
+        message.add_attachment(source.encode(), maintype="text", subtype="x-python", filename=FILE)
+    return message.as_bytes()
+
+
+def blackboard_attempt(name, user, day, source, saved_as=None):
+    start = f"Lab_1_{user}_attempt_2026-03-{day:02}-20-00-00"
+    saved_as = saved_as or f"{start}_{FILE}"
+    receipt = f"Name: {name} ({user})\nAssignment: Lab_1\nDate Submitted: Friday, March {day}, 2026 9:05:33 PM EST\n"
+    if source is None:
+        return {f"{start}.txt": receipt}
+    return {
+        f"{start}.txt": f"{receipt}\nFiles:\n\tOriginal filename: {FILE}\n\tFilename: {saved_as}\n",
+        saved_as: source,
+    }
+
+
+def summary(student, score=18.0, status="graded", name="", **fields):
+    usual = {"by_hand": False, "submitted": None, "passed": frozenset(), "slips": (), "flags": ()}
+    return Summary(student, name, student, status, score, 20, **(usual | fields))
+
+
+def results_in(out):
+    results = [json.loads(path.read_bytes()) for path in out.glob("students/*/result.json")]
+    return {result["student"]: result for result in results}
+
+
+def flags_of(result):
+    return [flag["id"] for flag in result["flags"]]
