@@ -13,12 +13,8 @@ def _unpainted(text: str, kind: str) -> str:
     return text
 
 
-def board_lines(grid: Grid) -> list[str]:
-    """The title, the column numbers, then each row after its number."""
-    return boards_side_by_side([grid], width=400)
-
-
 def boards_side_by_side(grids: Sequence[Grid], width: int = 80, most_rows: int = 50) -> list[str]:
+    """For each: the title, the column numbers, then each row after its number."""
     return side_by_side(board_blocks(grids, width, most_rows), width)
 
 

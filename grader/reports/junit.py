@@ -3,9 +3,9 @@
 from xml.etree import ElementTree
 
 from grader.reports import outline
-from grader.reports.board_text import boards_side_by_side
+from grader.reports.plain_text import evidence_text, paragraphs
 from grader.reports.text import counted, points, printable, prose
-from grader.result import CheckResult, Evidence, Result
+from grader.result import CheckResult, Result
 
 
 def render_junit(result: Result) -> str:
@@ -48,15 +48,9 @@ def _element(parent: ElementTree.Element | None, tag: str, /, **attributes: str)
 
 
 def _details(result: Result, check: CheckResult) -> str:
-    parts = [check.label, prose(result.message or check.message), *_evidence(check.evidence)]
+    parts = [check.label, prose(result.message or check.message), evidence_text(check.evidence)]
     if not check.hidden and (cause := outline.cause_of(result, check)):
         place = f" (line {cause.line}{f' of {cause.file}' if cause.file else ''})" if cause.line else ""
         seen = "" if cause.message == check.message or check.status == "failed" else cause.message
         parts += map(prose, (f"Cause: {cause.title}{place}", seen, cause.explanation, cause.hint))
-    return "\n\n".join(filter(None, parts))
-
-
-def _evidence(evidence: Evidence) -> list[str]:
-    texts = {"Expected": evidence.expected_text, "Yours": evidence.actual_text}
-    boards = "\n".join(boards_side_by_side(evidence.grids, width=100))
-    return [boards, *(f"{title}:\n{prose(text, 4000)}" for title, text in texts.items() if text is not None)]
+    return paragraphs(*parts)

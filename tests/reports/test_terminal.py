@@ -8,7 +8,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from records import FAULTY, NASTY, grid, with_mistake
 
-from grader.reports.board_text import board_lines, boards_side_by_side
+from grader.reports.board_text import boards_side_by_side
 from grader.reports.console import Console
 from grader.reports.terminal import render_screen
 from grader.result import Deduction, Evidence, Grid, Listing
@@ -107,7 +107,7 @@ def test_colour_is_for_screens_whose_user_wants_it(monkeypatch, is_screen, no_co
 
 
 def test_a_ragged_board_keeps_its_columns():
-    lines = board_lines(Grid("Yours", (("1", "10"), ("9",), ()), ((0, 1),)))
+    lines = boards_side_by_side([Grid("Yours", (("1", "10"), ("9",), ()), ((0, 1),))])
     assert lines == ["Yours", "   0   1", "0| 1 [10]", "1| 9", "2|"]
 
 
