@@ -116,8 +116,11 @@ class Counting(Task[Board]):
                 raise failure
 
     def _did_some_counting(self, seen: Seen) -> bool:
-        pairs = zip(chain(*self.wanted(seen.board)), chain(*(seen.got or ())), strict=False)
-        return any(type(got) is int and 0 < want < MINE and 0 < got < MINE for want, got in pairs)
+        """Whether what it wrote differs from square to square."""
+        shape = boards.shape_of(seen.board)
+        before = self.answer(shape, Outcome(self.arguments(seen.board))) or ()
+        squares = zip(chain(*seen.board), chain(*before), chain(*(seen.got or ())), strict=False)
+        return len({repr(new) for value, old, new in squares if value != MINE and (new != old or new == 0)}) > 1
 
     def wrong_squares(self, seen: Seen) -> list[Square]:
         want, got = self.wanted(seen.board), seen.got or ()

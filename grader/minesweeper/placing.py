@@ -178,7 +178,9 @@ class Placing(Task[Shape]):
             try:
                 self.check_reach_on(function, shape)
             except Failure as failure:
-                if min(shape) > 1 or not failure.fault:  # a crash on a thin board is the count check's business
+                # A small board left empty, or a crash on a thin one, is the count check's business.
+                is_excused = min(shape) == 1 if failure.fault else failure.way == "few"
+                if shape == self.reach_shapes[-1] or not is_excused:
                     raise
 
     def check_reach_on(self, function: StudentFunction, shape: Shape) -> None:
@@ -189,6 +191,7 @@ class Placing(Task[Shape]):
         while True:
             found = self.sample(function, shape, size)
             hits = [sum(column) for column in zip(*(placed.mask or b"" for placed in found), strict=True)]
+            fair = min(fair, max(placed.total for placed in found) / area) if any(hits) else fair
             least = LEAST_SHARE * fair * size
             if not any(hits) and size > 64:
                 raise self.failure(function.name, shape, found[0])

@@ -177,7 +177,8 @@ class ShowStats(Printing):
         return ", ".join(map("{0[0]} tiles = {0[1]}".format, enumerate(expected.tallies(board)))) + "\n"
 
     def has_form(self, board: Board, printed: str) -> bool:
-        return bool(stats_form(range(10)).fullmatch("\n".join(lines_of(printed))))
+        values = sorted({int(value) for value in re.findall(r"([0-9]) tiles", printed)})
+        return bool(values and stats_form(values).fullmatch("\n".join(lines_of(printed))))
 
     def has_content(self, board: Board, printed: str) -> bool:
         return printed == self.wanted(board) or mentions(dict(enumerate(expected.tallies(board))), printed)

@@ -121,7 +121,11 @@ CASES = {
         {"clues-corners"},
     ),
     "never more than seven": (clues("min(7, mines_around(board, r, c))"), {"clues-interior"}),
-    "floats": (clues("float(mines_around(board, r, c))"), ALL_CLUES),
+    "floats": (clues("float(mines_around(board, r, c))"), ALL_CLUES - {"clues-mines-stay"}),
+    "the same clue everywhere": (clues("1"), ALL_CLUES),
+    "no plus one": (place("count -= 1\n" + SAMPLE), COUNT_AND_BONUS),
+    "one mine on any board": (place("count = 1\n" + SAMPLE), COUNT_AND_BONUS),
+    "no count of the nines": (stats("print(*parts[:9], sep=', ')"), {"stats-counts"}),
     "booleans for 0 and 1": (
         clues("{0: False, 1: True}.get(n := mines_around(board, r, c), n)"),
         ALL_CLUES - {"clues-mines-stay"},

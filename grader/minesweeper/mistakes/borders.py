@@ -56,12 +56,14 @@ class _Borders:
 
     def special_case(self, readings: list[Reading], is_core_right: bool) -> Finding:
         failure, pattern = self._failure_on(readings[0].board), _pattern(self._survey, readings)
-        is_from_afar = any(len(each.mines) == 1 and not any(near_mines(each, 2)) for each in readings)
-        if not is_core_right or not pattern or is_from_afar:
+        is_from_afar = any(not any(near_mines(each, 2)) for each in readings)
+        if not is_core_right or is_from_afar:
             return Finding(UNRECOGNIZED, failure, pattern)
         branch = self._branch_for({reading.square for reading in readings})
+        bounds = self._source.places(ast.If, lambda node: sum(map(ast.unparse(node.test).count, "<>")) > 2)
+        guess = bounds[0] if len(bounds) == 1 else None
         fixes = self._lab.lines_that_fix(failure, branch) if len(branch) > 1 else []
-        return Finding("border-case-wrong", failure, pattern, next(iter(fixes or branch), None))
+        return Finding("border-case-wrong", failure, pattern, next(iter(fixes or branch), None), guess)
 
     def too_low(self, readings: list[Reading], is_core_right: bool) -> Finding:
         survey, board = self._survey, readings[-1].board

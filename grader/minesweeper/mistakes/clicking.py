@@ -17,7 +17,7 @@ def explain(lab: Lab[Game]) -> list[Finding]:
     safe, mine = Game(board, (clues[0],)), Game(board, (mines_of(board)[0],))
     if any(failure.fault for failure in lab.failures):
         return []
-    if _is_swapped(lab, board, clues[:4]):
+    if _is_swapped(lab, board, [(r, c) for r, c in clues if 0 < board[c][r] < MINE][:4]):
         swapped = lab.source.first(ast.Subscript, lambda node: ast.unparse(node).endswith(_backwards(lab)))
         return [Finding("rows-cols-mixed", place=swapped or _call(lab, safe, "set_text"))]
     found = []
@@ -46,10 +46,9 @@ def _is_swapped(lab: Lab[Game], board: tuple[tuple[int, ...], ...], clicks: list
     def mirrors(row: int, col: int) -> bool:
         calls = [tuple(map(str, call[1:])) for call in _calls(lab, Game(board, ((row, col),)))]
         mirrored = [(col, row, board[row][col]), (row, col, board[col][row]), (col, row, board[col][row])]
-        return any(tuple(map(str, call)) in calls for call in mirrored) or board[col][row] in (0, MINE)
+        return any(tuple(map(str, call)) in calls for call in mirrored)
 
-    telling = [(row, col) for row, col in clicks if 0 < board[col][row] < MINE]
-    return bool(telling) and all(mirrors(*click) for click in clicks)
+    return bool(clicks) and all(mirrors(*click) for click in clicks)
 
 
 def _backwards(lab: Lab[Game]) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from grader.diagnosis.finding import UNRECOGNIZED, Finding, Place
 from grader.diagnosis.lab import Lab
-from grader.diagnosis.source import is_number, names_in
+from grader.diagnosis.source import called_name, is_number, names_in
 from grader.minesweeper import boards
 from grader.minesweeper.boards import MINE, Board, Shape
 from grader.minesweeper.counting import REGIONS, Counting, CountsByColumn, Seen
@@ -176,6 +176,9 @@ class Counted:
         if place := self._reads_its_answers():
             yield Finding("counts-clues-as-mines", failure, place=place)
             return
+        # Adding up the values and dividing by 9 goes wrong only where clues crowd together.
+        is_crowding = all(excess > 0 and len(reading.mines) > 1 for reading, excess in errors)
+        is_summed |= is_crowding and self._source.first(ast.BinOp, lambda node: is_number(node.right, MINE)) is not None
         if is_summed or (spreads and all(excess > 0 and reading.mines for reading, excess in errors)):
             yield Finding("counts-clues-as-mines", failure, guess=self._increment())
             return
@@ -192,17 +195,19 @@ class Counted:
         shortfalls = fitted.errors()
         if shortfalls:
             capped = Survey(survey.shape, core, weights, cap=1)
-            is_partly_capped = all(excess < 0 < reading.value for reading, excess in shortfalls)
+            chain = self._source.first(ast.If, lambda node: node in self._elifs())
+            can_skip = chain or self._source.first(ast.BoolOp, lambda node: isinstance(node.op, ast.Or))
+            is_partly_capped = can_skip and all(excess < 0 < reading.value for reading, excess in shortfalls)
             if capped.errors() and not is_partly_capped:
                 return
-            guess = self._source.first(ast.If, lambda node: node in self._elifs()) or self._increment()
+            guess = self._source.first(ast.Assign, _stores_one) or chain or self._increment()
             yield Finding("clue-capped-at-one", self.failure_on(shortfalls[0][0].board), guess=guess)
             survey.cap = 1
             if capped.errors():
                 survey.readings = [reading for reading in survey.readings if len(reading.mines) == 1]
         survey.weights = weights
         if weights.get((0, 0)):
-            yield Finding("counts-self", failure, guess=self._increment())
+            yield Finding("counts-self", failure, guess=self._increment() or self._source.first(ast.Slice))
         around = {step: weight for step, weight in weights.items() if step != (0, 0)}
         if around == _SIDEWAYS:
             yield Finding("diagonals-missed", failure, guess=self._direction_list())
@@ -227,7 +232,10 @@ class Counted:
         def lists_directions(node: ast.AST) -> bool:
             return isinstance(node, ast.List | ast.Tuple | ast.Set) and len(node.elts) >= 4
 
-        return self._source.first(ast.AST, lists_directions)
+        def measures_distance(call: ast.Call) -> bool:
+            return called_name(call) == "abs"
+
+        return self._source.first(ast.AST, lists_directions) or self._source.first(ast.Call, measures_distance)
 
     def _increment(self) -> Place | None:
         places = self._source.places(ast.AugAssign, lambda node: not self._is_loop_counter(node.target))
@@ -253,6 +261,10 @@ def line_that_loses_a_mine(lab: Lab[Any], case: Any) -> Place | None:
         return is_lost
 
     return lab.line_that_changes(case, loses_one)
+
+
+def _stores_one(node: ast.Assign) -> bool:
+    return isinstance(node.targets[0], ast.Subscript) and ast.unparse(node.value) in ("1", "+1")
 
 
 def _only_ever_rises(survey: Survey) -> bool:

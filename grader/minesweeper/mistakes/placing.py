@@ -117,6 +117,9 @@ class Placer:
             return Finding("count-missing-plus-one", failure, place=tenth)
         if follows(lambda area: math.ceil(1 + area / 10)) and (division := self._true_division()):
             return Finding("count-float-division", failure, place=division)
+        leaves = [place for place in self._source.places(ast.Return) if self._source.loops_around(place)]
+        if set(most.values()) == {1} and leaves:
+            return Finding("stops-early", failure, "It places 1 mine whatever the size of the board.", guess=leaves[0])
         if len(set(most.values())) == 1 and len(most) > 1:
             total = max(most.values())
             written = self._source.first(ast.Constant, lambda node: is_number(node, total))

@@ -104,5 +104,5 @@ def _likely_line(lab: Lab[Dig], id: str) -> Place | None:
         return max(source.places(ast.Compare, tests_for_zero), default=None) or _spreading_call(lab)
     if id == "flood-ignores-marks":
         uncovered = source.parameters[2]
-        return source.first(ast.If, lambda node: f"{uncovered}[" in ast.unparse(node.test))
+        return source.first(ast.If, lambda node: f"{uncovered}[" in ast.unparse(node.test)) or min(stores, default=None)
     return max(stores, default=None)
