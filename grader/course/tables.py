@@ -4,6 +4,7 @@ import codecs
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,7 +20,7 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_NUMBER = re.compile(r"\+?(\d+(?:[.,]\d*)?|[.,]\d+)")
+_NUMBER = re.compile(r"\+?((?:\d{1,9}(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d\d?)?)")
 
 
 @dataclass(frozen=True)
@@ -65,11 +66,11 @@ class Table:
 
 
 def plain_title(title: str) -> str:
-    return re.sub(r"[\s_\ufeff-]+", "", title).casefold()
+    return re.sub(r"[\s_\ufeff-]+", "", unicodedata.normalize("NFKC", title)).casefold()
 
 
 def read_number(text: str) -> float | None:
-    match = _NUMBER.fullmatch(text.strip())
+    match = _NUMBER.fullmatch(unicodedata.normalize("NFKC", text).strip())
     return float(match[1].replace(",", ".")) if match else None
 
 

@@ -204,6 +204,7 @@ def adjusted(tmp_path, content, ids=("0429", "429")):
         "\ufeffStudent;SCORE;Comment\r\n0429;17,5;Très bien, merci\r\n;;\r\n",
         "Week 6\n\ncomment\tstudent\tscore\nTrès bien, merci\t 0429 \t17.50".encode("utf-16"),
         'student, score, comment\r0429, 17.5, "Très bien, merci"\r'.encode("cp1252"),
+        "student;score;comment\n0429;1.75E+01;Très bien, merci\n",
         'student,score,comment\n0429,"17,5"\n0429,,"Très bien, merci"\n',
     ],
 )

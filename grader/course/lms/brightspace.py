@@ -18,7 +18,9 @@ _UPLOAD = re.compile(
     r"(?P<folder>(?P<user>\d+)-\d+ - (?P<name>.+?) - (?P<when>[^-]*\b20\d\d\b[^-]*\d\d[^-]*?))(?: - (?P<file>.+))?"
 )
 _LOGIN = re.compile(r"(?P<login>\S+(?= - )|[a-z\d._@]+(?= [^a-z\s]\S* \S))(?: -)? (?P<name>.+)")
-_GRADE = re.compile(r"(?P<title>.*?)[\s_]+Points[\s_]Grade(?:.*MaxPoints:(?P<maximum>[\d.,]+))?.*", re.IGNORECASE)
+_GRADE = re.compile(
+    r"(?P<title>.*?)[\s_]+Points[\s_]Grade(?:.*Max[\s_]?Points:\s*(?P<maximum>[\d.,]+))?.*", re.IGNORECASE
+)
 _END = "End-of-Line Indicator"
 _UNORDERED = Flag("attempt-order", "The dates of the attempts cannot be read, so the one graded may not be the last.")
 

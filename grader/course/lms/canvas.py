@@ -59,7 +59,7 @@ class Gradebook(Sheet):
         return "id" in titles and ("student" in titles or {"lastname", "firstname", "section"} <= titles)
 
     def columns(self) -> list[Column]:
-        points = next((row for row in self.table.rows if plain_title(row[0]) == "pointspossible"), None)
+        points = next((row for row in self.table.rows if "pointspossible" in map(plain_title, row.cells)), None)
         titles = {index: title.strip() for index, title in enumerate(self.table.header)}
         exported = {index: match[1] for index, title in titles.items() if (match := _ASSIGNMENT.fullmatch(title))}
         section = self.table.column("Section") or len(titles)

@@ -54,14 +54,14 @@ class Worksheet(Sheet):
 
     def columns(self) -> list[Column]:
         table, grade = self.table, self.table.column("Grade")
-        maxima = {index: read_number(row[index]) for row in table.rows[:1] for index in range(2, len(table.header))}
         if grade is not None:
-            return [Column(grade, table.header[grade], maxima.get(table.column("Maximum grade") or 0))]
-        # The maximum follows the grade, and is the same in every row.
-        constant = [index for index in maxima if maxima[index] and len({row[index] for row in table.rows}) == 1]
-        return [
-            Column(index - 1, table.header[index - 1], maxima[index]) for index in constant if index + 1 not in constant
-        ]
+            maxima = (read_number(row[table.column("Maximum grade")]) for row in table.rows)
+            return [Column(grade, "Grade", next(filter(None, maxima), None))]
+        # The maximum follows the grade, and is one number in every row.
+        values = {index: {read_number(row[index]) for row in table.rows} for index in range(2, len(table.header))}
+        constant = {index: found.pop() for index, found in values.items() if len(found) == 1 and all(found)}
+        last = [index for index in constant if index + 1 not in constant]
+        return [Column(index - 1, table.header[index - 1], constant[index]) for index in last]
 
     def people(self) -> list[Person]:
         table = self.table
