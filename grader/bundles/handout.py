@@ -2,7 +2,7 @@
 
 from grader.assignment import Assignment
 from grader.bundles.files import Files, from_template, within
-from grader.bundles.handout_page import read_pictures, render_page
+from grader.bundles.handout_page import read_pictures, render_page, with_captions
 from grader.bundles.kit_copy import copy_kit
 from grader.bundles.rubric import hidden_points_notice, with_rubric
 from grader.bundles.spec_copy import copy_spec, starter_files, try_starter
@@ -23,7 +23,7 @@ _FROM_TEMPLATES = {
 
 def handout_files(assignment: Assignment) -> Files:
     spec = copy_spec(assignment, with_hidden=False)
-    markdown = handout_markdown(assignment, spec)
+    markdown = _markdown(assignment, spec)
     pictures = read_pictures(markdown, assignment.folder)
     values = {
         "assignment": assignment,
@@ -33,7 +33,7 @@ def handout_files(assignment: Assignment) -> Files:
     files = {name: from_template(f"handout/{template}", **values) for name, template in _FROM_TEMPLATES.items()}
     files |= within(MACHINERY, copy_kit(assignment, spec, ["grader.__main__", "grader.commands.check"]))
     files[f"{MACHINERY}/__main__.py"] = files[f"{MACHINERY}/grader/__main__.py"]  # so that `python .minekit` runs it
-    files["handout.md"] = markdown.encode()
+    files["handout.md"] = with_captions(markdown).encode()
     files["handout.html"] = render_page(markdown, assignment.title, pictures).encode()
     starter = starter_files(assignment)
     if taken := starter.keys() & files.keys() - {"README.md"}:
@@ -41,7 +41,7 @@ def handout_files(assignment: Assignment) -> Files:
     return files | pictures | starter
 
 
-def handout_markdown(assignment: Assignment, spec: Files) -> str:
+def _markdown(assignment: Assignment, spec: Files) -> str:
     """The assignment's handout.md, with its points brought up to date."""
     path = assignment.folder / "handout.md"
     written = decode(path.read_bytes()) if path.is_file() else f"# {assignment.title}\n"

@@ -27,6 +27,15 @@ def read_pictures(markdown: str, folder: Path) -> Files:
     return pictures
 
 
+def with_captions(markdown: str) -> str:
+    """Other Markdown viewers show a board as a block of text, and would leave out its title."""
+    lines = markdown.split("\n")
+    for fence in filter(_is_board, _parser().parse(markdown)):
+        if fence.map and not fence.level and (title := _grid(fence).title):
+            lines[fence.map[0]] = f"**{title}**\n\n{fence.markup}text"
+    return "\n".join(lines)
+
+
 def render_page(markdown: str, title: str, pictures: Files) -> str:
     parser = _parser()
     tokens = parser.parse(markdown)

@@ -52,18 +52,12 @@ def _rules(assignment: Assignment) -> Iterator[str]:
     if notice := hidden_points_notice(assignment):
         yield f"**Hidden checks.** {notice} `make check` does not run or count those."
     if cost := assignment.deductions["wrong-name"]:
-        yield (
-            "**Names.** Keep each function's name exactly, capital letters included. "
-            f"A near miss is still graded, and costs {counted(cost, 'point')} once."
-        )
+        yield f"**Names.** A function under a nearly right name is graded, but costs {counted(cost, 'point')}, once."
     if assignment.protected and (cost := assignment.deductions["provided-code-changed"]):
         files = " or ".join(f"`{name}`" for name in assignment.protected)
         yield f"**Provided code.** Handing in a changed {files} costs {counted(cost, 'point')}."
     allowed = "".join(f", and `{package}`" for package in assignment.packages)
-    yield (
-        f"**Python.** Your file is graded with Python {assignment.python[0]}.{assignment.python[1]}, and scores 0 if "
-        f"that finds a syntax error in it. You may use the standard library{allowed}."
-    )
+    yield f"**Python.** Version 3.{assignment.python[1]} grades your file. You may use its standard library{allowed}."
     limits = assignment.limits
     yield (
         f"**Limits.** One call may take {counted(limits.cpu_seconds, 'second')} of computing, "

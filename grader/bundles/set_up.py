@@ -27,6 +27,8 @@ def ready_python(folder: str, package_list: str, pip_arguments: list[str]) -> st
     python = os.path.join(folder, "Scripts/python.exe" if os.name == "nt" else "bin/python")
     with open(package_list, "rb") as file:
         request = file.read() + repr(pip_arguments).encode()
+    if "--editable" in pip_arguments:  # such an install points at this folder, so a moved one needs another
+        request += os.fsencode(os.getcwd())
     done = os.path.join(folder, f".ready-{zlib.crc32(request):08x}")
     if not (os.path.exists(done) and os.path.exists(python)):
         print("Setting up. This happens once, and needs the internet...", file=sys.stderr, flush=True)
@@ -47,10 +49,11 @@ def _install(folder: str, python: str, pip_arguments: list[str]) -> None:
     cut_short = os.path.join(folder, ".installing")  # if pip is killed, it may leave half a package
     usable = "import pip, sys; sys.exit(sys.version_info < (3, 10))"
     if os.path.exists(cut_short) or not succeeds(python, "-I", "-c", usable):
-        if not succeeds(sys.executable, "-I", "-c", "import venv, ensurepip"):
+        base = os.path.realpath(sys.executable)  # not a link in the environment that is about to be cleared
+        if not succeeds(base, "-I", "-c", "import venv, ensurepip"):
             package = f"python3.{sys.version_info.minor}-venv"
             raise SetUpError(f"Python's venv module is missing: run `sudo apt install {package}`, then try again.")
-        made = subprocess.run([sys.executable, "-I", "-m", "venv", "--clear", folder], capture_output=True, text=True)
+        made = subprocess.run([base, "-I", "-m", "venv", "--clear", folder], capture_output=True, text=True)
         if made.returncode:
             raise SetUpError(f"Cannot set up in {folder}: {' '.join((made.stderr or made.stdout).split())}")
     open(cut_short, "w").close()

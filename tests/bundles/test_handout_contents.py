@@ -56,9 +56,11 @@ def test_no_solution_sample_or_instructors_part(handouts, name):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_committed_points_table_is_current(handouts, name):
-    committed = ROOT / "specs" / name / "handout.md"
-    current = (handouts[name] / "handout.md").read_text(encoding="utf-8")
-    assert committed.read_text(encoding="utf-8") == current, f"copy handout.md from a new handout over {committed}"
+    committed, current = (
+        re.search("<!-- points -->.*<!-- /points -->", (folder / "handout.md").read_text("utf-8"), re.DOTALL)[0]
+        for folder in (ROOT / "specs" / name, handouts[name])
+    )
+    assert committed == current, f"copy this block from {handouts[name] / 'handout.md'} into specs/{name}/handout.md"
 
 
 def test_hidden_checks_leave_no_trace_but_their_points(own_spec, tmp_path):
@@ -135,6 +137,7 @@ def test_the_page_is_illustrated_offline_and_fits_a_phone(browser, tmp_path):
     write(spec / "handout.md", f"# Twice\n\n![A dot](my%20pictures/dot.svg)\n\n{boards}")
     alone = shutil.copy(bundle("handout", spec, tmp_path / "out") / "handout.html", tmp_path / "alone.html")
     assert (tmp_path / "out/my pictures/dot.svg").is_file()
+    assert "**Before <i>**\n\n```text\n#X#\n" in (tmp_path / "out/handout.md").read_text()
     page = browser.new_page(viewport={"width": 360, "height": 700}, offline=True)
     page.goto(alone.as_uri())
     assert page.title() == "Twice <b>over"
