@@ -25,7 +25,7 @@ jobs:
           python-version: ${{ matrix.python }}
       - name: Install what the window and print tests need
         if: runner.os == 'Linux'
-        run: sudo apt-get update && sudo apt-get install --yes xvfb xdotool imagemagick poppler-utils
+        run: sudo apt-get update && sudo apt-get install --yes xvfb xdotool poppler-utils
       - name: Test and lint
         if: runner.os == 'Linux'
         run: .ci/run

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 from fresh_machine import ANSWER, NAMES, OFFLINE, bundle
-from kit import FILE, GOOD, write
+from kit import FILE, GOOD, grade_source, replacing, write
 
 from grader.assignment_file import load_assignment
 
@@ -54,6 +54,15 @@ def test_offline_the_starter_fails_and_the_solution_passes(machine, handout, nam
     solution = machine.run(folder, "make", "check", **OFFLINE)
     assert (solution.returncode, result_in(folder)["score"]) == (0, SCORES[name]), solution.stdout
     assert "Setting up" not in starter.stdout + solution.stdout
+
+
+def test_the_trimmed_checker_gives_the_kits_own_feedback(machine, handout):
+    folder = handout("library")
+    source = replacing("calculate_clues", "board[len(board)][0] = 1", base=replacing("show_mines", "print(board)"))
+    write(folder / FILE, source)
+    machine.run(folder, "python", "check.py")
+    ours, theirs = json.loads(grade_source(source).to_json()), result_in(folder)
+    assert len(ours["mistakes"]) == 2 and (theirs["checks"], theirs["mistakes"]) == (ours["checks"], ours["mistakes"])
 
 
 def test_a_changed_provided_file_is_noticed(machine, handout):
