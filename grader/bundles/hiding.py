@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from grader.errors import UsageError
 
-_READ_BY_THE_GRADER = {"TASKS", "pytestmark"}
+_READ_BY_THE_GRADER = {"SUBJECTS", "pytestmark"}
 
 
 def without_tests(source: str, hidden: Collection[str]) -> str:

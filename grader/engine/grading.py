@@ -110,10 +110,10 @@ class Grader:
         ]
         notes = notes_on_loading(loaded)
         for wanted, function in functions.items():
-            subject = self._suite.tasks.get(wanted)
+            subject = self._suite.subjects.get(wanted)
             if function.has_printed and subject and not subject.task.prints:
                 notes.append(f"{function.name} prints, though it does not need to. That costs nothing.")
-        mistakes, flags = diagnose(self.assignment, program, runner, loaded, failed, self._suite.tasks)
+        mistakes, flags = diagnose(self.assignment, program, runner, loaded, failed, self._suite.subjects)
         return replace(
             blank,
             checks=tuple(self._check_result(check, verdicts[check.id]) for check in self.assignment.checks),

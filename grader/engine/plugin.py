@@ -36,7 +36,7 @@ class CheckSuite:
         self._comparison: Comparison | None = None
         self.problem: BaseException | None = None
         self.labels: dict[str, str] = {}
-        self.tasks: dict[str, Any] = {}  # the `TASKS` of checks.py, for diagnosis
+        self.subjects: dict[str, Any] = {}  # the `SUBJECTS` of checks.py, for diagnosis
 
     def run(self, functions: dict[str, StudentFunction]) -> dict[str, Verdict]:
         """Each check's verdict, by its id. A parametrized check stops at its first failure."""
@@ -112,7 +112,7 @@ class CheckSuite:
             if flaw := _flaw_in(own[0]):
                 raise UsageError(f"{file}: {check.test_name} {flaw}.")
             self.labels[check.id] = (inspect.getdoc(own[0].function) or check.id).splitlines()[0]
-            self.tasks = getattr(own[0].module, "TASKS", {})
+            self.subjects = getattr(own[0].module, "SUBJECTS", {})
         listed = {check.test_name for check in self._assignment.checks}
         for item in items:
             if item.originalname not in listed:

@@ -24,7 +24,7 @@ TRIES_FOR_VARIETY = 256
 LEAST_SHARE = 0.1  # of a fair chance, for every square
 UNLIKELY = 1e-13
 MOST_EXPECTED_HITS = 64
-_REPEATS = 24
+_REPEATS = 48
 _IS_MINE = bytes(value == MINE for value in range(256))
 
 

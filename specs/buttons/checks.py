@@ -7,7 +7,7 @@ from grader.minesweeper.mistakes import clicking, dealing
 
 deal, clicks = Dealing(SHAPE, mines=10), Clicking(setup="form_load")
 
-TASKS = {"form_load": Subject(deal, dealing.explain), "grid_click": Subject(clicks, clicking.explain)}
+SUBJECTS = {"form_load": Subject(deal, dealing.explain), "grid_click": Subject(clicks, clicking.explain)}
 
 
 def test_load_ten_mines(student):

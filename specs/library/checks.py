@@ -8,7 +8,7 @@ from grader.minesweeper.printing import ShowBoard, ShowStats
 
 show, mines, clues, stats = ShowBoard(), Placing(), CluesInPlace(), ShowStats()
 
-TASKS = {
+SUBJECTS = {
     "show_mines": Subject(show, printing.explain_board),
     "place_mines": Subject(mines, placing.explain),
     "calculate_clues": Subject(clues, counting.explain),
@@ -77,7 +77,7 @@ def test_clues_thin(student):
 
 
 def test_stats_counts(student):
-    """Counts each value from 0 to 9, and leaves the board as it was"""
+    """Counts each value, and leaves the board as it was"""
     stats.check_content(student.show_stats)
 
 

@@ -7,7 +7,7 @@ from grader.minesweeper.uncovering import Uncovering
 
 counts, digs = CountsByColumn(), Uncovering()
 
-TASKS = {"count_neighbors": Subject(counts, counting.explain), "uncover": Subject(digs, uncovering.explain)}
+SUBJECTS = {"count_neighbors": Subject(counts, counting.explain), "uncover": Subject(digs, uncovering.explain)}
 
 
 def test_count_interior(student):

@@ -38,7 +38,7 @@ def test_what_pytest_and_the_grader_use_stays():
     )
     names = {}
     exec(without_tests(SHOWN + rest, {"test_hidden"}), names)
-    assert names["SHARED"] == [1, 2] and {"TASKS", "each", "SEEN"} <= names.keys()
+    assert names["SHARED"] == [1, 2] and {"SUBJECTS", "each", "SEEN"} <= names.keys()
 
 
 def test_a_visible_check_may_not_call_a_hidden_one():

@@ -1,29 +1,27 @@
-"""Mistakes in counting neighbors. Each one found is taken out of the readings, so that a second can show."""
+"""Mistakes in counting neighbors: which boards to try, and what is wrong with how the squares were written.
+
+Each mistake found is taken out of the readings, so that a second can show. `sums` and `borders` examine what is left.
+"""
 
 import ast
 import random
 from collections.abc import Iterator
-from itertools import pairwise, product
+from itertools import product
 from typing import Any
 
 from grader.diagnosis.finding import UNRECOGNIZED, Finding, Place
 from grader.diagnosis.lab import Lab
-from grader.diagnosis.source import called_name, is_number, names_in
+from grader.diagnosis.source import names_in
 from grader.minesweeper import boards
 from grader.minesweeper.boards import MINE, Board, Shape
 from grader.minesweeper.counting import REGIONS, Counting, CountsByColumn, Seen
 from grader.minesweeper.mistakes import effects
-from grader.minesweeper.mistakes.borders import border_mistakes, wrap
 from grader.minesweeper.mistakes.sizes import Sizes
-from grader.minesweeper.mistakes.survey import AROUND, Reading, Survey, near_mines
+from grader.minesweeper.mistakes.sums import Sums
+from grader.minesweeper.mistakes.survey import Reading, Survey, near_mines
 from grader.sandbox.failure import Failure
 
-_DIRECTIONS = {
-    (-1, -1): "above and to the left", (-1, 0): "above", (-1, 1): "above and to the right", (0, -1): "to the left",
-    (0, 1): "to the right", (1, -1): "below and to the left", (1, 0): "below", (1, 1): "below and to the right",
-}  # fmt: skip
 _ALSO_FROM_A_WRONG_SIZE = (UNRECOGNIZED, "stops-early", "border-case-wrong")
-_SIDEWAYS = {step: 1 for step in AROUND if 0 in step}
 
 
 def explain(lab: Lab[Board]) -> list[Finding]:
@@ -89,7 +87,8 @@ class Counted:
             if found[0].id == "changes-input" or not seen or any(self._lost_its_mine(each) for each in seen):
                 return found
         readings, others = self._readings(seen)
-        found += others + (list(self._count_mistakes(Survey(self._shape, readings))) if readings else [])
+        found += others
+        found += Sums(self._lab, Survey(self._shape, readings), self.failure_on).mistakes()
         return [finding for finding in found if finding.id != UNRECOGNIZED] or found[:1]
 
     def failure_on(self, board: Board) -> Failure:
@@ -153,103 +152,6 @@ class Counted:
             found.append(Finding("junk-not-cleared", self.failure_on(readings[0].board), place=place))
         return [r._replace(value=beyond_junk(r)) if is_added or not beyond_junk(r) else r for r in readings], found
 
-    def _count_mistakes(self, survey: Survey) -> Iterator[Finding]:
-        errors = survey.errors()
-        if not errors:
-            return
-        failure = self.failure_on(errors[0][0].board)
-        if len(errors) == len(survey.readings) and len({excess for _, excess in errors}) == 1:
-            yield Finding(UNRECOGNIZED, failure, f"Every count is off by {errors[0][1]}.")
-            return
-        far = [
-            reading for reading, _ in errors if not survey.on_border(reading.square) and not any(near_mines(reading))
-        ]
-        if far and _only_ever_rises(survey):
-            yield Finding("counter-not-reset", self.failure_on(far[0].board), guess=self._counter_start())
-            # Nothing can have carried over into the first square.
-            firsts = [each for each, excess in errors if each.square == (0, 0) and excess > 0]
-            if firsts and all(map(survey.across_the_edge, firsts)):
-                yield wrap(self._lab, survey, firsts, self.failure_on)
-            return
-        spreads = any(reading.mines and not any(near_mines(reading, 2)) for reading in far)
-        is_summed = all(reading.value == MINE * survey.predicted(reading) for reading in survey.readings)
-        if place := self._reads_its_answers():
-            yield Finding("counts-clues-as-mines", failure, place=place)
-            return
-        # Adding up the values and dividing by 9 goes wrong only where clues crowd together.
-        is_crowding = all(excess > 0 and len(reading.mines) > 1 for reading, excess in errors)
-        is_summed |= is_crowding and self._source.first(ast.BinOp, lambda node: is_number(node.right, MINE)) is not None
-        if is_summed or (spreads and all(excess > 0 and reading.mines for reading, excess in errors)):
-            yield Finding("counts-clues-as-mines", failure, guess=self._increment())
-            return
-        yield from self._direction_mistakes(survey)
-        yield from border_mistakes(self._lab, survey, self.failure_on)
-
-    def _direction_mistakes(self, survey: Survey) -> Iterator[Finding]:
-        """Changes the survey's model to fit, if one model does fit all squares away from the border."""
-        core, weights = survey.core(), survey.measured_weights()
-        if not weights or min(weights.values()) < 0 or not (errors := survey.errors(core)):
-            return
-        failure = self.failure_on(errors[0][0].board)
-        fitted = Survey(survey.shape, core, weights)
-        shortfalls = fitted.errors()
-        if shortfalls:
-            capped = Survey(survey.shape, core, weights, cap=1)
-            chain = self._source.first(ast.If, lambda node: node in self._elifs())
-            can_skip = chain or self._source.first(ast.BoolOp, lambda node: isinstance(node.op, ast.Or))
-            is_partly_capped = can_skip and all(excess < 0 < reading.value for reading, excess in shortfalls)
-            if capped.errors() and not is_partly_capped:
-                return
-            guess = self._source.first(ast.Assign, _stores_one) or chain or self._increment()
-            yield Finding("clue-capped-at-one", self.failure_on(shortfalls[0][0].board), guess=guess)
-            survey.cap = 1
-            if capped.errors():
-                survey.readings = [reading for reading in survey.readings if len(reading.mines) == 1]
-        survey.weights = weights
-        if weights.get((0, 0)):
-            yield Finding("counts-self", failure, guess=self._increment() or self._source.first(ast.Slice))
-        around = {step: weight for step, weight in weights.items() if step != (0, 0)}
-        if around == _SIDEWAYS:
-            yield Finding("diagonals-missed", failure, guess=self._direction_list())
-        elif around != AROUND and 1 in around.values():
-            odd = [(words, around.get(step, 0)) for step, words in _DIRECTIONS.items() if around.get(step) != 1]
-            seen = " ".join(f"A mine {words} is {'counted twice' if n else 'never counted'}." for words, n in odd[:3])
-            yield Finding("neighbor-missed", failure, seen, guess=self._direction_list())
-        elif around != AROUND:
-            yield Finding(UNRECOGNIZED, failure, "Each mine adds more than 1.")
-
-    def _reads_its_answers(self) -> Place | None:
-        """Where a function that has a separate grid for its answers adds up that grid."""
-        answers = set(self._source.parameters[1:2]) if self._task.counts_on_mines else set()
-        return self._source.first(
-            ast.AugAssign, lambda node: isinstance(node.value, ast.Subscript) and names_in(node.value) & answers
-        )
-
-    def _elifs(self) -> list[ast.stmt]:
-        return [node.orelse[0] for _, node in self._source.find(ast.If, lambda node: len(node.orelse) == 1)]
-
-    def _direction_list(self) -> Place | None:
-        def lists_directions(node: ast.AST) -> bool:
-            return isinstance(node, ast.List | ast.Tuple | ast.Set) and len(node.elts) >= 4
-
-        def measures_distance(call: ast.Call) -> bool:
-            return called_name(call) == "abs"
-
-        return self._source.first(ast.AST, lists_directions) or self._source.first(ast.Call, measures_distance)
-
-    def _increment(self) -> Place | None:
-        places = self._source.places(ast.AugAssign, lambda node: not self._is_loop_counter(node.target))
-        return places[0] if len(places) == 1 else None
-
-    def _is_loop_counter(self, target: ast.expr) -> bool:
-        return self._source.first(ast.While, lambda loop: getattr(target, "id", "") in names_in(loop.test)) is not None
-
-    def _counter_start(self) -> Place | None:
-        def starts_count(node: ast.Assign) -> bool:
-            return is_number(node.value, 0) and not self._is_loop_counter(node.targets[0])
-
-        return self._source.first(ast.Assign, starts_count)
-
 
 def line_that_loses_a_mine(lab: Lab[Any], case: Any) -> Place | None:
     mines = {place for place, cell in enumerate(effects.cells(lab.task.arguments(case)[0])) if cell == MINE}
@@ -261,18 +163,3 @@ def line_that_loses_a_mine(lab: Lab[Any], case: Any) -> Place | None:
         return is_lost
 
     return lab.line_that_changes(case, loses_one)
-
-
-def _stores_one(node: ast.Assign) -> bool:
-    return isinstance(node.targets[0], ast.Subscript) and ast.unparse(node.value) in ("1", "+1")
-
-
-def _only_ever_rises(survey: Survey) -> bool:
-    """Whether the counts never fall along a row, or never fall along a column."""
-    for axis in (0, 1):
-        lines: dict[object, list[int]] = {}
-        for reading in survey.readings:
-            lines.setdefault((reading.mines, reading.square[axis]), []).append(reading.value)
-        if all(first <= second for values in lines.values() for first, second in pairwise(values)):
-            return True
-    return False
