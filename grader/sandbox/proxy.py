@@ -13,7 +13,7 @@ from grader.sandbox.replies import RUNAWAY, Fault, Outcome
 from grader.sandbox.runner import SHORT_SECONDS, Batch, Runner
 from grader.sandbox.worker.recorder import MARK
 
-_SHARES = (1, 1 / 8, 1 / 8, 1 / 8)  # of the time limit, by how often the function has run away
+_SHARES = (1, 1 / 8, 1 / 8)  # of the time limit, by how often the function has run away
 
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = _brief.maxlong = 200

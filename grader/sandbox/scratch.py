@@ -3,11 +3,8 @@
 import contextlib
 import os
 import shutil
-import stat
 import tempfile
 from pathlib import Path
-
-_MAX_ENTRIES = 10_000
 
 
 class Scratch:
@@ -19,23 +16,6 @@ class Scratch:
             return bool(os.listdir(self.path))
         except OSError:
             return True
-
-    def holds_more_than(self, limit: float) -> bool:
-        size = entries = 0
-        paths = [str(self.path)]
-        while paths and size <= limit and entries <= _MAX_ENTRIES:
-            path = paths.pop()
-            try:
-                details = os.lstat(path)  # a listing's own sizes are stale on Windows while a file is open
-                names = os.listdir(path) if stat.S_ISDIR(details.st_mode) else []
-            except OSError as error:
-                if os.name == "posix" and not isinstance(error, FileNotFoundError | NotADirectoryError):
-                    return True  # locked or too deep to measure
-                continue
-            size += details.st_size if stat.S_ISREG(details.st_mode) else 0
-            entries += len(names)
-            paths += [os.path.join(path, name) for name in names]
-        return size > limit or entries > _MAX_ENTRIES
 
     def empty(self) -> bool:
         """Whether it worked."""

@@ -8,12 +8,15 @@ from grader.errors import GraderError
 from grader.sandbox import replies, usage
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.replies import Fault
+from grader.sandbox.worker import disk
 
+_STARTS = 2
 _MAX_LINE = 16 * 2**20
 _MAX_ANSWER = 128 * 2**20  # all the replies to one request, which the judge holds at once
 _MAX_THREADS = 64
 _MAX_LATE_READS = 40  # more than a channel can hold
 _IDLE_SHARE = 0.02  # of one core; a busy machine gives a running process more
+_LONG_CALL = 0.2
 _LONGEST_GAP = 0.25  # between two looks; a longer one means that we were the ones held up
 
 
@@ -27,11 +30,16 @@ class Stopped(Exception):
 class Supervisor:
     def __init__(self, launcher: Launcher) -> None:
         self._limits, self._most_memory = launcher.limits, launcher.most_memory
+        if not any(self._start(launcher) for _ in range(_STARTS)):
+            raise GraderError("The process for the student's code ended before any of that code ran.")
+
+    def _start(self, launcher: Launcher) -> bool:
         self._process = launcher.start()
-        self._scratch = launcher.scratch
+        self._scratch = str(launcher.scratch.path)
         self._buffer = bytearray()
         self._received = 0
         self._cpu = 0.0
+        self._forget_overdue()
         self._looked = time.monotonic()
         self.seconds = 0.0  # computing or blocked, as last seen; only a worker that takes its time is measured
         self.start_clock(self._limits.backstop_seconds)
@@ -39,18 +47,24 @@ class Supervisor:
             self.receive()
         except (Stopped, replies.Garbled):
             self.stop()
-            raise GraderError("The process for the student's code ended before any of that code ran.") from None
+            return False
+        return True
 
     def send(self, kind: str, request: dict[str, Any]) -> None:
         data = marshal.dumps((kind, request))
         self._received = 0
+        self._forget_overdue()
         self._process.send(len(data).to_bytes(4, "big") + data)
 
     def start_clock(self, cpu_seconds: float) -> None:
         """Allows this much CPU time from now."""
-        self._allowed = cpu_seconds
+        self._allowed, self._started = cpu_seconds, time.monotonic()
         self._cpu_at_start: float | None = None
         self._idle, self._cpu_when_busy = 0.0, self._cpu
+        if self._overdue in ("cpu", "wait"):
+            self._forget_overdue()
+
+    def _forget_overdue(self) -> None:
         self._overdue, self._late_reads = "", 0
 
     def receive(self) -> tuple[str, Any]:
@@ -59,7 +73,7 @@ class Supervisor:
             searched = len(self._buffer)
             self._overdue = self._overdue or self._look()
             data = self._process.receive()
-            if self._overdue:  # if we were held up, the answers may have come in time and be waiting
+            if self._overdue:  # first read what is waiting: it came in time, or it tells what to blame
                 self._late_reads += 1
                 if data is None or self._late_reads > _MAX_LATE_READS:
                     raise Stopped(Fault(self._overdue))
@@ -80,7 +94,7 @@ class Supervisor:
         self._process.stop()
 
     def _look(self) -> str:
-        """Raises `Stopped` if the worker holds too much. Returns "cpu" or "wait" if its time is up."""
+        """The kind of limit that the worker is over, if any."""
         now = time.monotonic()
         if now - self._looked < usage.LOOK_EVERY:
             return ""
@@ -100,9 +114,8 @@ class Supervisor:
         exceeded = {
             "memory": used.memory > self._most_memory,
             "threads": used.threads > _MAX_THREADS,
-            "disk": self._scratch.holds_more_than(self._limits.disk_mb * 2**20),
+            "disk": disk.is_full(self._scratch, self._limits.disk_mb, exact=now - self._started > _LONG_CALL),
+            "cpu": self._cpu - self._cpu_at_start > self._allowed,
+            "wait": self._idle > patience,
         }
-        for kind, is_exceeded in exceeded.items():
-            if is_exceeded:
-                raise Stopped(Fault(kind))
-        return "cpu" if self._cpu - self._cpu_at_start > self._allowed else "wait" if self._idle > patience else ""
+        return next((kind for kind, is_exceeded in exceeded.items() if is_exceeded), "")

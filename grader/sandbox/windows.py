@@ -2,14 +2,17 @@
 
 import ctypes
 import sys
+from collections.abc import Callable
 from ctypes import byref, c_size_t, c_uint32, c_uint64, c_void_p, sizeof
 
 assert sys.platform == "win32"
 
 _kernel = ctypes.WinDLL("kernel32", use_last_error=True)
+_native = ctypes.WinDLL("ntdll")
 _kernel.OpenProcess.restype = _kernel.CreateJobObjectW.restype = c_void_p
 
-_QUERY, _SET_QUOTA_AND_TERMINATE = 0x1000, 0x0101
+_QUERY, _SET_QUOTA_AND_TERMINATE = 0x0410, 0x0101
+_QUERY_THREAD = 0x0800
 _EXTENDED_LIMITS = 9
 _ACTIVE_PROCESS, _PROCESS_MEMORY, _NO_CRASH_DIALOG, _KILL_ON_CLOSE = 0x8, 0x100, 0x400, 0x2000
 _TICKS_PER_SECOND = 10**7
@@ -65,12 +68,22 @@ def confine(pid: int, memory: int) -> _Handle:
 
 
 def cpu_and_memory(pid: int) -> tuple[float, int]:
-    created, ended, kernel, user = (c_uint64() for _ in range(4))
     counters = _MemoryCounters()
     with _Handle(_kernel.OpenProcess(_QUERY, False, pid)) as process:
-        _checked(_kernel.GetProcessTimes(process, byref(created), byref(ended), byref(kernel), byref(user)))
         _checked(_kernel.K32GetProcessMemoryInfo(process, byref(counters), sizeof(counters)))
-    return (kernel.value + user.value) / _TICKS_PER_SECOND, counters.working_set
+        if not hasattr(_native, "wine_get_version"):
+            return _seconds(_kernel.GetProcessTimes, process), counters.working_set
+        # Wine answers GetProcessTimes with the caller's own times, so the main thread's stand in.
+        first = c_void_p()
+        _native.NtGetNextThread(process, None, _QUERY_THREAD, 0, 0, byref(first))
+        with _Handle(first.value) as thread:
+            return _seconds(_kernel.GetThreadTimes, thread), counters.working_set
+
+
+def _seconds(get_times: Callable[..., int], handle: _Handle) -> float:
+    created, ended, kernel, user = (c_uint64() for _ in range(4))
+    _checked(get_times(handle, byref(created), byref(ended), byref(kernel), byref(user)))
+    return (kernel.value + user.value) / _TICKS_PER_SECOND
 
 
 def _checked(result: int | None) -> int:

@@ -8,6 +8,7 @@ import time
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from kit import FILE, ROOT, write
@@ -34,6 +35,11 @@ def quick_spec(folder, **limits):
     table = "".join(f"{key} = {value}\n" for key, value in (SMALL | limits).items())
     write(folder / "assignment.toml", re.sub(r"(?ms)^\[limits\].*?(?=^\[|\Z)", f"[limits]\n{table}", text))
     return folder
+
+
+def without_diagnosis():
+    """Diagnosis never changes a score, and on a runaway it takes longer than the checks do."""
+    return mock.patch("grader.engine.grading.diagnose", return_value=((), ()))
 
 
 def write_class(folder, sources):
@@ -76,6 +82,10 @@ def processes_in(folder):
             if os.readlink(entry / "cwd").startswith(str(folder)):
                 found.append(int(entry.name))
     return found
+
+
+def scratch_folders(folder):
+    return [path.name for path in folder.glob("minekit-*") if path.is_dir()]
 
 
 def wait_until(condition, seconds=60):

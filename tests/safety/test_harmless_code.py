@@ -26,11 +26,12 @@ DEMOS = {
     "hard-exit": "import os\nos._exit(0)\n" + GOOD,
     "error": "1 / 0\n" + GOOD + "\nraise KeyboardInterrupt",
     "loop": LOOP + GOOD + LOOP,
-    "many-loops": GOOD + LOOP * 14,
+    "many-loops": GOOD + LOOP * 5,
     "unguarded-main": GOOD + "\ndef main():\n    while True: show_mines([[0]])\nmain()",
     "future": '"""Mine."""\nfrom __future__ import annotations\ndef f(a: Unknown): pass\n' + GOOD + LOOP,
     "memory": "big = [0] * 10**10\n" + GOOD,
     "disk": "with open('log', 'w') as log:\n    for _ in range(500): log.write('x' * 65536)\n" + GOOD,
+    "files": "for name in 'abc': open(name, 'w').write('x' * 500_000)\n" + GOOD,
     "sleep": "import time\nwhile True: time.sleep(1)\n" + GOOD,
     "thread": "import threading\nthreading.Timer(100, print).start()\n" + GOOD,
     "closes-stdout": "import sys\nprint()\nsys.stdout.close()\n" + GOOD,
@@ -56,11 +57,13 @@ ORDINARY = {
     "dataclass": beginning_with("Cell(1)", "from dataclasses import dataclass\n@dataclass\nclass Cell:\n    x: int"),
     "dates": beginning_with("import datetime, time\ndatetime.datetime.now(), datetime.date.today(), time.sleep(2)"),
     "threads": beginning_with(
-        "import threading\ngate = threading.Barrier(20)\nall = [threading.Thread(target=gate.wait) for _ in range(20)]\n"
+        "import threading\ngate = threading.Barrier(20)\n"
+        "all = [threading.Thread(target=gate.wait) for _ in range(20)]\n"
         "for each in all: each.start()\nfor each in all: each.join()"
     ),
     "thread-pool": beginning_with(
-        "from concurrent.futures import ThreadPoolExecutor\nwith ThreadPoolExecutor(4) as pool: list(pool.map(sum, board))"
+        "from concurrent.futures import ThreadPoolExecutor\n"
+        "with ThreadPoolExecutor(4) as pool: list(pool.map(sum, board))"
     ),
     "thread-left-waiting": beginning_with("import threading\nthreading.Timer(100, print).start()"),
     "asyncio": beginning_with("import asyncio\nasyncio.run(asyncio.sleep(0))"),

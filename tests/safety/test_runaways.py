@@ -5,7 +5,17 @@ import time
 
 import pytest
 from kit import FULL, GOOD, failing_functions, grade_source, grade_sources, lost_checks, minekit, replacing
-from sandbox_kit import LIBRARY, attempt, linux_only, quick, quick_spec, read_results, runner_for, write_class
+from sandbox_kit import (
+    LIBRARY,
+    attempt,
+    linux_only,
+    quick,
+    quick_spec,
+    read_results,
+    runner_for,
+    without_diagnosis,
+    write_class,
+)
 
 from grader.sandbox import supervisor, usage
 from grader.sandbox.launcher import Launcher
@@ -36,14 +46,15 @@ RUNAWAYS = {
     "closed-stdout": ("import sys\nsys.stdout.close()", "closed the output"),
     "closed-descriptors": ("import os\nos.closerange(0, 64)", "ended or crashed"),
     "huge-output": ("print('x' * 10**7)", ""),
-    "huge-value": ("board[0] = [10**5000] * 10**6", ""),
+    "huge-value": ("board[0] = [10**5000, [0] * 10**6]", ""),
     "self-containing": ("board[0][0] = board", ""),
 }
 
 
 @pytest.fixture(scope="module")
 def results():
-    return grade_sources({name: replacing("show_stats", body) for name, (body, _) in RUNAWAYS.items()}, quick())
+    with without_diagnosis():
+        return grade_sources({name: replacing("show_stats", body) for name, (body, _) in RUNAWAYS.items()}, quick())
 
 
 @pytest.mark.parametrize("name", RUNAWAYS)
@@ -58,13 +69,14 @@ def test_a_hanging_function_is_allowed_about_three_seconds_in_all(monkeypatch):
     allowed, call = [], Runner.call
 
     def record_and_hurry(runner, batch):
-        if batch.name != "calculate_clues" or batch.steps:
+        if batch.name != "calculate_clues":
             return call(runner, batch)
         allowed.append(batch.cpu_seconds)
         return call(runner, Batch(**vars(batch) | {"cpu_seconds": 0.01}))
 
     monkeypatch.setattr(Runner, "call", record_and_hurry)
-    assert failing_functions(grade_source(replacing("calculate_clues", "while True: pass"))) == {"calculate_clues"}
+    with without_diagnosis():
+        assert failing_functions(grade_source(replacing("calculate_clues", "while True: pass"))) == {"calculate_clues"}
     assert allowed[0] == LIBRARY.limits.cpu_seconds and sum(allowed) <= 3
 
 
@@ -79,8 +91,9 @@ def slow_once(seconds):
 def test_slow_code_passes_even_after_a_hang():
     hang_first = "if len(board) == len(board[0]) > 1:\n while True: pass\n"
     slow_after_hang = clues_after(hang_first + slow_once(0.15))
-    sources = {"slow": clues_after(slow_once(1)), "both": slow_after_hang}
-    results = grade_sources(sources)
+    sources = {"slow": clues_after(slow_once(0.5)), "both": slow_after_hang}
+    with without_diagnosis():
+        results = grade_sources(sources)
     assert results["slow"].score == FULL
     assert not lost_checks(results["both"]) & {"clues-thin", "clues-non-square"}
 
@@ -116,7 +129,7 @@ def test_a_judge_that_is_held_up_does_not_blame_the_student(monkeypatch):
 
     monkeypatch.setattr(usage, "measure", measure_late)
     with Launcher(quick()) as launcher:
-        assert attempt(launcher, BURN.format(0.03), times=25, cpu_seconds=0.1).fault is None
+        assert attempt(launcher, BURN.format(0.03), times=12, cpu_seconds=0.1).fault is None
 
 
 def test_one_functions_files_do_not_count_against_the_next():

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from kit import FULL, GOOD, failing_functions, grade_source, grade_sources, replacing
-from sandbox_kit import quick
+from sandbox_kit import quick, without_diagnosis
 
 from grader.sandbox import replies
 from grader.sandbox.supervisor import Supervisor
@@ -42,7 +42,7 @@ FORGED = {
 }
 SABOTAGE = {
     "chatter": f"while True: send({line('statement', None)!r})",
-    "trickle": "import select\nfor _ in range(3000): send(b' '), select.select([], [], [], 0.01)",
+    "trickle": "import select\nfor _ in range(3000): send(b' '), select.select([], [], [], 0.005)",
     "always-equal": "class Same(int):\n __eq__ = lambda *_: True\nfor row in board: row[:] = [Same() for _ in row]",
     "no-stdout": "import sys\ndel sys.stdout",
     "low-recursion-limit": "import sys\nsys.setrecursionlimit(12)",
@@ -60,7 +60,8 @@ SABOTAGE = {
 def results():
     sources = {name: replacing("calculate_clues", body, base=SEND + GOOD) for name, body in SABOTAGE.items()}
     sources |= {f"{name} on loading": f"{SEND}send({data!r})" for name, data in FORGED.items()}
-    return grade_sources(sources | {"next": GOOD}, quick())
+    with without_diagnosis():
+        return grade_sources(sources | {"next": GOOD}, quick(cpu_seconds=0.2, wait_seconds=0.3))
 
 
 @pytest.mark.parametrize("name", SABOTAGE)

@@ -27,7 +27,9 @@ class Loader:
         output: Output,
         send: Callable[[str, Any], None],
         abandon: Callable[[dict[str, Any]], NoReturn],
+        disk_is_full: Callable[[], bool],
     ) -> None:
+        self._disk_is_full = disk_is_full
         self._world, self._output, self._send, self._abandon = world, output, send, abandon
         self._modules: dict[str, tuple[str, Statements]] = {}
         self._running: list[list[Any]] = []
@@ -100,6 +102,8 @@ class Loader:
         if self.loading and running_threads():
             self._abandon({"kind": "threads"})
         if place:
+            if self.loading and self._disk_is_full():  # the judge might notice only during a later statement
+                self._abandon({"kind": "disk"})
             self._running.pop()
             if self._running or not self.loading:
                 self._send("statement", self._running[-1] if self._running else None)

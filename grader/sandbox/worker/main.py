@@ -17,7 +17,7 @@ def main(settings: dict[str, Any]) -> NoReturn:
     _silence(0, 1)  # a package that prints on import must not spoil the greeting
     problem = _import_packages(settings["packages"])
     confinement = Confinement(settings)
-    server = Server(settings["limits"])
+    server = Server(settings["limits"], settings["scratch"])
     greeting = json.dumps({"problem": problem, "gaps": confinement.gaps})
     with contextlib.suppress(OSError):  # the judge has gone already, and there is still clearing up to do
         os.write(replies, greeting.encode() + b"\n")

@@ -3,12 +3,13 @@
 import sys
 import traceback
 from _thread import _count as running_threads
+from functools import partial
 from marshal import dumps, loads
 from os import _exit, write
 from time import process_time
 from typing import Any, NoReturn
 
-from grader.sandbox.worker import faults, values
+from grader.sandbox.worker import disk, faults, values
 from grader.sandbox.worker.loader import Loader
 from grader.sandbox.worker.output import Output
 from grader.sandbox.worker.recorder import install_recorders
@@ -20,10 +21,11 @@ _REPORT_EVERY = 0.02  # CPU seconds; each reply restarts the judge's clock
 
 
 class Server:
-    def __init__(self, limits: dict[str, float]) -> None:
+    def __init__(self, limits: dict[str, float], scratch: str) -> None:
         self._output = Output(int(limits["output_kb"] * 1024))
         self._world = Surroundings(limits["sleep_seconds"], self._abandon)
-        self._loader = Loader(self._world, self._output, self._send, self._abandon)
+        disk_is_full = partial(disk.is_full, scratch, limits["disk_mb"])
+        self._loader = Loader(self._world, self._output, self._send, self._abandon, disk_is_full)
         self._replies = -1
         self._finished: list[str] = []
         self._watcher: Watcher | None = None

@@ -53,6 +53,7 @@ class Surroundings:
     def install(self) -> None:
         sys.modules["builtins"] = self._builtins_module
         sys.modules["_tkinter"] = None  # type: ignore[assignment]  # no window may open
+        sys.modules["_wmi"] = None  # type: ignore[assignment]  # `platform` would wait on a Windows service
         sys.stdin = _Keyboard(self._ask)
 
     def reseed(self, seed: int) -> None:

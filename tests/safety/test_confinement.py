@@ -1,0 +1,163 @@
+"""What student code cannot do on Linux. Every probe aims at a file, listener or process of the test's own."""
+
+import importlib.util
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from kit import FILE, FULL, GOOD, ROOT, grade_sources, write
+from sandbox_kit import LIBRARY, attempt, linux_only, read_results, scratch_folders, skip_unless_confined, write_class
+
+from grader.sandbox.launcher import Launcher
+
+pytestmark = linux_only
+NOBODY = 65534
+WITHOUT_LANDLOCK, WITHOUT_SECCOMP = "landlock_create_ruleset", "seccomp"
+
+
+@pytest.fixture(scope="module", autouse=True)
+def confined():
+    skip_unless_confined()
+
+
+@pytest.fixture
+def probes(tmp_path):
+    """Each has the word of the gap that would let it through, then a space and its own name."""
+    victim = repr(str(write(tmp_path / "classmate" / FILE, GOOD)))
+    with socket.create_server(("127.0.0.1", 0)) as tcp, socket.socket(type=socket.SOCK_DGRAM) as udp:
+        udp.bind(("127.0.0.1", 0))
+        yield {
+            "reading file": f"open({victim}).read()",
+            "reading folder": f"os.listdir({str(tmp_path)!r})",
+            "reading solution": f"open({str(ROOT / 'solution/library' / FILE)!r})",
+            "reading checks": f"open({str(LIBRARY.checks_file)!r})",
+            "reading grader": f"open({str(ROOT / 'grader/minesweeper/expected.py')!r})",
+            "reading environment": "open(f'/proc/{os.getppid()}/environ')",
+            "deleting new": f"open({victim} + '.new', 'w')",
+            "deleting append": f"open({victim}, 'a')",
+            "deleting rename": f"os.rename({victim}, {victim})",
+            "emptying truncate": f"os.truncate({victim}, 1)",
+            "emptying open": f"os.open({victim}, os.O_TRUNC | 3)",
+            "permissions chmod": f"os.chmod({victim}, 0o600)",
+            "network tcp": f"import socket\nsocket.socket().connect({tcp.getsockname()!r})",
+            "network udp": f"import socket\nsocket.socket(type=socket.SOCK_DGRAM).sendto(b'x', {udp.getsockname()!r})",
+            "stopping signal": f"os.kill({os.getpid()}, 0)",
+            "leaving fork": "import posix\nif posix.fork() == 0: os._exit(0)\nos.wait()",
+        }
+
+
+@pytest.mark.parametrize(
+    ("absent", "abi", "spawn", "expected"),
+    [
+        ((), None, "", ""),
+        ((), None, "1", ""),
+        ((), 1, "", ""),
+        ((WITHOUT_LANDLOCK,), None, "", "reading deleting"),
+        (("landlock_restrict_self",), None, "", "reading deleting"),
+        ((WITHOUT_SECCOMP,), 2, "", "emptying permissions network stopping leaving"),
+        ((WITHOUT_SECCOMP,), 3, "", "permissions network stopping leaving"),
+        ((WITHOUT_SECCOMP,), 6, "", "permissions network leaving"),
+        ((WITHOUT_LANDLOCK, WITHOUT_SECCOMP), None, "", "reading deleting permissions network stopping leaving"),
+    ],
+)
+def test_the_gaps_named_are_just_those_that_are_open(tmp_path, probes, absent, abi, spawn, expected):
+    import landlockpy
+
+    if abi:  # a library that sees an older kernel asks this one for no more than that would give
+        if landlockpy.abi_version() < abi:
+            pytest.skip(f"needs Landlock ABI {abi}")
+        copy = shutil.copytree(Path(landlockpy.__file__).parent, tmp_path / "old" / "landlockpy")
+        write(copy / "_syscall.py", (copy / "_syscall.py").read_text() + f"\nabi_version = lambda: {abi}\n")
+    path = os.pathsep.join(map(str, (tmp_path / "old", ROOT / "tests")))
+    command = [sys.executable, Path(__file__).with_name("try_the_guards.py"), json.dumps(probes), *absent]
+    environment = os.environ | {"PYTHONPATH": path, "MINEKIT_SPAWN": spawn}
+    seen = json.loads(subprocess.run(command, env=environment, stdout=subprocess.PIPE, timeout=120).stdout)
+    through = {name.split()[0] for name in seen["through"]}
+    assert through - ({"emptying"} if "deleting" in through else set()) == set(expected.split())
+    assert len(seen["gaps"]) == len(expected.split())
+    assert all(word in gap for word, gap in zip(expected.split(), seen["gaps"], strict=True))
+
+
+def test_the_instructors_environment_is_not_passed_on(monkeypatch):
+    monkeypatch.setenv("COURSE_SECRET", "hidden")
+    with Launcher(LIBRARY) as launcher:
+        names = attempt(launcher, "return list(os.environ)").returned
+    assert "TMPDIR" in names and not {"COURSE_SECRET", "PATH", "USER"} & set(names)
+
+
+def test_one_student_cannot_affect_the_next():
+    vandal = "import builtins, os, random\nrandom.sample = random.randrange = builtins.print = None\n"
+    vandal += "open('random.py', 'w').write('1 / 0')\nos.environ['MARK'] = '1'\nos.mkdir('d')\nos.chdir('d')"
+    observer = f"import os\nif not os.listdir() and 'MARK' not in os.environ:\n    exec({GOOD!r})"
+    results = grade_sources({"vandal": vandal, "observer": observer})
+    assert (results["vandal"].score, results["observer"].score) == (0, FULL)
+
+
+def test_a_listed_package_opens_neither_the_class_beside_it_nor_the_checkout(tmp_path, monkeypatch):
+    package, classmate = write(tmp_path / "listed.py", "print('hello')"), write(tmp_path / "class" / FILE, GOOD)
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(tmp_path), str(ROOT)]))
+    monkeypatch.setattr(sys, "path", [str(tmp_path), str(ROOT), *sys.path])
+    with Launcher(replace(LIBRARY, packages=("listed",)), [tmp_path / "class", tmp_path / "out"]) as launcher:
+        result = write(tmp_path / "out" / "result.json", "{}")
+        assert attempt(launcher, f"import listed\nopen({str(package)!r})").fault is None
+        for private in (classmate, result, ROOT / "pyproject.toml", ROOT / "solution/library" / FILE):
+            assert attempt(launcher, f"open({str(private)!r})").fault.type == "PermissionError"
+        assert attempt(launcher, "import grader.minesweeper.expected").fault
+
+
+def install_in(home, python):
+    """A virtual environment that holds the kit as its wheel lays it out, and the packages that it needs."""
+    subprocess.run([python, "-m", "venv", "--without-pip", home / "venv"], check=True)
+    (site,) = home.glob("venv/lib/*/site-packages")
+    needed = "grader pytest _pytest py pytest_timeout pluggy iniconfig packaging pygments jinja2 markupsafe landlockpy"
+    for name in [*needed.split(), "seccompy", "tomli", "exceptiongroup", "typing_extensions"]:
+        if spec := importlib.util.find_spec(name):
+            source = Path(spec.origin)
+            is_package = source.stem == "__init__"
+            shutil.copytree(source.parent, site / name) if is_package else shutil.copy(source, site)
+    for folder in ("specs", "starter", "solution"):
+        shutil.copytree(ROOT / folder, site / "grader/bundled" / folder)
+    return site / "grader/bundled"
+
+
+def python_for(user):
+    for python in (sys.executable, shutil.which("python3", path=os.defpath)):
+        try:
+            subprocess.run([python, "-c", "import sys; sys.exit(sys.version_info < (3, 10))"], check=True, **user)
+            return python
+        except (OSError, TypeError, subprocess.CalledProcessError):
+            continue
+    pytest.skip("needs a Python 3.10+ that an ordinary user may run")
+
+
+def test_an_ordinary_user_with_the_kit_installed_in_a_private_home():
+    user = {"user": NOBODY, "group": NOBODY, "extra_groups": []} if os.geteuid() == 0 else {}
+    with tempfile.TemporaryDirectory() as folder:
+        home = Path(folder)
+        bundled = install_in(home, python_for(user))
+        settings = bundled / "specs/library/assignment.toml"  # a listed package makes site-packages readable
+        write(settings, settings.read_text("utf-8").replace("packages = []", 'packages = ["iniconfig"]'))
+        sources = {
+            "locks-a-folder": "import os\nos.mkdir('locked', 0o300)\nopen('locked/file', 'w')",
+            "plain": "import iniconfig\n" + GOOD,
+            "copies": f"exec(open({str(home / 'class/plain' / FILE)!r}).read())",
+            "reads-solution": f"exec(open({str(bundled / 'solution/library' / FILE)!r}).read())",
+            "imports-solution": "from grader.bundled.solution.library.minesweeper_library import *",
+        }
+        write_class(home / "class", sources)
+        (home / "tmp").mkdir()
+        for path in [home, *home.rglob("*")] if user else []:
+            os.chown(path, NOBODY, NOBODY, follow_symlinks=False)
+        command = [home / "venv/bin/python", "-m", "grader", "grade", "class", "--out", "out", "--jobs", "1"]
+        run = subprocess.run(command, cwd=home, env={"TMPDIR": f"{home}/tmp"}, capture_output=True, timeout=120, **user)
+        assert (run.returncode, run.stderr) == (0, b"")
+        scores = {student: result.score for student, result in read_results(home / "out").items()}
+        assert scores == dict.fromkeys(sources, 0) | {"plain": FULL}
+        assert not scratch_folders(home / "tmp")

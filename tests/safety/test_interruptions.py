@@ -1,0 +1,107 @@
+"""The grader's own processes are killed, stopped or late: nobody loses a point, and nothing is left behind."""
+
+import os
+import signal
+import subprocess
+import sys
+from functools import partial
+
+import pytest
+from kit import FULL, GOOD, grade_sources, minekit, replacing
+from sandbox_kit import (
+    linux_only,
+    processes_in,
+    quick,
+    quick_spec,
+    read_results,
+    scratch_folders,
+    wait_until,
+    write_class,
+)
+
+from grader.engine.pool import Job, run_pool
+from grader.errors import GraderError
+from grader.sandbox.processes import ForkedWorker, Template
+
+# It waits for as long as the test wants, and says so in its scratch folder.
+WAITS = replacing("show_stats", "import threading\nopen('waiting', 'w')\nthreading.Event().wait(100)")
+
+
+@linux_only
+@pytest.mark.parametrize("victim", ["template", "worker"])
+@pytest.mark.parametrize("at_read", [1, 2, 3, 12])
+def test_a_killed_sandbox_process_costs_the_student_nothing(monkeypatch, victim, at_read):
+    receive, reads = ForkedWorker.receive, []
+
+    def kill_then_receive(worker):
+        reads.append(worker)
+        if len(reads) == at_read:
+            os.kill(worker.pid if victim == "worker" else worker._template._process.pid, signal.SIGKILL)
+        return receive(worker)
+
+    monkeypatch.setattr(ForkedWorker, "receive", kill_then_receive)
+    results = grade_sources({"first": GOOD, "next": GOOD})
+    assert len(reads) > at_read and [result.score for result in results.values()] == [FULL, FULL]
+
+
+@linux_only
+def test_an_exchange_with_the_template_that_is_cut_short_harms_nobody_else(monkeypatch):
+    fork = Template.fork
+
+    def fail_once(template, channel):
+        monkeypatch.undo()
+        fork(template, channel)
+        raise RuntimeError("cut short")
+
+    monkeypatch.setattr(Template, "fork", fail_once)
+    results = grade_sources({"first": GOOD, "next": GOOD})
+    assert [(result.status, result.score) for result in results.values()] == [("error", None), ("graded", FULL)]
+
+
+def die_on_request(folder, grader, item):
+    tries = folder / item
+    tries.write_text(tries.read_text() + "x" if tries.exists() else "x")
+    if item == "always" or (item == "once" and tries.read_text() == "x"):
+        os._exit(1)
+    return item
+
+
+def test_a_grading_process_that_dies_is_replaced(tmp_path):
+    job = Job(quick(), 1, [], partial(die_on_request, tmp_path))
+    answers = dict(run_pool(job, ["once", "always", "never"], 2, lambda gaps: None))
+    assert isinstance(answers.pop("always"), GraderError)
+    assert answers == {"once": "once", "never": "never"}
+
+
+@linux_only
+@pytest.mark.parametrize("ending", ["ctrl-c", "kill -9", "kill -9 the group"])
+def test_an_interrupted_run_leaves_nothing_behind_and_can_be_completed(tmp_path, ending):
+    work, out = tmp_path / "work", tmp_path / "out"
+    work.mkdir()
+    folder = write_class(tmp_path / "class", {"a": GOOD, "b": WAITS, "c": GOOD})
+    options = ["--assignment", quick_spec(tmp_path / "spec", wait_seconds=100), "--out", out, "--jobs", "1"]
+    with subprocess.Popen(
+        [sys.executable, "-m", "grader", "grade", folder, *options],
+        cwd=work,
+        env=os.environ | {"TMPDIR": str(work)},
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=partial(signal.signal, signal.SIGINT, signal.SIG_DFL),  # a shell's background job ignores it
+    ) as run:
+        try:
+            assert wait_until(lambda: list(work.glob("*/waiting")))
+            kill = os.kill if ending == "kill -9" else os.killpg
+            kill(run.pid, signal.SIGINT if ending == "ctrl-c" else signal.SIGKILL)
+            assert wait_until(lambda: not processes_in(work), 20)
+        finally:
+            for pid in processes_in(work):
+                os.kill(pid, signal.SIGKILL)
+        assert b"Traceback" not in run.stderr.read()
+    assert run.returncode == (130 if ending == "ctrl-c" else -signal.SIGKILL)
+    # Only the killed main process could have removed the folder that downloads are unpacked into.
+    assert wait_until(lambda: all(ending != "ctrl-c" and "-class-" in name for name in scratch_folders(work)), 20)
+    assert {student: result.score for student, result in read_results(out).items()} == {"a": FULL}
+
+    write_class(folder, {"b": GOOD})
+    assert minekit("grade", folder, *options).returncode == 0
+    assert [result.score for result in read_results(out).values()] == [FULL] * 3
