@@ -18,7 +18,7 @@ from grader.course.feedback import feedback_zip
 from grader.course.gradebook import Gradebook, fill, read_gradebook
 from grader.course.matching import match
 from grader.course.output import Output
-from grader.course.students import folded
+from grader.course.students import roster_order
 from grader.course.times import read_typed_time
 from grader.course.unpacking import Unpacker
 from grader.errors import UsageError
@@ -30,7 +30,6 @@ from grader.reports.progress import Progress
 from grader.reports.summary import Notice, Summary
 
 _SAMPLE = "sample-class"
-_MOST_JOBS = 60 if sys.platform == "win32" else sys.maxsize  # Windows waits on no more pipes at once
 
 
 def run(options: argparse.Namespace) -> int:
@@ -117,8 +116,8 @@ def _graded(batch: Batch, seats: list[roster.Seat], jobs: int | None, private: l
             file=sys.stderr,
         )
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    answers = batch.run(seats, min(jobs or cores, _MOST_JOBS), private, warn_of)
-    return sorted(progress.following(answers), key=lambda summary: (folded(summary.student), summary.student))
+    answers = batch.run(seats, jobs or cores, private, warn_of)
+    return sorted(progress.following(answers), key=lambda summary: roster_order(summary.student))
 
 
 def _fill_in(book: Gradebook, seats: list[roster.Seat], summaries: list[Summary], output: Output) -> list[Notice]:

@@ -30,13 +30,13 @@ class Batch:
         job = Job(assignment, self.seed, [*private, self.unpacker.scratch, self.output.path], self._grade)
         for seat, answer in run_pool(job, seats, jobs, on_gaps):
             if isinstance(answer, GraderError):
-                result = error_result(assignment, self.seed, seat.student.id, str(answer))
-                answer = self._written(seat, finished(result, seat.student, seat.adjustment))
+                answer = self._written(seat, error_result(assignment, self.seed, seat.student.id, str(answer)))
             yield answer
 
     def _grade(self, grader: Grader, seat: Seat) -> Summary:
         return self._written(seat, mark(grader, self.unpacker, seat.student, seat.adjustment, self.due))
 
     def _written(self, seat: Seat, result: Result) -> Summary:
+        result = finished(result, seat.student, seat.adjustment, self.unpacker.assignment)
         self.output.write_student(seat.folder, result)
         return summarise(result, seat.folder, by_hand=seat.adjustment.score is not None)

@@ -11,7 +11,7 @@ from pathlib import Path
 from grader.errors import UsageError
 from grader.intake.kinds import is_clutter
 
-_DEEPEST = 40
+_DEEPEST, _LONGEST_NAME = 40, 500
 _UTF8_NAMES, _ENCRYPTED = 0x800, 0x1
 
 
@@ -68,7 +68,7 @@ def open_zip(path: Path) -> Entry:
         raise UsageError(f"{path} has a password. Unpack it, and name the folder.")
     folders: dict[tuple[str, ...], Entry] = {(): Entry(path.stem, path, is_folder=True, zipped=True)}
     for index, member in enumerate(members):
-        parts = [part for part in _parts(member) if part not in ("", ".")][:_DEEPEST]
+        parts = [part[:_LONGEST_NAME] for part in _parts(member) if part not in ("", ".")][:_DEEPEST]
         if ".." in parts:  # it stays where its path starts, and `read` refuses it
             parts = [*parts[: parts.index("..")], parts[-1]]
         is_file = bool(parts and _parts(member)[-1])

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 
+from grader.assignment import Assignment
 from grader.course.adjustments import Adjustment
 from grader.course.lateness import apply_lateness
 from grader.course.students import Attempt, Student
@@ -10,47 +11,57 @@ from grader.course.times import in_course_zone
 from grader.course.unpacking import Unpacker
 from grader.engine.grading import Grader
 from grader.intake.submission import Submission
-from grader.result import Flag, Result, Step
+from grader.result import CheckResult, Flag, Result, Step
+
+_GRADER_FAILED = "The grader itself failed, so no check ran. That is not your mistake."
 
 
 def mark(grader: Grader, unpacker: Unpacker, student: Student, adjustment: Adjustment, due: datetime | None) -> Result:
-    """Attempts are graded from the last backwards, and only while lateness could make an earlier one worth more."""
+    """The attempt that counts. They are graded from the last back, while lateness could make an earlier worth more."""
     policy, own_due = grader.assignment.late, adjustment.due or due
+
+    def timed(submission: Submission, attempt: Attempt, is_last: bool) -> Result:
+        time = (is_last and adjustment.submitted) or in_course_zone(attempt.time, due or own_due)
+        result = apply_lateness(grader.grade(submission, student.id), policy, time, own_due)
+        return _with_remarks(result, attempt, student, adjustment)
+
     graded: dict[int, Result] = {}
-    last = None
+    empty = []
     for number, attempt in reversed(list(enumerate(student.attempts, 1))):
         submission = unpacker.read(attempt.files)
-        last = last or submission
         if not submission.sources:
+            empty.append((submission, attempt))
             continue
-        time = (not graded and adjustment.submitted) or in_course_zone(attempt.time, due or own_due)
-        result = apply_lateness(grader.grade(submission, student.id), policy, time, own_due)
+        result = graded[number] = timed(submission, attempt, is_last=not graded)
         if result.status == "error":  # without this attempt's score, nobody knows which counts
-            return finished(result, student, adjustment)
-        graded[number] = _with_doubts(result, attempt, student, adjustment)
+            return result
         if not (policy.tiers or policy.percent_per_day) or not any(flag.id == "late" for flag in result.flags):
             break
     if not graded:
-        time = student.attempts[-1].time if student.attempts else None
-        result = grader.grade(last or Submission(problem="Nothing was handed in."), student.id)
-        time = adjustment.submitted or in_course_zone(time, due or own_due)
-        return finished(apply_lateness(result, policy, time, own_due), student, adjustment)
+        submission, attempt = empty[0] if empty else (Submission(problem="Nothing was handed in."), Attempt(()))
+        return timed(submission, attempt, is_last=True)
     counts = max(graded, key=lambda number: (graded[number].score, number))
-    return finished(_with_choice(graded[counts], counts, max(graded), len(student.attempts)), student, adjustment)
+    return _with_choice(graded[counts], counts, max(graded), len(student.attempts))
 
 
-def finished(result: Result, student: Student, adjustment: Adjustment) -> Result:
+def finished(result: Result, student: Student, adjustment: Adjustment, assignment: Assignment) -> Result:
     flags = student.flags + result.flags
     result = replace(result, name=student.name or result.name, flags=flags, comment=adjustment.comment)
     if adjustment.score is None:
         return result
+    if result.status == "missing":
+        result = replace(result, notes=(*result.notes, result.message))
+    elif result.status == "error":
+        checks = (
+            CheckResult(c.id, c.function, c.id, "skipped", 0, c.points, c.bonus, c.hidden) for c in assignment.checks
+        )
+        result = replace(result, checks=tuple(checks), notes=(*result.notes, _GRADER_FAILED))
     # `missing` always means 0 and `error` no score, so a result with the instructor's score is `graded`.
-    notes = (*result.notes, result.message) if result.status == "missing" else result.notes
     steps = (*result.steps, Step("Set by your instructor", adjustment.score))
-    return replace(result, status="graded", score=adjustment.score, steps=steps, notes=notes, message="")
+    return replace(result, status="graded", score=adjustment.score, steps=steps, message="")
 
 
-def _with_doubts(result: Result, attempt: Attempt, student: Student, adjustment: Adjustment) -> Result:
+def _with_remarks(result: Result, attempt: Attempt, student: Student, adjustment: Adjustment) -> Result:
     if adjustment.due:
         result = replace(result, notes=(*result.notes, "Your own deadline applies, as your instructor set it."))
     if attempt.marked_late and not result.submitted:

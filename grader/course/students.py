@@ -45,6 +45,11 @@ def name_words(name: str) -> frozenset[str]:
     return frozenset(re.findall(r"[^\W_]+", re.sub("['’]", "", "".join(letters))))
 
 
+def roster_order(id: str) -> tuple[str, str]:
+    """Alphabetical, with 9 before 10."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), folded(id)), id
+
+
 def with_distinct_ids(students: Sequence[Student]) -> list[Student]:
     """Submissions that claim one id are kept apart, and the instructor is told."""
     counts = Counter(student.id for student in students)

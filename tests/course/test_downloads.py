@@ -10,7 +10,7 @@ from kit import FILE, GOOD, write
 
 from grader.course import unpacking
 from grader.course.download import read_download
-from grader.course.students import folded, folder_names
+from grader.course.students import folded, folder_names, roster_order
 from grader.course.unpacking import Unpacker
 from grader.errors import UsageError
 
@@ -179,6 +179,10 @@ def test_a_download_is_found_inside_a_folder(tmp_path):
 def test_names_that_differ_in_case_or_accents_stay_apart(tmp_path):
     ids = ["lee", "Lee", "Jos\u00e9", "Jose\u0301", "Jose"]
     assert set(students_of(tmp_path, {f"{id}/{FILE}": GOOD for id in ids})) == set(ids)
+
+
+def test_the_roster_is_in_the_order_that_people_expect():
+    assert sorted(["b", "10", "C", "9", "a10", "a9"], key=roster_order) == ["9", "10", "a9", "a10", "b", "C"]
 
 
 def test_folders_are_the_ids_where_every_system_allows():

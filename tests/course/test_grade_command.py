@@ -149,6 +149,7 @@ def test_a_grader_error_is_no_zero_and_spares_the_others(tmp_path):
     adjustments = write(tmp_path / "adjust.csv", "student,score\nscored,15\n")
     run = minekit("grade", folder, "--assignment", spec, "--adjustments", adjustments, "--out", tmp_path / "out")
     assert run.returncode == 3 and "not_installed_here" in run.stdout
+    assert {check["status"] for check in results_in(tmp_path / "out")["scored"]["checks"]} == {"skipped"}
     rows = csv.DictReader(io.StringIO((tmp_path / "out" / "grades.csv").read_text(encoding="utf-8-sig")))
     assert [(row["student"], row["status"], row["score"]) for row in rows] == [
         ("essay", "missing", "0"), ("failed", "error", ""), ("scored", "graded", "15"),
