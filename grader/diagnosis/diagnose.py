@@ -55,20 +55,13 @@ def diagnose(
             if finding := slips.unusable(function.name, parameters, program, loaded):
                 findings = [finding]
             else:
-                findings = _examine(Lab(subject.task, function, failures, program, runner), subject, loaded)
+                lab = Lab(subject.task, function, failures, program, runner)
+                findings = [_completed(finding, lab, loaded) for finding in _causes(lab, subject)]
         except Exception as error:
             findings = [Finding(UNRECOGNIZED, failures[0])]
             flags.append(Flag("diagnosis-failed", f"The feedback on {name} is less detailed than usual: {error!r}"))
         mistakes += [finding.worded(name, tuple(each.check.id for each in own)) for finding in findings]
     return tuple(_in_order(_with_broken_helpers(mistakes, program, loaded), failed)), tuple(flags)
-
-
-def _examine(lab: Lab[Any], subject: Subject, loaded: Loaded) -> list[Finding]:
-    try:
-        findings = _causes(lab, subject)
-    except OutOfBudget:
-        findings = [Finding(UNRECOGNIZED)]
-    return [_completed(finding, lab, loaded) for finding in findings]
 
 
 def _causes(lab: Lab[Any], subject: Subject) -> list[Finding]:
@@ -78,9 +71,7 @@ def _causes(lab: Lab[Any], subject: Subject) -> list[Finding]:
         return [found for found in certain if found.id != slip.id] + [slip]
     if certain:
         return certain
-    # Code that takes its worker down at every call is too costly to experiment on.
-    is_costly = any(failure.fault and failure.fault.kind in ("died", "wait", "disk", "slow") for failure in crashed)
-    if not is_costly and not isinstance(lab.task, PlainCalls):
+    if not lab.is_costly and not isinstance(lab.task, PlainCalls):
         with contextlib.suppress(OutOfBudget):
             if findings := _listed(slips.kept_state(lab)) or subject.explain(lab):
                 return [_explained_crash(lab, found) if found.id == UNRECOGNIZED else found for found in findings]
@@ -103,13 +94,11 @@ def _explained_crash(lab: Lab[Any], finding: Finding) -> Finding:
 def _completed(finding: Finding, lab: Lab[Any], loaded: Loaded) -> Finding:
     """Adds the smallest failing case, the line, and the values at a crash."""
     failure, place = finding.failure or lab.failures[0], finding.place
-    if failure.case is not None and not isinstance(lab.task, PlainCalls):
-        with contextlib.suppress(OutOfBudget):
-            if not failure.is_smallest and not (failure.fault and failure.fault.kind in ("died", "wait", "disk")):
-                failure = lab.shrunk(failure)
-            if not place:
-                lines = lab.lines_that_fix(failure)
-                place = lines[0] if len(lines) == 1 else None
+    with contextlib.suppress(OutOfBudget):
+        if not isinstance(lab.task, PlainCalls) and not lab.is_costly:
+            failure = failure if failure.is_smallest else lab.shrunk(failure)
+            if not place and len(lines := lab.lines_that_fix(failure)) == 1:
+                place = lines[0]
     details = crashes.in_plain_words(failure.fault, lab.source) if failure.fault else ""
     if finding.id == "undefined-name":
         details += _needed_demo(lab.source, loaded)

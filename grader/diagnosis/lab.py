@@ -15,7 +15,7 @@ from grader.diagnosis.task import Case, Task
 from grader.sandbox.failure import Failure
 from grader.sandbox.program import Program
 from grader.sandbox.proxy import StudentFunction
-from grader.sandbox.replies import Event, Outcome
+from grader.sandbox.replies import RUNAWAY, Event, Outcome
 from grader.sandbox.runner import Runner
 
 _MOST_EDITS = 600
@@ -33,6 +33,18 @@ class Lab(Generic[Case]):
         self._budget = Budget(runner)
         self._fixes: dict[frozenset[Place], list[Place]] = {}
         self.function = self._probe(program, count_steps=function.runaway is not None)
+
+    @cached_property
+    def is_costly(self) -> bool:
+        """Whether its runaways cannot be stopped by counting lines, so that each experiment would cost a worker."""
+        runaway = next((each for each in self.failures if each.fault and each.fault.kind in (*RUNAWAY, "died")), None)
+        if not runaway or not runaway.fault or runaway.case is None:
+            return False
+        lost = self._runner.workers_lost
+        if runaway.fault.kind in ("cpu", "memory"):
+            self.task.attempt(self.function, runaway.case)
+            return self._runner.workers_lost > lost
+        return True
 
     def failure_on(self, cases: Sequence[Case]) -> Failure | None:
         return self.task.first_failure(self.function, cases)

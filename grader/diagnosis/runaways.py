@@ -6,6 +6,7 @@ from typing import Any
 from grader.diagnosis.crashes import place_of_fault
 from grader.diagnosis.finding import UNRECOGNIZED, Finding, Place
 from grader.diagnosis.lab import Lab, place_of
+from grader.diagnosis.probe import OutOfBudget
 from grader.diagnosis.source import called_name
 from grader.sandbox.failure import Failure
 from grader.sandbox.replies import Fault
@@ -25,7 +26,10 @@ def explain_runaway(lab: Lab[Any], failure: Failure) -> Finding:
         return Finding("endless-loop", failure, "It kept calling itself.", place)
     if kind not in ("cpu", "memory", "died", "wait", "sleep", "disk"):
         return Finding(UNRECOGNIZED, failure, place=place)
-    outcome = lab.watch(failure.case, aloud=True)
+    try:
+        outcome = lab.watch(failure.case, aloud=True)
+    except OutOfBudget:
+        return Finding(_NAMES.get(kind, UNRECOGNIZED), failure, place=place)
     stopped_at = place or place_of_fault(outcome.fault)
     lines = [place_of(event) for event in outcome.events if event.kind == "line"]
     loop = _endless_loop(lab, lines) if outcome.fault and outcome.fault.kind == "cpu" else None

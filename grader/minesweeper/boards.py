@@ -5,7 +5,7 @@ Here a board is always a tuple of rows from the top, whichever way an assignment
 
 import random
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import product
+from itertools import chain, product
 from typing import Any
 
 from grader.result import Grid
@@ -42,7 +42,7 @@ def mines_of(rows: Rows) -> list[Square]:
 
 
 def as_lists(rows: Rows) -> list[list[Any]]:
-    return [list(row) for row in rows]
+    return list(map(list, rows))
 
 
 def transposed(rows: Rows) -> list[list[Any]]:
@@ -50,12 +50,13 @@ def transposed(rows: Rows) -> list[list[Any]]:
 
 
 def has_shape(value: Any, shape: Shape) -> bool:
-    return type(value) is list and len(value) == shape[0] and all(type(r) is list and len(r) == shape[1] for r in value)
+    is_grid = type(value) is list and len(value) == shape[0] and set(map(type, value)) == {list}
+    return is_grid and set(map(len, value)) == {shape[1]}
 
 
 def is_unchanged(after: Any, before: Rows) -> bool:
     """Unlike `==`, this tells 1 from True and from 1.0."""
-    return repr(after) == repr(as_lists(before))
+    return bool(after == as_lists(before)) and list(map(type, chain(*after))) == list(map(type, chain(*before)))
 
 
 def sides(square: Square, shape: Shape) -> list[str]:

@@ -48,6 +48,7 @@ class Seen(NamedTuple):
     board: Board
     got: Rows | None  # None if the call failed or left something other than a grid of the same shape
     outcome: Outcome
+    is_perfect: bool = False  # which spares most of the judging
 
 
 class Counting(Task[Board]):
@@ -76,7 +77,8 @@ class Counting(Task[Board]):
         return [board for group in _SHAPES for board in board_set(group, seed)]
 
     def see(self, board: Board, outcome: Outcome) -> Seen:
-        return Seen(board, None if outcome.fault else self.answer(boards.shape_of(board), outcome), outcome)
+        got = None if outcome.fault else self.answer(boards.shape_of(board), outcome)
+        return Seen(board, got, outcome, boards.is_unchanged(got, self.wanted(board)))
 
     def judge(self, name: str, case: Board, outcome: Outcome) -> Failure | None:
         seen = self.see(case, outcome)
@@ -124,8 +126,6 @@ class Counting(Task[Board]):
 
     def wrong_squares(self, seen: Seen) -> list[Square]:
         want, got = self.wanted(seen.board), seen.got or ()
-        if tuple(map(tuple, got)) == want and set(map(type, chain(*got))) == {int}:
-            return []
         return [
             (row, col)
             for row, line in enumerate(got)
@@ -134,7 +134,9 @@ class Counting(Task[Board]):
         ]
 
     def wrong_count(self, name: str, seen: Seen, regions: Collection[str]) -> Failure | None:
-        board, got, outcome = seen
+        board, got, outcome, is_perfect = seen
+        if is_perfect:
+            return None
         shape = boards.shape_of(board)
         if got is None:
             what = outcome.fault.summary if outcome.fault else "left something that is not a grid of that size"
@@ -175,6 +177,8 @@ class CluesInPlace(Counting):
         return f"{boards.literal('board', board)}\n{name}(board)\nprint(board)"
 
     def harm_to_mines(self, name: str, seen: Seen) -> Failure | None:
+        if seen.is_perfect:
+            return None
         board, got = seen.board, seen.got or seen.board
         lost = [(r, c) for r, c in boards.mines_of(board) if type(got[r][c]) is not int or got[r][c] != MINE]
         if not lost:

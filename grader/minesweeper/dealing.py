@@ -52,7 +52,7 @@ class Dealing(Placing):
         """A value above 9 is read as a mine that was added to: that costs the count, and not the clues too."""
         got = outcome.args[0]
         board = tuple(tuple(MINE * (type(value) is int and value >= MINE) for value in row) for row in got)
-        return Seen(board, got, outcome)
+        return self.clues.see(board, outcome)
 
     def check_mines(self, function: StudentFunction) -> None:
         self.check_exact(function, {self.shape: BOARDS})
@@ -67,7 +67,7 @@ class Dealing(Placing):
             raise self.failure(function.name, self.shape, found[0])
         if "faulty" not in function.memo:
             observed = (self.seen(placed.outcome) for placed in found)
-            function.memo["faulty"] = [seen for seen in observed if self.clues.wrong_squares(seen)]
+            function.memo["faulty"] = [seen for seen in observed if not seen.is_perfect]
         for seen in function.memo["faulty"]:
             if failure := self.clues.wrong_count(function.name, seen, [region]):
                 failure.case = self.shape

@@ -24,12 +24,14 @@ def counts(board: Board) -> Board:
     return tuple(tuple(touched.get(complex(row, col), 0) for col in range(cols)) for row in range(rows))
 
 
+@lru_cache(maxsize=2048)
 def clued(board: Board) -> Board:
     return tuple(tuple(map(max, *lines)) for lines in zip(board, counts(board), strict=True))
 
 
-def tallies(board: Board) -> list[int]:
-    return [b"".join(map(bytes, board)).count(value) for value in range(MINE + 1)]
+@lru_cache(maxsize=256)
+def tallies(board: Board) -> tuple[int, ...]:
+    return tuple(map(b"".join(map(bytes, board)).count, range(MINE + 1)))
 
 
 def spread(

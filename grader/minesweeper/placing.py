@@ -46,10 +46,7 @@ class Placed(NamedTuple):
     mask: bytes | None  # 1 for each mine, row after row; None if the call failed or the board lost its shape
     strays: tuple[int, ...]  # positions that hold neither a mine nor what a safe square should
     outcome: Outcome
-
-    @property
-    def total(self) -> int:
-        return self.mask.count(1) if self.mask else 0
+    total: int = 0
 
 
 class Placing(Task[Shape]):
@@ -99,11 +96,14 @@ class Placing(Task[Shape]):
         if outcome.fault or not boards.has_shape(outcome.args[0], shape):
             return Placed(None, (), outcome)
         cells = list(chain.from_iterable(outcome.args[0]))
+        strays: tuple[int, ...] = ()
         if set(map(type, cells)) == {int} and set(cells) - {MINE} <= self.safe_values:
-            return Placed(bytes(cells).translate(_IS_MINE), (), outcome)
-        numbers = [value if type(value) is int else -1 for value in cells]
-        strays = tuple(place for place, value in enumerate(numbers) if value != MINE and value not in self.safe_values)
-        return Placed(bytes(value == MINE for value in numbers), strays, outcome)
+            mask = bytes(cells).translate(_IS_MINE)
+        else:
+            numbers = [value if type(value) is int else -1 for value in cells]
+            strays = tuple(place for place, n in enumerate(numbers) if n != MINE and n not in self.safe_values)
+            mask = bytes(value == MINE for value in numbers)
+        return Placed(mask, strays, outcome, mask.count(1))
 
     def gather(self, function: StudentFunction, wanted: Mapping[Shape, int]) -> None:
         """Tops up the boards kept for each shape, which all checks share. A failed call ends its shape's series."""
@@ -122,7 +122,8 @@ class Placing(Task[Shape]):
 
     def sample(self, function: StudentFunction, shape: Shape, size: int) -> list[Placed]:
         """`size` boards; fails the check if a call gave none."""
-        self.gather(function, {shape: size})
+        if len(function.memo.get(shape, ())) < size:
+            self.gather(function, {shape: size})
         found: list[Placed] = function.memo[shape][:size]
         for placed in found:
             if placed.mask is None:
@@ -190,7 +191,8 @@ class Placing(Task[Shape]):
         size = math.ceil((math.log(area) + 0.8) / fair)
         while True:
             found = self.sample(function, shape, size)
-            hits = [sum(column) for column in zip(*(placed.mask or b"" for placed in found), strict=True)]
+            masks = b"".join(placed.mask or b"" for placed in found)
+            hits = [masks[place::area].count(1) for place in range(area)]
             fair = min(fair, max(placed.total for placed in found) / area) if any(hits) else fair
             least = LEAST_SHARE * fair * size
             if not any(hits) and size > 64:

@@ -2,6 +2,7 @@
 
 import random
 import re
+import string
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -21,6 +22,7 @@ _FIXED += ["22119100 99111100 22101110 11101910 19101110"]
 _SHAPES = [(3, 3), (5, 5), (7, 4), (1, 12), (12, 1), (12, 13), (3, 45)]
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _AS_DIGITS = bytes.maketrans(bytes(range(10)), b"0123456789")
+_STATS = ", ".join(f"{value} tiles = %d" for value in range(10)) + "\n"
 _BREAK = r"(?:, |,?\n|,\n )"
 
 
@@ -85,7 +87,7 @@ class Printing(Task[Board]):
             if failure := self._form_failure(function.name, board, outcome):
                 raise failure
         texts = {outcome.printed for _, outcome in observed}
-        if len(texts) == 1 or len(set(digits_of("".join(texts)))) == 1:  # form alone is no work
+        if len(texts) == 1 or len(set("".join(texts)) - set(string.whitespace)) == 1:  # form alone is no work
             self.check_content(function)
 
     def _observe(self, function: StudentFunction) -> list[tuple[Board, Outcome]]:
@@ -107,7 +109,7 @@ class Printing(Task[Board]):
         return Failure(f"{name} changed this board, which it should only read.", evidence, way="input", case=board)
 
     def _form_failure(self, name: str, board: Board, outcome: Outcome) -> Failure | None:
-        if not outcome.fault and self.has_form(board, outcome.printed):
+        if not outcome.fault and (outcome.printed == self.wanted(board) or self.has_form(board, outcome.printed)):
             return None
         return self._failure(name, board, outcome, "printed something that is not in the handout's form", "form")
 
@@ -174,7 +176,7 @@ class ShowStats(Printing):
         return "did not print the right counts"
 
     def wanted(self, board: Board) -> str:
-        return ", ".join(map("{0[0]} tiles = {0[1]}".format, enumerate(expected.tallies(board)))) + "\n"
+        return _STATS % expected.tallies(board)
 
     def has_form(self, board: Board, printed: str) -> bool:
         values = sorted({int(value) for value in re.findall(r"([0-9]) tiles", printed)})

@@ -111,10 +111,14 @@ def fault_from(raw: Any) -> Fault:
 
 
 def outcome_from(raw: Any, argument_count: int) -> Outcome:
-    args, returned, printed, fault, events = shaped(raw, list, object, str, object, list)
-    if fault is None and len(args) != argument_count:
-        raise Garbled
-    return Outcome(args, returned, printed, None if fault is None else fault_from(fault), tuple(map(_event, events)))
+    match raw:
+        case [list(args), returned, str(printed), None, []] if len(args) == argument_count:
+            return Outcome(args, returned, printed)
+        case [list(args), returned, str(printed), fault, list(events)] if fault or len(args) == argument_count:
+            return Outcome(
+                args, returned, printed, None if fault is None else fault_from(fault), tuple(map(_event, events))
+            )
+    raise Garbled
 
 
 def _event(raw: Any) -> Event:

@@ -41,6 +41,7 @@ CASES = {
         "while len(board)",
         "still going round",
     ),
+    "hang on one line": (replacing("show_mines", "while True: pass"), ["endless-loop"], "while True", "still running"),
     "hard exit": (replacing("show_stats", "import os\nos._exit(0)"), ["exits"], "os._exit", "ended"),
     "unknown slip": (GOOD.replace("count += 1", "count += 2"), ["unrecognized"], "count += 2", "touches 1 mine"),
     "two in one function": (

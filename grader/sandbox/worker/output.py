@@ -1,6 +1,5 @@
 """Captures what student code prints, up to a limit."""
 
-import contextlib
 import io
 import os
 import sys
@@ -55,8 +54,10 @@ class Output:
 
     def take(self) -> str:
         for stream in (self._stream, sys.stdout):
-            with contextlib.suppress(Exception):
+            try:  # noqa: SIM105  (this runs for every call, and `suppress` is slow)
                 stream.flush()
+            except Exception:
+                pass
         text = self._kept.decode("utf-8", "replace")
         self._kept.clear()
         return text
