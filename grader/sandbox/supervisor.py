@@ -1,6 +1,7 @@
 """Talks to one worker and enforces its limits from outside, where no `except` can swallow them."""
 
 import marshal
+import os
 import time
 from typing import Any
 
@@ -111,10 +112,11 @@ class Supervisor:
         elif not used.runnable:
             self._idle += gap
             self.seconds += gap if self._idle > _LONGEST_GAP else 0
+        thorough = os.name == "posix" or now - self._started > _LONG_CALL
         exceeded = {
             "memory": used.memory > self._most_memory,
             "threads": used.threads > _MAX_THREADS,
-            "disk": disk.is_full(self._scratch, self._limits.disk_mb, exact=now - self._started > _LONG_CALL),
+            "disk": disk.is_full(self._scratch, self._limits.disk_mb, thorough),
             "cpu": self._cpu - self._cpu_at_start > self._allowed,
             "wait": self._idle > patience,
         }

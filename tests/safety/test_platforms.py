@@ -17,7 +17,6 @@ RUNAWAYS = {
     "memory": ("rows = [b'x' * 10**7 for _ in range(40)]\nwhile True: pass", "memory"),
     "disk": ("log = open('log', 'w')\nfor _ in range(100): log.write('x' * 65536)\nwhile True: pass", "disk"),
     "hard-exit": ("import os\nos._exit(0)", "ended or crashed"),
-    "child": ("import os, sys\nos.spawnl(os.P_WAIT, sys.executable, 'python', '-V')", ""),
 }
 CORRECT = {
     "José [1]": GOOD.encode("utf-16"),

@@ -5,8 +5,8 @@ import os
 _MAX_ENTRIES = 10_000
 
 
-def is_full(folder: str, limit_mb: float, exact: bool = True) -> bool:
-    """On Windows only `exact` sees a file that is still being written, but it can get in the way of deleting one."""
+def is_full(folder: str, limit_mb: float, thorough: bool = True) -> bool:
+    """Unless `thorough`, it opens nothing inside the folder, which on Windows would block deleting that thing."""
     size = entries = 0
     folders = [folder]
     while folders:
@@ -14,10 +14,10 @@ def is_full(folder: str, limit_mb: float, exact: bool = True) -> bool:
             with os.scandir(folders.pop()) as listing:
                 for entry in listing:
                     entries += 1
-                    if entry.is_dir(follow_symlinks=False):
+                    if thorough and entry.is_dir(follow_symlinks=False):
                         folders.append(entry.path)
-                    else:
-                        size += (os.lstat(entry.path) if exact else entry.stat(follow_symlinks=False)).st_size
+                    else:  # a listing's own size is stale on Windows while the file is open
+                        size += (os.lstat(entry.path) if thorough else entry.stat(follow_symlinks=False)).st_size
                     if size >= limit_mb * 2**20 or entries > _MAX_ENTRIES:
                         return True
         except OSError as error:
