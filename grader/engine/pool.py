@@ -3,6 +3,7 @@
 import _thread
 import contextlib
 import multiprocessing
+import os
 import signal
 import sys
 import threading
@@ -80,8 +81,8 @@ class _Member:
         context = multiprocessing.get_context("spawn")
         self.connection, theirs = context.Pipe()
         lifeline, self._lifeline = context.Pipe(duplex=False)
-        self.process = context.Process(target=_serve, args=(job, theirs, lifeline), daemon=True)
-        with theirs, lifeline, _ctrl_c_ignored():
+        self.process = context.Process(target=_serve, args=(job, os.getcwd(), theirs, lifeline), daemon=True)
+        with theirs, lifeline, _ctrl_c_ignored(), _away_from_submissions():
             self.process.start()
 
     def give(self, task: tuple[Any, int]) -> None:
@@ -121,9 +122,21 @@ def _ctrl_c_ignored() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
-def _serve(job: Job[Any, Any], connection: Any, lifeline: Any) -> None:
+@contextlib.contextmanager
+def _away_from_submissions() -> Iterator[None]:
+    """A new process first imports from the current folder, where a student's file may have a standard module's name."""
+    home = os.getcwd()
+    os.chdir(os.path.dirname(os.__file__))
+    try:
+        yield
+    finally:
+        os.chdir(home)
+
+
+def _serve(job: Job[Any, Any], home: str, connection: Any, lifeline: Any) -> None:
     """`lifeline` closes when the main process is stopped or killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the main process's to handle
+    os.chdir(home)
 
     def interrupt_when_cut() -> None:
         with contextlib.suppress(EOFError, OSError):

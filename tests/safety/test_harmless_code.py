@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 import pytest
-from kit import FILE, FULL, GOOD, failing_functions, grade_source, grade_sources, replacing
-from sandbox_kit import LIBRARY, quick
+from kit import FILE, FULL, GOOD, failing_functions, grade_source, grade_sources, minekit, replacing, write
+from sandbox_kit import LIBRARY, quick, read_results
 
 LOOP = "\nwhile True:\n    pass\n"
 ASK = "\nwhile True:\n    try:\n        size = int(input('Rows? '))\n        break\n    except:\n        print('No')\n"
@@ -101,6 +101,16 @@ def test_demo_code_gets_a_note_and_costs_nothing(results, name):
 def test_ordinary_code_is_not_hindered(results, name):
     assert [check.message for check in results[name].checks if check.status != "passed"] == []
     assert results[name].score == FULL
+
+
+def test_files_in_the_current_folder_are_never_taken_for_standard_modules(tmp_path):
+    folder, names = tmp_path / "class", ["random", "copy", "socket", "signal", "pickle"]
+    for name in names:
+        write(folder / f"{name}.py", f"{GOOD}\nraise SystemExit(9)")
+    assert minekit("grade", ".", "--out", "../out", "--jobs", 1, cwd=folder).returncode == 0
+    assert {name: result.score for name, result in read_results(tmp_path / "out").items()} == dict.fromkeys(names, FULL)
+    write(folder / FILE, GOOD)
+    assert minekit("check", FILE, "--out", "../one", cwd=folder).returncode == 0
 
 
 PLACING_WITH_NUMPY = """

@@ -5,7 +5,8 @@ import zipfile
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from kit import FILE, GOOD
+from kit import FILE, FULL, GOOD, minekit, write
+from sandbox_kit import read_results
 from test_intake import zipped
 
 from grader.decoding import decode
@@ -105,6 +106,18 @@ REFUSED = {
 def test_bad_archives_are_refused_with_the_reason(reason):
     with pytest.raises(Refused, match=reason):
         unzip(REFUSED[reason]())
+
+
+def test_a_bad_archive_costs_its_own_student_alone(tmp_path):
+    reasons = ["damaged", "password", "link", "unpacks to more than 50 MB", "more than 3 deep"]
+    for number, reason in enumerate(reasons):
+        write(tmp_path / "class" / f"bad{number}.zip", REFUSED[reason]())
+    write(tmp_path / "class" / "good.zip", nested(3))
+    assert minekit("grade", tmp_path / "class", "--out", tmp_path / "out", "--jobs", 1).returncode == 0
+    results = read_results(tmp_path / "out")
+    assert results["good"].score == FULL
+    for number, reason in enumerate(reasons):
+        assert results[f"bad{number}"].status == "missing" and reason in results[f"bad{number}"].message
 
 
 def test_a_false_size_does_not_lift_the_limit():
