@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import pytest
+from _pytest.config import create_terminal_writer
 
 from grader.assignment import Assignment, Check
 from grader.engine.verdicts import Comparison, Verdict, verdict_on
@@ -60,6 +61,11 @@ class CheckSuite:
     @pytest.fixture
     def student(self) -> Student:
         return self._student
+
+    def pytest_configure(self, config: pytest.Config) -> None:
+        """pytest-timeout needs a terminal writer. Without one it fails an assertion, which would cost the student."""
+        vars(config)["get_terminal_writer"] = lambda: create_terminal_writer(config, sys.stderr)
+        vars(config.option).update(color="no", code_highlight="no")
 
     def pytest_exception_interact(self, node: pytest.Item | pytest.Collector, call: pytest.CallInfo[Any]) -> None:
         if isinstance(node, pytest.Collector) and call.excinfo:

@@ -58,6 +58,17 @@ def test_an_exchange_with_the_template_that_is_cut_short_harms_nobody_else(monke
     assert [(result.status, result.score) for result in results.values()] == [("error", None), ("graded", FULL)]
 
 
+@pytest.mark.parametrize("method", ["signal", "thread"] if hasattr(signal, "SIGALRM") else ["thread"])
+def test_a_fired_backstop_is_an_error_for_that_student_alone(tmp_path, method):
+    spec = quick_spec(tmp_path / "spec", wait_seconds=100, backstop_seconds=1)
+    with (spec / "checks.py").open("a") as checks:  # "thread" is the only method on Windows
+        checks.write(f"\nimport pytest\npytestmark = pytest.mark.timeout(method={method!r})\n")
+    folder = write_class(tmp_path / "class", {"a": WAITS, "b": GOOD})
+    run = minekit("grade", folder, "--assignment", spec, "--out", tmp_path / "out", "--jobs", 1)
+    results = read_results(tmp_path / "out")
+    assert (run.returncode, results["a"].status, results["a"].score, results["b"].score) == (3, "error", None, FULL)
+
+
 def die_on_request(folder, grader, item):
     tries = folder / item
     tries.write_text(tries.read_text() + "x" if tries.exists() else "x")
