@@ -13,9 +13,10 @@ from grader.diagnosis.source import body_of
 from grader.diagnosis.syntax import syntax_mistake
 from grader.engine.names import resolve_names
 from grader.engine.notes import notes_on_loading
+from grader.engine.scoring import Verdict, check_result, totalled
 from grader.errors import GraderError
 from grader.intake.submission import Submission
-from grader.result import CheckResult, Deduction, Flag, Listing, Result, Step
+from grader.result import CheckResult, Deduction, Flag, Listing, Result
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.program import Program, compile_program
 from grader.sandbox.proxy import StudentFunction
@@ -23,11 +24,9 @@ from grader.sandbox.runner import Runner
 
 if TYPE_CHECKING:
     from grader.engine.plugin import CheckSuite
-    from grader.engine.verdicts import Verdict
 
 T = TypeVar("T")
 _UNTRIED = "Not attempted. It is extra credit, so nothing is lost."
-_HIDDEN = "This check is hidden, so its inputs are not shown."
 
 
 def with_grader(assignment: Assignment, seed: int, private: Sequence[Path], work: Callable[["Grader"], T]) -> T:
@@ -93,7 +92,7 @@ class Grader:
         shown = {program.main_module.file: program.main_module} | {m.file: m for m in program.modules.values()}
         provided = {path.name for path in self.assignment.provided_files()} - {program.main_module.file}
         listings = tuple(Listing(file, module.text) for file, module in shown.items() if file not in provided)
-        return _totalled(replace(result, deductions=result.deductions + submission.deductions, listings=listings))
+        return totalled(replace(result, deductions=result.deductions + submission.deductions, listings=listings))
 
     def _run(self, program: Program, runner: Runner, blank: Result) -> Result:
         loaded = runner.load()
@@ -102,7 +101,7 @@ class Grader:
         verdicts = self._suite.run(functions)
         for check in self.assignment.checks:
             if verdicts[check.id].failure and self._is_untried_extra(check.function, program, names):
-                verdicts[check.id] = replace(verdicts[check.id], status="skipped", failure=None, reason=_UNTRIED)
+                verdicts[check.id] = Verdict("skipped", reason=_UNTRIED)
         failed = [
             Failed(check, functions[check.function], failure)
             for check in self.assignment.checks
@@ -114,6 +113,8 @@ class Grader:
             if function.has_printed and subject and not subject.task.prints:
                 notes.append(f"{function.name} prints, though it does not need to. That costs nothing.")
         mistakes, flags = diagnose(self.assignment, program, runner, loaded, failed, self._suite.subjects)
+        for function in functions.values():
+            function.memo.clear()  # the functions refer to each other, so this would otherwise wait for the collector
         return replace(
             blank,
             checks=tuple(self._check_result(check, verdicts[check.id]) for check in self.assignment.checks),
@@ -134,33 +135,8 @@ class Grader:
         message = f"Other programs find your functions by their exact names: {'; '.join(wrong)}."
         return (Deduction("wrong-name", self.assignment.deductions["wrong-name"], message),) if wrong else ()
 
-    def _unearned(self, check: Check, message: str) -> CheckResult:
-        label = self._suite.labels[check.id]
-        return CheckResult(
-            check.id, check.function, label, "skipped", 0, check.points, check.bonus, check.hidden, message
-        )
-
     def _not_run(self, reason: str) -> tuple[CheckResult, ...]:
-        return tuple(self._unearned(check, reason) for check in self.assignment.checks)
+        return tuple(self._check_result(check, Verdict("skipped", reason=reason)) for check in self.assignment.checks)
 
-    def _check_result(self, check: Check, verdict: "Verdict") -> CheckResult:
-        result = replace(self._unearned(check, verdict.reason), status=verdict.status)
-        if verdict.status == "passed":
-            return replace(result, points=check.points)
-        if check.hidden:
-            return replace(result, message=_HIDDEN)
-        if verdict.failure:
-            return replace(result, message=verdict.failure.message, evidence=verdict.failure.evidence)
-        return result
-
-
-def _totalled(result: Result) -> Result:
-    score = round(float(sum(check.points for check in result.checks if not check.bonus)), 6)
-    steps = [Step("Checks", score)]
-    if bonus := sum(check.points for check in result.checks if check.bonus):
-        score = round(score + bonus, 6)
-        steps.append(Step(f"Bonus, +{bonus:g}", score))
-    for deduction in result.deductions:
-        score = max(0.0, round(score - deduction.points, 6))
-        steps.append(Step(f"Deduction ({deduction.id}), -{deduction.points:g}", score))
-    return replace(result, score=score, steps=tuple(steps))
+    def _check_result(self, check: Check, verdict: Verdict) -> CheckResult:
+        return check_result(check, self._suite.labels[check.id], verdict)

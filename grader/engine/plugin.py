@@ -1,13 +1,15 @@
 """The pytest plugin. It collects an assignment's checks once, and runs the same items for each student."""
 
+import contextlib
 import copy
+import gc
 import inspect
 import os
 import random
 import sys
 import traceback
 import warnings
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,15 +17,17 @@ import pytest
 from _pytest.config import create_terminal_writer
 
 from grader.assignment import Assignment, Check
-from grader.engine.verdicts import Comparison, Verdict, verdict_on
+from grader.engine.scoring import Verdict
+from grader.engine.verdicts import Comparison, verdict_on
 from grader.errors import GraderError, UsageError
 from grader.sandbox.proxy import Student, StudentFunction
 
 T = TypeVar("T")
 
+_ALLOCATIONS_PER_COLLECTION = 100_000
 _UNUSED_PLUGINS = """
     terminal debugging unittest capture legacypath recwarn pastebin junitxml doctest cacheprovider setuponly
-    setupplan stepwise unraisableexception threadexception warnings logging faulthandler subtests
+    setupplan stepwise unraisableexception threadexception warnings logging faulthandler subtests tmpdir
 """
 
 
@@ -51,7 +55,6 @@ class CheckSuite:
             if item in self._parameters:  # or one student's changes to a list would be the next one's input
                 item.callspec.params.update(copy.deepcopy(self._parameters[item]))
             self._errors, self._comparison, function.calls = [], None, []
-            # With no next item, every fixture is torn down: none outlives a check, let alone a student.
             item.config.hook.pytest_runtest_protocol(item=item, nextitem=None)
             verdicts = [verdict_on(error, function, self._comparison) for error in self._errors]
             if verdicts:
@@ -85,19 +88,26 @@ class CheckSuite:
         self._comparison = (op, left, right)
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> pytest.TestReport:
-        """Keeps the exception, and spares pytest the slow work of formatting it."""
-        if call.excinfo:
-            self._errors.append(call.excinfo.value)
-        phase: Any = call.when
-        return pytest.TestReport(item.nodeid, item.location, {}, "failed" if call.excinfo else "passed", None, phase)
+    def pytest_runtest_protocol(self, item: pytest.Function) -> bool:
+        """Pytest's three phases, keeping each exception as it is. Making reports would cost more than most checks."""
+        hook = item.config.hook
+        item._initrequest()  # as for any item that is run again
+        with self._keeping_errors():
+            hook.pytest_runtest_setup(item=item)
+            hook.pytest_runtest_call(item=item)
+        with self._keeping_errors():
+            # With no next item, every fixture is torn down: none outlives a check, let alone a student.
+            hook.pytest_runtest_teardown(item=item, nextitem=None)
+        return True
 
-    @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
+    @contextlib.contextmanager
+    def _keeping_errors(self) -> Iterator[None]:
         try:
-            return (yield)
-        except (Exception, pytest.fail.Exception) as error:
-            self._errors.append(error)  # pytest would keep it, and the student's data, in sys.last_value
+            yield
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            self._errors.append(error)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
@@ -149,6 +159,19 @@ def _cannot_load(file: Path, error: BaseException) -> UsageError:
     return UsageError(f"{file}{where} cannot be loaded: {what}")
 
 
+@contextlib.contextmanager
+def _fewer_collections() -> Iterator[None]:
+    """Each submission makes thousands of small lists, which would have the collector go over pytest again and again."""
+    thresholds = gc.get_threshold()
+    gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+        gc.unfreeze()
+
+
 def with_suite(assignment: Assignment, work: Callable[[CheckSuite], T]) -> T:
     """Calls `work` inside a pytest session that has collected the checks, and nothing of any submission."""
     answers: list[T] = []
@@ -156,7 +179,8 @@ def with_suite(assignment: Assignment, work: Callable[[CheckSuite], T]) -> T:
 
     def work_at_home(ready: CheckSuite) -> None:
         os.chdir(home)
-        answers.append(work(ready))
+        with _fewer_collections():
+            answers.append(work(ready))
 
     suite = CheckSuite(assignment, work_at_home)
     options = [f"-pno:{name}" for name in _UNUSED_PLUGINS.split()]

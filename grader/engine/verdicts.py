@@ -1,15 +1,15 @@
 """Decides whose fault a check's exception is, and words a plain `assert` for a beginner."""
 
 import traceback
-from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
 import pytest
 
 from grader.engine.blame import tripped_on_answer
+from grader.engine.scoring import Verdict
 from grader.errors import GraderError
-from grader.result import CheckStatus, Evidence
+from grader.result import Evidence
 from grader.sandbox.failure import Failure
 from grader.sandbox.proxy import StudentFunction, brief
 from grader.sandbox.replies import Outcome
@@ -28,13 +28,6 @@ _DEMANDS = {
     "in": ("it must be in {}", "it must contain {}"),
     "not in": ("it must not be in {}", "it must not contain {}"),
 }
-
-
-@dataclass(frozen=True)
-class Verdict:
-    status: CheckStatus
-    failure: Failure | None = None
-    reason: str = ""  # why it was skipped
 
 
 def verdict_on(error: BaseException, function: StudentFunction, comparison: Comparison | None) -> Verdict:

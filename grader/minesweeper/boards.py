@@ -5,10 +5,12 @@ Here a board is always a tuple of rows from the top, whichever way an assignment
 
 import random
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, product
 from typing import Any
 
 from grader.result import Grid
+from grader.sandbox.replies import PackedGrid
 
 MINE = 9
 Board = tuple[tuple[int, ...], ...]
@@ -57,6 +59,11 @@ def has_shape(value: Any, shape: Shape) -> bool:
 def is_unchanged(after: Any, before: Rows) -> bool:
     """Unlike `==`, this tells 1 from True and from 1.0."""
     return bool(after == as_lists(before)) and list(map(type, chain(*after))) == list(map(type, chain(*before)))
+
+
+@lru_cache(maxsize=2048)
+def packed(board: Board) -> PackedGrid:
+    return PackedGrid(len(board[0]), b"".join(map(bytes, board)))
 
 
 def sides(square: Square, shape: Shape) -> list[str]:

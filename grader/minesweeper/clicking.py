@@ -11,7 +11,7 @@ from grader.minesweeper.boards import MINE, Board, Square
 from grader.result import Evidence
 from grader.sandbox.failure import Failure
 from grader.sandbox.proxy import StudentFunction, brief, recorder
-from grader.sandbox.replies import Outcome
+from grader.sandbox.replies import Fault, Outcome
 
 SHAPE = (10, 10)
 _RING_OF_MINES = [(row, col) for row in (3, 4, 5) for col in (5, 6, 7) if (row, col) != (4, 6)]
@@ -93,7 +93,7 @@ class Clicking(Task[Game]):
         board, click = game.board, game.clicks[-1]
         clue = board[click[0]][click[1]]
         if outcome.fault:
-            return self._failure(name, game, outcome.fault.summary, "", shown, outcome=outcome)
+            return self._failure(name, game, outcome.fault.summary, "", shown, fault=outcome.fault)
         calls = [call for call in outcome.args[3] if type(call) is list] if type(outcome.args[3]) is list else []
         messages = [call[-1] for call in calls if call[:1] == ["show_message"]]
         if clue == MINE:
@@ -124,7 +124,7 @@ class Clicking(Task[Game]):
         way: str,
         shown: dict[Square, Any],
         wrong: Sequence[Square] = (),
-        outcome: Outcome | None = None,
+        fault: Fault | None = None,
     ) -> Failure:
         row, col = click = game.clicks[-1]
         texts = ([str(shown.get((r, c), "#"))[:6] for c in range(SHAPE[1])] for r in range(SHAPE[0]))
@@ -138,9 +138,7 @@ class Clicking(Task[Game]):
         )
         kind = "a mine" if game.board[row][col] == MINE else "safe"
         message = f"After a click on {boards.square_words(click, SHAPE)}, which is {kind}, {name} {what}."
-        return Failure(
-            message, Evidence(grids, reproduce=reproduce), way=way, case=game, fault=outcome and outcome.fault
-        )
+        return Failure(message, Evidence(grids, reproduce=reproduce), way=way, case=game, fault=fault)
 
 
 def _shows(text: Any, clue: int) -> bool:

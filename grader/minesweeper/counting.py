@@ -59,6 +59,10 @@ class Counting(Task[Board]):
     def answer(self, shape: Shape, outcome: Outcome) -> Rows | None: ...
 
     @abstractmethod
+    def is_perfect(self, board: Board, outcome: Outcome) -> bool:
+        """Whether every count is right."""
+
+    @abstractmethod
     def reproduce(self, name: str, board: Board) -> str: ...
 
     @abstractmethod
@@ -77,8 +81,9 @@ class Counting(Task[Board]):
         return [board for group in _SHAPES for board in board_set(group, seed)]
 
     def see(self, board: Board, outcome: Outcome) -> Seen:
-        got = None if outcome.fault else self.answer(boards.shape_of(board), outcome)
-        return Seen(board, got, outcome, boards.is_unchanged(got, self.wanted(board)))
+        if not outcome.fault and self.is_perfect(board, outcome):
+            return Seen(board, self.wanted(board), outcome, is_perfect=True)
+        return Seen(board, None if outcome.fault else self.answer(boards.shape_of(board), outcome), outcome)
 
     def judge(self, name: str, case: Board, outcome: Outcome) -> Failure | None:
         seen = self.see(case, outcome)
@@ -90,7 +95,7 @@ class Counting(Task[Board]):
 
     def check_shapes(self, function: StudentFunction, *groups: str) -> None:
         """A region that is wrong on square boards has cost its own check already, and is not counted again."""
-        square = self.observe(function, "square")
+        square = [seen for seen in self.observe(function, "square") if not seen.is_perfect]
         sound = [region for region in REGIONS if not any(self.wrong_count("", seen, [region]) for seen in square)]
         for group in groups:
             regions = sound if sound and group == "oblong" else REGIONS
@@ -173,6 +178,9 @@ class CluesInPlace(Counting):
     def answer(self, shape: Shape, outcome: Outcome) -> Rows | None:
         return outcome.args[0] if boards.has_shape(outcome.args[0], shape) else None
 
+    def is_perfect(self, board: Board, outcome: Outcome) -> bool:
+        return bool(outcome.packed_args[0] == boards.packed(self.wanted(board)))
+
     def reproduce(self, name: str, board: Board) -> str:
         return f"{boards.literal('board', board)}\n{name}(board)\nprint(board)"
 
@@ -205,6 +213,9 @@ class CountsByColumn(Counting):
 
     def answer(self, shape: Shape, outcome: Outcome) -> Rows | None:
         return boards.transposed(outcome.args[1]) if boards.has_shape(outcome.args[1], shape[::-1]) else None
+
+    def is_perfect(self, board: Board, outcome: Outcome) -> bool:
+        return bool(outcome.packed_args[1] == boards.packed(tuple(zip(*self.wanted(board), strict=True))))
 
     def given(self, board: Board) -> Grid:
         return boards.draw_symbols("Mines", (["*" if value else "." for value in row] for row in board))

@@ -18,7 +18,7 @@ BOARDS = 200
 class Dealing(Placing):
     """`f(board)` on one fixed shape. The clues are judged against the function's own mines."""
 
-    safe_values = frozenset(range(MINE))
+    allowed_values = bytes(range(MINE + 1))
 
     def __init__(self, shape: Shape, mines: int) -> None:
         self.shape, self._mines = shape, mines

@@ -11,7 +11,7 @@ from grader.minesweeper.boards import MINE, Shape
 from grader.result import Evidence, Grid
 from grader.sandbox.failure import Failure
 from grader.sandbox.proxy import StudentFunction
-from grader.sandbox.replies import Outcome
+from grader.sandbox.replies import Outcome, PackedGrid
 
 COUNT_SHAPES = [(1, 1), (1, 2), (2, 1), (2, 2), (2, 3), (3, 2), (3, 3), (2, 5), (10, 1), (4, 3), (3, 5), (4, 4)]
 COUNT_SHAPES += [(1, 19), (4, 5), (5, 5), (2, 14), (6, 5), (5, 8), (7, 7), (9, 11), (10, 10), (11, 12)]
@@ -53,7 +53,7 @@ class Placing(Task[Shape]):
     """`f(board)`: all zeros in, and a tenth of the squares plus one mined."""
 
     constants = (MINE,)
-    safe_values = frozenset([0])
+    allowed_values = bytes([0, MINE])
     reach_shapes: Sequence[Shape] = REACH_SHAPES
     quick_samples: Sequence[tuple[Shape, int]] = [((2, 3), 48), ((3, 2), 48), ((1, 1), 2), ((5, 8), 8), ((9, 11), 16)]
 
@@ -93,17 +93,16 @@ class Placing(Task[Shape]):
         return True
 
     def read(self, shape: Shape, outcome: Outcome) -> Placed:
+        grid = None if outcome.fault else outcome.packed_args[0]
+        is_packed = type(grid) is PackedGrid and (grid.width, len(grid.cells)) == (shape[1], shape[0] * shape[1])
+        if grid and is_packed and not grid.cells.translate(None, self.allowed_values):
+            mask = grid.cells.translate(_IS_MINE)
+            return Placed(mask, (), outcome, mask.count(1))
         if outcome.fault or not boards.has_shape(outcome.args[0], shape):
             return Placed(None, (), outcome)
-        cells = list(chain.from_iterable(outcome.args[0]))
-        strays: tuple[int, ...] = ()
-        if set(map(type, cells)) == {int} and set(cells) - {MINE} <= self.safe_values:
-            mask = bytes(cells).translate(_IS_MINE)
-        else:
-            numbers = [value if type(value) is int else -1 for value in cells]
-            strays = tuple(place for place, n in enumerate(numbers) if n != MINE and n not in self.safe_values)
-            mask = bytes(value == MINE for value in numbers)
-        return Placed(mask, strays, outcome, mask.count(1))
+        cells = [value if type(value) is int else None for value in chain.from_iterable(outcome.args[0])]
+        strays = tuple(place for place, value in enumerate(cells) if value not in set(self.allowed_values))
+        return Placed(bytes(value == MINE for value in cells), strays, outcome, cells.count(MINE))
 
     def gather(self, function: StudentFunction, wanted: Mapping[Shape, int]) -> None:
         """Tops up the boards kept for each shape, which all checks share. A failed call ends its shape's series."""

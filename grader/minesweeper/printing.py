@@ -99,7 +99,7 @@ class Printing(Task[Board]):
     def _content_failure(self, name: str, board: Board, outcome: Outcome) -> Failure | None:
         if outcome.fault or not self.has_content(board, outcome.printed):
             return self._failure(name, board, outcome, self.difference(board, outcome.printed), "content")
-        if boards.is_unchanged(outcome.args[0], board):
+        if outcome.packed_args[0] == boards.packed(board):
             return None
         grids = [boards.draw("Given", board)]
         after = outcome.args[0]

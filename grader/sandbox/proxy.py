@@ -73,6 +73,7 @@ class StudentFunction:
         if self._runner.owner is not self:
             self.reload()
         seed = zlib.crc32(f"{self.seed} {salt}".encode())
+        options["stepwise"] = bool(self.runaway or options.get("linked"))
         started = time.monotonic()
         outcomes = self._runner.call(Batch(self.name, calls, seed, self._cpu_seconds(), **options))
         faults = [outcome.fault for outcome in outcomes if outcome.fault]

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 _SUMMARIES = {
@@ -65,18 +66,38 @@ class Event(NamedTuple):
     detail: Any
 
 
-class Outcome(NamedTuple):
+class PackedGrid(NamedTuple):
+    """A rectangle of lists of ints from 0 to 255. Comparing these is far quicker than building the lists."""
+
+    width: int
+    cells: bytes
+
+    def as_lists(self) -> list[list[int]]:
+        return [list(self.cells[start : start + self.width]) for start in range(0, len(self.cells), self.width)]
+
+
+@dataclass
+class Outcome:
     """One call: its arguments as they were afterwards, what it returned and what it printed."""
 
-    args: list[Any]
+    packed_args: list[Any]  # as `args`, but with a `PackedGrid` for each argument that can be one
     returned: Any = None
     printed: str = ""
     fault: Fault | None = None
     events: tuple[Event, ...] = ()
 
+    @cached_property
+    def args(self) -> list[Any]:
+        return [value.as_lists() if type(value) is PackedGrid else value for value in self.packed_args]
+
 
 def _tagged(value: dict[str, Any]) -> Any:
     ((tag, content),) = value.items()
+    if tag == "grid":
+        width, cells = content[0], bytes.fromhex(content[1])
+        if type(width) is not int or width < 1 or len(cells) % width:
+            raise ValueError
+        return PackedGrid(width, cells)
     if tag == "opaque":
         return Opaque(str(content)[:100])
     return {"dict": dict, "tuple": tuple, "set": set, "frozenset": frozenset}[tag](content)
@@ -88,7 +109,7 @@ _decode = json.JSONDecoder(object_hook=_tagged).decode
 def parse(text: bytes | str) -> Any:
     try:
         return _decode(text if isinstance(text, str) else text.decode("ascii"))
-    except (ValueError, TypeError, KeyError, RecursionError):
+    except (ValueError, TypeError, LookupError, RecursionError):
         raise Garbled from None
 
 

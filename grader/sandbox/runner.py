@@ -44,6 +44,7 @@ class Batch:
     watch: str = ""  # "quietly" notes events; "aloud" also sends each line as it is reached
     linked: bool = False  # the calls share their argument objects instead of getting copies
     stop: bool = True  # at the first fault
+    stepwise: bool = False  # answer after each entry of `calls`: slower, but a lost worker shows where it was
 
 
 class Runner:
@@ -104,8 +105,20 @@ class Runner:
                     continue
                 if place and batch.watch == "aloud":
                     fault = replace(fault, file=place[0], line=place[1])
+                if not batch.stepwise and len(batch.calls) > 1:
+                    outcomes += self._before_the_loss(batch, calls[len(outcomes) :], fault)
                 return [*outcomes[: len(calls) - 1], Outcome([], fault=fault)]
         return outcomes
+
+    def _before_the_loss(self, batch: Batch, unanswered: list[Sequence[Any]], fault: Fault) -> list[Outcome]:
+        """Makes again the quick calls whose answers a worker took with it, up to the one that lost the worker."""
+        if fault.kind == "slow":
+            return []
+        calls, lost = [(arguments, 1) for arguments in unanswered], self.workers_lost
+        again = self.call(replace(batch, calls=calls, cpu_seconds=SHORT_SECONDS, stepwise=True))
+        is_repeated = self.workers_lost > lost
+        self.workers_lost = lost
+        return again[:-1] if is_repeated else []
 
     def _load(self) -> Loaded:
         self._worker = worker = self._worker or Supervisor(self._launcher)

@@ -12,7 +12,7 @@ from grader.sandbox.failure import Failure
 
 
 def cells(grid: Any) -> Iterator[Any]:
-    for row in grid if type(grid) is list else ():
+    for row in grid if type(grid) in (list, tuple) else ():
         yield from row if type(row) in (list, tuple) else [row]
 
 

@@ -49,14 +49,23 @@ class Server:
                     self._send("broken", traceback.format_exc(limit=-3))
 
     def _call(
-        self, name: str, calls: list[tuple[list[Any], int]], seed: int, steps: int, watch: str, linked: bool, stop: bool
+        self,
+        name: str,
+        calls: list[tuple[list[Any], int]],
+        seed: int,
+        steps: int,
+        watch: str,
+        linked: bool,
+        stop: bool,
+        stepwise: bool,
     ) -> None:
         function = self._loader.namespace.get(name)
         self._world.reseed(seed)
         if linked:
             install_recorders([arguments for arguments, _ in calls])
+        since = process_time()
         for arguments, times in calls:
-            template, since = dumps(None if linked else arguments), process_time()
+            template = dumps(None if linked else arguments)
             for _ in range(times):
                 went_well = self._call_once(function, arguments if linked else loads(template), steps, watch)
                 if running_threads():  # it would print into, and slow down, later calls
@@ -68,7 +77,8 @@ class Server:
                 if process_time() - since > _REPORT_EVERY:
                     self._report("some")
                     since = process_time()
-            self._report("some")  # so that the judge knows which arguments a hang belongs to
+            if stepwise:
+                self._report("some")
         self._report("done")
 
     def _call_once(self, function: Any, arguments: list[Any], steps: int, watch: str) -> bool:
@@ -101,7 +111,7 @@ class Server:
     def _record(self, arguments: list[Any], returned: Any, fault: dict[str, Any] | None) -> None:
         self._finished.append(
             "[[{}],{},{},{},{}]".format(
-                ",".join(map(values.to_json, arguments)),
+                ",".join(map(values.to_packed_json, arguments)),
                 "null" if returned is None else values.to_json(returned),
                 values.dumps(self._output.take()),
                 values.to_json(fault) if fault else "null",

@@ -15,7 +15,9 @@ _MAX_DEPTH = 30
 _MAX_INT_BITS = 13_000
 _MAX_CHARACTERS = 1_000_000
 _TOO_LARGE = '{"opaque":"value that is too large to read"}'
-_JUST_LISTS, _CELLS = {list}, {int, bool}
+_JUST_LISTS = {list}
+_JUST_INTS: set[type] = {int}
+_CELLS: set[type] = {int, bool}
 
 dumps = JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
@@ -26,18 +28,28 @@ class _TooLarge(Exception):
 
 def to_json(value: Any) -> str:
     try:
-        text = dumps(value if _is_plain_grid(value) else plain(value))
+        text = dumps(value if _is_grid_of(value, _CELLS) else plain(value))
     except (ValueError, RuntimeError, MemoryError):
         return _TOO_LARGE
     return text if len(text) <= _MAX_CHARACTERS else _TOO_LARGE
 
 
-def _is_plain_grid(value: Any) -> bool:
+def to_packed_json(value: Any) -> str:
+    """As `to_json`, but a rectangle of small ints, which is most of what a worker sends, goes as one string."""
+    if _is_grid_of(value, _JUST_INTS) and len(set(map(len, value))) == 1 and value[0]:
+        try:
+            return f'{{"grid":[{len(value[0])},"{b"".join(map(bytes, value)).hex()}"]}}'
+        except ValueError:
+            pass
+    return to_json(value)
+
+
+def _is_grid_of(value: Any, kinds: set[type]) -> bool:
     return (
         type(value) is list
         and set(map(type, value)) == _JUST_LISTS
         and sum(map(len, value)) <= _MAX_ITEMS
-        and set(map(type, chain.from_iterable(value))) <= _CELLS
+        and kinds.issuperset(map(type, chain.from_iterable(value)))
     )
 
 
