@@ -4,6 +4,7 @@ The peers run the 12 checks in peers/. Every submission is distinct, and every r
 """
 
 import argparse
+import compileall
 import csv
 import os
 import random
@@ -134,6 +135,7 @@ def main() -> None:
     parser.add_argument("--only", action="append", choices=list(parts))
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
+    compileall.compile_dir(ROOT / "grader", quiet=1)  # as pip has done for the peers
     print(f"Python {sys.version.split()[0]}, {JOBS} cores; medians of {options.rounds} rounds")
     for name in options.only or parts:
         with tempfile.TemporaryDirectory() as scratch:

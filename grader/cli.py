@@ -10,12 +10,14 @@ from pathlib import Path
 
 from grader import DEFAULT_SEED, __version__
 from grader.errors import GraderError, UsageError
+from grader.garbage import collect_seldom
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a student's emoji must not stop a cp1252 console
+    collect_seldom()
     options = _parser().parse_args(arguments)
     try:
         return int(importlib.import_module(f"grader.commands.{options.command}").run(options))

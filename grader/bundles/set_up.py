@@ -65,6 +65,8 @@ def _install(folder: str, python: str, pip_arguments: list[str]) -> None:
         raise SetUpError(
             "The packages could not be installed. Connect to the internet, then run the same command again."
         )
+    # pip compiles what it installs, and the kit itself is used where it lies.
+    succeeds(python, "-I", "-m", "compileall", "-q", os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 
 
 if __name__ == "__main__":

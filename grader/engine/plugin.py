@@ -2,7 +2,6 @@
 
 import contextlib
 import copy
-import gc
 import inspect
 import os
 import random
@@ -24,7 +23,6 @@ from grader.sandbox.proxy import Student, StudentFunction
 
 T = TypeVar("T")
 
-_ALLOCATIONS_PER_COLLECTION = 100_000
 _UNUSED_PLUGINS = """
     terminal debugging unittest capture legacypath recwarn pastebin junitxml doctest cacheprovider setuponly
     setupplan stepwise unraisableexception threadexception warnings logging faulthandler subtests tmpdir
@@ -159,19 +157,6 @@ def _cannot_load(file: Path, error: BaseException) -> UsageError:
     return UsageError(f"{file}{where} cannot be loaded: {what}")
 
 
-@contextlib.contextmanager
-def _fewer_collections() -> Iterator[None]:
-    """Each submission makes thousands of small lists, which would have the collector go over pytest again and again."""
-    thresholds = gc.get_threshold()
-    gc.freeze()
-    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
-        gc.unfreeze()
-
-
 def with_suite(assignment: Assignment, work: Callable[[CheckSuite], T]) -> T:
     """Calls `work` inside a pytest session that has collected the checks, and nothing of any submission."""
     answers: list[T] = []
@@ -179,8 +164,7 @@ def with_suite(assignment: Assignment, work: Callable[[CheckSuite], T]) -> T:
 
     def work_at_home(ready: CheckSuite) -> None:
         os.chdir(home)
-        with _fewer_collections():
-            answers.append(work(ready))
+        answers.append(work(ready))
 
     suite = CheckSuite(assignment, work_at_home)
     options = [f"-pno:{name}" for name in _UNUSED_PLUGINS.split()]

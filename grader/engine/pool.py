@@ -17,6 +17,7 @@ from typing import Any, Generic, TypeVar
 from grader.assignment import Assignment
 from grader.engine.grading import Grader, with_grader
 from grader.errors import GraderError, UsageError
+from grader.garbage import collect_seldom
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -45,7 +46,7 @@ def run_pool(
     try:
         while waiting or members:
             while waiting and len(members) < min(jobs, _MOST_JOBS):
-                member = _Member(job)
+                member = _Member(job, list(members.values()))
                 members[member.connection] = member
                 member.give(waiting.popleft())
             for connection in wait(list(members)):
@@ -77,11 +78,14 @@ def run_pool(
 
 
 class _Member:
-    def __init__(self, job: Job[Any, Any]) -> None:
-        context = multiprocessing.get_context("spawn")
+    def __init__(self, job: Job[Any, Any], others: list["_Member"]) -> None:
+        # A fork is spared importing the kit again, but it must close its copies of our ends of the pipes.
+        forks = sys.platform == "linux" and threading.active_count() == 1 and not os.environ.get("MINEKIT_SPAWN")
+        context: Any = multiprocessing.get_context("fork" if forks else "spawn")
         self.connection, theirs = context.Pipe()
         lifeline, self._lifeline = context.Pipe(duplex=False)
-        self.process = context.Process(target=_serve, args=(job, os.getcwd(), theirs, lifeline), daemon=True)
+        ours = [end for member in (self, *others) for end in (member.connection, member._lifeline)] if forks else []
+        self.process = context.Process(target=_serve, args=(job, os.getcwd(), theirs, lifeline, ours), daemon=True)
         with theirs, lifeline, _ctrl_c_ignored(), _away_from_submissions():
             self.process.start()
 
@@ -133,10 +137,13 @@ def _away_from_submissions() -> Iterator[None]:
         os.chdir(home)
 
 
-def _serve(job: Job[Any, Any], home: str, connection: Any, lifeline: Any) -> None:
+def _serve(job: Job[Any, Any], home: str, connection: Any, lifeline: Any, not_ours: list[Any]) -> None:
     """`lifeline` closes when the main process is stopped or killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the main process's to handle
+    for end in not_ours:
+        end.close()
     os.chdir(home)
+    collect_seldom()
 
     def interrupt_when_cut() -> None:
         with contextlib.suppress(EOFError, OSError):

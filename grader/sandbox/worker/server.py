@@ -14,7 +14,7 @@ from grader.sandbox.worker.loader import Loader
 from grader.sandbox.worker.output import Output
 from grader.sandbox.worker.recorder import install_recorders
 from grader.sandbox.worker.surroundings import Surroundings
-from grader.sandbox.worker.tracing import Tracer, Watcher, step_limiter
+from grader.sandbox.worker.tracing import Tracer, Watcher, step_limiter, traced
 
 _RECURSION_LIMIT = 3000
 _REPORT_EVERY = 0.02  # CPU seconds; each reply restarts the judge's clock
@@ -95,11 +95,7 @@ class Server:
         self._output.begin()
         self._world.begin()
         try:
-            sys.settrace(tracer)
-            try:
-                returned = function(*arguments)
-            finally:
-                sys.settrace(None)
+            returned = traced(tracer, function, arguments) if tracer else function(*arguments)
         except BaseException as error:
             fault = faults.describe(error, files)
             if isinstance(error, MemoryError):
@@ -109,15 +105,14 @@ class Server:
         return fault is None
 
     def _record(self, arguments: list[Any], returned: Any, fault: dict[str, Any] | None) -> None:
-        self._finished.append(
-            "[[{}],{},{},{},{}]".format(
-                ",".join(map(values.to_packed_json, arguments)),
-                "null" if returned is None else values.to_json(returned),
-                values.dumps(self._output.take()),
-                values.to_json(fault) if fault else "null",
-                values.dumps(self._watcher.events) if self._watcher else "[]",
-            )
-        )
+        after = ",".join(map(values.to_packed_json, arguments))
+        printed = self._output.take()
+        if returned is None and not (printed or fault or self._watcher):
+            self._finished.append(f'[[{after}],null,"",null,[]]')  # by far the commonest, so spared the encoder
+            return
+        events = values.dumps(self._watcher.events) if self._watcher else "[]"
+        rest = values.to_json(returned), values.dumps(printed), values.to_json(fault), events
+        self._finished.append(f"[[{after}],{','.join(rest)}]")
 
     def _abandon(self, fault: dict[str, Any]) -> NoReturn:
         """Reports and ends the process, for code that no exception can be trusted to stop."""

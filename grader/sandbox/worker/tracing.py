@@ -1,5 +1,6 @@
 """Follows a call line by line, for diagnosis. Counting lines, unlike timing them, is repeatable."""
 
+import sys
 from collections.abc import Callable
 from types import FrameType
 from typing import Any, NoReturn
@@ -10,6 +11,14 @@ from grader.sandbox.worker.output import Output
 Tracer = Callable[[FrameType, str, Any], Any]
 _MAX_DETAILED = 400
 _MAX_ITEMS = 1200
+
+
+def traced(tracer: Tracer, function: Callable[..., Any], arguments: list[Any]) -> Any:
+    sys.settrace(tracer)
+    try:
+        return function(*arguments)
+    finally:
+        sys.settrace(None)
 
 
 def step_limiter(files: frozenset[str], steps: int) -> Tracer:

@@ -27,6 +27,8 @@ class _TooLarge(Exception):
 
 
 def to_json(value: Any) -> str:
+    if value is None:
+        return "null"
     try:
         text = dumps(value if _is_grid_of(value, _CELLS) else plain(value))
     except (ValueError, RuntimeError, MemoryError):
