@@ -43,7 +43,7 @@ class Entry:
                     raise Unreadable("is not an ordinary file")
                 with self.path.open("rb") as file:
                     return file.read(limit)
-            archive = _archive(self.path)
+            archive = _archive(self.path, os.getpid())
             with archive.open(_checked(archive.infolist()[self.member])) as member:
                 return member.read(limit)
         except Unreadable:
@@ -61,7 +61,7 @@ class Entry:
 def open_zip(path: Path) -> Entry:
     """The zip as a folder. Nothing is unpacked."""
     try:
-        members = _archive(path).infolist()
+        members = _archive(path, os.getpid()).infolist()
     except (OSError, ValueError, NotImplementedError, zipfile.BadZipFile) as error:
         raise UsageError(f"{path} cannot be opened as a zip ({error}). Download it again, or name a folder.") from None
     if {member.flag_bits & _ENCRYPTED for member in members if member.file_size} == {_ENCRYPTED}:
@@ -85,8 +85,8 @@ def open_zip(path: Path) -> Entry:
 
 
 @cache
-def _archive(path: Path) -> zipfile.ZipFile:
-    """Kept open: reading the directory again for each student would make a class take quadratic time."""
+def _archive(path: Path, process: int) -> zipfile.ZipFile:
+    """Kept open, or a class would take quadratic time; and once for each process, as forks share a file's position."""
     return zipfile.ZipFile(path)
 
 

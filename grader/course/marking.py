@@ -29,7 +29,7 @@ def mark(grader: Grader, unpacker: Unpacker, student: Student, adjustment: Adjus
     empty = []
     for number, attempt in reversed(list(enumerate(student.attempts, 1))):
         submission = unpacker.read(attempt.files)
-        if not submission.sources:
+        if not (submission.sources or submission.unreadable):
             empty.append((submission, attempt))
             continue
         result = graded[number] = timed(submission, attempt, is_last=not graded)

@@ -74,6 +74,8 @@ class Grader:
         return replace(result, name=submission.name, notes=notes, flags=flags)
 
     def _grade(self, submission: Submission, blank: Result) -> Result:
+        if submission.unreadable:
+            raise GraderError(submission.problem)
         if not submission.sources:
             checks, flags = self._not_run("Nothing to check."), (Flag("missing", submission.problem),)
             return replace(blank, status="missing", message=submission.problem, checks=checks, flags=flags)

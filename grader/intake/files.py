@@ -26,6 +26,7 @@ class File(NamedTuple):
     text: str | None = None  # if it may be Python
     remark: str = ""  # otherwise, what it is
     refused: bool = False  # it might hold the work, but was not opened
+    unreadable: bool = False  # the reason lies with this computer, not with the student
 
     @property
     def base_name(self) -> str:
@@ -62,7 +63,7 @@ class _Lister:
             else:
                 self._add_file(name, _read(path, limits.MAX_SOURCE_BYTES) if kinds.may_be_python(name) else b"")
         except OSError as error:
-            self._refuse(name, f"cannot be read: {error.strerror}")
+            self.files.append(File(name, None, f"it cannot be read: {error.strerror}", refused=True, unreadable=True))
 
     def _add_folder(self, name: str, path: str) -> None:
         if name.count("/") >= limits.MAX_FOLDER_DEPTH:

@@ -29,6 +29,7 @@ class Submission:
     notes: tuple[str, ...] = ()
     flags: tuple[Flag, ...] = ()
     deductions: tuple[Deduction, ...] = ()
+    unreadable: bool = False  # the problem lies with this computer, so the result is `error` and not a 0
 
 
 def read_submission(uploads: Sequence[Upload], assignment: Assignment, *, siblings: bool = False) -> Submission:
@@ -47,7 +48,7 @@ def _read(uploads: Sequence[Upload], assignment: Assignment, siblings: bool) -> 
     python = [file for file in files if file.text is not None]
     choice = choose([file for file in python if _proper_name(file) not in provided], assignment)
     if not choice:
-        return Submission(problem=_what_was_found(files, assignment))
+        return Submission(problem=_what_was_found(files, assignment), unreadable=any(f.unreadable for f in files))
     main, text = choice.file, choice.file.text or ""
     helpers = [file for file in python if file is not main]
     own = modules.modules_among(helpers, main.name.removesuffix(main.base_name))

@@ -1,6 +1,7 @@
 import csv
 import io
 import os
+import random
 import shutil
 import signal
 import subprocess
@@ -217,3 +218,10 @@ def test_the_progress_bar_shows_only_on_a_terminal(is_terminal):
     stream.isatty = lambda: is_terminal
     assert list(Progress(2, stream).following("ab")) == ["a", "b"]
     assert ("#] 2/2" in stream.getvalue()) if is_terminal else (stream.getvalue() == "")
+
+
+def test_grading_processes_do_not_disturb_each_others_reading_of_a_zip(tmp_path):
+    padding = {number: random.Random(number).randbytes(20_000).hex() for number in range(60)}
+    files = {f"s{number}/{FILE}": f"{BROKEN}\n# {text}\n" for number, text in padding.items()}
+    minekit("grade", write(tmp_path / "class.zip", zipped(files)), "--out", tmp_path / "out", "--jobs", 4)
+    assert [result["status"] for result in results_in(tmp_path / "out").values()] == ["graded"] * 60

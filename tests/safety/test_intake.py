@@ -7,6 +7,7 @@ import pytest
 from kit import FILE, GOOD, ROOT, write
 
 from grader.assignment_file import load_assignment
+from grader.engine.grading import with_grader
 from grader.intake import limits
 from grader.intake.files import Upload
 from grader.intake.submission import read_submission
@@ -218,3 +219,10 @@ def test_provided_programs_can_be_imported_without_being_handed_in(read, guarded
 )
 def test_the_name_line(read, line, name):
     assert read({FILE: f"{line}\nx = 1\n"}).name == name
+
+
+def test_a_file_that_this_computer_cannot_read_is_an_error_and_not_a_zero(tmp_path):
+    library = load_assignment("library")
+    submission = read_submission([Upload(FILE, tmp_path / "gone.py")], library)
+    result = with_grader(library, 1, [], lambda grader: grader.grade(submission, "student"))
+    assert (result.status, result.score) == ("error", None)
