@@ -1,4 +1,4 @@
-# Name: Answer key
+# Name:
 
 import random
 

@@ -1,4 +1,4 @@
-# Name: Answer key
+# Name:
 
 
 def squares_around(grid, col, row):

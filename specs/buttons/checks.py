@@ -1,13 +1,10 @@
 """The checks of `buttons`. Each docstring is the label that students see; the points are in assignment.toml."""
 
-from grader.diagnosis.diagnose import Subject
-from grader.minesweeper.clicking import SHAPE, Clicking
-from grader.minesweeper.dealing import Dealing
-from grader.minesweeper.mistakes import clicking, dealing
+from grader.minesweeper.checks import Clicking, Dealing, subjects
 
-deal, clicks = Dealing(SHAPE, mines=10), Clicking(setup="form_load")
+deal, clicks = Dealing((10, 10), mines=10), Clicking(setup="form_load")
 
-SUBJECTS = {"form_load": Subject(deal, dealing.explain), "grid_click": Subject(clicks, clicking.explain)}
+SUBJECTS = subjects(form_load=deal, grid_click=clicks)
 
 
 def test_load_ten_mines(student):

@@ -1,19 +1,10 @@
 """The checks of `library`. Each docstring is the label that students see; the points are in assignment.toml."""
 
-from grader.diagnosis.diagnose import Subject
-from grader.minesweeper.counting import CluesInPlace
-from grader.minesweeper.mistakes import counting, placing, printing
-from grader.minesweeper.placing import Placing
-from grader.minesweeper.printing import ShowBoard, ShowStats
+from grader.minesweeper.checks import CluesInPlace, Placing, ShowBoard, ShowStats, subjects
 
 show, mines, clues, stats = ShowBoard(), Placing(), CluesInPlace(), ShowStats()
 
-SUBJECTS = {
-    "show_mines": Subject(show, printing.explain_board),
-    "place_mines": Subject(mines, placing.explain),
-    "calculate_clues": Subject(clues, counting.explain),
-    "show_stats": Subject(stats, printing.explain_stats),
-}
+SUBJECTS = subjects(show_mines=show, place_mines=mines, calculate_clues=clues, show_stats=stats)
 
 
 def test_show_content(student):

@@ -1,13 +1,10 @@
 """The checks of `neighbors`. Each docstring is the label that students see; the points are in assignment.toml."""
 
-from grader.diagnosis.diagnose import Subject
-from grader.minesweeper.counting import CountsByColumn
-from grader.minesweeper.mistakes import counting, uncovering
-from grader.minesweeper.uncovering import Uncovering
+from grader.minesweeper.checks import CountsByColumn, Uncovering, subjects
 
 counts, digs = CountsByColumn(), Uncovering()
 
-SUBJECTS = {"count_neighbors": Subject(counts, counting.explain), "uncover": Subject(digs, uncovering.explain)}
+SUBJECTS = subjects(count_neighbors=counts, uncover=digs)
 
 
 def test_count_interior(student):

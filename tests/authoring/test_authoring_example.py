@@ -106,4 +106,4 @@ def test_a_copied_spec_follows_its_edits_and_is_still_proved(tmp_path):
 
 def test_the_reference_gives_every_limit_with_its_default():
     for limit in fields(Limits):
-        assert re.search(rf"^\| `{limit.name}` \|.*\| `{limit.default}` \|$", PAGE, re.MULTILINE)
+        assert f"| `{limit.name}` | {limit.default} |" in (ROOT / "docs" / "security.md").read_text("utf-8")

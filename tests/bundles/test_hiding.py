@@ -33,7 +33,7 @@ def test_what_only_a_hidden_check_uses_goes_with_it(rest):
 
 def test_what_pytest_and_the_grader_use_stays():
     rest = (
-        "task = object()\nTASKS = {'f': task}\nSHARED.append(2)\nSEEN = []\n"
+        "task = object()\nSUBJECTS = {'f': task}\nSHARED.append(2)\nSEEN = []\n"
         "@pytest.fixture(autouse=True)\ndef each(): SEEN.clear()\ndef test_hidden(): task, SHARED, SEEN"
     )
     names = {}
