@@ -15,6 +15,7 @@ class Entry(NamedTuple):
     title: str
     explanation: str
     hint: str
+    priority: int = 0  # which name is kept when one slip shows as several mistakes
 
 
 @cache

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from grader.assignment import Assignment, Check
 from grader.diagnosis import crashes, runaways, slips
+from grader.diagnosis.catalogue import catalogue
 from grader.diagnosis.finding import UNRECOGNIZED, Finding
 from grader.diagnosis.lab import Lab
 from grader.diagnosis.probe import OutOfBudget
@@ -74,8 +75,19 @@ def _causes(lab: Lab[Any], subject: Subject) -> list[Finding]:
     if not lab.is_costly and not isinstance(lab.task, PlainCalls):
         with contextlib.suppress(OutOfBudget):
             if findings := _listed(slips.kept_state(lab)) or subject.explain(lab):
+                findings = _one_if_one_edit_mends_all(lab, findings)
                 return [_explained_crash(lab, found) if found.id == UNRECOGNIZED else found for found in findings]
     return [_explained_crash(lab, Finding(UNRECOGNIZED, (crashed or lab.failures)[0]))]
+
+
+def _one_if_one_edit_mends_all(lab: Lab[Any], findings: list[Finding]) -> list[Finding]:
+    """Then they are symptoms of one slip, and the one with the highest priority is kept."""
+    symptoms = [finding for finding in findings if finding.id not in lab.task.forgiven]
+    with contextlib.suppress(OutOfBudget):
+        if len(symptoms) > 1 and lab.lines_that_fix(lab.failures[0]):
+            kept = max(symptoms, key=lambda finding: catalogue()[finding.id].priority)
+            return [finding for finding in findings if finding is kept or finding not in symptoms]
+    return findings
 
 
 def _listed(finding: Finding | None) -> list[Finding]:

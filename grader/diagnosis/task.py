@@ -16,6 +16,7 @@ class Task(ABC, Generic[Case]):
 
     prints = False
     constants: tuple[int, ...] = ()  # numbers that mean something here, for edits to try
+    forgiven: tuple[str, ...] = ()  # mistakes that `is_right` overlooks
 
     @abstractmethod
     def arguments(self, case: Case) -> list[Any]: ...

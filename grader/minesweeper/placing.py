@@ -53,6 +53,7 @@ class Placing(Task[Shape]):
     """`f(board)`: all zeros in, and a tenth of the squares plus one mined."""
 
     constants = (MINE,)
+    forgiven: tuple[str, ...] = ("duplicate-mines",)
     allowed_values = bytes([0, MINE])
     reach_shapes: Sequence[Shape] = REACH_SHAPES
     quick_samples: Sequence[tuple[Shape, int]] = [((2, 3), 48), ((3, 2), 48), ((1, 1), 2), ((5, 8), 8), ((9, 11), 16)]

@@ -187,7 +187,7 @@ class ShowStats(Printing):
 
 
 def stats_form(values: Iterable[int]) -> re.Pattern[str]:
-    return re.compile(_BREAK.join(rf"{value} tiles = (?:0|[1-9][0-9]*)" for value in values))
+    return re.compile(_BREAK.join(rf"{value} tiles = (?:0|-?[1-9][0-9]*)" for value in values))
 
 
 def mentions(tallies: dict[int, int], printed: str) -> bool:

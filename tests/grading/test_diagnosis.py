@@ -56,6 +56,24 @@ CASES = {
         "board[col][row]",
         "not square",
     ),
+    "one slip with two symptoms": (
+        GOOD.replace(
+            "if board[row][col] != MINE:\n                board", "if board[col][row] != MINE:\n                board"
+        ),
+        ["rows-cols-mixed"],
+        "if board[col][row]",
+        "not square",
+    ),
+    "a lucky tally is not a fixed size": (
+        replacing(
+            "show_stats",
+            "t = [sum(r.count(n) for r in board) for n in range(10)]\nt[3] = t[4]\n"
+            "print(*(f'{n} tiles = {t[n]}' for n in range(10)), sep=', ')",
+        ),
+        ["stats-wrong-tally"],
+        "t[3] = t[4]",
+        "of the 3s",
+    ),
     "chance is not kept state": (
         replacing("place_mines", "Layer().lay(board)", base=GOOD + IN_A_CLASS),
         ["duplicate-mines"],
@@ -159,6 +177,6 @@ def test_every_id_in_the_catalogue_is_used_and_has_a_sample():
 
 
 def test_no_wording_quotes_a_line_of_a_solution():
-    wording = " ".join(" ".join(entry) for entry in catalogue().values())
+    wording = " ".join(" ".join(entry[:3]) for entry in catalogue().values())
     lines = [line.strip() for path in ROOT.glob("solution/*/*.py") for line in path.read_text("utf-8").splitlines()]
     assert [line for line in lines if len(line) > 12 and line in wording] == []

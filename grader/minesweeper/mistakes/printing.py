@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import product
 
+from grader.diagnosis.crashes import bad_index
 from grader.diagnosis.finding import Finding, Place
 from grader.diagnosis.lab import Lab, place_of
 from grader.diagnosis.source import called_name, is_number
@@ -15,7 +16,7 @@ from grader.minesweeper.mistakes.sizes import Sizes
 from grader.minesweeper.printing import ShowBoard, ShowStats, digits_of, lines_of, mentions, numbers_of, stats_form
 from grader.sandbox.failure import Failure
 
-_DIGITS = "31409592605358979023846264338027950288419016939937510582097494459230"  # no pattern, and no 7 early on
+_DIGITS = "31409592605358919023846264338021950288419016939931510582091494459230"  # no pattern, and no 7
 
 
 def explain_board(lab: Lab[Board]) -> list[Finding]:
@@ -26,13 +27,13 @@ def explain_stats(lab: Lab[Board]) -> list[Finding]:
     return _explain(lab, _stats_mistakes)
 
 
-def _sample(shape: Shape) -> Board:
-    digits = _DIGITS.replace("7", "1") * 20
+def _sample(shape: Shape, start: int = 0) -> Board:
+    digits = _DIGITS[start:] + _DIGITS * 20
     return boards.parse(" ".join(digits[row * shape[1] :][: shape[1]] for row in range(shape[0])))
 
 
 def _explain(lab: Lab[Board], read: Callable[[Lab[Board], Board, str], Iterator[Finding]]) -> list[Finding]:
-    sizes = Sizes(lab, lambda shape: lab.failure_on([_sample(shape)]))
+    sizes = Sizes(lab, lambda shape: lab.failure_on([_sample(shape, start) for start in (0, 11, 29)]))
     found = sizes.hardcoded()
     board = _sample(sizes.home)
     outcome = lab.task.attempt(lab.function, board)
@@ -55,12 +56,12 @@ def _with_way(lab: Lab[Board], way: str) -> Failure | None:
 
 def _short_tally(lab: Lab[Board], failure: Failure | None) -> list[Finding]:
     """A list of nine counts has no place for the mines."""
-    fault = failure and failure.fault
-    if fault and isinstance(lab.task, ShowStats) and fault.type in ("IndexError", "KeyError"):
-        has_nine = any(type(value) in (list, dict) and len(value) == 9 for value in fault.variables.values())
-        if has_nine and not lab.task.attempt(lab.function, boards.parse("012 345 678")).fault:
-            return [Finding("stats-omits-nine", failure, guess=_ends_at_eight(lab))]
-    return []
+    fault = failure.fault if failure else None
+    if not fault or not isinstance(lab.task, ShowStats):
+        return []
+    overrun = bad_index(fault, lab.source) if fault.type == "IndexError" else None
+    is_short = (overrun and overrun[1] == len(overrun[2]) == 9) or (fault.type, fault.text) == ("KeyError", "9")
+    return [Finding("stats-omits-nine", failure, guess=_ends_at_eight(lab))] if is_short else []
 
 
 def _parts(board: Board) -> Iterator[Board]:
@@ -138,10 +139,10 @@ def _stats_form_mistake(lab: Lab[Board], board: Board, printed: str, values: lis
         return lab.source.first(ast.Constant, lambda n: n not in spoken and type(n.value) is str and test(n.value))
 
     if len(re.findall(r"(?<![0-9])[0-9] tiles = [0-9]", printed)) == len(values) > 0:  # only the commas are wrong
-        place = wording(lambda text: "," in text or ";" in text)
-    else:
-        place = wording(lambda text: re.search(r"[^\W\d]|[:=]", text) and text.strip("{}%d\n ") in printed)
-    return Finding("stats-format", failure, place=place or _printer(lab, board, digits_of))
+        commas = wording(lambda text: "," in text or ";" in text)
+        return Finding("stats-format", failure, guess=commas or _printer(lab, board, digits_of))
+    words = wording(lambda text: re.search(r"[^\W\d]|[:=]", text) and text.strip("{}%d\n ") in printed)
+    return Finding("stats-format", failure, place=words or _printer(lab, board, digits_of))
 
 
 def _is_in(text: str, lines: list[str]) -> bool:

@@ -68,15 +68,16 @@ class Sizes:
 
     def _written_sizes(self) -> Iterator[tuple[int, Place]]:
         source = self._lab.source
-        stored = {node.value for _, node in source.find(ast.Assign, lambda node: is_number(node.value, MINE))}
-        stored |= {
+        not_sizes = {node.value for _, node in source.find(ast.Assign, lambda node: is_number(node.value, MINE))}
+        not_sizes |= {
             side
             for _, node in source.find(ast.Compare, lambda node: isinstance(node.ops[0], ast.Eq | ast.NotEq))
             for side in node.comparators
             if is_number(side, MINE)
         }
-        found = [(node.value, place) for place, node in source.find(ast.Constant) if node not in stored]
-        sizes = [(value, place) for value, place in found if type(value) is int and 3 <= value <= 20]
+        not_sizes |= {node.slice for _, node in source.find(ast.Subscript)}
+        found = [(node.value, place) for place, node in source.find(ast.Constant) if node not in not_sizes]
+        sizes = [(value, place) for value, place in found if type(value) is int and 3 <= value <= 30]
         first = dict(reversed([*sizes, *((value + 1, place) for value, place in sizes)]))
         return iter(sorted(first.items(), key=lambda item: (item not in sizes, item[1])))
 

@@ -125,11 +125,12 @@ def _stores_one(node: ast.Assign) -> bool:
 
 
 def _only_ever_rises(survey: Survey) -> bool:
-    """Whether the counts never fall along a row, or never fall along a column."""
+    """Whether the counts rise and never fall, along the rows or along the columns."""
     for axis in (0, 1):
         lines: dict[object, list[int]] = {}
         for reading in survey.readings:
             lines.setdefault((reading.mines, reading.square[axis]), []).append(reading.value)
-        if all(first <= second for values in lines.values() for first, second in pairwise(values)):
+        rises = [second - first for values in lines.values() for first, second in pairwise(values)]
+        if rises and min(rises) >= 0 < max(rises):
             return True
     return False
