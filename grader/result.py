@@ -8,6 +8,7 @@ from typing import Any, Literal
 from grader import __version__
 
 FORMAT = 1
+BY_HAND = "Set by your instructor"  # the label of the step that replaces the score
 
 Status = Literal["graded", "missing", "error"]
 CheckStatus = Literal["passed", "failed", "skipped"]
@@ -124,6 +125,10 @@ class Result:
         """A missed bonus alone is no loss."""
         missed = any(check.status != "passed" and not check.bonus for check in self.checks)
         return self.status != "graded" or missed or bool(self.deductions)
+
+    @property
+    def by_hand(self) -> bool:
+        return any(step.label == BY_HAND for step in self.steps)
 
     def to_json(self) -> str:
         return json.dumps(self, default=vars) + "\n"

@@ -8,7 +8,7 @@ from pathlib import Path
 import jinja2
 
 from grader.errors import UsageError
-from grader.reports.files import claim, remove_stale, write_atomically
+from grader.reports.files import Ledger, write_atomically
 
 Files = dict[str, bytes]  # by name, with "/" between folders
 
@@ -41,14 +41,15 @@ def from_template(name: str, **values: object) -> bytes:
 
 
 def write_folder(out: Path, files: Files) -> None:
-    claim(out, files)
+    ledger = Ledger(out, "handout")
+    ledger.claim(files)
     try:
         for name, data in files.items():
             (out / name).parent.mkdir(parents=True, exist_ok=True)
             write_atomically(out / name, data)
     except OSError as error:
         raise UsageError(f"Cannot write in {out}: {error.strerror}.") from None
-    remove_stale(out, files)
+    ledger.remove_stale(files)
 
 
 def write_zip(out: Path, files: Files) -> None:

@@ -16,7 +16,7 @@ from grader.intake.files import Upload
 from grader.intake.submission import read_submission
 from grader.newer_syntax import notes_on_newer_syntax
 from grader.reports.console import Console
-from grader.reports.files import claim, write_atomically
+from grader.reports.files import Ledger, write_atomically
 from grader.reports.html import render_report
 from grader.reports.junit import render_junit
 from grader.reports.terminal import render_screen
@@ -47,7 +47,7 @@ def check_submission(path: Path, assignment: Assignment, out: Path, seed: int = 
     named = Path(os.path.abspath(path))  # "." has no name
     student = named.name if path.is_dir() else named.stem
     submission = read_submission([Upload(named.name, path)], assignment, siblings=True)
-    claim(out, _OUTPUTS)
+    Ledger(out, "check").claim(_OUTPUTS)
     try:
         result = with_grader(assignment, seed, [out], lambda grader: grader.grade(submission, student))
     except GraderError as error:  # written like any result, so that an earlier report is not taken for this one

@@ -51,6 +51,7 @@ def run(options: argparse.Namespace) -> int:
         seats, unmatched = roster.seat(download.students, book, lines)
         has_policy = bool(assignment.late.tiers or assignment.late.percent_per_day)
         notices += download.notices + unused + unmatched + roster.notices_on_times(seats, due, has_policy)
+        notices += roster.notices_on_scores(seats, sum(check.points for check in assignment.checks))
         files = {"Class page": "index.html", "Grades": "grades.csv"}
         if book:
             files[f"To import into {book.sheet.system}"] = book.file_name

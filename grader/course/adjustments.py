@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from grader.course.students import Student, folded
+from grader.course.students import Student, folded, name_words
 from grader.course.tables import plain_title, read_number, read_table
 from grader.course.times import read_typed_time
 from grader.errors import UsageError
@@ -73,14 +73,17 @@ def _is_header(cells: list[str]) -> bool:
 def assign(lines: Sequence[Line], students: Sequence[Student]) -> tuple[dict[str, Adjustment], list[Notice]]:
     """Each student's adjustment by id, and a notice for each row that fits nobody or several."""
     ids = {student.id for student in students}
-    known_as = defaultdict(set)
+    known_as, named = defaultdict(set), defaultdict(set)
     for student in students:
         for label in filter(None, (student.id, student.name, *student.logins, *student.nicknames)):
             known_as[folded(label)].add(student.id)
+        if student.name:
+            named[name_words(student.name)].add(student.id)
     given: dict[str, dict[str, Any]] = defaultdict(dict)
     notices = []
     for line in lines:
-        matches = [line.student] if line.student in ids else sorted(known_as.get(folded(line.student), ()))
+        fitting = known_as[folded(line.student)] or named[name_words(line.student)]
+        matches = [line.student] if line.student in ids else sorted(fitting)
         if len(matches) != 1:
             problem = f"could be {' or '.join(matches)}" if matches else "matches nobody"
             notices.append(Notice(f"{line.where}: {line.student!r} {problem}, so the row is not applied."))

@@ -39,4 +39,4 @@ class Batch:
     def _written(self, seat: Seat, result: Result) -> Summary:
         result = finished(result, seat.student, seat.adjustment, self.unpacker.assignment)
         self.output.write_student(seat.folder, result)
-        return summarise(result, seat.folder, by_hand=seat.adjustment.score is not None)
+        return summarise(result, seat.folder)

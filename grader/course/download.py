@@ -7,11 +7,11 @@ from pathlib import Path
 
 from grader.course import layout, mail
 from grader.course.entries import Entry, open_zip
-from grader.course.lms import DOWNLOADS
+from grader.course.lms import DOWNLOADS, canvas
+from grader.course.output import is_output
 from grader.course.students import Attempt, Student, name_words, with_distinct_ids
 from grader.course.unpacking import Unpacker, is_mail
 from grader.errors import UsageError
-from grader.reports.files import LEDGER
 from grader.reports.summary import Notice
 from grader.result import Flag
 
@@ -50,17 +50,21 @@ class _Reader:
 
     def read(self, folder: Entry) -> Download:
         assignment, entries = self.unpacker.assignment, self._children(folder)
-        system, students, rest = _recognised(entries)
+        system, students, rest = self._recognised(entries)
         ignored = [entry for entry in rest if layout.is_paperwork(entry, assignment)]
         work = [entry for entry in rest if not layout.is_paperwork(entry, assignment)]
         if not system and layout.is_one_submission(work, assignment):
             main = next(entry for entry in work if layout.is_anonymous(entry, assignment))
-            notice = Notice("This looks like one student's work, so it is graded as a class of one.")
+            names = tuple(entry.name for entry in work)
+            notice = Notice("This looks like one student's work, so it is graded as a class of one", names)
             return Download("", [self._signed(layout.stem(main), Attempt(tuple(entries)))], [notice])
         lone = [entry for entry in work if not layout.is_document(entry)]
         if not system and len(lone) == 1 and (wrapper := self._wrapper(lone[0], folder)):
             ignored += [entry for entry in work if entry is not lone[0]]
             parts = [self.read(wrapper)]
+        elif not system and (sections := self._all_sections(lone)):
+            ignored += [entry for entry in work if layout.is_document(entry)]
+            parts = [self.read(section) for section in sections]
         else:
             mailed, unsent = mail.read_mail([entry for entry in work if is_mail(entry)], self.unpacker)
             students += mailed + [self._signed(layout.stem(attempt.files[0]), attempt) for attempt in unsent]
@@ -76,42 +80,75 @@ class _Reader:
         id, attempt = layout.stem(entry), Attempt((entry,))
         if layout.is_anonymous(entry, self.unpacker.assignment):
             return Download("", [self._signed(id, attempt)], [])
-        return self.read(entry) if self._is_section(entry) else Download("", [Student(id, (attempt,))], [])
+        folder = _opened(entry) if layout.is_named_for_a_class(entry) else entry
+        return self.read(folder) if self._is_section(folder) else Download("", [Student(id, (attempt,))], [])
 
     def _wrapper(self, entry: Entry, parent: Entry) -> Entry | None:
         """The lone entry as a folder to look in, unless it is the only student's own."""
-        if not entry.zipped and not entry.is_folder and entry.name.lower().endswith(".zip"):
-            with contextlib.suppress(UsageError):
-                entry = open_zip(entry.path)
+        entry = _opened(entry)
         assignment, entries = self.unpacker.assignment, self._children(entry)
         if not entries or layout.is_one_submission(entries, assignment):
             return None
         wraps = (
             entry.name == parent.name
             or layout.is_named_for_a_class(entry)
-            or _recognised(entries)[0]
+            or self._recognised(entries)[0]
             or layout.holds_several_students(entries, assignment)
             or (len(entries) == 1 and (is_mail(entries[0]) or self._wrapper(entries[0], entry)))
         )
         return entry if wraps else None
 
+    def _all_sections(self, entries: list[Entry]) -> list[Entry]:
+        """The entries as folders, if each holds several students and no name is in two, as "lab1" would be."""
+        folders = []
+        names: set[str] = set()
+        for folder in map(_opened, entries):
+            inside = [entry for entry in self._children(folder) if not layout.is_document(entry)]
+            if not self._are_students(inside) or any(entry.name in names for entry in inside):
+                return []
+            folders.append(folder)
+            names.update(entry.name for entry in inside)
+        return folders if len(folders) > 1 else []
+
     def _is_section(self, entry: Entry) -> bool:
         """A folder of students among other entries. That takes better evidence than a lone wrapper does."""
         entries = self._children(entry)
-        if len(entries) < 2 or any(layout.is_anonymous(each, self.unpacker.assignment) for each in entries):
+        if len(entries) == 1:
+            return layout.is_numbered_section(entry) and not layout.is_anonymous(entries[0], self.unpacker.assignment)
+        if not self._could_be_students(entries):
             return False
-        if not layout.holds_several_students(entries, self.unpacker.assignment):
-            return False
-        if layout.is_named_for_a_class(entry) or len(_recognised(entries)[1]) > 1:
+        if layout.is_named_for_a_class(entry) or len(self._recognised(entries)[1]) > 1:
             return True
         names = [name_words(self.unpacker.read([each]).name) for each in entries[:10]]
         return any(one and other and one.isdisjoint(other) for one in names for other in names)
+
+    def _could_be_students(self, entries: Sequence[Entry]) -> bool:
+        assignment = self.unpacker.assignment
+        has_own_work = any(layout.is_anonymous(entry, assignment) for entry in entries)
+        return not has_own_work and layout.holds_several_students(entries, assignment)
+
+    def _are_students(self, entries: Sequence[Entry]) -> bool:
+        """Several of them each hold work, and are not named as one student's versions."""
+        if not self._could_be_students(entries):
+            return False
+        people = [entry for entry in entries if not layout.is_version(entry)][:10]
+        return sum(self.unpacker.read([entry]).holds_work(self.unpacker.assignment) for entry in people) > 1
+
+    def _recognised(self, entries: list[Entry]) -> tuple[str, list[Student], list[Entry]]:
+        """The system whose naming fits at least half of the entries, its students, and the entries left over."""
+        for system, read in DOWNLOADS.items():
+            students, rest = read(entries)
+            if system == canvas.NAME and len(students) == 1 and self._are_students(students[0].attempts[0].files):
+                continue  # lab_1_100234_okafor.py and lab_1_100235_lee.py are not the work of Canvas's user 1
+            if students and len(rest) <= len(entries) / 2 + 1:
+                return system, students, rest
+        return "", [], entries
 
     def _children(self, folder: Entry) -> list[Entry]:
         return [entry for entry in folder.children() if entry.zipped or not self._is_ours(entry)]
 
     def _is_ours(self, entry: Entry) -> bool:
-        if entry.path in self.skipped or (entry.is_folder and (entry.path / LEDGER).is_file() and _is_graded(entry)):
+        if entry.path in self.skipped or (entry.is_folder and is_output(entry.path)):
             return True
         return any(entry.path in path.parents for path in self.skipped) and not self._children(entry)
 
@@ -123,15 +160,9 @@ class _Reader:
         return Student(label, (attempt,), flags=(flag,))
 
 
-def _is_graded(folder: Entry) -> bool:
-    """An earlier run's output. A student who ran `check --out .` has a ledger too, but no such folder."""
-    return (folder.path / "students").is_dir()
-
-
-def _recognised(entries: list[Entry]) -> tuple[str, list[Student], list[Entry]]:
-    """The system whose naming fits at least half of the entries, its students, and the entries left over."""
-    for system, read in DOWNLOADS.items():
-        students, rest = read(entries)
-        if students and len(rest) <= len(entries) / 2 + 1:
-            return system, students, rest
-    return "", [], entries
+def _opened(entry: Entry) -> Entry:
+    """A zip on disk as a folder, and anything else as it is."""
+    if not entry.zipped and not entry.is_folder and entry.name.lower().endswith(".zip"):
+        with contextlib.suppress(UsageError):
+            return open_zip(entry.path)
+    return entry

@@ -5,7 +5,7 @@ import os
 import stat
 import zipfile
 from dataclasses import dataclass, field
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 
 from grader.errors import UsageError
@@ -84,7 +84,7 @@ def open_zip(path: Path) -> Entry:
     return folders[()]
 
 
-@cache
+@lru_cache(maxsize=32)
 def _archive(path: Path, process: int) -> zipfile.ZipFile:
     """Kept open, or a class would take quadratic time; and once for each process, as forks share a file's position."""
     return zipfile.ZipFile(path)

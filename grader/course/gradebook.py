@@ -77,7 +77,7 @@ def fill(book: Gradebook, summaries: Sequence[Summary], pairs: dict[str, list[Pe
         if person.row.line not in matched:
             who = next(filter(None, (person.id, *person.logins)))
             told["In the gradebook, but with no submission"].append(f"{person.name} ({who})" if person.name else who)
-    notices = [Notice(remark, tuple(labels)) for remark, labels in told.items()]
+    notices = [Notice(remark, tuple(dict.fromkeys(labels))) for remark, labels in told.items()]
     if summaries and column.maximum not in (None, summaries[0].max_score):
         ours = points(summaries[0].max_score)
         notices.append(Notice(f"The column is out of {column.maximum:g} and the assignment {ours}. Nothing is scaled."))

@@ -12,6 +12,9 @@ _EXTENSION = re.compile(r"(\.py)*(\.tar)?\.\w{1,5}$", re.IGNORECASE)
 _PACKED = re.compile(r"\.(zip|eml)$", re.IGNORECASE)
 _PAPERWORK = re.compile(r"\.(csv|tsv|xlsx?|toml|ya?ml)$|^(readme(\.\w+)?|index\.html?|makefile)$", re.IGNORECASE)
 _PROJECT_PART = re.compile(r"src|code|lib|tests?|docs?|images?|old|backups?|feedback|screenshots?", re.IGNORECASE)
+_VERSION = re.compile(
+    r"(?<![a-z])(v\d|(old|new|final|draft|copy|backup|earlier|test|attempt|version|part|fixed)(?![a-z]))", re.IGNORECASE
+)
 
 
 def stem(entry: Entry) -> str:
@@ -37,7 +40,16 @@ def is_document(entry: Entry) -> bool:
 
 
 def is_named_for_a_class(entry: Entry) -> bool:
-    return bool(re.search(r"submissions|section|^class$|^students$", entry.name, re.IGNORECASE))
+    return bool(re.search(r"submissions|^section|^(class|students|late)$", stem(entry), re.IGNORECASE))
+
+
+def is_numbered_section(entry: Entry) -> bool:
+    return bool(re.fullmatch(r"section[\W_]*[^\W_]{1,3}", entry.name, re.IGNORECASE))
+
+
+def is_version(entry: Entry) -> bool:
+    """Named as one student names their own tries and parts."""
+    return bool(_VERSION.search(entry.name))
 
 
 def is_one_submission(entries: Sequence[Entry], assignment: Assignment) -> bool:

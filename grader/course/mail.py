@@ -13,6 +13,7 @@ from grader.course.entries import Entry
 from grader.course.students import Attempt, Student, name_words
 from grader.course.unpacking import Unpacker
 from grader.decoding import decode
+from grader.result import Flag
 
 
 def read_mail(entries: Sequence[Entry], unpacker: Unpacker) -> tuple[list[Student], list[Attempt]]:
@@ -33,7 +34,8 @@ def read_mail(entries: Sequence[Entry], unpacker: Unpacker) -> tuple[list[Studen
         sent.sort(key=lambda attempt: attempt.time.timestamp() if attempt.time else 0)
         authors = _by_author(sent, unpacker) if len(sent) > 1 else {}
         if len(authors) > 1:
-            students += [Student(name or address, tuple(own), name) for name, own in authors.items()]
+            flags = (Flag("shared-address", f"{address} sent work under several names. Each is graded apart."),)
+            students += [Student(name or address, tuple(own), name, flags=flags) for name, own in authors.items()]
         else:
             students.append(Student(address, tuple(sent), names[address], logins=(address.split("@")[0],)))
     return students, unsent

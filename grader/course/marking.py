@@ -11,7 +11,7 @@ from grader.course.times import in_course_zone
 from grader.course.unpacking import Unpacker
 from grader.engine.grading import Grader
 from grader.intake.submission import Submission
-from grader.result import CheckResult, Flag, Result, Step
+from grader.result import BY_HAND, CheckResult, Flag, Result, Step
 
 _GRADER_FAILED = "The grader itself failed, so no check ran. That is not your mistake."
 
@@ -26,11 +26,11 @@ def mark(grader: Grader, unpacker: Unpacker, student: Student, adjustment: Adjus
         return _with_remarks(result, attempt, student, adjustment)
 
     graded: dict[int, Result] = {}
-    empty = []
+    passed_over = []
     for number, attempt in reversed(list(enumerate(student.attempts, 1))):
         submission = unpacker.read(attempt.files)
-        if not (submission.sources or submission.unreadable):
-            empty.append((submission, attempt))
+        if not (submission.unreadable or submission.holds_work(grader.assignment)):
+            passed_over.append((submission, attempt))
             continue
         result = graded[number] = timed(submission, attempt, is_last=not graded)
         if result.status == "error":  # without this attempt's score, nobody knows which counts
@@ -38,7 +38,8 @@ def mark(grader: Grader, unpacker: Unpacker, student: Student, adjustment: Adjus
         if not (policy.tiers or policy.percent_per_day) or not any(flag.id == "late" for flag in result.flags):
             break
     if not graded:
-        submission, attempt = empty[0] if empty else (Submission(problem="Nothing was handed in."), Attempt(()))
+        nothing = Submission(problem="Nothing was handed in."), Attempt(())
+        submission, attempt = max(passed_over, key=lambda each: bool(each[0].sources), default=nothing)
         return timed(submission, attempt, is_last=True)
     counts = max(graded, key=lambda number: (graded[number].score, number))
     return _with_choice(graded[counts], counts, max(graded), len(student.attempts))
@@ -57,7 +58,7 @@ def finished(result: Result, student: Student, adjustment: Adjustment, assignmen
         )
         result = replace(result, checks=tuple(checks), notes=(*result.notes, _GRADER_FAILED))
     # `missing` always means 0 and `error` no score, so a result with the instructor's score is `graded`.
-    steps = (*result.steps, Step("Set by your instructor", adjustment.score))
+    steps = (*result.steps, Step(BY_HAND, adjustment.score))
     return replace(result, status="graded", score=adjustment.score, steps=steps, message="")
 
 

@@ -1,21 +1,26 @@
 """The folder that `grade` writes: claimed before grading, and holding nothing stale after it."""
 
-import contextlib
 import glob
 import json
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from grader.errors import UsageError
-from grader.reports.files import LEDGER, claim, claimed, remove_stale, write_atomically
+from grader.reports.files import Ledger, write_atomically
 from grader.reports.html import render_report
 from grader.reports.summary import Notice, Summary
 from grader.reports.text import points
 from grader.result import Result
 
 _STUDENT_FILES = ("result.json", "report.html")
+_KEPT = "kept-adjustments-"
 _SCORES = ".minekit-scores.json"  # as of the last complete run, so that an interrupted one hides no change
+
+
+def is_output(folder: Path) -> bool:
+    return os.path.isfile(Ledger(folder, "grade").path)
 
 
 @dataclass(frozen=True)
@@ -25,10 +30,14 @@ class Output:
 
     @property
     def kept_adjustments(self) -> str:
-        return f"kept-adjustments-{''.join(filter(str.isalnum, self.assignment))}.csv"
+        return f"{_KEPT}{''.join(filter(str.isalnum, self.assignment))}.csv"
+
+    @property
+    def _ledger(self) -> Ledger:
+        return Ledger(self.path, "grade")
 
     def has(self, name: str) -> bool:
-        return name in claimed(self.path) and (self.path / name).is_file()
+        return name in self._ledger.claimed() and (self.path / name).is_file()
 
     def check_apart_from(self, submissions: Path) -> None:
         out, source = self.path.resolve(), submissions.resolve()
@@ -38,14 +47,16 @@ class Output:
 
     def prepare(self, class_files: Sequence[str], folders: Iterable[str]) -> None:
         """Stale files go first: where letter case is ignored, one could stand in the place of a new one."""
-        names = [_SCORES, *class_files]
-        claim(self.path, names)
+        ledger = self._ledger
+        adjustments = [name for name in ledger.claimed() if name.startswith(_KEPT)]  # other assignments' too
+        names = [_SCORES, *class_files, *adjustments]
+        ledger.claim(names)
         names += [f"students/{folder}/{name}" for folder in folders for name in _STUDENT_FILES]
-        for file in (self.path / name for name in (LEDGER, *claimed(self.path))):
+        for file in (ledger.path, *(self.path / name for name in ledger.claimed())):
             for unfinished in file.parent.glob(f".{glob.escape(file.name)}.*.part"):  # left by a killed run
                 unfinished.unlink(missing_ok=True)
-        remove_stale(self.path, names)
-        claim(self.path, names)
+        ledger.remove_stale(names)
+        ledger.claim(names)
 
     def write(self, name: str, content: str | bytes) -> None:
         try:
@@ -67,11 +78,13 @@ class Output:
 
     def changes(self, summaries: Sequence[Summary]) -> list[Notice]:
         """How the scores differ from those of the last run into this folder."""
-        before = None
-        with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
-            before = dict(json.loads((self.path / _SCORES).read_bytes())[self.assignment])
-        if before is None:
+        try:
+            ((assignment, scores),) = json.loads((self.path / _SCORES).read_bytes()).items()
+            before = dict(scores)
+        except (OSError, ValueError, TypeError, AttributeError):
             return []
+        if assignment != self.assignment:
+            return [Notice(f"These results replace those for {assignment}. To keep both, give each its own --out.")]
         gone = before.keys() - {summary.student for summary in summaries}
         changed = [each for each in summaries if before.get(each.student, each.score) != each.score]
         told = {

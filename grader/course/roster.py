@@ -20,27 +20,36 @@ class Seat:
 
 
 def seat(students: list[Student], book: Gradebook | None, lines: Sequence[Line]) -> tuple[list[Seat], list[Notice]]:
+    absent: list[Student] = []
     if book:
         pairs = match(students, book.people, book.sheet.system)
         students = [informed(student, pairs.get(student.id, ())) for student in students]
-        students += _scored_absentees(book, {row.row.line for rows in pairs.values() for row in rows}, students, lines)
-    adjustments, notices = assign(lines, students)
+        absent = _absentees(book, {row.row.line for rows in pairs.values() for row in rows}, students)
+    adjustments, notices = assign(lines, students + absent)
+    adjusted = [each for each in absent if each.id in adjustments]
+    students = students + [each for each in adjusted if adjustments[each.id].score is not None]
+    if unscored := tuple(each.id for each in adjusted if adjustments[each.id].score is None):
+        notices.append(Notice("They have no submission and no `score`, so their adjustments are not applied", unscored))
     folders = folder_names(student.id for student in students)
     return [Seat(each, folders[each.id], adjustments.get(each.id, Adjustment())) for each in students], notices
 
 
-def _scored_absentees(book: Gradebook, taken: set[int], known: list[Student], lines: Sequence[Line]) -> list[Student]:
-    """Those in the gradebook who handed in nothing, but have a score set by hand."""
-    scored = {folded(line.student) for line in lines if "score" in line.values}
-    scored -= {folded(student.id) for student in known}
-    ids = {student.id for student in known}
+def _absentees(book: Gradebook, taken: set[int], known: list[Student]) -> list[Student]:
+    """Those in the gradebook who handed in nothing. An adjustment may mean one of them, and not a namesake."""
+    ids = {folded(student.id) for student in known}
     absent = []
     for person in book.people:
-        labels = [label for label in (person.id, *person.logins) if label]
-        if person.row.line not in taken and labels[0] not in ids and scored.intersection(map(folded, labels)):
-            ids.add(labels[0])
-            absent.append(Student(labels[0], (), person.name, book.sheet.system, person.logins))
+        id = next(filter(None, (person.id, *person.logins)))
+        if person.row.line not in taken and folded(id) not in ids:
+            ids.add(folded(id))
+            absent.append(Student(id, (), person.name, book.sheet.system, person.logins))
     return absent
+
+
+def notices_on_scores(seats: Sequence[Seat], most: float) -> list[Notice]:
+    """175 is likelier a slip for 17.5 than a gift."""
+    high = tuple(seat.student.id for seat in seats if (seat.adjustment.score or 0) > most)
+    return [Notice(f"The score set by hand is more than the {most:g} that can be earned", high)] if high else []
 
 
 def notices_on_times(seats: Sequence[Seat], due: datetime | None, has_policy: bool) -> list[Notice]:

@@ -31,6 +31,10 @@ class Submission:
     deductions: tuple[Deduction, ...] = ()
     unreadable: bool = False  # the problem lies with this computer, so the result is `error` and not a 0
 
+    def holds_work(self, assignment: Assignment) -> bool:
+        """Unlike a test script or a helper by itself, it has one of the assignment's functions."""
+        return any(code.defined_functions(text, assignment.functions) for _, text in self.sources.values())
+
 
 def read_submission(uploads: Sequence[Upload], assignment: Assignment, *, siblings: bool = False) -> Submission:
     """With `siblings`, a lone file's imports are read from its folder. In a class, those files are classmates'."""

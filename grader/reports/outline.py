@@ -21,6 +21,8 @@ def headline(result: Result) -> Headline:
         return Headline("warn", "The grader itself failed, so there is no score. This is not your mistake.")
     if result.status == "missing":
         return Headline("warn", "There was nothing to check.")
+    if result.by_hand:
+        return Headline("calm", "Your instructor set this score.")
     if is_untouched(result):
         return Headline("calm", f"Nothing is written yet, so start with {result.mistakes[0].function}.")
     required = [check for check in result.checks if not check.bonus]
@@ -48,7 +50,7 @@ def is_untouched(result: Result) -> bool:
 def needs_account(result: Result) -> bool:
     """Whether there is more to the total than adding up the checks and the bonus."""
     plain_steps = 1 + any(check.bonus and check.points for check in result.checks)
-    return bool(result.steps[plain_steps:] or result.deductions or result.submitted or result.due)
+    return bool(result.steps[plain_steps:] or result.by_hand or result.deductions or result.submitted or result.due)
 
 
 def score_words(result: Result) -> str:

@@ -42,7 +42,7 @@ class Notice(NamedTuple):
     items: tuple[str, ...] = ()
 
 
-def summarise(result: Result, folder: str, by_hand: bool = False) -> Summary:
+def summarise(result: Result, folder: str) -> Summary:
     ran = any(check.status != "skipped" for check in result.checks)
     return Summary(
         student=result.student,
@@ -51,7 +51,7 @@ def summarise(result: Result, folder: str, by_hand: bool = False) -> Summary:
         status=result.status,
         score=result.score,
         max_score=result.max_score,
-        by_hand=by_hand,
+        by_hand=result.by_hand,
         submitted=result.submitted,
         passed=frozenset(check.id for check in result.checks if check.status == "passed") if ran else None,
         slips=tuple(Slip(each.id, each.function, prose(each.title, 200), _size(each)) for each in result.mistakes),

@@ -86,7 +86,7 @@ def test_the_points_table_follows_a_copied_spec(tmp_path):
 
 def test_a_zip_holds_the_same_in_one_folder_and_replaces_only_its_own_kind(own_spec, tmp_path, capsys):
     files = contents(bundle("handout", own_spec, tmp_path / "folder"))
-    del files[".minekit-files.json"]
+    del files[".minekit-handout.json"]
     first = bundle("handout", own_spec, tmp_path / "lab 1.zip").read_bytes()
     assert bundle("handout", own_spec, tmp_path / "lab 1.zip").read_bytes() == first
     with zipfile.ZipFile(tmp_path / "lab 1.zip") as archive:
@@ -104,9 +104,11 @@ def test_writing_again_drops_what_is_stale_and_spares_work(tmp_path, capsys):
     old.unlink()
     bundle("handout", spec, out)
     assert notes.exists() and not list(out.rglob("old.py"))
-    write(out / "twice.py", ANSWER)
-    assert "has been edited" in refusal(capsys, "handout", "--assignment", spec, "--out", out)
-    assert (out / "twice.py").read_text() == ANSWER
+    for name in ("twice.py", "README.md"):
+        write(out / name, ANSWER)
+        assert f"{name} has been edited" in refusal(capsys, "handout", "--assignment", spec, "--out", out)
+        assert (out / name).read_text() == ANSWER
+        (out / name).unlink()
 
 
 @pytest.mark.parametrize(

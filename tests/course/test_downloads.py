@@ -117,6 +117,7 @@ def test_mail(tmp_path, packed):
     }
     students = students_of(tmp_path, files, packed)
     assert set(students) == {"jn@example.edu", "Sam Lee", "Kim Lee", "Ada Roy", "forgot@example.edu"}
+    assert [flag.id for flag in students["Sam Lee"].flags] == ["shared-address"]
     assert students["jn@example.edu"].name == "José Núñez"
     times = [attempt.time.isoformat() for attempt in students["jn@example.edu"].attempts]
     assert times == ["2026-03-06T21:05:33-05:00", "2026-03-07T09:00:00+00:00"]
@@ -140,6 +141,19 @@ LAYOUTS = {
         {"am/a.py": signed("Ada"), "am/b.py": signed("Bo"), "section 2/c.py": GOOD, "section 2/d.py": GOOD},
         {"a", "b", "c", "d"},
     ),
+    "unsigned sections": (
+        {f"am/a/{FILE}": GOOD, f"am/b/{FILE}": GOOD, "pm/c.py": GOOD, "pm/d.py": GOOD},
+        {"a", "b", "c", "d"},
+    ),
+    "a section of one, and latecomers": (
+        {"a.py": GOOD, f"Section 2/b/{FILE}": GOOD, "late/c.py": GOOD, "late/d.py": GOOD},
+        {"a", "b", "c", "d"},
+    ),
+    "all have versions": ({"a/v1.py": GOOD, "a/v2.py": GOOD, "b/old.py": GOOD, "b/lab.py": GOOD}, {"a", "b"}),
+    "all have scripts": ({"a/lab.py": GOOD, "a/run.py": "", "b/hw.py": GOOD, "b/go.py": ""}, {"a", "b"}),
+    "named with a section": ({"a_section2/lab.py": GOOD, "a_section2/run.py": "", "b.py": GOOD}, {"a_section2", "b"}),
+    "student numbers": ({"hw_1_901_a.py": GOOD, "hw_1_902_b.py": GOOD}, {"hw_1_901_a", "hw_1_902_b"}),
+    "one in Canvas": ({"a_401_901_lab.py": GOOD, "a_401_902_lab-1.py": GOOD, "a_401_903_run.py": ""}, {"401"}),
     "versions are no section": ({"a/v1/x.py": signed("Ada"), "a/v2/x.py": signed("Ada R"), "b.py": GOOD}, {"a", "b"}),
     "class of one": ({f"a/{FILE}": GOOD, "a/draft.py": GOOD, "a/try_library.py": ""}, {"a"}),
     "class of one, nested": ({f"a/homework/{FILE}": GOOD}, {"a"}),
@@ -174,6 +188,22 @@ def test_doubtful_identities_are_flagged(tmp_path):
 def test_a_download_is_found_inside_a_folder(tmp_path):
     files = {"download.zip": zipped({"a_401_501_x.py": GOOD, "b_402_502_x.py": GOOD}), "export.csv": ""}
     assert set(students_of(tmp_path, files, packed=False)) == {"401", "402"}
+
+
+def test_a_download_for_each_section(tmp_path):
+    files = {f"{n}.zip": zipped({f"a_40{n}_501_x.py": GOOD, f"b_41{n}_502_x.py": GOOD}) for n in (1, 2)}
+    assert set(students_of(tmp_path, files, packed=False)) == {"401", "402", "411", "412"}
+
+
+def test_the_later_of_two_canvas_uploads_with_one_name_is_graded(tmp_path):
+    files = {f"a_401_99_{FILE}": signed("Old", GOOD * 2), "a_401_100_minesweeper_library-1.py": signed("New")}
+    submission = Unpacker(LIBRARY, tmp_path).read(students_of(tmp_path, files)["401"].attempts[0].files)
+    assert submission.name == "New" and f"earlier upload 99/{FILE}" in submission.flags[0].message
+
+
+def test_a_surname_that_starts_in_lower_case_is_no_user_name(tmp_path):
+    (student,) = students_of(tmp_path, {f"1-2 - de Vries Jan - Mar 6, 2026 905 PM/{FILE}": GOOD}).values()
+    assert (student.name, student.logins) == ("de Vries Jan", ())
 
 
 def test_names_that_differ_in_case_or_accents_stay_apart(tmp_path):

@@ -47,6 +47,7 @@ def late_class(tmp_path_factory):
         "earlier": [(4, GOOD), (5, NO_STATS), (8, GOOD)],
         "improved": [(5, BROKEN), (8, GOOD)],
         "emptied": [(5, GOOD), (6, None)],
+        "script": [(5, GOOD), (6, "print('my own test')")],
         "extended": [(8, GOOD)],
         "timed": [(8, GOOD)],
         "scored": [(8, GOOD)],
@@ -70,8 +71,8 @@ def late_class(tmp_path_factory):
 
 
 def test_the_last_attempt_counts_unless_lateness_makes_an_earlier_one_worth_more(late_class):
-    scores = {id: late_class.results[id]["score"] for id in ("last", "earlier", "improved", "emptied")}
-    assert scores == {"last": 18, "earlier": 18, "improved": 12, "emptied": FULL}
+    scores = {id: late_class.results[id]["score"] for id in ("last", "earlier", "improved", "emptied", "script")}
+    assert scores == {"last": 18, "earlier": 18, "improved": 12, "emptied": FULL, "script": FULL}
     assert "Attempt 2 of 3 counts" in late_class.results["earlier"]["notes"][-1]
     assert flags_of(late_class.results["improved"]) == ["late"]
     assert flags_of(late_class.results["emptied"]) == ["earlier-attempt"]
@@ -83,6 +84,7 @@ def test_adjustments_apply_last_and_the_report_shows_how(late_class):
     assert [step["score"] for step in late_class.results["scored"]["steps"]] == [20, 22, 12, 19]
     report = (late_class.out / "students" / "scored" / "report.html").read_text(encoding="utf-8")
     assert "capped at 12" in report and "Set by your instructor" in report and "Agreed &lt;b&gt;" in report
+    assert "Your instructor set this score." in report and "points were taken off" not in report
     assert "'nobody' matches nobody" in late_class.run.stdout
 
 
@@ -141,6 +143,30 @@ def test_regrading_tells_the_changes_keeps_adjustments_and_leaves_nothing_stale(
     assert sorted(path.name for path in (out / "students").iterdir()) == ["kept", "o'neil [late]+1"]
     assert (out / "my notes.txt").exists() and not (out / "gradebook.csv").exists()
     assert {name for name in tree(folder) if not name.startswith("results/")} == {"o'neil [late]+1.py", "kept.py"}
+
+
+def test_adjustments_find_names_in_any_order_and_never_a_namesake(tmp_path, capsys):
+    folder = laid_out(tmp_path / "class", {"a_401_501_lab.docx": "x", "b_402_502_lab.docx": "x"})
+    book = 'Student,ID,Section,Lab (1)\n"Roy, Ada",401,A,{}\nSam Lee,402,A,{}\n"Wu, Kim",404,A,{}\n'
+    adjustments = "student,score,comment\nAda Roy,175,\nSam Lee,9,\nKim Wu,5,\n405,,Hello\n"
+    export = write(tmp_path / "export.csv", book.format("", "", "") + "Sam Lee,403,A,\nBo,405,A,\n")
+    options = ["--gradebook", export, "--adjustments", write(tmp_path / "adjust.csv", adjustments)]
+    assert main(["grade", *map(str, [folder, *options, "--out", tmp_path / "out", "--jobs", 1])]) == 0
+    assert (tmp_path / "out" / "gradebook.csv").read_text(encoding="utf-8") == book.format(175, 0, 5)
+    told = capsys.readouterr().out
+    assert "could be 402 or 403" in told and "can be earned: 401" in told and "not applied: 405" in told
+
+
+def test_a_shared_folder_loses_no_work_and_no_adjustments(tmp_path, monkeypatch, capsys):
+    laid_out(tmp_path, {"class/a.docx": "x", "adjust.csv": "student,score\na,9\n"})
+    monkeypatch.chdir(tmp_path)
+    grade_class = ["grade", "class", "--out", "out"]
+    assert main([*grade_class, "--adjustments", "adjust.csv"]) == main(["handout", "--out", "out"]) == 0
+    assert results_in(tmp_path / "out")["a"]["score"] == 9
+    work = write(tmp_path / "out" / FILE, GOOD)
+    assert main([*grade_class, "--assignment", "buttons"]) == 0
+    assert "replace those for library" in capsys.readouterr().out and work.exists()
+    assert main(grade_class) == 0 and results_in(tmp_path / "out")["a"]["score"] == 9
 
 
 def test_a_grader_error_is_no_zero_and_spares_the_others(tmp_path):

@@ -17,7 +17,8 @@ NAME = "Brightspace"
 _UPLOAD = re.compile(
     r"(?P<folder>(?P<user>\d+)-\d+ - (?P<name>.+?) - (?P<when>[^-]*\b20\d\d\b[^-]*\d\d[^-]*?))(?: - (?P<file>.+))?"
 )
-_LOGIN = re.compile(r"(?P<login>\S+(?= - )|[a-z\d._@]+(?= [^a-z\s]\S* \S))(?: -)? (?P<name>.+)")
+_PARTICLE = r"(?:van|von|d[aeiou]|de[lnr]|dos|l[ae]|[ae]l|bin|te[nr]) "  # starts a surname, and is no user name
+_LOGIN = re.compile(rf"(?!{_PARTICLE})(?P<login>\S+(?= - )|[a-z\d._@]+(?= [^a-z\s]\S* \S))(?: -)? (?P<name>.+)")
 _GRADE = re.compile(
     r"(?P<title>.*?)[\s_]+Points[\s_]Grade(?:.*Max[\s_]?Points:\s*(?P<maximum>[\d.,]+))?.*", re.IGNORECASE
 )

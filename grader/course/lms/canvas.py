@@ -37,8 +37,7 @@ def read_download(entries: list[Entry]) -> tuple[list[Student], list[Entry]]:
 
 
 def _student(name: str, user: str, uploads: list[tuple[re.Match[str], Entry]]) -> Student:
-    files = tuple(replace(entry, name=_REPEAT.sub("", match["file"] or entry.name)) for match, entry in uploads)
-    attempt = Attempt(files, marked_late=any(match["late"] for match, _ in uploads))
+    attempt = Attempt(_as_named(uploads), marked_late=any(match["late"] for match, _ in uploads))
     feedback = []
     attached = [match for match, _ in uploads if match["attachment"]]
     if attached:
@@ -48,6 +47,16 @@ def _student(name: str, user: str, uploads: list[tuple[re.Match[str], Entry]]) -
         kind = "zip" if match["file"].lower().endswith(".zip") else "txt"
         feedback.append("_".join(filter(None, (label, user, match["attachment"], f"feedback.{kind}"))))
     return Student(user, (attempt,), system=NAME, nicknames=(name, f"{name}_{user}"), feedback=tuple(feedback))
+
+
+def _as_named(uploads: list[tuple[re.Match[str], Entry]]) -> tuple[Entry, ...]:
+    """The files under the student's names. Where a name repeats, the latest upload keeps it, and so is graded."""
+    files: dict[str, Entry] = {}
+    for match, entry in sorted(uploads, key=lambda upload: -int(upload[0]["attachment"] or 0)):
+        name = _REPEAT.sub("", match["file"] or entry.name)
+        name = f"earlier upload {match['attachment']}/{name}" if name in files else name
+        files[name] = replace(entry, name=name)
+    return tuple(files[name] for name in sorted(files))
 
 
 class Gradebook(Sheet):
