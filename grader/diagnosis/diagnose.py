@@ -18,6 +18,7 @@ from grader.result import Flag, Mistake
 from grader.sandbox.failure import Failure
 from grader.sandbox.program import Program
 from grader.sandbox.proxy import StudentFunction
+from grader.sandbox.replies import RUNAWAY
 from grader.sandbox.runner import Loaded, Runner
 
 
@@ -108,7 +109,9 @@ def _completed(finding: Finding, lab: Lab[Any], loaded: Loaded) -> Finding:
     failure, place = finding.failure or lab.failures[0], finding.place
     with contextlib.suppress(OutOfBudget):
         if not isinstance(lab.task, PlainCalls) and not lab.is_costly:
-            failure = failure if failure.is_smallest else lab.shrunk(failure)
+            # On a smaller case, running out of steps would not show that it hangs.
+            is_hang = failure.fault and failure.fault.kind in RUNAWAY
+            failure = failure if failure.is_smallest or is_hang else lab.shrunk(failure)
             if not place and len(lines := lab.lines_that_fix(failure)) == 1:
                 place = lines[0]
     details = crashes.in_plain_words(failure.fault, lab.source) if failure.fault else ""

@@ -12,6 +12,8 @@ from grader.sandbox.runner import Runner
 _CPU_SECONDS = 0.15
 _MOST_WORKERS_LOST = 5
 _LARGE = 64
+_MOST_STEPS, _MOST_WATCHED_STEPS = 150_000, 20_000
+_SECONDS_PER_STEP = {False: 4e-6, True: 1e-4}  # ample, so that the count of steps ends a call and the clock does not
 _EMERGENCY_SECONDS = 20  # counted limits end diagnosis long before this, unless the student's code is very slow
 
 
@@ -40,20 +42,23 @@ class Probe(StudentFunction):
         self.siblings = original.siblings
         self._budget, self._count_steps = budget, count_steps
         self._largest_ended = 0
+        self._seconds = _CPU_SECONDS
 
     def batch(self, calls: Sequence[tuple[Sequence[Any], int]], *, salt: object = 0, **options: Any) -> list[Outcome]:
         self._budget.check()
         size = max((_size(arguments[0]) for arguments, _ in calls if arguments), default=0)
         # Counting is slow on a large input, and seldom needed once a call of that size has ended.
         if options.get("watch") or (self._count_steps and not _LARGE <= size <= self._largest_ended):
-            options.setdefault("steps", 1000 + 200 * size + 3 * size**2)
+            most = _MOST_WATCHED_STEPS if options.get("watch") else _MOST_STEPS
+            options["steps"] = min(1000 + 200 * size + 3 * size**2, most)
+        self._seconds = _CPU_SECONDS + options.get("steps", 0) * _SECONDS_PER_STEP[bool(options.get("watch"))]
         outcomes = super().batch(calls, salt=salt, **options)
         if not any(outcome.fault for outcome in outcomes):
             self._largest_ended = max(self._largest_ended, size)
         return outcomes
 
     def _cpu_seconds(self) -> float:
-        return _CPU_SECONDS
+        return self._seconds
 
 
 def _size(value: Any) -> int:

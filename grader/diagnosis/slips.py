@@ -6,10 +6,11 @@ from typing import Any
 
 from grader.diagnosis.finding import Finding, Place
 from grader.diagnosis.lab import Lab
-from grader.diagnosis.source import Source, is_stub, names_in
+from grader.diagnosis.source import Source, is_stub
 from grader.sandbox.failure import Failure
-from grader.sandbox.program import Program, bound_names
+from grader.sandbox.program import Program
 from grader.sandbox.runner import Loaded
+from grader.sandbox.scopes import bound_names, names_in
 
 _STATE_CASES = 8
 

@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from grader.diagnosis.finding import Place
-from grader.sandbox.program import Program, bound_names
+from grader.sandbox.program import Program
+from grader.sandbox.scopes import bound_names, names_in
 
 Node = TypeVar("Node", bound=ast.AST)
 
@@ -51,10 +52,6 @@ def _parts(program: Program) -> list[Part]:
         for name, module in program.modules.items()
         for position, tree in enumerate(module.statements)
     ]
-
-
-def names_in(tree: ast.AST) -> set[str]:
-    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
 
 
 def locals_of(tree: ast.AST) -> set[str]:

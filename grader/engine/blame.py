@@ -5,6 +5,8 @@ import linecache
 import re
 import traceback
 
+from grader.sandbox.scopes import names_in
+
 
 def tripped_on_answer(error: BaseException, returned: object) -> bool:
     """In doubt it is the check's own fault, which costs no student a point."""
@@ -24,7 +26,7 @@ def tripped_on_answer(error: BaseException, returned: object) -> bool:
         if isinstance(node, ast.expr | ast.Assign) and node.lineno == place.lineno
         for operand in _operands_that_can_raise(node, error)
     ]
-    return bool(suspects) and all(_names_in(suspect) & answers for suspect in suspects)
+    return bool(suspects) and all(names_in(suspect) & answers for suspect in suspects)
 
 
 def _operands_that_can_raise(node: ast.AST, error: BaseException) -> list[ast.expr]:
@@ -43,14 +45,10 @@ def _names_of_answers(nodes: list[ast.AST]) -> set[str]:
     steps = [node for node in nodes if isinstance(node, ast.Assign | ast.For | ast.Call)]
     for node in sorted(steps, key=lambda node: node.lineno):
         if isinstance(node, ast.Call):
-            if "student" in _names_in(node.func):
+            if "student" in names_in(node.func):
                 names |= {argument.id for argument in node.args if isinstance(argument, ast.Name)}
         elif isinstance(node, ast.For):
-            names |= _names_in(node.target) if _names_in(node.iter) & names else set()
-        elif _names_in(node.value) & names:
-            names.update(*map(_names_in, node.targets))
+            names |= names_in(node.target) if names_in(node.iter) & names else set()
+        elif names_in(node.value) & names:
+            names.update(*map(names_in, node.targets))
     return names
-
-
-def _names_in(node: ast.AST) -> set[str]:
-    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}

@@ -96,13 +96,17 @@ class Clicking(Task[Game]):
             return self._failure(name, game, outcome.fault.summary, "", shown, fault=outcome.fault)
         calls = [call for call in outcome.args[3] if type(call) is list] if type(outcome.args[3]) is list else []
         messages = [call[-1] for call in calls if call[:1] == ["show_message"]]
+        for call in calls:
+            if clue == MINE and call[:1] == ["show_message"]:
+                return None
+            if len(call) == 4:
+                _, row, col, text = call
+                if not (type(row) is type(col) is int and 0 <= row < SHAPE[0] and 0 <= col < SHAPE[1]):
+                    what = f"set the text of button {brief((row, col))}, which does not exist"
+                    return self._failure(name, game, what, "no-button", shown)
+                shown[row, col] = text
         if clue == MINE:
-            return None if messages else self._failure(name, game, "showed no message", "no-message", shown)
-        for _, row, col, text in (call for call in calls if len(call) == 4):
-            if not (type(row) is type(col) is int and 0 <= row < SHAPE[0] and 0 <= col < SHAPE[1]):
-                what = f"set the text of button {brief((row, col))}, which does not exist"
-                return self._failure(name, game, what, "no-button", shown)
-            shown[row, col] = text
+            return self._failure(name, game, "showed no message", "no-message", shown)
         right = {(row, col) for (row, col), text in shown.items() if _shows(text, board[row][col])}
         has_won = len(right) == SHAPE[0] * SHAPE[1] - len(boards.mines_of(board))
         if click not in right:

@@ -107,6 +107,9 @@ class Counting(Task[Board]):
             unusable = self.wrong_count(function.name, seen, ()) if seen.got is None else None
             if failure := unusable or self.harm_to_mines(function.name, seen):
                 raise failure
+        for seen in self.observe(function, "thin") + self.observe(function, "oblong") + self.observe(function, "tiny"):
+            if failure := self.harm_to_mines(function.name, seen):
+                raise failure
         if not any(self._did_some_counting(seen) for seen in observed):
             self._demand(function, observed, REGIONS)
 

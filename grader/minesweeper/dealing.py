@@ -20,6 +20,8 @@ class Dealing(Placing):
 
     allowed_values = bytes(range(MINE + 1))
 
+    large_shape = None
+
     def __init__(self, shape: Shape, mines: int) -> None:
         self.shape, self._mines = shape, mines
         self.reach_shapes = [shape]
@@ -63,10 +65,10 @@ class Dealing(Placing):
 
     def check_clues(self, function: StudentFunction, region: str) -> None:
         found = self.sample(function, self.shape, BOARDS)
-        if not any(placed.total for placed in found):
-            raise self.failure(function.name, self.shape, found[0])
         if "faulty" not in function.memo:
-            observed = (self.seen(placed.outcome) for placed in found)
+            observed = [self.seen(placed.outcome) for placed in found]
+            if not any(0 < len(boards.mines_of(seen.board)) < self.shape[0] * self.shape[1] / 2 for seen in observed):
+                raise self.failure(function.name, self.shape, found[0])  # such clues are no work
             function.memo["faulty"] = [seen for seen in observed if not seen.is_perfect]
         for seen in function.memo["faulty"]:
             if failure := self.clues.wrong_count(function.name, seen, [region]):

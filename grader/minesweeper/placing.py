@@ -22,7 +22,7 @@ MOST_LOST_ON_LARGE = 35
 TRIES_FOR_FULL_COUNT = 256
 TRIES_FOR_VARIETY = 256
 LEAST_SHARE = 0.1  # of a fair chance, for every square
-UNLIKELY = 1e-13
+UNLIKELY = 1e-14
 MOST_EXPECTED_HITS = 64
 _REPEATS = 48
 _IS_MINE = bytes(value == MINE for value in range(256))
@@ -56,6 +56,7 @@ class Placing(Task[Shape]):
     forgiven: tuple[str, ...] = ("duplicate-mines",)
     allowed_values = bytes([0, MINE])
     reach_shapes: Sequence[Shape] = REACH_SHAPES
+    large_shape: Shape | None = LARGE
     quick_samples: Sequence[tuple[Shape, int]] = [((2, 3), 48), ((3, 2), 48), ((1, 1), 2), ((5, 8), 8), ((9, 11), 16)]
 
     def count(self, shape: Shape) -> int:
@@ -183,6 +184,17 @@ class Placing(Task[Shape]):
                 is_excused = min(shape) == 1 if failure.fault else failure.way == "few"
                 if shape == self.reach_shapes[-1] or not is_excused:
                     raise
+        if self.large_shape:
+            self._check_reach_when_large(function, self.large_shape)
+
+    def _check_reach_when_large(self, function: StudentFunction, shape: Shape) -> None:
+        """Every square would take too many boards, so they are drawn only if a row or a column is missed."""
+        found = self.sample(function, shape, LARGE_BOARDS)
+        masks, (rows, cols) = [placed.mask or b"" for placed in found], shape
+        in_rows = all(any(1 in mask[row * cols : (row + 1) * cols] for mask in masks) for row in range(rows))
+        in_cols = all(any(1 in mask[col::cols] for mask in masks) for col in range(cols))
+        if not (in_rows and in_cols) and found[0].total >= self.count(shape) - MOST_LOST_ON_LARGE:
+            self.check_reach_on(function, shape)
 
     def check_reach_on(self, function: StudentFunction, shape: Shape) -> None:
         """Draws boards until every square has had its least share, or one has provably had less."""

@@ -6,7 +6,7 @@ import string
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, product
 from typing import Any
 
 from grader.diagnosis.task import Task
@@ -150,17 +150,24 @@ class ShowBoard(Printing):
         if printed == wanted:
             return True
         lines = [line for line in lines_of(_TERMINAL_CODE.sub("", printed)) if digits_of(line)]
-        rulers = {"".join(str(n + first) for n in range(len(board[0]))) for first in (0, 1)}
+        rulers = {form for first in (0, 1) for form in _rulers(range(first, first + len(board[0])))}
+        rulers.add(f"{len(board)}{len(board[0])}")  # the size, as a heading
         is_aside = [bool(re.search(r"[^\W\d_]", line)) or digits_of(line) in rulers for line in lines]
-        digits, flat = [digits_of(line) for line in lines], digits_of(wanted)
-        numbered = [[f"{n + first}{row}" for n, row in enumerate(wanted.split())] for first in (0, 1)]
+        digits, rows = [digits_of(line) for line in lines], wanted.split()
+        labels = [(0, "{}"), (1, "{}"), (0, "{:02}"), (1, "{:02}")]
+        numbered = [[form.format(n) + row for n, row in enumerate(rows, first)] for first, form in labels]
         for start in range(min(len(lines), 8)):
             lengths = list(accumulate(map(len, digits[start:])))
-            for target in (flat, *map("".join, numbered)):
+            for target in map("".join, (rows, *numbered)):
                 end = start + lengths.index(len(target)) + 1 if len(target) in lengths else start
                 if "".join(digits[start:end]) == target and all(is_aside[:start] + is_aside[end:]):
                     return True
         return False
+
+
+def _rulers(numbers: range) -> list[str]:
+    """The digits of a line of column numbers: plain, padded, or the last digit of each."""
+    return ["".join(map(form, numbers)) for form in (str, "{:02}".format, lambda n: str(n % 10))]
 
 
 class ShowStats(Printing):
@@ -194,13 +201,16 @@ def mentions(tallies: dict[int, int], printed: str) -> bool:
     """Each value with its count in either order, or just the counts in order, whatever words are between."""
     pairs = [(str(value), str(count)) for value, count in tallies.items()]
     numbers = numbers_of(printed)[-400:]
-    size = 2 * len(pairs)
     if numbers[::2] == [str(value) for value in range(10)] and len(numbers) == 20:
         return list(zip(numbers[::2], numbers[1::2], strict=True)) == pairs
-    for start in range(len(numbers) - size + 1):
-        first, second = numbers[start : start + size : 2], numbers[start + 1 : start + size : 2]
-        if pairs in (sorted(zip(first, second, strict=True)), sorted(zip(second, first, strict=True))):
+    if digits_of(printed) == "".join(map("".join, pairs)):  # run together
+        return True
+    for stride, start in product((2, 3, 4), range(len(numbers))):  # a percentage or a total may follow each
+        first, second = (numbers[start + offset :: stride][: len(pairs)] for offset in (0, 1))
+        if pairs in (sorted(zip(first, second, strict=False)), sorted(zip(second, first, strict=False))):
             return True
-    # Here a value may be written as a word, such as "empty" or "mines".
-    in_order = ["".join(form.format(*pair) for pair in pairs) for form in ("(?: {0})? {1}", " {1}(?: {0})?")]
-    return any(re.search(f"{pattern} ", f" {' '.join(numbers)} ") for pattern in in_order)
+    # Here a value may be written as a word, such as "empty" or "mines", and the mines may come first.
+    orders = pairs, pairs[-1:] + pairs[:-1]
+    forms = "(?: {0})? {1}", " {1}(?: {0})?"
+    patterns = ("".join(form.format(*pair) for pair in order) for form, order in product(forms, orders))
+    return any(re.search(f"{pattern} ", f" {' '.join(numbers)} ") for pattern in patterns)

@@ -59,7 +59,11 @@ def dig_set(seed: int) -> list[Dig]:
         start = chance.choice([square for square in safe if square in blank.zeros()] or safe)
         marked = frozenset(chance.sample(boards.squares(shape), shape[0])) - {start}
         digs += [blank._replace(start=start), Dig(blank.board, marked, start)]
-    digs.append(Dig(boards.with_mines((20, 20), [(19, 19)]), frozenset(), (0, 0)))
+    # Long spreads in every direction, which no fixed number of sweeps over the board completes.
+    walls = {(row, col) for row in range(1, 13, 2) for col in range(13) if col != (12 if row % 4 == 1 else 0)}
+    for maze in (walls, {(col, row) for row, col in walls}):
+        digs += [Dig(boards.with_mines((13, 13), []), frozenset(maze), start) for start in ((0, 0), (12, 12))]
+    digs.append(Dig(boards.with_mines((20, 20), [(0, 0)]), frozenset(), (19, 19)))
     return sorted(digs, key=lambda dig: boards.size_of(dig.picture()))
 
 

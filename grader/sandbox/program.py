@@ -5,11 +5,13 @@ import __future__
 import ast
 import sys
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from types import CodeType
 
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+from grader.sandbox.demos import restoring_functions, with_guarded_imports
+from grader.sandbox.scopes import bound_names, free_names, names_in
+
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 
 
@@ -50,11 +52,11 @@ class Program:
             definitions = [statement for statement in module.statements if isinstance(statement, _DEFINITIONS)]
             others = {index: node for index, node in enumerate(module.statements) if node not in definitions}
             data = {bound for statement in others.values() for bound in bound_names(statement)}
-            needed = data if name != self.main else data & set().union(*map(_free_names, definitions))
+            needed = data if name != self.main else data & set().union(*map(free_names, definitions))
             for statement in reversed(others.values()):
                 if bound_names(statement) & needed:
-                    needed |= _names(statement) & data
-            demos = [index for index, node in others.items() if not (_names(node) | bound_names(node)) & needed]
+                    needed |= names_in(statement) & data
+            demos = [index for index, node in others.items() if not (names_in(node) | bound_names(node)) & needed]
             program = program.with_code(name, dict.fromkeys(demos))
         return program
 
@@ -75,55 +77,20 @@ def could_hang(statement: ast.stmt) -> bool:
     return not (isinstance(statement, ast.Expr | ast.Assign) and isinstance(statement.value, ast.Constant))
 
 
-def bound_names(statement: ast.AST) -> set[str]:
-    """The names that a statement binds in its own scope."""
-    if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-        return {statement.name}
-    if isinstance(statement, ast.alias):
-        return {statement.asname or statement.name.partition(".")[0]}
-    if isinstance(statement, ast.Name) and isinstance(statement.ctx, ast.Store):
-        return {statement.id}
-    return {name for child in ast.iter_child_nodes(statement) for name in bound_names(child)}
-
-
 def _compile_module(file: str, text: str) -> Module:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             # Whole first: this refuses nesting so deep that building the tree would crash.
             flags = compile(text, file, "exec", dont_inherit=True).co_flags & __future__.annotations.compiler_flag
-            statements = tuple(_with_guarded_imports(ast.parse(text, file)))
+            tree = ast.parse(text, file)
+        statements = (*with_guarded_imports(tree), *restoring_functions(tree))
         module = Module(file, text, statements, flags=flags)
         return replace(module, code=tuple(map(module.compile, statements)))
     except SyntaxError as error:
         return Module(file, text, error=error)
     except (ValueError, RecursionError, MemoryError) as error:
         return Module(file, text, error=SyntaxError(str(error) or "the code is nested too deeply"))
-
-
-def _with_guarded_imports(tree: ast.Module) -> Iterator[ast.stmt]:
-    """An import under `if __name__ == "__main__"` that the functions rely on is run all the same."""
-    for statement in tree.body:
-        yield statement
-        if isinstance(statement, ast.If) and "__name__" in _names(statement.test):
-            used = {name for node in ast.walk(tree) if isinstance(node, _FUNCTIONS) for name in _names(node)}
-            unbound = used - {name for other in tree.body if other is not statement for name in bound_names(other)}
-            for inner in statement.body:
-                if isinstance(inner, ast.Import | ast.ImportFrom) and bound_names(inner) & (unbound | {"*"}):
-                    yield inner
-
-
-def _names(tree: ast.AST) -> set[str]:
-    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
-
-
-def _free_names(definition: ast.stmt) -> set[str]:
-    """The names that a definition may read from its module."""
-    nodes = list(ast.walk(definition))
-    declared = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
-    local = {node.arg for node in nodes if isinstance(node, ast.arg)}
-    local |= {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
-    return (_names(definition) - local) | declared
 
 
 def _is_meant(name: str, modules: dict[str, Module]) -> bool:

@@ -80,7 +80,7 @@ def test_the_count_check_all_but_never_fails_mines_that_merely_coincide(unevenne
 def test_the_variety_and_reach_checks_all_but_never_fail_a_placer_within_the_rule():
     assert 0.91 ** (placing.TRIES_FOR_VARIETY - 1) < 1e-10
     looks = log(2 * placing.MOST_EXPECTED_HITS / 0.1) / log(1.3)
-    assert sum(rows * cols for rows, cols in placing.REACH_SHAPES) * looks * placing.UNLIKELY < 1e-9
+    assert sum(rows * cols for rows, cols in [*placing.REACH_SHAPES, placing.LARGE]) * looks * placing.UNLIKELY < 1e-9
 
 
 def test_chernoffs_bound_is_a_bound():

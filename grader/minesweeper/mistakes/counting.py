@@ -11,7 +11,6 @@ from typing import Any
 
 from grader.diagnosis.finding import UNRECOGNIZED, Finding, Place
 from grader.diagnosis.lab import Lab
-from grader.diagnosis.source import names_in
 from grader.minesweeper import boards
 from grader.minesweeper.boards import MINE, Board, Shape
 from grader.minesweeper.counting import REGIONS, Counting, CountsByColumn, Seen
@@ -20,6 +19,7 @@ from grader.minesweeper.mistakes.sizes import Sizes
 from grader.minesweeper.mistakes.sums import Sums
 from grader.minesweeper.mistakes.survey import Reading, Survey, near_mines
 from grader.sandbox.failure import Failure
+from grader.sandbox.scopes import names_in
 
 _ALSO_FROM_A_WRONG_SIZE = (UNRECOGNIZED, "stops-early", "border-case-wrong")
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from grader.diagnosis.finding import Finding, Place
 from grader.diagnosis.lab import Lab, place_of
-from grader.diagnosis.source import names_in
 from grader.minesweeper.boards import is_unchanged
 from grader.sandbox.failure import Failure
+from grader.sandbox.scopes import names_in
 
 
 def cells(grid: Any) -> Iterator[Any]:

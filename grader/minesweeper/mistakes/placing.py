@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from grader.diagnosis.finding import Finding, Place
+from grader.diagnosis.finding import UNRECOGNIZED, Finding, Place
 from grader.diagnosis.lab import Lab
 from grader.diagnosis.source import called_name, is_number
 from grader.minesweeper import boards
@@ -88,6 +88,9 @@ class Placer:
         totals = {shape: Counter(placed.total for placed in series) for shape, series in usable.items()}
         most = {shape: max(counts) for shape, counts in totals.items()}
         failure = self._failed("few", "many")
+        if most[home] > 3 * self._task.count(home) and len(totals[home]) > 1 and min(totals[home]) % home[0] == 0:
+            yield Finding(UNRECOGNIZED, failure, "Far too many squares hold a mine.")  # as when the rows are one list
+            return
         if len(totals[home]) > 1:
             mean = sum(totals[home].elements()) / totals[home].total()
             collisions = most[home] * (most[home] - 1) / (2 * home[0] * home[1])

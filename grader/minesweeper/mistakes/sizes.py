@@ -43,6 +43,7 @@ class Sizes:
     def other_shapes(self) -> list[Finding]:
         """With another mistake on square boards, only a new crash tells of the shape."""
         square = [failure for shape in _SQUARES[:3] if (failure := self._at(shape))]
+        square += [failure for failure in self._lab.failures if _is_on_a_square_board(failure)]
         if any(failure.fault for failure in square):
             return []
 
@@ -84,6 +85,12 @@ class Sizes:
     def _one_size_for_both(self) -> Place | None:
         lengths = list(self._lab.source.find(ast.Call, lambda call: called_name(call) == "len"))
         return lengths[0][0] if len(lengths) == 1 else None
+
+
+def _is_on_a_square_board(failure: Failure) -> bool:
+    """A placer's case is a shape, and its random failures say nothing about shapes."""
+    is_board = isinstance(failure.case[0], tuple)
+    return is_board and len(failure.case) == len(failure.case[0]) > 2
 
 
 def _overruns(failure: Failure | None) -> bool:

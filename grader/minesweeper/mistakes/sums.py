@@ -7,12 +7,13 @@ from typing import Any
 
 from grader.diagnosis.finding import UNRECOGNIZED, Finding, Place
 from grader.diagnosis.lab import Lab
-from grader.diagnosis.source import called_name, is_number, names_in
+from grader.diagnosis.source import called_name, is_number
 from grader.minesweeper.boards import MINE, Board
 from grader.minesweeper.counting import CountsByColumn
 from grader.minesweeper.mistakes.borders import border_mistakes, wrap
 from grader.minesweeper.mistakes.survey import AROUND, Reading, Step, Survey, near_mines
 from grader.sandbox.failure import Failure
+from grader.sandbox.scopes import names_in
 
 _DIRECTIONS = {
     (-1, -1): "above and to the left", (-1, 0): "above", (-1, 1): "above and to the right", (0, -1): "to the left",

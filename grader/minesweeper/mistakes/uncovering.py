@@ -34,7 +34,7 @@ def explain(lab: Lab[Dig]) -> list[Finding]:
         return _revisits(lab, first)
     if first.way == "input":
         return [effects.changed_input(lab, first, 2)]
-    digs = task.cases(lab.function.seed)[:-3]
+    digs = [dig for dig in task.cases(lab.function.seed) if len(dig.board) < 10]
     outcomes = lab.function.each(map(task.arguments, digs), stop=False)
     opened = {dig: task.uncovered(dig, outcome) for dig, outcome in zip(digs, outcomes, strict=False)}
     wrong = [dig for dig, squares in opened.items() if squares != dig.opened()]
@@ -42,7 +42,8 @@ def explain(lab: Lab[Dig]) -> list[Finding]:
         if wrong and all(_predicted(dig, rules) == opened[dig] for dig in (*wrong, *opened)):
             names = {_RULES[rule]: rule for rule in rules}
             return [Finding(id, _showing(lab, wrong, rule), guess=_likely_line(lab, id)) for id, rule in names.items()]
-    if wrong and all(len(dig.board) != len(dig.board[0]) for dig in wrong):
+    is_plain = first.fault or boards.size_of(first.case.board)[0] <= 6  # larger boards fail for many reasons
+    if wrong and is_plain and all(len(dig.board) != len(dig.board[0]) for dig in wrong):
         return [Finding("rows-cols-mixed", first, guess=place_of_fault(first.fault))]
     for dig in wrong:
         if (opened[dig] or set()) - dig.opened() and (events := lab.negative_indexes(dig)):
@@ -79,7 +80,7 @@ def _revisits(lab: Lab[Dig], failure: Failure) -> list[Finding]:
     recursion = failure.fault and failure.fault.type == "RecursionError"
     if not (goes_on or recursion) or (lab.task.attempt(lab.function, numbered).fault and not recursion):
         return []
-    return [Finding("flood-no-visited-check", failure, guess=_spreading_call(lab))]
+    return [Finding("flood-no-visited-check", failure, place=_spreading_call(lab))]
 
 
 def _spreading_call(lab: Lab[Dig]) -> Place | None:

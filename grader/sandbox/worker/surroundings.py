@@ -14,6 +14,7 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 from grader.sandbox.worker import faults
+from grader.sandbox.worker.no_screen import NoScreen
 from grader.sandbox.worker.programs import refuse_programs
 
 _EPOCH = 1_700_000_000
@@ -53,6 +54,7 @@ class Surroundings:
     def install(self) -> None:
         sys.modules["builtins"] = self._builtins_module
         sys.modules["_tkinter"] = None  # type: ignore[assignment]  # no window may open
+        sys.meta_path.insert(0, NoScreen())
         sys.modules["_wmi"] = None  # type: ignore[assignment]  # `platform` would wait on a Windows service
         sys.stdin = _Keyboard(self._ask)
 
@@ -105,12 +107,15 @@ class Surroundings:
             def now(cls, tz: Any = None) -> Any:
                 return cls.fromtimestamp(read(), tz)
 
+            utcnow = today = now
+
         def on_this_clock(convert: Callable[[float], Any]) -> Any:
             return lambda seconds=None: convert(read() if seconds is None else seconds)
 
         vars(time).update({name: on_this_clock(getattr(time, name)) for name in ("localtime", "gmtime", "ctime")})
         vars(time).update(time=read, time_ns=lambda: int(read() * 1e6) * 1000 + self._entropy.randrange(1000))
-        vars(time)["sleep"] = sleep
+        strftime = time.strftime
+        vars(time).update(sleep=sleep, strftime=lambda form, when=None: strftime(form, when or time.localtime()))
         if hasattr(signal, "alarm"):  # a real one would ring in whichever function happened to be running
             vars(signal).update(alarm=lambda seconds: 0, setitimer=lambda *_: (0.0, 0.0))
         Moment.__name__ = Moment.__qualname__ = "datetime"
