@@ -5,7 +5,6 @@ import os
 import sys
 import tempfile
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 
 from grader.assignment import Assignment
@@ -16,10 +15,10 @@ from grader.course.batch import Batch
 from grader.course.download import read_download
 from grader.course.feedback import feedback_zip
 from grader.course.gradebook import Gradebook, fill, read_gradebook
+from grader.course.lateness import deadline
 from grader.course.matching import match
 from grader.course.output import Output
 from grader.course.students import roster_order
-from grader.course.times import read_typed_time
 from grader.course.unpacking import Unpacker
 from grader.errors import UsageError
 from grader.reports.class_page import render_class_page
@@ -37,7 +36,7 @@ def run(options: argparse.Namespace) -> int:
     source = options.submissions or _sample_class(assignment)
     output = Output(options.out or Path("graded" if options.submissions else "graded-sample"), assignment.name)
     output.check_apart_from(source)
-    due = _deadline(options.due, assignment)
+    due = deadline(assignment.late, options.due)
     if options.column and not options.gradebook:
         raise UsageError("--column names a column of a gradebook. Give --gradebook too.")
     book = options.gradebook and read_gradebook(options.gradebook, options.column, assignment)
@@ -80,14 +79,6 @@ def _sample_class(assignment: Assignment) -> Path:
     if not (assignment.folder / _SAMPLE).is_dir():
         raise UsageError(f"{assignment.name} has no sample class. Name a folder or zip of submissions.")
     return assignment.folder / _SAMPLE
-
-
-def _deadline(given: str | None, assignment: Assignment) -> datetime | None:
-    text = assignment.late.due if given is None else given
-    try:
-        return None if text is None else read_typed_time(text)
-    except ValueError as problem:
-        raise UsageError(f"{'`late.due` in assignment.toml' if given is None else '--due'}: {problem}.") from None
 
 
 def _adjustments_file(options: argparse.Namespace, source: Path, output: Output) -> tuple[Path | None, list[Notice]]:

@@ -5,12 +5,14 @@ import argparse
 from grader.assignment_file import load_assignment
 from grader.bundles.files import write_zip
 from grader.bundles.gradescope import autograder_files
+from grader.course.lateness import deadline
 from grader.errors import UsageError
 from grader.reports.text import counted
 
 
 def run(options: argparse.Namespace) -> int:
     assignment = load_assignment(options.assignment)
+    deadline(assignment.late)  # a doubtful one is questioned now, before students see it
     if options.out.suffix.lower() != ".zip":
         raise UsageError(f"Gradescope takes a zip, so --out must end in .zip, and {options.out} does not.")
     write_zip(options.out, autograder_files(assignment))

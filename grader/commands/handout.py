@@ -9,6 +9,7 @@ from pathlib import Path
 from grader.assignment_file import load_assignment
 from grader.bundles.files import within, write_folder, write_zip
 from grader.bundles.handout import MACHINERY, handout_files
+from grader.course.lateness import deadline
 from grader.errors import UsageError
 
 _CHECKSUMS = f"{MACHINERY}/checksums.json"
@@ -16,6 +17,7 @@ _CHECKSUMS = f"{MACHINERY}/checksums.json"
 
 def run(options: argparse.Namespace) -> int:
     assignment = load_assignment(options.assignment)
+    deadline(assignment.late)  # a doubtful one is questioned now, before students see it
     out: Path = options.out
     if out.resolve().is_relative_to(assignment.starter):
         raise UsageError(f"{out} is inside the starter, so every later handout would hold it. Choose another --out.")

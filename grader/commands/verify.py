@@ -8,6 +8,7 @@ from dataclasses import replace
 from grader import DEFAULT_SEED
 from grader.assignment import Assignment
 from grader.assignment_file import load_assignment
+from grader.course.lateness import deadline
 from grader.engine.grading import Grader, error_result
 from grader.engine.pool import Job, run_pool
 from grader.errors import GraderError, UsageError
@@ -22,6 +23,7 @@ _SAMPLES_PER_PROCESS = 12  # fewer are graded sooner than another process starts
 
 def run(options: argparse.Namespace) -> int:
     assignment = load_assignment(options.assignment)
+    deadline(assignment.late)  # a doubtful one is questioned now, before students see it
     _demand_files(assignment)
     solution = Sample("the solution", assignment.solution)
     starter = Sample("the starter", assignment.starter, loses=tuple(check.id for check in assignment.checks))

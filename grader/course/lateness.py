@@ -5,10 +5,21 @@ from dataclasses import replace
 from datetime import datetime, timedelta, timezone
 
 from grader.assignment import LatePolicy
+from grader.course.times import read_typed_time
+from grader.errors import UsageError
 from grader.reports.text import counted
 from grader.result import Flag, Result, Step
 
 _DAY = timedelta(days=1)
+
+
+def deadline(policy: LatePolicy, given: str | None = None) -> datetime | None:
+    """`given` is --due, which replaces the policy's. A deadline that is not certain is refused."""
+    text = policy.due if given is None else given
+    try:
+        return None if text is None else read_typed_time(text)
+    except ValueError as problem:
+        raise UsageError(f"{'`late.due` in assignment.toml' if given is None else '--due'}: {problem}.") from None
 
 
 def apply_lateness(result: Result, policy: LatePolicy, submitted: datetime | None, due: datetime | None) -> Result:

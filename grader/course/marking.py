@@ -47,7 +47,8 @@ def mark(grader: Grader, unpacker: Unpacker, student: Student, adjustment: Adjus
 
 def finished(result: Result, student: Student, adjustment: Adjustment, assignment: Assignment) -> Result:
     flags = student.flags + result.flags
-    result = replace(result, name=student.name or result.name, flags=flags, comment=adjustment.comment)
+    name = student.name or result.name or student.rough_name
+    result = replace(result, name=name, flags=flags, comment=adjustment.comment)
     if adjustment.score is None:
         return result
     if result.status == "missing":

@@ -32,6 +32,7 @@ class Student:
     nicknames: tuple[str, ...] = ()  # what else the download calls them
     feedback: tuple[str, ...] = ()  # the paths in a feedback zip by which the LMS finds them
     flags: tuple[Flag, ...] = ()
+    rough_name: str = ""  # such as "okaformira", shown when nothing gives a proper name
 
 
 def folded(text: str) -> str:

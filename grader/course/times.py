@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 _EXAMPLE = "2026-03-06T23:59-05:00 or 2026-03-06 23:59 America/New_York"
 _TYPED = re.compile(
-    r"(\d{4})-?(\d\d)-?(\d\d)[T ] ?(\d\d?):?(\d\d)(?::?(\d\d)(?:[.,]\d+)?)? ?(?P<half>[AP]M\b)?"
+    r"([1-9]\d{3})-?(\d\d)-?(\d\d)[T ] ?(\d\d?):?(\d\d)(?::?(\d\d)(?:[.,]\d+)?)? ?(?P<half>[AP]M\b)?"
     r" ?(?P<offset>Z\b|[+-]\d\d(?::?[0-5]\d)?)? ?\[?(?P<zone>[A-Z][\w/+-]*)?\]?",
     re.IGNORECASE,
 )

@@ -146,7 +146,7 @@ def test_regrading_tells_the_changes_keeps_adjustments_and_leaves_nothing_stale(
 
 
 def test_adjustments_find_names_in_any_order_and_never_a_namesake(tmp_path, capsys):
-    folder = laid_out(tmp_path / "class", {"a_401_501_lab.docx": "x", "b_402_502_lab.docx": "x"})
+    folder = laid_out(tmp_path / "class", {"a_401_501_lab.docx": "x", "b_402_502_lab.docx": "x", "cy_409_9_a.pdf": ""})
     book = 'Student,ID,Section,Lab (1)\n"Roy, Ada",401,A,{}\nSam Lee,402,A,{}\n"Wu, Kim",404,A,{}\n'
     adjustments = "student,score,comment\nAda Roy,175,\nSam Lee,9,\nKim Wu,5,\n405,,Hello\n"
     export = write(tmp_path / "export.csv", book.format("", "", "") + "Sam Lee,403,A,\nBo,405,A,\n")
@@ -155,6 +155,7 @@ def test_adjustments_find_names_in_any_order_and_never_a_namesake(tmp_path, caps
     assert (tmp_path / "out" / "gradebook.csv").read_text(encoding="utf-8") == book.format(175, 0, 5)
     told = capsys.readouterr().out
     assert "could be 402 or 403" in told and "can be earned: 401" in told and "not applied: 405" in told
+    assert "not for certain: cy (409)" in told
 
 
 def test_a_shared_folder_loses_no_work_and_no_adjustments(tmp_path, monkeypatch, capsys):
@@ -222,6 +223,15 @@ def test_a_wrong_call_gets_one_message_and_changes_nothing(tmp_path, monkeypatch
     assert main(["grade", *arguments]) == 2
     (message,) = capsys.readouterr().err.splitlines()
     assert cause in message and tree(tmp_path) == before
+
+
+@pytest.mark.parametrize("due", ["2026-03-06 23:59", "0001-01-01T00:00+05:00"])
+@pytest.mark.parametrize("command", ["handout --out out", "gradescope --out out.zip", "verify"])
+def test_a_doubtful_deadline_is_questioned_before_it_is_handed_out(tmp_path, monkeypatch, capsys, command, due):
+    spec = spec_with(tmp_path / "spec", f'\n[late]\ndue = "{due}"\n')
+    monkeypatch.chdir(tmp_path)
+    assert main([*command.split(), "--assignment", str(spec)]) == 2
+    assert "`late.due`" in capsys.readouterr().err and list(tmp_path.iterdir()) == [spec]
 
 
 def test_an_older_python_and_gaps_in_confinement_are_told(tmp_path, monkeypatch, capsys):

@@ -46,7 +46,8 @@ def _student(name: str, user: str, uploads: list[tuple[re.Match[str], Entry]]) -
         label = re.sub(r"^\d+$", "student", name.replace("_", ""))
         kind = "zip" if match["file"].lower().endswith(".zip") else "txt"
         feedback.append("_".join(filter(None, (label, user, match["attachment"], f"feedback.{kind}"))))
-    return Student(user, (attempt,), system=NAME, nicknames=(name, f"{name}_{user}"), feedback=tuple(feedback))
+    nicknames = (name, f"{name}_{user}")
+    return Student(user, (attempt,), system=NAME, nicknames=nicknames, feedback=tuple(feedback), rough_name=name)
 
 
 def _as_named(uploads: list[tuple[re.Match[str], Entry]]) -> tuple[Entry, ...]:
