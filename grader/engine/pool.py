@@ -170,4 +170,4 @@ def _serve(job: Job[Any, Any], home: str, connection: Any, lifeline: Any, not_ou
     except Exception as error:
         is_usage = isinstance(error, UsageError)
         with contextlib.suppress(OSError):
-            connection.send(("usage", str(error)) if is_usage else ("lost", f"The grader failed: {error!r}"))
+            connection.send(("usage", str(error)) if is_usage else ("lost", repr(error)))
