@@ -25,6 +25,9 @@ def explain(lab: Lab[Shape]) -> list[Finding]:
     placer = Placer(lab, lab.task)
     if found := placer.float_crash():
         return found
+    fault = placer.series(_SQUARES[-1])[-1].outcome.fault
+    if fault and fault.kind == "cpu":
+        return []  # it hangs even with room to spare, and every further shape would hang too
     sizes = Sizes(lab, placer.failure_at)
     found = sizes.hardcoded() if any(failure.fault or failure.way == "reach" for failure in lab.failures) else []
     if found:
