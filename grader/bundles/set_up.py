@@ -34,6 +34,8 @@ def ready_python(folder: str, package_list: str, pip_arguments: list[str]) -> st
         print("Setting up. This happens once, and needs the internet...", file=sys.stderr, flush=True)
         try:
             _install(folder, python, pip_arguments)
+            if "--editable" not in pip_arguments:
+                _keep_one_link(python)
             open(done, "w").close()
         except OSError as error:
             raise SetUpError(f"Cannot set up in {folder}: {error.strerror}. Work in a folder of your own.") from None
@@ -67,6 +69,16 @@ def _install(folder: str, python: str, pip_arguments: list[str]) -> None:
         )
     # pip compiles what it installs, and the kit itself is used where it lies.
     succeeds(python, "-I", "-m", "compileall", "-q", os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+
+
+def _keep_one_link(python: str) -> None:
+    """Students zip their whole folder, and many tools then store a copy of Python for each link to it."""
+    if os.path.islink(python):
+        real = os.path.realpath(python)
+        for entry in os.scandir(os.path.dirname(python)):
+            if entry.name.startswith("python") and entry.is_symlink():
+                os.remove(entry)
+        os.symlink(real, python)
 
 
 if __name__ == "__main__":

@@ -80,7 +80,7 @@ def run_pool(
 class _Member:
     def __init__(self, job: Job[Any, Any], others: list["_Member"]) -> None:
         # A fork is spared importing the kit again, but it must close its copies of our ends of the pipes.
-        forks = sys.platform == "linux" and threading.active_count() == 1 and not os.environ.get("MINEKIT_SPAWN")
+        forks = sys.platform == "linux" and not _thread._count() and not os.environ.get("MINEKIT_SPAWN")
         context: Any = multiprocessing.get_context("fork" if forks else "spawn")
         self.connection, theirs = context.Pipe()
         lifeline, self._lifeline = context.Pipe(duplex=False)

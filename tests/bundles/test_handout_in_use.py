@@ -107,7 +107,7 @@ def test_in_ci_it_annotates_and_leaves_the_files_that_the_workflows_name(machine
 
 def test_a_used_handout_can_be_zipped_whole_and_handed_in(machine, first_use, handout, tmp_path):
     write(first_use[0] / FILE, GOOD)
-    with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:
+    with zipfile.ZipFile(tmp_path / "all.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for path in first_use[0].rglob("*"):
             archive.write(path, path.relative_to(first_use[0].parent))
     assert machine.run(handout("library"), "python", "check.py", tmp_path / "all.zip").returncode == 0
