@@ -40,10 +40,6 @@ def bundle(command, assignment, out):
     return out
 
 
-def contents(folder):
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
 SETTINGS = """
 name = "doubling"
 title = "Twice <b>over"

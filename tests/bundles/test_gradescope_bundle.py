@@ -7,8 +7,8 @@ import subprocess
 import zipfile
 
 import pytest
-from fresh_machine import ANSWER, NAMES, OFFLINE, Machine, bundle, contents
-from kit import FILE, replacing, write
+from fresh_machine import ANSWER, NAMES, OFFLINE, Machine, bundle
+from kit import FILE, contents, replacing, write
 
 from grader.assignment_file import load_assignment
 

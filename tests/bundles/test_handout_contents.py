@@ -5,8 +5,8 @@ import subprocess
 import zipfile
 
 import pytest
-from fresh_machine import ANSWER, CHECKS, NAMES, SETTINGS, bundle, contents, hidden_spec
-from kit import ROOT, write
+from fresh_machine import ANSWER, CHECKS, NAMES, SETTINGS, bundle, hidden_spec
+from kit import ROOT, contents, write
 
 from grader.assignment_file import load_assignment
 from grader.cli import main

@@ -7,8 +7,8 @@ import subprocess
 import sys
 
 import pytest
-from fresh_machine import OFFLINE, contents
-from kit import FILE, GOOD, ROOT, write
+from fresh_machine import OFFLINE
+from kit import FILE, GOOD, ROOT, contents, write
 
 from grader.bundles import set_up
 

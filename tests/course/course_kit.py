@@ -1,11 +1,9 @@
 """Made-up downloads and summaries for the tests of `grade`."""
 
-import io
 import json
-import zipfile
 from email.message import EmailMessage
 
-from kit import FILE, GOOD, replacing, write
+from kit import FILE, GOOD, replacing, write, zipped
 
 from grader.assignment_file import load_assignment
 from grader.course.download import read_download
@@ -21,14 +19,6 @@ def signed(name, source=GOOD):
 
 
 UNSIGNED = signed("")
-
-
-def zipped(files):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
 
 
 def laid_out(folder, files):

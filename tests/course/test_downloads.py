@@ -3,10 +3,10 @@ import zipfile
 from datetime import datetime
 
 import pytest
-from course_kit import LIBRARY, UNSIGNED, blackboard_attempt, download_of, mailed, signed, students_of, zipped
+from course_kit import LIBRARY, UNSIGNED, blackboard_attempt, download_of, mailed, signed, students_of
 from hypothesis import given
 from hypothesis import strategies as st
-from kit import FILE, GOOD, write
+from kit import FILE, GOOD, write, zipped
 
 from grader.course import unpacking
 from grader.course.download import read_download

@@ -12,8 +12,8 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
-from course_kit import NO_STATS, blackboard_attempt, flags_of, laid_out, results_in, signed, zipped
-from kit import FILE, FULL, GOOD, ROOT, minekit, write
+from course_kit import NO_STATS, blackboard_attempt, flags_of, laid_out, results_in, signed
+from kit import FILE, FULL, GOOD, ROOT, contents, minekit, write, zipped
 
 from grader.cli import main
 from grader.commands import grade
@@ -28,10 +28,6 @@ def spec_with(folder, settings, before=""):
     text = (folder / "assignment.toml").read_text(encoding="utf-8").replace("packages = []", before or "packages = []")
     write(folder / "assignment.toml", text + settings)
     return folder
-
-
-def tree(folder):
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def feedback_in(path):
@@ -142,7 +138,7 @@ def test_regrading_tells_the_changes_keeps_adjustments_and_leaves_nothing_stale(
     assert "Scores that changed: o'neil [late]+1 0 -> 22\n" in run.stdout and "removed: gone" in run.stdout
     assert sorted(path.name for path in (out / "students").iterdir()) == ["kept", "o'neil [late]+1"]
     assert (out / "my notes.txt").exists() and not (out / "gradebook.csv").exists()
-    assert {name for name in tree(folder) if not name.startswith("results/")} == {"o'neil [late]+1.py", "kept.py"}
+    assert {name for name in contents(folder) if not name.startswith("results/")} == {"o'neil [late]+1.py", "kept.py"}
 
 
 def test_adjustments_find_names_in_any_order_and_never_a_namesake(tmp_path, capsys):
@@ -219,10 +215,10 @@ def test_running_again_completes_a_stopped_class(tmp_path, stop):
 def test_a_wrong_call_gets_one_message_and_changes_nothing(tmp_path, monkeypatch, capsys, arguments, cause):
     laid_out(tmp_path, {f"class/a/{FILE}": GOOD, "mine/grades.csv": "mine", "empty/.DS_Store": ""})
     monkeypatch.chdir(tmp_path)
-    before = tree(tmp_path)
+    before = contents(tmp_path)
     assert main(["grade", *arguments]) == 2
     (message,) = capsys.readouterr().err.splitlines()
-    assert cause in message and tree(tmp_path) == before
+    assert cause in message and contents(tmp_path) == before
 
 
 @pytest.mark.parametrize("due", ["2026-03-06 23:59", "0001-01-01T00:00+05:00"])

@@ -1,10 +1,8 @@
-import io
 import os
-import zipfile
 from dataclasses import replace
 
 import pytest
-from kit import FILE, GOOD, ROOT, write
+from kit import FILE, GOOD, ROOT, write, zipped
 
 from grader.assignment_file import load_assignment
 from grader.engine.grading import with_grader
@@ -18,14 +16,6 @@ STARTER = (ROOT / "starter/library" / FILE).read_text(encoding="utf-8")
 ACCENTED = "# Name: José Müller\n" + GOOD
 WINDOW = '"""The window."""\n\n\ndef show(size):\n    """Shows it."""\n    return size * 2\n'
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX links and pipes")
-
-
-def zipped(files):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
 
 
 @pytest.fixture

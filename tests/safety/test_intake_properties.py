@@ -5,9 +5,8 @@ import zipfile
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from kit import FILE, FULL, GOOD, minekit, write
+from kit import FILE, FULL, GOOD, minekit, write, zipped
 from sandbox_kit import read_results
-from test_intake import zipped
 
 from grader.decoding import decode
 from grader.intake import limits
