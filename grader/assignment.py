@@ -47,6 +47,10 @@ class LatePolicy:
     percent_per_day: float = 0
     tiers: tuple[LateTier, ...] = ()
 
+    @property
+    def costs_points(self) -> bool:
+        return bool(self.tiers or self.percent_per_day)
+
 
 @dataclass(frozen=True)
 class Assignment:

@@ -7,7 +7,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from grader import DEFAULT_SEED, locations
+from grader import locations
 from grader.assignment import Assignment
 from grader.assignment_file import load_assignment
 from grader.engine.grading import error_result, with_grader
@@ -39,7 +39,7 @@ def run(options: argparse.Namespace) -> int:
     return 3 if result.status == "error" else int(result.lost_points)
 
 
-def check_submission(path: Path, assignment: Assignment, out: Path, seed: int = DEFAULT_SEED) -> Result:
+def check_submission(path: Path, assignment: Assignment, out: Path, seed: int) -> Result:
     """Grades a file, a folder or a zip, and writes its reports into `out`."""
     _require_readable(path, assignment)
     if path.is_file() and os.path.realpath(path) in (os.path.realpath(out / name) for name in ("", *_OUTPUTS)):

@@ -48,8 +48,8 @@ def run(options: argparse.Namespace) -> int:
         unpacker = Unpacker(assignment, Path(scratch))
         download = read_download(source, unpacker, [output.path, *tables])
         seats, unmatched = roster.seat(download.students, book, lines)
-        has_policy = bool(assignment.late.tiers or assignment.late.percent_per_day)
-        notices += download.notices + unused + unmatched + roster.notices_on_times(seats, due, has_policy)
+        notices += download.notices + unused + unmatched
+        notices += roster.notices_on_times(seats, due, assignment.late.costs_points)
         notices += roster.notices_on_scores(seats, sum(check.points for check in assignment.checks))
         files = {"Class page": "index.html", "Grades": "grades.csv"}
         if book:

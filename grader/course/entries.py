@@ -10,6 +10,7 @@ from pathlib import Path
 
 from grader.errors import UsageError
 from grader.intake.kinds import is_clutter
+from grader.intake.limits import MAX_SOURCE_BYTES
 
 _DEEPEST, _LONGEST_NAME = 40, 500
 _UTF8_NAMES, _ENCRYPTED = 0x800, 0x1
@@ -51,7 +52,7 @@ class Entry:
         except Exception as error:  # each decompressor has errors of its own
             raise Unreadable("is damaged or cannot be read") from error
 
-    def peek(self, limit: int = 256 * 1024) -> bytes:
+    def peek(self, limit: int = MAX_SOURCE_BYTES) -> bytes:
         try:
             return self.read(limit)
         except Unreadable:

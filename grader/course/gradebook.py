@@ -75,7 +75,7 @@ def fill(book: Gradebook, summaries: Sequence[Summary], pairs: dict[str, list[Pe
     matched = {person.row.line for people in pairs.values() for person in people}
     for person in book.people:
         if person.row.line not in matched:
-            who = next(filter(None, (person.id, *person.logins)))
+            who = person.id_or_login
             told["In the gradebook, but with no submission"].append(f"{person.name} ({who})" if person.name else who)
     notices = [Notice(remark, tuple(dict.fromkeys(labels))) for remark, labels in told.items()]
     if summaries and column.maximum not in (None, summaries[0].max_score):

@@ -35,7 +35,7 @@ def mark(grader: Grader, unpacker: Unpacker, student: Student, adjustment: Adjus
         result = graded[number] = timed(submission, attempt, is_last=not graded)
         if result.status == "error":  # without this attempt's score, nobody knows which counts
             return result
-        if not (policy.tiers or policy.percent_per_day) or not any(flag.id == "late" for flag in result.flags):
+        if not policy.costs_points or not any(flag.id == "late" for flag in result.flags):
             break
     if not graded:
         nothing = Submission(problem="Nothing was handed in."), Attempt(())

@@ -39,7 +39,7 @@ def _absentees(book: Gradebook, taken: set[int], known: list[Student]) -> list[S
     ids = {folded(student.id) for student in known}
     absent = []
     for person in book.people:
-        id = next(filter(None, (person.id, *person.logins)))
+        id = person.id_or_login
         if person.row.line not in taken and folded(id) not in ids:
             ids.add(folded(id))
             absent.append(Student(id, (), person.name, book.sheet.system, person.logins))

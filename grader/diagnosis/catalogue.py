@@ -1,14 +1,10 @@
 """The wording of each named mistake, which is kept apart from its detection."""
 
-import sys
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
+from grader.settings import read_settings
 
 
 class Entry(NamedTuple):
@@ -20,5 +16,5 @@ class Entry(NamedTuple):
 
 @cache
 def catalogue() -> dict[str, Entry]:
-    entries = tomllib.loads(Path(__file__).with_name("mistakes.toml").read_text(encoding="utf-8"))
+    entries = read_settings(Path(__file__).with_name("mistakes.toml"), lambda top: top.values)
     return {id: Entry(**entry) for id, entry in entries.items()}

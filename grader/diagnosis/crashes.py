@@ -8,11 +8,11 @@ import sys
 from typing import Any
 
 from grader.diagnosis.finding import UNRECOGNIZED, Finding, Place
-from grader.diagnosis.source import Source, locals_of
+from grader.diagnosis.source import Source
 from grader.sandbox.failure import Failure
 from grader.sandbox.proxy import brief
 from grader.sandbox.replies import Fault, Opaque
-from grader.sandbox.scopes import names_in
+from grader.sandbox.scopes import locals_of, names_in
 
 _ARITHMETIC: dict[type, Any] = {
     ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul,

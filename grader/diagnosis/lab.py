@@ -46,6 +46,10 @@ class Lab(Generic[Case]):
             return self._runner.workers_lost > lost
         return True
 
+    def failure_by(self, *ways: str) -> Failure | None:
+        """The first of the checks' failures that went wrong in one of these ways."""
+        return next((failure for failure in self.failures if failure.way in ways), None)
+
     def failure_on(self, cases: Sequence[Case]) -> Failure | None:
         return self.task.first_failure(self.function, cases)
 
@@ -68,9 +72,9 @@ class Lab(Generic[Case]):
     def negative_indexes(self, case: Case) -> list[Event]:
         """Each use of a computed negative index or slice start."""
         program = self._program
-        for part in self.source.parts:
+        for part in filter(_is_definition, self.source.parts):
             code = program.modules[part.module].compile(_noting_indexes(part))
-            program = program.with_code(part.module, {part.position: code} if _is_definition(part) else {})
+            program = program.with_code(part.module, {part.position: code})
         outcome = self.task.attempt(self._probe(program.without_demos(), True), case, watch="quietly")
         return [event for event in outcome.events if event.kind.startswith("negative-")]
 

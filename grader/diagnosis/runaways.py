@@ -7,7 +7,6 @@ from grader.diagnosis.crashes import place_of_fault
 from grader.diagnosis.finding import UNRECOGNIZED, Finding, Place
 from grader.diagnosis.lab import Lab, place_of
 from grader.diagnosis.probe import OutOfBudget
-from grader.diagnosis.source import called_name
 from grader.sandbox.failure import Failure
 from grader.sandbox.replies import Fault
 
@@ -36,7 +35,7 @@ def explain_runaway(lab: Lab[Any], failure: Failure) -> Finding:
     if loop and kind != "died":
         name = _NAMES.get(kind, "endless-loop")
         return Finding(name, failure, f"The loop that starts on line {loop.line} was still going round.", loop)
-    if kind == "died" and stopped_at in lab.source.places(ast.Call, lambda call: called_name(call) in _EXITS):
+    if kind == "died" and stopped_at in lab.source.calls(*_EXITS):
         return Finding("exits", failure, place=stopped_at)
     if not outcome.fault:  # it is slow, or hangs only now and then
         loops = lab.source.places(ast.While)

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from grader.diagnosis.finding import Place
 from grader.sandbox.program import Program
-from grader.sandbox.scopes import bound_names, names_in
+from grader.sandbox.scopes import bound_names, locals_of, names_in
 
 Node = TypeVar("Node", bound=ast.AST)
 
@@ -52,13 +52,6 @@ def _parts(program: Program) -> list[Part]:
         for name, module in program.modules.items()
         for position, tree in enumerate(module.statements)
     ]
-
-
-def locals_of(tree: ast.AST) -> set[str]:
-    nodes = list(ast.walk(tree))
-    names = {node.arg for node in nodes if isinstance(node, ast.arg)}
-    names |= {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
-    return names - {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
 
 
 def called_name(call: ast.Call) -> str:
@@ -112,6 +105,13 @@ class Source:
 
     def places(self, kind: type[Node], test: Callable[[Node], object] = bool) -> list[Place]:
         return list(dict.fromkeys(place for place, _ in self.find(kind, test)))
+
+    def calls(self, *names: str) -> list[Place]:
+        """The lines that call a function or method with one of these names."""
+        return self.places(ast.Call, lambda call: called_name(call) in names)
+
+    def first_call(self, *names: str) -> Place | None:
+        return next(iter(self.calls(*names)), None)
 
     def loops_around(self, place: Place) -> list[Place]:
         """The loops that hold a line, or start on it, outermost first."""

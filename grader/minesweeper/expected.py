@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
-from grader.minesweeper.boards import MINE, Board, Shape, Square, mines_of, shape_of, squares
+from grader.minesweeper.boards import MINE, Board, Shape, Square, mines_of, packed, shape_of, squares
 
 RING = frozenset(base * 1j**turn for base in (1 + 0j, 1 + 1j) for turn in range(4))
 
@@ -31,7 +31,7 @@ def clued(board: Board) -> Board:
 
 @lru_cache(maxsize=256)
 def tallies(board: Board) -> tuple[int, ...]:
-    return tuple(map(b"".join(map(bytes, board)).count, range(MINE + 1)))
+    return tuple(map(packed(board).cells.count, range(MINE + 1)))
 
 
 def spread(

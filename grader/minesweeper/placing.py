@@ -103,7 +103,8 @@ class Placing(Task[Shape]):
         if outcome.fault or not boards.has_shape(outcome.args[0], shape):
             return Placed(None, (), outcome)
         cells = [value if type(value) is int else None for value in chain.from_iterable(outcome.args[0])]
-        strays = tuple(place for place, value in enumerate(cells) if value not in set(self.allowed_values))
+        allowed = set(self.allowed_values)
+        strays = tuple(place for place, value in enumerate(cells) if value not in allowed)
         return Placed(bytes(value == MINE for value in cells), strays, outcome, cells.count(MINE))
 
     def gather(self, function: StudentFunction, wanted: Mapping[Shape, int]) -> None:

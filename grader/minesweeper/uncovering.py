@@ -55,8 +55,9 @@ def dig_set(seed: int) -> list[Dig]:
     digs = [dig for text in _FIXED.split("|") if (dig := Dig.from_picture(boards.parse(text)))]
     for shape in _SHAPES:
         blank = Dig(boards.scattered(shape, 0.08, chance), frozenset(), (0, 0))
-        safe = [square for square in boards.squares(shape) if square not in boards.mines_of(blank.board)]
-        start = chance.choice([square for square in safe if square in blank.zeros()] or safe)
+        mines, zeros = boards.mines_of(blank.board), blank.zeros()
+        safe = [square for square in boards.squares(shape) if square not in mines]
+        start = chance.choice([square for square in safe if square in zeros] or safe)
         marked = frozenset(chance.sample(boards.squares(shape), shape[0])) - {start}
         digs += [blank._replace(start=start), Dig(blank.board, marked, start)]
     # Long spreads in every direction, which no fixed number of sweeps over the board completes.

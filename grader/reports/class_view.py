@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from grader.diagnosis.finding import UNRECOGNIZED
 from grader.reports.summary import Summary
 from grader.reports.text import points
 from grader.result import CheckResult, Mistake, Result
 
 _MOST_BARS = 24
-_UNNAMED = "unrecognized"
 _ATTENTION = {
     "grader-error": "Grader error",
     "missing": "Missing",
@@ -73,12 +73,12 @@ def common_mistakes(summaries: Sequence[Summary], result_of: ResultOf, samples: 
     who = {id: list({summary.student: summary for _, summary in cases}.values()) for id, cases in made.items()}
     clearest = {id: min(cases, key=lambda case: case[0].size) for id, cases in made.items()}
     common: list[Common] = []
-    for id in sorted(made, key=lambda id: (id == _UNNAMED, -len(who[id]), clearest[id][0].size)):
+    for id in sorted(made, key=lambda id: (id == UNRECOGNIZED, -len(who[id]), clearest[id][0].size)):
         slip, example = clearest[id]
         mistakes = result_of(example.folder).mistakes if len(common) < samples else ()
         sample = next((each for each in mistakes if (each.id, each.function) == (id, slip.function)), None)
         functions = sorted({slip.function for slip, _ in made[id] if slip.function})
-        common.append(Common("Faults with no name" if id == _UNNAMED else slip.title, functions, who[id], sample))
+        common.append(Common("Faults with no name" if id == UNRECOGNIZED else slip.title, functions, who[id], sample))
     return common
 
 

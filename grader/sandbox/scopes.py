@@ -1,6 +1,7 @@
 """Which names a piece of source binds and uses."""
 
 import ast
+from collections.abc import Iterable
 
 
 def bound_names(statement: ast.AST) -> set[str]:
@@ -18,10 +19,17 @@ def names_in(tree: ast.AST) -> set[str]:
     return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
 
 
+def locals_of(tree: ast.AST) -> set[str]:
+    nodes = list(ast.walk(tree))
+    names = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    names |= {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    return names - _declared_global(nodes)
+
+
 def free_names(definition: ast.stmt) -> set[str]:
     """The names that a definition may read from its module."""
-    nodes = list(ast.walk(definition))
-    declared = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
-    local = {node.arg for node in nodes if isinstance(node, ast.arg)}
-    local |= {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
-    return (names_in(definition) - local) | declared
+    return (names_in(definition) - locals_of(definition)) | _declared_global(ast.walk(definition))
+
+
+def _declared_global(nodes: Iterable[ast.AST]) -> set[str]:
+    return {name for node in nodes if isinstance(node, ast.Global) for name in node.names}

@@ -24,6 +24,10 @@ class Person:
     submitted: datetime | None = None
     locked: bool = False
 
+    @property
+    def id_or_login(self) -> str:
+        return next(filter(None, (self.id, *self.logins)))
+
 
 class Sheet(ABC):
     system: str

@@ -4,7 +4,6 @@ import ast
 
 from grader.diagnosis.finding import Finding, Place
 from grader.diagnosis.lab import Lab
-from grader.diagnosis.source import called_name
 from grader.minesweeper.boards import MINE, mines_of
 from grader.minesweeper.clicking import Game
 from grader.sandbox.failure import Failure
@@ -64,9 +63,7 @@ def _also_a_message(lab: Lab[Game], safe: Game, failure: Failure) -> list[Findin
 
 def _call(lab: Lab[Game], game: Game, method: str) -> Place | None:
     run = lab.lines_run(game)
-    return next(
-        (place for place in lab.source.places(ast.Call, lambda c: called_name(c) == method) if place in run), None
-    )
+    return next((place for place in lab.source.calls(method) if place in run), None)
 
 
 def _unmet_test(lab: Lab[Game], game: Game) -> Place | None:
@@ -78,5 +75,5 @@ def _unmet_test(lab: Lab[Game], game: Game) -> Place | None:
 def _only_for(lab: Lab[Game], game: Game, other: Game) -> Place | None:
     shared = lab.lines_run(other)
     own = [place for place in lab.lines_run(game) if place not in shared]
-    printing = [place for place in own if place in lab.source.places(ast.Call, lambda c: called_name(c) == "print")]
+    printing = [place for place in own if place in lab.source.calls("print")]
     return (printing or own)[-1] if own else None

@@ -27,7 +27,12 @@ _ALSO_FROM_A_WRONG_SIZE = (UNRECOGNIZED, "stops-early", "border-case-wrong")
 def explain(lab: Lab[Board]) -> list[Finding]:
     task = lab.task
     assert isinstance(task, Counting)
-    sizes = Sizes(lab, lambda shape: lab.failure_on(_crowded(shape)[:1]) or lab.failure_on(_crowded(shape)[1:]))
+
+    def failure_at(shape: Shape) -> Failure | None:
+        scattered, *lattices = _crowded(shape)
+        return lab.failure_on([scattered]) or lab.failure_on(lattices)
+
+    sizes = Sizes(lab, failure_at)
     found = sizes.hardcoded()
     cases = _probes(sizes.home)
     outcomes = lab.function.each(map(task.arguments, cases))

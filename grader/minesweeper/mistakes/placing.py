@@ -41,7 +41,7 @@ def explain(lab: Lab[Shape]) -> list[Finding]:
 class Placer:
     def __init__(self, lab: Lab[Shape], task: Placing) -> None:
         self._lab, self._task, self._source = lab, task, lab.source
-        self._draws = lab.source.places(ast.Call, lambda call: called_name(call) in _CHANCE)
+        self._draws = lab.source.calls(*_CHANCE)
 
     def series(self, shape: Shape, size: int = _BOARDS) -> list[Placed]:
         self._task.gather(self._lab.function, {shape: size})
@@ -90,7 +90,7 @@ class Placer:
     def _count_mistakes(self, usable: dict[Shape, list[Placed]], home: Shape) -> Iterator[Finding]:
         totals = {shape: Counter(placed.total for placed in series) for shape, series in usable.items()}
         most = {shape: max(counts) for shape, counts in totals.items()}
-        failure = self._failed("few", "many")
+        failure = self._lab.failure_by("few", "many")
         if most[home] > 3 * self._task.count(home) and len(totals[home]) > 1 and min(totals[home]) % home[0] == 0:
             yield Finding(UNRECOGNIZED, failure, "Far too many squares hold a mine.")  # as when the rows are one list
             return
@@ -140,9 +140,9 @@ class Placer:
             seeded = self._source.first(ast.Call, lambda call: called_name(call) in ("seed", "Random") and call.args)
             unused = self._source.first(ast.Expr, lambda node: isinstance(node.value, ast.Attribute | ast.Name))
             place = seeded or unused or (self._draws[0] if self._draws else self._store(home))
-            yield Finding("not-random", self._failed("same"), place=place)
+            yield Finding("not-random", self._lab.failure_by("same"), place=place)
             return
-        failure = self._failed("reach")
+        failure = self._lab.failure_by("reach")
         if not failure or failure.case[0] != failure.case[1]:  # a crash on a tiny board may have hidden it
             shape = next(shape for shape, series in usable.items() if any(placed.total for placed in series))
             is_due = any(each.fault for each in self._lab.failures)
@@ -154,14 +154,11 @@ class Placer:
             place = lines[0] if len(lines) == 1 else guess if len(usable) == 1 else None
             yield Finding("squares-never-mined", failure, place=place, guess=guess)
 
-    def _failed(self, *ways: str) -> Failure | None:
-        return next((failure for failure in self._lab.failures if failure.way in ways), None)
-
     def _store(self, shape: Shape) -> Place | None:
         return self._lab.line_that_changes(shape, lambda now: any(cell != 0 for cell in effects.cells(now[0])))
 
     def _true_division(self) -> Place | None:
-        rounded = self._source.places(ast.Call, lambda call: called_name(call) in ("int", "floor"))
+        rounded = self._source.calls("int", "floor")
         places = self._source.places(ast.BinOp, lambda node: isinstance(node.op, ast.Div) and is_number(node.right, 10))
         return next((place for place in places if place not in rounded), None)
 

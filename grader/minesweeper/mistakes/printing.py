@@ -41,17 +41,13 @@ def _explain(lab: Lab[Board], read: Callable[[Lab[Board], Board, str], Iterator[
     if outcome.fault:
         return found or _short_tally(lab, failure)
     if failure and not boards.is_unchanged(outcome.args[0], board):
-        found.append(effects.changed_input(lab, _with_way(lab, "input") or failure, 1))
+        found.append(effects.changed_input(lab, lab.failure_by("input") or failure, 1))
     if failure and not outcome.printed.strip() and outcome.returned:
         found.append(Finding("returns-instead-of-prints", place=place_of(lab.events(board, "returned")[-1])))
     elif failure and not (found and found[-1].id == "changes-input" and failure.way == "content"):
         found += read(lab, board, outcome.printed)
     names = {finding.id for finding in found}
     return found if names & {"hardcoded-size", "show-transposed", "changes-input"} else found + sizes.other_shapes()
-
-
-def _with_way(lab: Lab[Board], way: str) -> Failure | None:
-    return next((failure for failure in lab.failures if failure.way == way), None)
 
 
 def _short_tally(lab: Lab[Board], failure: Failure | None) -> list[Finding]:
@@ -79,7 +75,9 @@ def _board_mistakes(lab: Lab[Board], board: Board, printed: str) -> Iterator[Fin
     if shown is None:
         return
     if shown == turned:
-        yield Finding("show-transposed", guess=lab.source.first(ast.Subscript, _is_double) or _call(lab, "zip"))
+        yield Finding(
+            "show-transposed", guess=lab.source.first(ast.Subscript, _is_double) or lab.source.first_call("zip")
+        )
     elif shown != board:
         yield Finding("stops-early", seen="The last rows or columns are missing.", guess=_short_range(lab))
     lines = lines_of(printed)
@@ -87,7 +85,7 @@ def _board_mistakes(lab: Lab[Board], board: Board, printed: str) -> Iterator[Fin
     rows = [line for line in lines if line not in extra]
     if len(rows) == len(shown) + 1 and digits_of("".join(rows[1:])) == digits_of(task.wanted(shown)):
         extra.append(rows.pop(0))  # column numbers
-    form = _with_way(lab, "form")
+    form = lab.failure_by("form")
     if extra or digits_of("".join(rows)) != digits_of(task.wanted(shown)):
         yield Finding("extra-output", form, place=_printer(lab, board, lambda text: _is_in(text, extra)))
     if any(re.search(r"[\[(]'?[0-9]'?,", line) for line in rows):
@@ -128,7 +126,7 @@ def _stats_mistakes(lab: Lab[Board], board: Board, printed: str) -> Iterator[Fin
 
 
 def _stats_form_mistake(lab: Lab[Board], board: Board, printed: str, values: list[int]) -> Finding:
-    lines, failure = lines_of(printed), _with_way(lab, "form")
+    lines, failure = lines_of(printed), lab.failure_by("form")
     extra = [line for line in lines if not re.search(r"[0-9] tiles =", line)]
     rest = "\n".join(line for line in lines if line not in extra)
     if values and re.search(rf"(^|\n){stats_form(values).pattern}$", rest):
@@ -184,7 +182,3 @@ def _short_range(lab: Lab[Board]) -> Place | None:
 
 def _is_double(node: ast.Subscript) -> bool:
     return isinstance(node.value, ast.Subscript)
-
-
-def _call(lab: Lab[Board], name: str) -> Place | None:
-    return lab.source.first(ast.Call, lambda call: called_name(call) == name)

@@ -1,7 +1,7 @@
 """Mistakes that show in which shapes of board a function can handle."""
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 from itertools import product
 from typing import Any
@@ -29,12 +29,12 @@ class Sizes:
         failures = [failure for shape in _SQUARES if (failure := self._at(shape))]
         if not failures:
             return []
-        numbers = dict(self._written_sizes())
+        numbers = self._written_sizes()
         lengths = list(numbers)[:6]
         for shape in sorted(product(lengths, lengths), key=lambda shape: (sum(shape), shape)):
             here, larger = self._at(shape), self._at((shape[0] + 3, shape[1] + 3))
             smaller = [self._at((shape[0] - 1, shape[1] - 1)), self._at((2, 2))]
-            if (not here and larger) or (not _overruns(here) and all(map(_overruns, smaller)) and _ran(here)):
+            if (not here and larger) or (_ran(here) and all(map(_overruns, smaller))):
                 self.home = shape
                 seen = "" if here else f"It is right on a board of {shape_words(shape)}."
                 return [Finding("hardcoded-size", failures[0], seen, numbers[shape[0]])]
@@ -67,7 +67,7 @@ class Sizes:
             return [Finding(UNRECOGNIZED, failure, "It is right on the smaller boards that were tried.")]
         return []
 
-    def _written_sizes(self) -> Iterator[tuple[int, Place]]:
+    def _written_sizes(self) -> dict[int, Place]:
         source = self._lab.source
         not_sizes = {node.value for _, node in source.find(ast.Assign, lambda node: is_number(node.value, MINE))}
         not_sizes |= {
@@ -80,7 +80,7 @@ class Sizes:
         found = [(node.value, place) for place, node in source.find(ast.Constant) if node not in not_sizes]
         sizes = [(value, place) for value, place in found if type(value) is int and 3 <= value <= 30]
         first = dict(reversed([*sizes, *((value + 1, place) for value, place in sizes)]))
-        return iter(sorted(first.items(), key=lambda item: (item not in sizes, item[1])))
+        return dict(sorted(first.items(), key=lambda item: (item not in sizes, item[1])))
 
     def _one_size_for_both(self) -> Place | None:
         lengths = list(self._lab.source.find(ast.Call, lambda call: called_name(call) == "len"))

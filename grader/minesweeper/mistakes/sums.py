@@ -7,7 +7,7 @@ from typing import Any
 
 from grader.diagnosis.finding import UNRECOGNIZED, Finding, Place
 from grader.diagnosis.lab import Lab
-from grader.diagnosis.source import called_name, is_number
+from grader.diagnosis.source import is_number
 from grader.minesweeper.boards import MINE, Board
 from grader.minesweeper.counting import CountsByColumn
 from grader.minesweeper.mistakes.borders import border_mistakes, wrap
@@ -93,7 +93,7 @@ class Sums:
             yield Finding("counts-self", failure, guess=self._increment() or self._source.first(ast.Slice))
         around = {step: weight for step, weight in weights.items() if step != (0, 0)}
         listed = self._source.first(ast.expr, lambda node: len(getattr(node, "elts", ())) >= 4)
-        guess = listed or self._source.first(ast.Call, lambda call: called_name(call) == "abs")
+        guess = listed or self._source.first_call("abs")
         if around == _SIDEWAYS:
             yield Finding("diagonals-missed", failure, guess=guess)
         elif around != AROUND and 1 in around.values():

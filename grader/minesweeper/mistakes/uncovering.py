@@ -6,7 +6,7 @@ from itertools import combinations
 from grader.diagnosis.crashes import place_of_fault
 from grader.diagnosis.finding import Finding, Place
 from grader.diagnosis.lab import Lab, place_of
-from grader.diagnosis.source import called_name, is_number
+from grader.diagnosis.source import is_number
 from grader.minesweeper import boards, expected
 from grader.minesweeper.boards import Square
 from grader.minesweeper.mistakes import effects
@@ -76,7 +76,7 @@ def _showing(lab: Lab[Dig], wrong: list[Dig], rule: str) -> Failure | None:
 def _revisits(lab: Lab[Dig], failure: Failure) -> list[Finding]:
     """It ends where nothing spreads, and never ends where zeros touch."""
     numbered = Dig(boards.parse("09"), frozenset(), (0, 0))
-    goes_on = lab.source.first(ast.Call, lambda call: called_name(call) in ("pop", "popleft"))
+    goes_on = lab.source.first_call("pop", "popleft")
     recursion = failure.fault and failure.fault.type == "RecursionError"
     if not (goes_on or recursion) or (lab.task.attempt(lab.function, numbered).fault and not recursion):
         return []
@@ -85,10 +85,8 @@ def _revisits(lab: Lab[Dig], failure: Failure) -> list[Finding]:
 
 def _spreading_call(lab: Lab[Dig]) -> Place | None:
     own = {node.name for _, node in lab.source.find(ast.FunctionDef)}
-    for names in ({lab.name}, {"append", "extend", "add"}, own):
-        if places := lab.source.places(ast.Call, lambda call: called_name(call) in names):  # noqa: B023
-            return places[0]
-    return None
+    first_call = lab.source.first_call
+    return first_call(lab.name) or first_call("append", "extend", "add") or first_call(*own)
 
 
 def _likely_line(lab: Lab[Dig], id: str) -> Place | None:
