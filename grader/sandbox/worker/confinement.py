@@ -14,7 +14,6 @@ if sys.platform != "win32":
     import resource
 
 Step = Callable[[], object]
-_SET_DEATH_SIGNAL, _SIGKILL = 1, 9  # from Linux's prctl.h and signal.h
 _MOST_OPEN_FILES = 64
 _SPARE_CPU_SECONDS = 10
 _LANDLOCK_STOPS_EMPTYING, _LANDLOCK_STOPS_SIGNALS = 3, 6  # the first such ABI versions
@@ -31,17 +30,10 @@ class Confinement:
             user, group = settings["user"]
             become = partial(_become, user, group, settings["student_path"])
             is_other_user = self._add(_if_it_works(become))
+        self._add(partial(_limit_resources, settings["limits"], _address_space()))
         if sys.platform == "linux":
-            from grader.sandbox.worker import landlock, seccomp
-
-            self._add(_prepare_to_die_with_parent())
-            self._add(partial(_limit_resources, settings["limits"], _address_space()))
-            restrict, version = landlock.prepare(settings)
-            if self._add(_if_it_works(restrict)):
-                landlock_version = version
-            has_seccomp = self._add(_if_it_works(seccomp.prepare()))
-        else:
-            self._add(partial(_limit_resources, settings["limits"], 0))
+            with contextlib.suppress(ImportError):  # Python can be built without ctypes
+                landlock_version, has_seccomp = self._add_steps_of_linux(settings)
         self.gaps = name_gaps(landlock_version, has_seccomp, is_other_user)
         if settings["user"] and not is_other_user:
             self.gaps.append("running as root")
@@ -50,6 +42,23 @@ class Confinement:
         """Confines this process for good."""
         for step in self._steps:
             step()
+
+    def _add_steps_of_linux(self, settings: dict[str, Any]) -> tuple[int, bool]:
+        """Gives the version of Landlock that works, or 0, and whether seccomp works."""
+        assert sys.platform == "linux"
+        from grader.sandbox.worker import kernel
+        from grader.sandbox.worker.rules import draw_up
+
+        self._add(kernel.die_with_parent)
+        rules = draw_up(settings)
+        landlock_version, has_seccomp = 0, False
+        if rules.ruleset is not None:
+            if self._add(_if_it_works(partial(kernel.restrict_files, rules.ruleset))):
+                landlock_version = rules.landlock_version
+        if rules.seccomp_filter:
+            restrict_calls = partial(kernel.restrict_calls, rules.seccomp_filter)
+            has_seccomp = self._add(_if_it_works(restrict_calls))
+        return landlock_version, has_seccomp
 
     def _add(self, step: Step | None) -> bool:
         if step:
@@ -116,15 +125,6 @@ def _become(user: int, group: int, import_path: list[str]) -> None:
     os.setuid(user)
     for folder in folders:
         os.scandir(folder).close()
-
-
-def _prepare_to_die_with_parent() -> Step | None:
-    try:
-        import ctypes
-
-        return partial(ctypes.CDLL(None).prctl, _SET_DEATH_SIGNAL, _SIGKILL)
-    except (ImportError, OSError):
-        return None
 
 
 def _address_space() -> int:

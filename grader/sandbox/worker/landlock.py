@@ -2,21 +2,24 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from landlockpy import Ruleset
 
 _LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache")
 _DATA = ("/dev/urandom", "/usr/share/zoneinfo")
 
 
-def prepare(settings: dict[str, Any]) -> tuple[Callable[[], None] | None, int]:
-    """Gives the step that confines a process and the kernel's ABI version, or None and 0."""
+def make_ruleset(settings: dict[str, Any]) -> "Ruleset | None":
+    """Gives the rules, or None where there is no Landlock."""
     try:
         from landlockpy import AccessFS, Ruleset, Scope
 
         rules = Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET)
     except (ImportError, OSError):
-        return None, 0
+        return None
     read = AccessFS.READ_FILE | AccessFS.READ_DIR
     write = AccessFS.WRITE_FILE | AccessFS.TRUNCATE
     manage = (
@@ -38,12 +41,7 @@ def prepare(settings: dict[str, Any]) -> tuple[Callable[[], None] | None, int]:
                     rules.allow_path(path, AccessFS.READ_FILE)
     rules.allow_path(os.devnull, AccessFS.READ_FILE | write)
     rules.allow_path(settings["scratch"], read | write | manage)
-
-    def restrict() -> None:
-        rules.restrict()
-        rules.close()  # or one student could add rules for the next
-
-    return restrict, rules.abi_version
+    return rules
 
 
 def _all_but(path: str, private: list[str]) -> Iterator[str]:

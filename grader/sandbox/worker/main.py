@@ -11,8 +11,6 @@ from typing import Any, NoReturn
 from grader.sandbox.worker.confinement import Confinement
 from grader.sandbox.worker.server import Server
 
-_OUR_PACKAGES = ("grader", "landlockpy", "seccompy")
-
 
 def main(settings: dict[str, Any]) -> NoReturn:
     """Gets ready, tells the judge how that went, and then serves it."""
@@ -65,7 +63,7 @@ def _forget_the_grader(settings: dict[str, Any]) -> None:
     sys.argv[:] = [""]
     sys.dont_write_bytecode = True
     for name in list(sys.modules):
-        if name.partition(".")[0] in _OUR_PACKAGES:
+        if name.partition(".")[0] == "grader":
             del sys.modules[name]
 
 

@@ -3,7 +3,6 @@
 import contextlib
 import errno
 import os
-from collections.abc import Callable
 
 _ALLOWED = """
     read write readv writev pread64 pwrite64 lseek close open openat dup dup2 dup3 pipe pipe2 fsync
@@ -24,19 +23,19 @@ _DESCRIPTOR_COMMANDS = (0, 1, 2, 3, 4, 1030)
 _HARMLESS_IOCTLS = (0x5421, 0x5450, 0x5451)  # FIONBIO, FIONCLEX, FIOCLEX
 
 
-def prepare() -> Callable[[], object] | None:
-    """Gives the step that filters this process's system calls, or None where there is none."""
+def make_filter() -> bytes:
+    """Gives the compiled filter, or nothing where there is no seccomp."""
     try:
         import seccompy
         from seccompy import Action, ArgCmp, CmpOp, Filter
 
         if not seccompy.supported():
-            return None
+            return b""
         rules = Filter(default=Action.ERRNO | errno.EPERM)
         # The flags of clone3 cannot be inspected. Told that it is absent, libc uses clone.
         rules.errno("clone3", errno.ENOSYS)
     except (ImportError, OSError):
-        return None
+        return b""
     # Before ABI 3, Landlock lets a file be emptied by opening it with O_TRUNC but not for writing.
     for name, position in (("open", 1), ("openat", 2)):
         for mode in (os.O_RDONLY, _ACCESS_MODE):
@@ -55,6 +54,4 @@ def prepare() -> Callable[[], object] | None:
         rules.allow("fcntl", args={1: command})
     for request in _HARMLESS_IOCTLS:
         rules.allow("ioctl", args={1: request})
-    if not rules.program:  # this compiles the filter, once for all workers
-        return None
-    return rules.load
+    return rules.program
