@@ -9,8 +9,8 @@ import datetime
 import sys
 from collections import Counter, OrderedDict, deque
 from collections.abc import Callable, Iterable
-from itertools import chain
 from json import JSONEncoder
+from operator import countOf
 from typing import Any, Protocol
 
 from grader.sandbox.worker.recorder import Recorder
@@ -23,8 +23,6 @@ _MOST_CHARACTERS = 1_000_000
 _CHARACTERS_PER_ITEM = 50  # a long text counts as several items
 _LONGEST_TYPE_NAME = 60
 _TOO_LARGE = {"opaque": "value that is too large to read"}
-_JUST_LISTS = {list}
-_JUST_INTS: set[type] = {int}
 _INTS_AND_BOOLS: set[type] = {int, bool}
 _ALWAYS_PLAIN = {type(None), bool, float, str}
 DICT_VIEWS = {type({}.keys()): "keys", type({}.values()): "values", type({}.items()): "items"}
@@ -65,7 +63,8 @@ def to_json(value: Any, keeper: Keeper | None = None) -> str:
     if value is None:
         return "null"
     try:
-        if not _is_grid_of(value, _INTS_AND_BOOLS):
+        cells = _cells_of_rectangle(value)
+        if not cells or not _INTS_AND_BOOLS.issuperset(map(type, cells)):
             value = plain(value, keeper=keeper)
         text = dumps(value)
     except (ValueError, RuntimeError, MemoryError):
@@ -77,13 +76,13 @@ def to_json(value: Any, keeper: Keeper | None = None) -> str:
 
 def to_packed_json(value: Any, keeper: Keeper | None = None) -> str:
     """As `to_json`, but a rectangle of small ints, which is most of what is sent, is one string."""
-    if _is_grid_of(value, _JUST_INTS) and len(set(map(len, value))) == 1 and value[0]:
-        try:
-            cells = b"".join(map(bytes, value))
-        except ValueError:  # a number is not from 0 to 255
-            return to_json(value)
-        return f'{{"grid":[{len(value[0])},"{cells.hex()}"]}}'
-    return to_json(value, keeper)
+    cells = _cells_of_rectangle(value)
+    if not cells or countOf(map(type, cells), int) != len(cells):
+        return to_json(value, keeper)
+    try:
+        return f'{{"grid":[{len(value[0])},"{bytearray(cells).hex()}"]}}'
+    except ValueError:  # a number is not from 0 to 255
+        return to_json(value)
 
 
 def plain(value: Any, items: int = MOST_ITEMS, keeper: Keeper | None = None) -> Any:
@@ -94,13 +93,19 @@ def plain(value: Any, items: int = MOST_ITEMS, keeper: Keeper | None = None) -> 
         return dict(_TOO_LARGE)
 
 
-def _is_grid_of(value: Any, kinds: set[type]) -> bool:
-    return (
-        type(value) is list
-        and set(map(type, value)) == _JUST_LISTS
-        and sum(map(len, value)) <= MOST_ITEMS
-        and kinds.issuperset(map(type, chain.from_iterable(value)))
-    )
+def _cells_of_rectangle(value: Any) -> list[Any]:
+    """All that is in a list of equally long lists. Anything else, or too much, gives nothing."""
+    if type(value) is not list or not value or type(value[0]) is not list:
+        return []
+    width = len(value[0])
+    if width * len(value) > MOST_ITEMS:
+        return []
+    cells = []
+    for row in value:
+        if type(row) is not list or len(row) != width:
+            return []
+        cells += row
+    return cells
 
 
 class _Copier:
