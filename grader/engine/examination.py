@@ -39,6 +39,7 @@ def examine(suite: "Suite", program: Program, runner: Runner, blank: Result) -> 
         notes = notes_on_loading(loaded) + notes
     mistakes, flags = _explain(suite, verdicts, code, loaded)
     code.release()
+    runner.last_caller = None  # the two refer to each other
     return replace(
         blank,
         checks=check_results(assignment, suite.labels, verdicts),

@@ -44,6 +44,7 @@ class Tests:
         self.items: dict[str, list[pytest.Function]] = {}  # by the id of their check
         self.labels: dict[str, str] = {}
         self.problem: BaseException | None = None  # pytest would swallow it
+        self.backstop = Backstop()
         self._assignment = assignment
         self._work = work
         self._observer = Observer()
@@ -60,7 +61,10 @@ class Tests:
         self._code = code
         self._errors = []
         self._observer.comparison = None
-        item.config.hook.pytest_runtest_protocol(item=item, nextitem=None)
+        if item in self._simple:
+            self._run_without_set_up(item)
+        else:
+            item.config.hook.pytest_runtest_protocol(item=item, nextitem=None)
         if not self._errors:
             return None
         return Raised(self._errors[0], self._observer.comparison)
@@ -112,10 +116,6 @@ class Tests:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Function) -> bool:
         """Runs pytest's three phases without making reports, which cost more than most checks."""
-        if item in self._simple:
-            with self._keeping_errors():
-                self._run_without_set_up(item)
-            return True
         hook = item.config.hook
         pytest_internals.make_runnable_again(item)
         with self._keeping_errors():
@@ -127,10 +127,11 @@ class Tests:
         return True
 
     def _run_without_set_up(self, item: pytest.Function) -> None:
-        """Setting up and tearing down would take a tenth of the time of a correct submission."""
+        """pytest's hooks around a test would take a sixth of the time of a correct submission."""
         item.funcargs = {"student": Student(self._code), "program": StudentProgram(self._code)}
         item.funcargs.update(_parameters_of(item))
-        item.runtest()
+        with self._keeping_errors(), self.backstop.timing(self._assignment.limits.backstop_seconds):
+            item.runtest()
 
     @contextlib.contextmanager
     def _keeping_errors(self) -> Iterator[None]:
@@ -219,7 +220,7 @@ def with_tests(assignment: Assignment, work: Callable[[Tests], T]) -> T:
     warnings.filterwarnings("error", category=pytest.PytestReturnNotNoneWarning)
     os.chdir(assignment.folder)  # pytest reads "[" and "::" in a path as a choice of tests
     try:
-        status = pytest.main(_arguments(assignment), plugins=[tests, Backstop()])
+        status = pytest.main(_arguments(assignment), plugins=[tests, tests.backstop])
     finally:
         os.chdir(home)
     if tests.problem:

@@ -3,6 +3,7 @@
 import _thread
 import contextlib
 import errno
+import gc
 import os
 import signal
 import threading
@@ -49,6 +50,7 @@ class Job(Generic[Item, Answer]):
     def _answer(self, connection: Any, grader: Grader) -> None:
         with contextlib.suppress(GraderError):  # each student's result will tell of it
             connection.send(Message("gaps", grader.gaps()))
+        gc.freeze()  # all that is loaded by now stays, so no collection need go over it
         _answer_each(connection, partial(self.work, grader))
 
 

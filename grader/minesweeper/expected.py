@@ -76,6 +76,7 @@ def board_text(board: Board) -> str:
     return b"\n".join(map(bytes, board)).translate(_AS_DIGITS).decode() + "\n"
 
 
+@lru_cache(maxsize=CACHED_BOARDS)
 def stats_text(board: Board) -> str:
     """Gives the board's statistics as they are printed, on one line."""
     return _STATS_TEMPLATE % tallies(board)

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import jinja2
@@ -15,6 +15,7 @@ from grader.reports.conversation import screen_of
 from grader.reports.text import counted, points, printable, prose
 
 TEMPLATES = Path(__file__).parent / "templates"
+_CACHED_TEXTS = 256  # every report of a class has the same labels, and many of the same hints
 _CODE = re.compile("`([^`]*)`")
 
 
@@ -59,6 +60,7 @@ def environment() -> jinja2.Environment:
     return pages
 
 
+@lru_cache(maxsize=_CACHED_TEXTS)
 def prose_with_code(text: str) -> Markup:
     """Turns prose into HTML. `Backticks` mark code, if they all come in pairs."""
     escaped = str(escape(prose(text)))
