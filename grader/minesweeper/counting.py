@@ -179,10 +179,20 @@ class Counting(GameTask[Board]):
         """Each group is run once, for all the checks. Its list ends at a call that failed."""
         answers = self._answers.setdefault(function, {})
         if group not in answers:
-            cases = board_set(group, function.seed)
-            outcomes = self.outcomes(function, cases, salt=group)
-            answers[group] = list(map(self.read, cases, outcomes))
+            others = [other for other in GROUPS if other != group and other not in answers]
+            answers.update(self._run_together(function, [group, *others]))
         return answers[group]
+
+    def _run_together(
+        self, function: StudentFunction, groups: list[str]
+    ) -> dict[str, list[Answer]]:
+        """One batch is quicker than several. The groups after a failed call are left out."""
+        cases = [(group, board) for group in groups for board in board_set(group, function.seed)]
+        outcomes = self.outcomes(function, [board for _, board in cases], salt=groups[0])
+        answers: dict[str, list[Answer]] = {}
+        for (group, board), outcome in zip(cases, outcomes, strict=False):
+            answers.setdefault(group, []).append(self.read(board, outcome))
+        return answers
 
     def _sound_regions(self, function: StudentFunction) -> set[str]:
         sound = set(REGIONS)

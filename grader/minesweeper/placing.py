@@ -80,9 +80,8 @@ class Placing(Placer):
 
     def check_reach(self, function: StudentFunction) -> None:
         """Checks that every square has at least a tenth of its fair chance of a mine."""
-        firsts = {shape: reach.first_batch(self, shape) for shape in self.reach_shapes}
-        if len(firsts) > 1:
-            self.gather(function, firsts)  # one batch for all is quicker than one for each
+        if len(self.reach_shapes) > 1:
+            reach.deal_ahead(self, function, self.reach_shapes)
         with applying("reach"):
             for shape in self.reach_shapes:
                 self._demand_reach(function, shape)
@@ -93,7 +92,8 @@ class Placing(Placer):
         """Deals, in one batch, all that a right placer needs. Gives the numbers of small boards."""
         sizes = dict.fromkeys(count_shapes(function.seed), _FEW_BOARDS)
         sizes[_CROWDED] = CROWDED_BOARDS
-        self.gather(function, sizes | dict.fromkeys(self.large_shapes, LARGE_BOARDS))
+        large = dict.fromkeys(self.large_shapes, LARGE_BOARDS)
+        self.gather(function, sizes | large | reach.first_batches(self, self.reach_shapes))
         return sizes
 
     def _demand_variety(self, function: StudentFunction, shape: Shape) -> None:

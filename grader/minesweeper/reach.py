@@ -4,6 +4,7 @@ docs/grading.md works out, from the numbers here, its chance of a false failure.
 """
 
 import math
+from collections.abc import Sequence
 
 from grader.checking.failure import Failure
 from grader.checking.student import StudentFunction
@@ -21,6 +22,7 @@ SLOW_GROWTH = 1.3  # of the number of boards, while an even placer is about to p
 _FAST_GROWTH = 2
 _EVEN_PLACERS_PASS_BY = 1.5  # hits that are demanded of each square
 _FIRST_MARGIN = 0.8  # an even placer hits every square in the first batch about 2 times in 3
+_SPARE_BOARDS = 16  # dealing these takes about as long as asking a worker for more
 _MOST_EMPTY_BOARDS = 64
 _CLEARLY_STARVED = 0.25  # of the least share; squares under that are marked in the chart
 
@@ -29,6 +31,23 @@ def first_batch(task: Placer, shape: Shape) -> int:
     """Gives the number of boards in which an even placer is likely to mine every square."""
     area = boards.area(shape)
     return math.ceil((math.log(area) + _FIRST_MARGIN) * area / task.count(shape))
+
+
+def first_batches(task: Placer, shapes: Sequence[Shape]) -> dict[Shape, int]:
+    """Gives the first batch of each shape."""
+    return {shape: first_batch(task, shape) for shape in shapes}
+
+
+def deal_ahead(task: Placer, function: StudentFunction, shapes: Sequence[Shape]) -> None:
+    """Deals what `check_squares` is likely to need. A batch for all is quicker than one each."""
+    firsts = first_batches(task, shapes)
+    task.gather(function, firsts)
+    unlucky = {}
+    for shape, size in firsts.items():
+        dealt = task.dealt(function, shape)
+        if dealt and dealt[-1].is_board and 0 in hits_by_position(dealt):
+            unlucky[shape] = size + _SPARE_BOARDS
+    task.gather(function, unlucky)
 
 
 def check_squares(task: Placer, function: StudentFunction, shape: Shape) -> None:

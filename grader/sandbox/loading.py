@@ -19,6 +19,7 @@ _HANGS_BEFORE_NO_DEMOS = 12  # from then on, all that looks like demo code is le
 _MOST_HANGS = 24  # then the file counts as impossible to load
 _STATEMENTS_WORTH_OF_TIME = 10  # a whole load may take as long as this many statements may
 _SLOW_LOAD_SECONDS = 0.05  # about what grading a whole submission takes
+_QUICK_LOAD_SECONDS = SHORT_SECONDS / 10  # so little that it can come out of a call's time
 
 Place = tuple[str, int]  # a file, and the index of a statement or the number of a line
 
@@ -56,6 +57,7 @@ class Loading:
     def __init__(self, program: Program, limits: Limits, seed: int) -> None:
         self.program = program
         self.place: Place | None = None  # where the worker last said it was
+        self.was_quick = False  # the last load, which can then be repeated without being followed
         self._limits = limits
         self._seed = seed
         self._hangs: dict[Place, FailedStatement] = {}
@@ -152,6 +154,7 @@ class Loading:
         for failure in failures:
             file, line, fault = replies.shaped(failure, str, int, dict)
             failed.append(FailedStatement(file[:LONGEST_TEXT], line, replies.fault_from(fault)))
+        self.was_quick = seconds < _QUICK_LOAD_SECONDS
         if seconds > _SLOW_LOAD_SECONDS and self._idle_demos is None:
             self._idle_demos = self.program.idle_demos(wanted=functions.keys())
         return Loaded(

@@ -39,15 +39,18 @@ class Runner:
 
     def reset(self, program: Program | None = None) -> None:
         """The next call finds the module freshly loaded, or this program in its place."""
-        self._loaded, self._has_script = None, False
         earlier = self._loading.program
-        if program and not program.has_same_files(earlier):
+        program = program or earlier
+        if not program.has_same_files(earlier):
             self._loading = Loading(program, self.limits, self._seed)
             self.close()
-        elif program:
-            self._loading.program = program
+        self._loading.program = program
         if self._worker and self._launcher.scratch.is_littered():
             self.close()  # one function's files must not count against another
+        if self._worker and self._loaded and program is earlier and self._loading.was_quick:
+            self._worker.send("reload", {})  # it would only report the same, so nobody waits for it
+        else:
+            self._loaded, self._has_script = None, False
 
     def close(self) -> None:
         """Ends the worker. The next call gets a new one, and a working folder made anew."""

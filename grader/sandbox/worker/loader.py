@@ -36,6 +36,7 @@ class Loader:
         self._request = LoadRequest("", {}, 0, as_script=False)
         self._running: list[list[Any]] = []  # a statement, and those in the modules that it imports
         self._failed: list[list[Any]] = []
+        self._announces = True
         self.files: frozenset[str] = frozenset()
         self.namespace: dict[str, Any] = {}
         self.is_loading = False
@@ -52,16 +53,8 @@ class Loader:
         started = process_time()
         self._forget_modules()
         self._request = request
-        self._forget_modules()  # a standard module may have the name of one of the new ones
-        self._failed = []
-        self.namespace = {}
         self.files = self._world.files = frozenset(file for file, _ in request.modules.values())
-        self._world.terminal.close_files()
-        self._folder.restore()
-        self._world.clock.is_remembered = False
-        self._world.reseed(request.seed)
-        if not request.as_script:
-            self._load_main()
+        self._start_afresh()
         return {
             "functions": self._callables(),
             "exceptions": self._exception_classes(),
@@ -69,6 +62,13 @@ class Loader:
             "printed": bool(self._output.finish()),
             "seconds": process_time() - started,
         }
+
+    def reload(self) -> None:
+        """Repeats the last load, and tells the judge nothing: it has seen how that goes."""
+        self._announces = False
+        self._start_afresh()
+        self._announces = True
+        self._output.finish()
 
     def run_script(self, *arguments: str) -> None:
         """Runs the main file from its first line, as `python FILE ARGUMENTS` would."""
@@ -108,6 +108,17 @@ class Loader:
     def _forget_modules(self) -> None:
         for name in self._request.modules:
             sys.modules.pop(name, None)
+
+    def _start_afresh(self) -> None:
+        self._forget_modules()  # a standard module may have the name of one of them
+        self._failed = []
+        self.namespace = {}
+        self._world.terminal.close_files()
+        self._folder.restore()
+        self._world.clock.is_remembered = False
+        self._world.reseed(self._request.seed)
+        if not self._request.as_script:
+            self._load_main()
 
     def _load_main(self) -> None:
         self.is_loading = True
@@ -152,7 +163,7 @@ class Loader:
         self, file: str, statements: list[Statement], namespace: dict[str, Any]
     ) -> None:
         for index, line, could_hang, code in statements:
-            if could_hang:
+            if could_hang and self._announces:
                 fault = self._run_announced(code, namespace, [file, index])
             else:
                 fault = self._run(code, namespace)

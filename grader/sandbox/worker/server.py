@@ -60,6 +60,8 @@ class Server:
             try:
                 if kind == "load":
                     self._load(LoadRequest(**fields))
+                elif kind == "reload":
+                    self._reload()
                 else:
                     self._answer(CallRequest(**fields))
             except MemoryError as error:
@@ -72,6 +74,11 @@ class Server:
         report = self._loader.load(request)
         self._objects.forget_all(self._loader.namespace)
         self._channel.send("loaded", report)
+
+    def _reload(self) -> None:
+        self._stuck.ticks = 0
+        self._loader.reload()
+        self._objects.forget_all(self._loader.namespace)
 
     def _answer(self, request: CallRequest) -> None:
         self._request = request
