@@ -43,6 +43,7 @@ _SUMMARIES = {
 }
 RUNAWAY = ("cpu", "slow", "wait", "memory", "disk", "threads")
 _MOST_LINES = 10**7  # far more than a file may have
+_PARTS_OF_SHORT_FORM = 3  # of an outcome: the arguments, what was returned and what was printed
 _SPEAKERS = ("printed", "typed")
 
 
@@ -150,15 +151,11 @@ def fault_from(raw: Any) -> Fault:
 
 def outcome_from(raw: Any, argument_count: int) -> Outcome:
     """The outcome that a worker described. Its `files` are those that changed, None if gone."""
-    match raw:
-        case [list(args), returned, ""] if len(args) == argument_count:
-            return Outcome(args, returned)
-        case [list(args), returned, str(printed)] if len(args) == argument_count:
-            return Outcome(args, returned, printed, conversation=(("printed", printed),))
-        case [list(args), returned, list(spoken), fault, list(events), int(status), list(files)]:
-            outcome = Outcome(args, returned, events=tuple(map(_event, events)), status=status)
-        case _:
-            raise Garbled
+    if type(raw) is list and len(raw) == _PARTS_OF_SHORT_FORM:
+        return _short_outcome(raw, argument_count)
+    parts = shaped(raw, list, object, list, object, list, int, list)
+    args, returned, spoken, fault, events, status, files = parts
+    outcome = Outcome(args, returned, events=tuple(map(_event, events)), status=status)
     if fault is not None:
         outcome.fault = fault_from(fault)
     elif len(args) != argument_count:
@@ -167,6 +164,15 @@ def outcome_from(raw: Any, argument_count: int) -> Outcome:
     outcome.printed = "".join(text for who, text in outcome.conversation if who == "printed")
     outcome.files = dict(map(_changed_file, files))
     return outcome
+
+
+def _short_outcome(raw: list[Any], argument_count: int) -> Outcome:
+    args, returned, printed = raw
+    if type(args) is not list or len(args) != argument_count or type(printed) is not str:
+        raise Garbled
+    if not printed:
+        return Outcome(args, returned)
+    return Outcome(args, returned, printed, conversation=(("printed", printed),))
 
 
 def _spoken(raw: Any) -> tuple[str, str]:

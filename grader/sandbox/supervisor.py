@@ -17,7 +17,8 @@ _LONGEST_LINE = 16 * 2**20
 # Once it is read, JSON takes more memory than its text: about this much for each of these.
 _BYTES_PER_SIGN = {b",": 24, b"[": 64, b"{": 128}  # an item, a list, and any other container
 _BYTES_PER_DEQUE = 600
-_SHORT_LINE = 4096  # too short for its true weight to matter
+_LIGHT_BYTES = 2**19  # so little that a reply's true weight does not matter
+_LONGEST_COMPLAINT = 4096
 _STARTS = 2
 _MOST_THREADS = 64
 _MOST_LATE_READS = 40  # more than a channel can hold
@@ -79,7 +80,7 @@ class Supervisor:
         if kind == "abandoned":
             raise Abandoned(replies.fault_from(content))
         if kind == "broken":
-            raise replies.Broken(str(content)[:_SHORT_LINE])
+            raise replies.Broken(str(content)[:_LONGEST_COMPLAINT])
         return kind, content
 
     def stop(self) -> None:
@@ -184,11 +185,12 @@ class Supervisor:
 
 def weight_of(line: bytes) -> int:
     """About how many bytes of memory a line of JSON takes once it is read."""
-    structure = line
-    if len(line) > _SHORT_LINE:  # brackets and commas within texts weigh nothing
+    signs = _weight_of_signs(line)
+    if signs > _LIGHT_BYTES:  # brackets and commas within texts weigh nothing
         unescaped = line.replace(b"\\\\", b"").replace(b'\\"', b"")
-        structure = b"".join(unescaped.split(b'"')[::2])
-    weight = len(line) + line.count(b'"deque"') * _BYTES_PER_DEQUE
-    for sign, size in _BYTES_PER_SIGN.items():
-        weight += structure.count(sign) * size
-    return weight
+        signs = _weight_of_signs(b"".join(unescaped.split(b'"')[::2]))
+    return len(line) + signs + line.count(b'"deque') * _BYTES_PER_DEQUE
+
+
+def _weight_of_signs(text: bytes) -> int:
+    return sum(text.count(sign) * size for sign, size in _BYTES_PER_SIGN.items())

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from grader.course import records
 from grader.course.copies.fingerprint import Fingerprint
-from grader.course.writing.output import Output
+from grader.course.writing.output import RESULT, STUDENTS, Output
 from grader.errors import UsageError
 from grader.reports.whole_class.summary import Summary
 
@@ -63,9 +63,10 @@ class Store:
         return records.load(Stored, self.output.path / _FOLDER / folder)
 
     def sheet(self, folder: str) -> str | None:
-        """Returns a student's part of the paper page, if it still goes with their files."""
+        """Returns a student's part of the paper page, if it still goes with their result."""
         written = records.load(Written, self.output.path / _FOLDER / folder)
-        if written and self.is_intact(written):
+        result = f"{STUDENTS}/{folder}/{RESULT}"
+        if written and self._is_unchanged(result, written.files.get(result, "")):
             return written.sheet
         return None
 
@@ -80,11 +81,10 @@ class Store:
 
     def is_intact(self, written: Written) -> bool:
         """Returns whether the student's files are still as they were written."""
-        for name, expected in written.files.items():
-            try:
-                content = (self.output.path / name).read_bytes()
-            except OSError:
-                return False
-            if records.digest(content) != expected:
-                return False
-        return True
+        return all(self._is_unchanged(name, digest) for name, digest in written.files.items())
+
+    def _is_unchanged(self, name: str, digest: str) -> bool:
+        try:
+            return records.digest((self.output.path / name).read_bytes()) == digest
+        except OSError:
+            return False

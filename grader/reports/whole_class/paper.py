@@ -15,7 +15,7 @@ from grader.reports.places import lines_of, places_of
 from grader.reports.plain_text import evidence_text
 from grader.reports.templating import environment
 from grader.reports.text import printable
-from grader.result import Listing, Mistake, Result
+from grader.result import CheckResult, Listing, Mistake, Result
 from grader.spec.assignment import Assignment
 
 # One student's pasted data must not empty the printer's tray. Together these allow about 10 sides.
@@ -37,6 +37,7 @@ def render_sheet(result: Result) -> str:
     sheet = environment().get_template("paper_sheet.html")
     return sheet.render(
         result=result,
+        lost=_checks_not_passed(result),
         outline=outline,
         places_of=places_of,
         evidence_of=_printed_evidence,
@@ -48,6 +49,13 @@ def render_paper(assignment: Assignment, sheets: Iterable[str]) -> Iterator[str]
     """Yields the page in pieces, given what `render_sheet` returned for each student."""
     page = environment().get_template("paper.html")
     return page.generate(assignment=assignment, sheets=map(Markup, sheets))
+
+
+def _checks_not_passed(result: Result) -> list[CheckResult]:
+    """They are not listed if none could run."""
+    if all(check.status == "skipped" for check in result.checks):
+        return []
+    return [check for check in result.checks if check.status != "passed"]
 
 
 def _printed_evidence(mistake: Mistake) -> str:

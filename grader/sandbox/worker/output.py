@@ -151,11 +151,13 @@ class Output:
         return io.TextIOWrapper(buffer, encoding="utf-8", errors="replace", newline="\n")
 
     def _flush(self) -> None:
-        for stream in (self._stream, sys.stdout):
-            try:  # noqa: SIM105  (this runs for every call, and `suppress` is slow)
-                stream.flush()
-            except Exception:
-                pass
+        try:  # noqa: SIM105  (this runs for every call, and `suppress` is slow)
+            self._stream.flush()
+        except Exception:
+            pass
+        if sys.stdout is not self._stream:
+            with contextlib.suppress(Exception):
+                sys.stdout.flush()
         self._fetch_direct()
 
     def _fetch_direct(self) -> None:

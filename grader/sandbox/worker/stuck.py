@@ -87,11 +87,12 @@ class StuckLoops:
         self._followed: list[_Rounds] = []
         self._work_left = 0
         self.ticks = 0  # the server sets it to 0 at the start of each call
+        if sys.platform != "win32":
+            signal.signal(signal.SIGVTALRM, self._tick)
 
     def install(self) -> None:
-        """Starts the timer, where there is one."""
+        """Starts the timer, where there is one. A fork does not inherit it."""
         if _set_timer and sys.platform != "win32":
-            signal.signal(signal.SIGVTALRM, self._tick)
             _set_timer(signal.ITIMER_VIRTUAL, _TICK_SECONDS, _TICK_SECONDS)
 
     def _tick(self, number: int, frame: FrameType | None) -> None:
