@@ -3,6 +3,7 @@
 They run in workers of their own, so no student's worker ever holds an answer.
 """
 
+import ast
 import contextlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -135,7 +136,11 @@ def _raised_on_purpose(outcome: Outcome, solution: StudentCode) -> bool:
     fault = outcome.fault
     if not fault or fault.kind != "exception" or not fault.line:
         return False
-    for module in solution.program.modules.values():
-        if module.file == fault.file:
-            return "raise " in module.text.split("\n")[fault.line - 1]
+    module = solution.program.by_file.get(fault.file or "")
+    if module is None:
+        return False
+    for statement in module.statements:
+        for node in ast.walk(statement):
+            if isinstance(node, ast.Raise) and node.lineno == fault.line:
+                return True
     return False

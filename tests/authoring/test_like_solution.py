@@ -72,8 +72,9 @@ def test_the_lines_to_paste_show_an_argument_that_should_change(tmp_path, capsys
     assert capsys.readouterr().out == "[2]\n"
 
 
-def test_what_the_solution_raises_on_purpose_must_be_raised(tmp_path):
-    solution = "def f(x):\n    if x < 0:\n        raise ValueError\n    return x\n"
+@pytest.mark.parametrize("raising", ["raise ValueError", "raise(ValueError(\n'negative'))"])
+def test_what_the_solution_raises_on_purpose_must_be_raised(tmp_path, raising):
+    solution = f"def f(x):\n    if x < 0:\n        {raising}\n    return x\n"
     spec = small_spec(tmp_path, f"like_solution(student.f, {NUMBERS})", solution)
     sources = {
         "right": solution,
@@ -91,6 +92,7 @@ def test_what_the_solution_raises_on_purpose_must_be_raised(tmp_path):
     [
         (f"student.f, {NUMBERS}", None, "does not exist"),
         (f"student.f, {NUMBERS}", "def f(x): return 1 / x", "the solution's f(0) stopped"),
+        (f"student.f, {NUMBERS}", "def f(x): return 1 / x  # may raise at 0", "f(0) stopped"),
         (f"student.f, {NUMBERS}", "def f(x): return object()", "only plain data"),
         (f"student.f, {NUMBERS}", "def f(x)", "does not compile"),
         ("student.f, lambda random: [1]", LARGEST, "must give a tuple"),
