@@ -27,6 +27,7 @@ from sandbox_kit import (
     write_class,
 )
 
+from grader.errors import GraderError
 from grader.sandbox.launcher import Launcher
 
 pytestmark = linux_only
@@ -116,6 +117,34 @@ def test_the_gaps_named_are_just_those_that_are_open(
     assert through - ({"emptying"} if "deleting" in through else set()) == set(expected.split())
     assert len(seen["gaps"]) == len(expected.split())
     assert all(word in gap for word, gap in zip(expected.split(), seen["gaps"], strict=True))
+
+
+@pytest.mark.parametrize(
+    ("accident", "cause"),
+    [("raise OSError(24, 'no')", "too many files"), ("raise ValueError", "could not be started")],
+)
+def test_no_worker_starts_if_its_rules_cannot_be_drawn_up(tmp_path, monkeypatch, accident, cause):
+    import landlockpy
+
+    copy = shutil.copytree(Path(landlockpy.__file__).parent, tmp_path / "landlockpy")
+    with open(copy / "__init__.py", "a") as file:
+        file.write(f"\ndef fail(*_): {accident}\nRuleset.allow_path = fail\n")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.syspath_prepend(tmp_path)
+    with Launcher(LIBRARY) as launcher, pytest.raises(GraderError, match=cause):
+        launcher.start()
+
+
+def test_a_worker_holds_neither_the_rules_nor_their_libraries(launcher):
+    assert attempt(launcher, "return 'dataclasses' in sys.modules").returned is False
+    worker = launcher.start()
+    try:
+        while worker.receive() is None:  # it is confined before it says anything
+            pass
+        held = [os.readlink(link) for link in Path(f"/proc/{worker.pid}/fd").iterdir()]
+    finally:
+        worker.stop()
+    assert held and not any("landlock" in name for name in held)
 
 
 def test_the_instructors_environment_is_not_passed_on(monkeypatch):

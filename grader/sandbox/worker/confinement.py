@@ -24,16 +24,13 @@ class Confinement:
 
     def __init__(self, settings: dict[str, Any]) -> None:
         self._steps: list[Step] = []
-        landlock_version = 0
-        has_seccomp = is_other_user = False
+        is_other_user = False
         if settings["user"]:  # first, since it undoes the death signal and seccomp forbids it
             user, group = settings["user"]
             become = partial(_become, user, group, settings["student_path"])
             is_other_user = self._add(_if_it_works(become))
         self._add(partial(_limit_resources, settings["limits"], _address_space()))
-        if sys.platform == "linux":
-            with contextlib.suppress(ImportError):  # Python can be built without ctypes
-                landlock_version, has_seccomp = self._add_steps_of_linux(settings)
+        landlock_version, has_seccomp = self._add_steps_of_linux(settings)
         self.gaps = name_gaps(landlock_version, has_seccomp, is_other_user)
         if settings["user"] and not is_other_user:
             self.gaps.append("running as root")
@@ -45,15 +42,20 @@ class Confinement:
 
     def _add_steps_of_linux(self, settings: dict[str, Any]) -> tuple[int, bool]:
         """Gives the version of Landlock that works, or 0, and whether seccomp works."""
-        assert sys.platform == "linux"
-        from grader.sandbox.worker import kernel
+        if sys.platform != "linux":
+            return 0, False
+        try:
+            from grader.sandbox.worker import kernel
+        except (ImportError, OSError):  # Python can be built without ctypes, or linked statically
+            return 0, False
         from grader.sandbox.worker.rules import draw_up
 
         self._add(kernel.die_with_parent)
         rules = draw_up(settings)
         landlock_version, has_seccomp = 0, False
         if rules.ruleset is not None:
-            if self._add(_if_it_works(partial(kernel.restrict_files, rules.ruleset))):
+            restrict_files = partial(kernel.restrict_files, rules.ruleset)
+            if self._add(_if_it_works(restrict_files)):
                 landlock_version = rules.landlock_version
         if rules.seccomp_filter:
             restrict_calls = partial(kernel.restrict_calls, rules.seccomp_filter)
@@ -91,12 +93,12 @@ def name_gaps(landlock: int, seccomp: bool, is_other_user: bool = False) -> list
     return gaps
 
 
-def _if_it_works(step: Step | None) -> Step | None:
+def _if_it_works(step: Step) -> Step | None:
     """The step, if a process can take it and still do what correct code does.
 
     Some containers only claim to support it.
     """
-    if step is None or sys.platform == "win32":
+    if sys.platform == "win32":
         return None
     child = os.fork()
     if child == 0:
