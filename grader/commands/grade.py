@@ -53,7 +53,7 @@ def _stages(plan: Plan, unpacker: Unpacker, lock: FolderLock) -> list[Summary]:
     lock.take()
     plan.output.prepare(files.names(), [student.folder for student in roster.students])
 
-    # Grade, and apply the policy. The pool does both for one student at a time.
+    # Grade, and apply the policy. The pool does both for a few students at a time.
     outcomes = grade_class(plan, policy.terms, unpacker, files.names())
     summaries, new_work = _flagged(outcomes, policy, files)
 

@@ -106,7 +106,7 @@ def _grade_all(assignment: Assignment, samples: list[Sample]) -> dict[Sample, Re
     """The results, in the order given. The author's own programs need no `# Name:` line."""
     lenient = replace(assignment, deductions=assignment.deductions | {"no-name": 0})
     jobs = min(os.cpu_count() or 1, 1 + len(samples) // _SAMPLES_PER_PROCESS)
-    job = Job(lenient, DEFAULT_SEED, [], _grade)
+    job: Job[Sample, Result] = Job(lenient, DEFAULT_SEED, [], _grade)
     answers = dict(run_pool(job, samples, jobs, on_gaps=lambda gaps: None))
     results = {}
     for sample in samples:

@@ -18,6 +18,8 @@ from grader.errors import GraderError
 __all__ = ["Job", "PlainJob", "available_cores", "most_jobs", "run_pool"]
 
 _TRIES = 2  # a process can die by bad luck once; twice on one item, the item is the cause
+_LARGEST_GROUP = 6  # more would save no more time, and would lose more to an interruption
+_GROUPS_TO_SPARE = 4  # for each process, so that groups shrink towards the end and none ends late
 _SECONDS_TO_CLEAR_UP = 5
 _MOST_JOBS_ON_WINDOWS = 60  # it waits on at most 63 handles
 _HANDLES_PER_JOB = 4  # our ends of its two pipes, and two that multiprocessing keeps
@@ -26,7 +28,7 @@ _LOST = "The grading process ended unexpectedly, twice. Is this computer short o
 
 
 class _Task(NamedTuple):
-    item: Any
+    items: Sequence[Any]
     tries: int = 1
 
 
@@ -59,9 +61,9 @@ def run_pool(
 
     `on_gaps` is told once what this machine cannot keep student code from doing.
     """
-    waiting = deque(_Task(item) for item in items)
     members: dict[Any, _Member] = {}  # by connection
     jobs = min(jobs, most_jobs())
+    waiting = deque(map(_Task, _in_groups(items, jobs)))
     try:
         while waiting or members:
             while waiting and len(members) < jobs:
@@ -89,16 +91,26 @@ def run_pool(
                     members.pop(connection).finish()
 
                 if kind == "answer":
-                    yield task.item, content
+                    yield from zip(task.items, content, strict=True)
                 elif task.tries < _TRIES:
-                    waiting.append(_Task(task.item, task.tries + 1))
+                    # Each is tried alone, so that only the cause is lost again.
+                    waiting.extend(_Task([item], task.tries + 1) for item in task.items)
                 else:
-                    yield task.item, GraderError(content)
+                    yield task.items[0], GraderError(content)
     finally:
         for member in members.values():
             member.dismiss()
         for member in members.values():
             member.finish()
+
+
+def _in_groups(items: Sequence[Item], jobs: int) -> Iterator[Sequence[Item]]:
+    start = 0
+    while start < len(items):
+        fair_size = (len(items) - start) // (jobs * _GROUPS_TO_SPARE)
+        size = max(1, min(fair_size, _LARGEST_GROUP))
+        yield items[start : start + size]
+        start += size
 
 
 class _Member:
@@ -133,10 +145,10 @@ class _Member:
                 os.sched_setaffinity(self.process.pid, {self._core})
 
     def give(self, task: _Task) -> None:
-        """Sends it its next item."""
+        """Sends it its next items."""
         self.task = task
         with contextlib.suppress(OSError):  # if it has died, `receive` will say so
-            self.connection.send(task.item)
+            self.connection.send(task.items)
 
     def receive(self) -> Message:
         """Returns its next message, which is "lost" if it has died."""

@@ -92,11 +92,16 @@ def die_on_request(folder, grader, item):
     return item
 
 
-def test_a_grading_process_that_dies_is_replaced(tmp_path):
-    job = Job(quick(), 1, [], partial(die_on_request, tmp_path))
-    answers = dict(run_pool(job, ["once", "always", "never"], 2, lambda gaps: None))
+@pytest.mark.parametrize("others", [0, 60], ids=["one by one", "in groups"])
+def test_a_grading_process_that_dies_is_replaced(tmp_path, others):
+    items = ["never", "always", *map(str, range(others))]
+    items.insert(len(items) // 2, "once")
+    job = Job(quick(), 1, [], partial(die_on_request, tmp_path), str.upper)
+    answered = list(run_pool(job, items, 2, lambda gaps: None))
+    answers = dict(answered)
+    assert len(answered) == len(items)
     assert isinstance(answers.pop("always"), GraderError)
-    assert answers == {"once": "once", "never": "never"}
+    assert answers == {item: item.upper() for item in items if item != "always"}
 
 
 @linux_only

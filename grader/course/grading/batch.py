@@ -37,6 +37,16 @@ class Done:
     is_written: bool  # their files were written in this run
 
 
+@dataclass(frozen=True)
+class _Unwritten:
+    """One student's final result, with what the store is to keep beside it."""
+
+    folder: str
+    result: Result
+    graded: dict[str, str]
+    inputs: str
+
+
 class _NotStored(Exception):
     """There is no stored result for this work, and this process has no grader."""
 
@@ -77,7 +87,7 @@ class Batch:
                 yield reused
 
         private = [*private, self.unpacker.scratch, self.output.path]
-        job = Job(self.assignment, self.seed, private, self._finish)
+        job = Job(self.assignment, self.seed, private, self._settle, self._finish)
         for terms, answer in run_pool(job, list(waiting.values()), jobs, on_gaps):
             if isinstance(answer, GraderError):
                 yield self._write_error(terms, answer)
@@ -86,12 +96,12 @@ class Batch:
 
     def _reuse(self, terms: Terms) -> Done | None:
         try:
-            return self._finish(None, terms)
+            return self._finish(self._settle(None, terms))
         except _NotStored:
             return None
 
-    def _finish(self, grader: Grader | None, terms: Terms) -> Done:
-        """Brings one student's files up to date, with as little work as the store allows."""
+    def _settle(self, grader: Grader | None, terms: Terms) -> Done | _Unwritten:
+        """Reaches one student's result, with as little work as the store allows."""
         student = terms.student
         submissions = [self.unpacker.read(attempt.files) for attempt in student.attempts]
         inputs = self._inputs(terms, submissions)
@@ -106,8 +116,12 @@ class Batch:
         result = final_result(self.assignment, terms, submissions, grade)
         if results.has_error:
             inputs = ""  # which nothing equals, so the next run tries again
-        outcome = self._write(student.folder, result, results.graded, inputs)
-        return Done(outcome, is_written=True)
+        return _Unwritten(student.folder, result, results.graded, inputs)
+
+    def _finish(self, settled: Done | _Unwritten) -> Done:
+        if isinstance(settled, Done):
+            return settled
+        return self._write(settled)
 
     def _inputs(self, terms: Terms, submissions: Sequence[Submission]) -> str:
         """The work counts by its content, wherever it lies in the download."""
@@ -118,10 +132,10 @@ class Batch:
     def _write_error(self, terms: Terms, error: GraderError) -> Done:
         failed = error_result(self.assignment, self.seed, terms.student.id, str(error))
         result = final_error(self.assignment, terms, failed)
-        outcome = self._write(terms.student.folder, result, graded={}, inputs="")
-        return Done(outcome, is_written=True)
+        return self._write(_Unwritten(terms.student.folder, result, graded={}, inputs=""))
 
-    def _write(self, folder: str, result: Result, graded: dict[str, str], inputs: str) -> Outcome:
+    def _write(self, unwritten: _Unwritten) -> Done:
+        folder, result = unwritten.folder, unwritten.result
         digests = {}
 
         def write(name: str, text: str) -> None:
@@ -141,8 +155,9 @@ class Batch:
             fingerprint(result.listings, self.assignment),
             _work_digest(result),
         )
-        self.store.save(folder, Stored(digests, render_sheet(result), graded, inputs, outcome))
-        return outcome
+        stored = Stored(digests, render_sheet(result), unwritten.graded, unwritten.inputs, outcome)
+        self.store.save(folder, stored)
+        return Done(outcome, is_written=True)
 
 
 class _Results:
