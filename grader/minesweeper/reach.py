@@ -46,7 +46,7 @@ def deal_ahead(task: Placer, function: StudentFunction, shapes: Sequence[Shape])
     for shape, size in firsts.items():
         dealt = task.dealt(function, shape)
         if dealt and dealt[-1].is_board and 0 in hits_by_position(dealt):
-            unlucky[shape] = size + _SPARE_BOARDS
+            unlucky[shape] = max(math.ceil(size * SLOW_GROWTH), size + _SPARE_BOARDS)
     task.gather(function, unlucky)
 
 

@@ -24,7 +24,8 @@ _WORD = rf"""\b(?:
     | (?:(?<=def[ ])|(?<=class[ ])) (?P<f>\w+)
     | (?P<k>{_KEYWORDS})\b
     | (?P<b>{_BUILTINS})\b)"""
-_TOKEN = re.compile(f"{_COMMENT}|{_STRING}|{_WORD}", re.VERBOSE | re.DOTALL)
+_MAY_START = r"""(?=[\#"']|\b\w)"""  # so that most places are passed over at once
+_TOKEN = re.compile(f"{_MAY_START}(?:{_COMMENT}|{_STRING}|{_WORD})", re.VERBOSE | re.DOTALL)
 
 
 def highlighted_lines(source: str) -> list[str]:

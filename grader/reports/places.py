@@ -1,6 +1,5 @@
 """Finds the lines of the student's code that a mistake points at."""
 
-import re
 from typing import NamedTuple
 
 from grader.result import Listing, Mistake, Result
@@ -58,7 +57,7 @@ def listing_named(result: Result, file: str | None) -> Listing | None:
 
 def lines_of(listing: Listing) -> list[str]:
     """Splits as Python numbers lines: a form feed, for one, ends no line."""
-    lines = re.split(r"\r\n|\r|\n", listing.text)
+    lines = listing.text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     if not lines[-1]:
         lines.pop()
     return lines

@@ -196,6 +196,18 @@ CASES = {
         clues("{0: False, 1: True}.get(n := mines_around(board, r, c), n)"),
         ALL_CLUES - {"clues-mines-stay"},
     ),
+    "a crash on oblong boards only": (
+        clues("mines_around(board, r, c) // ((len(board), len(board[0])) != (3, 5))"),
+        {"clues-non-square"},
+    ),
+    "a crash on thin boards only": (
+        clues("mines_around(board, r, c) // (len(board) > 1)"),
+        {"clues-thin"},
+    ),
+    "a crash on one square board only": (
+        clues("mines_around(board, r, c) // ((len(board), len(board[0])) != (5, 5))"),
+        ALL_CLUES - {"clues-non-square", "clues-thin"},
+    ),
     "nothing but a return": (replacing("calculate_clues", "return board"), ALL_CLUES),
     "imports under the main guard": (
         GOOD.replace("import random", "if __name__ == '__main__':\n  import random"),

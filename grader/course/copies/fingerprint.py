@@ -9,6 +9,7 @@ import keyword
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -169,6 +170,8 @@ def _names_from_modules(statements: Sequence[Statement]) -> set[str]:
         tokens = statement.tokens
         if tokens[0] in _IMPORTING:
             names.update(tokens)
+        if "." not in tokens:
+            continue
         for owner, dot, name in zip(tokens, tokens[1:], tokens[2:], strict=False):
             if dot == "." and owner in names:
                 names.add(name)
@@ -180,8 +183,7 @@ def _marking_chosen_names(statement: Statement, defined: set[str]) -> Iterator[t
 
     They did not choose the name of a function that they call but do not define, such as `len`.
     """
-    followers = (*statement.tokens[1:], "")
-    for token, follower in zip(statement.tokens, followers, strict=True):
+    for token, follower in pairwise((*statement.tokens, "")):
         is_name = token.isidentifier() and token not in _KEYWORDS
         yield token, is_name and (follower != "(" or token in defined)
 
