@@ -1,6 +1,5 @@
 """The `student` of a check: it looks like the student's module, but each call goes to a worker."""
 
-import time
 import weakref
 import zlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -221,9 +220,9 @@ class StudentFunction(InWorker):
             options["seed"] = zlib.crc32(f"{self.seed} {salt}".encode())
         options["stepwise"] = bool(self.runaway or options.get("linked"))
         batch = Batch(self.name, calls, cpu_seconds=self._cpu_seconds(), **options)
-        started = time.monotonic()
+        before = self._runner.answering_seconds
         outcomes = self._send(batch)
-        self._note_pace(outcomes, time.monotonic() - started)
+        self._note_pace(outcomes, self._runner.answering_seconds - before)
         return outcomes
 
     def reload(self) -> None:
@@ -281,8 +280,9 @@ class StudentFunction(InWorker):
 
     def _note_pace(self, outcomes: list[Outcome], seconds: float) -> None:
         faults = [outcome.fault for outcome in outcomes if outcome.fault]
-        if outcomes and not faults:
-            self._slowest = max(self._slowest, seconds / len(outcomes))
+        finished = len(outcomes) - len(faults)
+        if finished:
+            self._slowest = max(self._slowest, seconds / finished)
         for fault in faults:
             if fault.kind in RUNAWAY:
                 self._runaways += 1

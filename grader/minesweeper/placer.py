@@ -134,17 +134,24 @@ class Placer(GameTask[Deal]):
         """Gives the boards of this shape that the function has dealt so far. Checks share them."""
         return self._dealt.setdefault(function, {}).setdefault(shape, [])
 
-    def gather(self, function: StudentFunction, wanted: Mapping[Shape, int]) -> None:
-        """Deals, in one batch, until each shape has that many boards or a call has failed."""
+    def gather(self, function: StudentFunction, *aims: Mapping[Shape, int]) -> None:
+        """Deals, in one batch, until each shape has that many boards or a call has failed.
+
+        One aim is met before the next is begun.
+        """
         calls, salt = [], []
+        planned: dict[Shape, int] = {}
         places: list[tuple[Shape, list[Placed]]] = []  # where each call's board belongs
-        for shape, size in wanted.items():
-            kept = self.dealt(function, shape)
-            has_failed = kept and not kept[-1].is_board
-            if len(kept) < size and not has_failed:
-                calls.append(([boards.blank(shape)], size - len(kept)))
-                places += [(shape, kept)] * (size - len(kept))
-                salt.append((shape, len(kept)))
+        for aim in aims:
+            for shape, size in aim.items():
+                kept = self.dealt(function, shape)
+                has_failed = kept and not kept[-1].is_board
+                so_far = planned.get(shape, len(kept))
+                if so_far < size and not has_failed:
+                    calls.append(([boards.blank(shape)], size - so_far))
+                    places += [(shape, kept)] * (size - so_far)
+                    salt.append((shape, so_far))
+                    planned[shape] = size
         if calls:
             outcomes = self.call(function, calls, salt=salt)
             for (shape, kept), outcome in zip(places, outcomes, strict=False):

@@ -89,11 +89,14 @@ class Placing(Placer):
                 reach.check_edges(self, function, shape, LARGE_BOARDS)
 
     def _deal_for_counting(self, function: StudentFunction) -> dict[Shape, int]:
-        """Deals, in one batch, all that a right placer needs. Gives the numbers of small boards."""
+        """Deals all that a right placer needs here, and in the same batch the first for reach.
+
+        Gives the numbers of small boards that are to be counted.
+        """
         sizes = dict.fromkeys(count_shapes(function.seed), _FEW_BOARDS)
         sizes[_CROWDED] = CROWDED_BOARDS
         large = dict.fromkeys(self.large_shapes, LARGE_BOARDS)
-        self.gather(function, sizes | large | reach.first_batches(self, self.reach_shapes))
+        self.gather(function, sizes | large, reach.first_batches(self, self.reach_shapes))
         return sizes
 
     def _demand_variety(self, function: StudentFunction, shape: Shape) -> None:
@@ -151,8 +154,8 @@ class Placing(Placer):
         raise self.failure(function.name, Deal(shape), found[0], f" So did all {size} tries.")
 
     def _is_ever_short(self, function: StudentFunction, shape: Shape) -> bool:
-        count = self.count(shape)
-        return any(placed.total < count for placed in self.dealt(function, shape))
+        count, dealt = self.count(shape), self.dealt(function, shape)
+        return any(placed.is_board and placed.total < count for placed in dealt)
 
     def _demand_rarely_short(self, function: StudentFunction, rarity: Rarity) -> None:
         found = self._demand_totals(function, rarity.shape, rarity.boards, least=1)

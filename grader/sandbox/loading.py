@@ -1,6 +1,7 @@
 """Has a worker load a submission, and learns which top-level statements to leave out."""
 
 import ast
+import time
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -72,8 +73,10 @@ class Loading:
         request = LoadRequest(
             self.program.main, modules, self._seed, as_script, self.program.is_edited
         )
+        started = time.monotonic()  # and not CPU time, since a statement may be blocked
         worker.send("load", request._asdict())
         kind, content = self._follow_statements(worker)
+        self.was_quick = time.monotonic() - started < _QUICK_LOAD_SECONDS
         if kind != "loaded" or type(content) is not dict:
             raise Garbled
         return self._read_report(content)
@@ -154,7 +157,6 @@ class Loading:
         for failure in failures:
             file, line, fault = replies.shaped(failure, str, int, dict)
             failed.append(FailedStatement(file[:LONGEST_TEXT], line, replies.fault_from(fault)))
-        self.was_quick = seconds < _QUICK_LOAD_SECONDS
         if seconds > _SLOW_LOAD_SECONDS and self._idle_demos is None:
             self._idle_demos = self.program.idle_demos(wanted=functions.keys())
         return Loaded(

@@ -1,5 +1,6 @@
 """Calls one submission in a worker, and replaces the worker whenever it is lost."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -18,6 +19,7 @@ from grader.sandbox.worker.requests import SCRIPT
 __all__ = ["SHORT_SECONDS", "Batch", "FailedStatement", "Loaded", "Runner"]
 
 _LAST_REPLIES = ("done", "retired")  # a worker that retires has ended, and a new one goes on
+_MARGIN_TO_REPEAT = 2  # a call that is made again gets this many times the slowest reply's time
 
 
 class Runner:
@@ -28,6 +30,7 @@ class Runner:
         self.last_caller: object = None  # whose calls the loaded module has served
         self.cpu_seconds = 0.0  # spent on calls, towards `total_cpu_seconds`; callers reset it
         self.reply_bytes = 0  # about what all the replies so far took in this process's memory
+        self.answering_seconds = 0.0  # spent waiting for answers that came
         self.workers_lost = 0
         self.exception_classes: frozenset[str] = frozenset()  # as the last load showed them
         self._launcher = launcher
@@ -36,6 +39,7 @@ class Runner:
         self._worker: Supervisor | None = None
         self._loaded: Loaded | None = None
         self._has_script = False
+        self._slowest_reply = 0.0
 
     def reset(self, program: Program | None = None) -> None:
         """The next call finds the module freshly loaded, or this program in its place."""
@@ -121,6 +125,7 @@ class Runner:
         worker.send("call", request._asdict())
         worker.start_clock(batch.cpu_seconds)
         counted = worker.seconds
+        waiting_since = time.monotonic()
         kind = ""
         while kind not in _LAST_REPLIES:
             kind, content = worker.receive()
@@ -128,6 +133,8 @@ class Runner:
                 self._loading.place = place_from(content)
                 continue
             _check_answers(kind, content, due=len(calls) - len(outcomes))
+            self._note_reply(time.monotonic() - waiting_since)
+            waiting_since = time.monotonic()
             for raw in content:
                 outcomes.append(self._outcome_from(raw, len(calls[len(outcomes)]), batch))
             worker.start_clock(batch.cpu_seconds)
@@ -138,6 +145,10 @@ class Runner:
         self.reply_bytes += worker.reply_bytes
         if kind == "retired":
             self.close()
+
+    def _note_reply(self, seconds: float) -> None:
+        self.answering_seconds += seconds
+        self._slowest_reply = max(self._slowest_reply, seconds)
 
     def _outcome_from(self, raw: Any, argument_count: int, batch: Batch) -> Outcome:
         outcome = replies.outcome_from(raw, argument_count + len(batch.keywords))
@@ -173,8 +184,11 @@ class Runner:
         if batch.stepwise or len(batch.calls) == 1 or fault.kind == "slow":
             return []
         lost = self.workers_lost
+        # In the new worker, a call may have to set up again what an earlier one did.
+        to_set_up = min(_MARGIN_TO_REPEAT * self._slowest_reply, batch.cpu_seconds)
+        seconds = max(SHORT_SECONDS, to_set_up)
         one_by_one = replace(
-            batch, calls=_once_each(unanswered), cpu_seconds=SHORT_SECONDS, stepwise=True
+            batch, calls=_once_each(unanswered), cpu_seconds=seconds, stepwise=True
         )
         again = self.call(one_by_one)
         if self.workers_lost == lost:

@@ -50,7 +50,7 @@ class Limits:
     memory_mb: float = 256
     disk_mb: float = 16
     output_kb: float = 64  # kept of what one call prints
-    backstop_seconds: float = 1800  # pytest-timeout, for one check
+    backstop_seconds: float = 1800  # for one case of a check
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,10 @@
 """A quick load is repeated without the judge following it, and the code cannot tell."""
 
 import pytest
-from sandbox_kit import SPIN, runner_for
+from sandbox_kit import SPIN, quick, runner_for
 
 from grader.sandbox import loading
+from grader.sandbox.launcher import Launcher
 from grader.sandbox.runner import Batch
 
 SOURCE = f"""
@@ -57,6 +58,14 @@ def test_a_hang_after_it_is_blamed_on_the_call(runner):
     runner.reset()
     assert call(runner, "spin").fault.kind == "cpu"
     assert [failed.line for failed in runner.load().failed_statements] == [5]
+
+
+def test_the_time_for_which_a_demo_is_blocked_does_not_come_out_of_a_call():
+    source = "import threading\ndef f(): return 1\n" + "threading.Event().wait(0.4)\n" * 3
+    with Launcher(quick(wait_seconds=0.8)) as launcher, runner_for(source, launcher) as runner:
+        for _ in range(3):
+            assert call(runner, "f").returned == 1
+            runner.reset()
 
 
 def test_an_edit_is_loaded_and_then_undone(runner):

@@ -18,6 +18,7 @@ from sandbox_kit import (
     LIBRARY,
     SPIN,
     attempt,
+    code_for,
     linux_only,
     quick,
     quick_spec,
@@ -125,6 +126,29 @@ def test_slow_code_passes_even_after_a_hang():
         results = grade_sources(sources)
     assert results["slow"].score == FULL
     assert not lost_checks(results["both"]) & {"clues-thin", "clues-non-square"}
+
+
+def test_a_hang_is_not_blamed_on_an_earlier_call_that_sets_something_up():
+    source = clues_after(f"if len(board) == 1: exec({SPIN!r})\n{slow_once(0.4)}")
+    with without_diagnosis():
+        assert lost_checks(grade_source(source)) == {"clues-thin"}
+
+
+def test_the_calls_before_a_hang_count_towards_the_time_that_later_ones_get():
+    source = f"def f(hangs):\n exec({BURN.format(0.3)!r})\n if hangs: exec({SPIN!r})"
+    with Launcher(quick(cpu_seconds=0.8)) as launcher, code_for(launcher, source, "f") as code:
+        slow, hung = code.functions["f"].each([[False], [True]])
+        (slow_again,) = code.functions["f"].each([[False]])
+    assert (slow.fault, hung.fault.kind, slow_again.fault) == (None, "cpu", None)
+
+
+def test_a_placer_that_runs_out_of_time_after_the_count_keeps_the_count():
+    # The count takes 100 boards, and the first batch for reach about 50 more.
+    source = GOOD + "\nplace, calls = place_mines, []\ndef place_mines(board):\n calls.append(1)\n"
+    source += f" if len(calls) > 110: exec({BURN.format(0.1)!r})\n place(board)"
+    with without_diagnosis():
+        result = grade_source(source, quick(total_cpu_seconds=0.8, cpu_seconds=2))
+    assert lost_checks(result) == {"mines-reach"}
 
 
 def test_sixteen_jobs_give_the_same_grades_as_the_limits_count_cpu_time(tmp_path):
