@@ -5,26 +5,24 @@ import os
 import stat
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from grader import DEFAULT_SEED, locations
-from grader.engine.grading import error_result, with_grader
 from grader.errors import GraderError, UsageError
 from grader.intake.files import Upload
 from grader.intake.newer_python import notes_on_newer_python
 from grader.intake.recorded import recorded_result, submission_of
 from grader.intake.submission import Submission, read_submission
-from grader.reports.console import Console
+from grader.reports.ahead import prepared_ahead
 from grader.reports.files import Ledger, write_atomically
-from grader.reports.html import render_report
-from grader.reports.junit import render_junit
-from grader.reports.terminal import render_screen
 from grader.result import Result
 from grader.spec.assignment import Assignment
 from grader.spec.assignment_file import bundled_names, load_assignment
 
 REPORT = "report.html"
-_OUTPUTS = {"result.json": Result.to_json, REPORT: render_report, "junit.xml": render_junit}
+_RESULT, _JUNIT = "result.json", "junit.xml"
+_OUTPUTS = (_RESULT, REPORT, _JUNIT)
 _ALL_PASSED, _POINTS_LOST, _GRADER_FAILED = 0, 1, 3
 
 
@@ -44,8 +42,7 @@ def run(options: argparse.Namespace) -> int:
         _keep_apart(path, out)
         result = _check(submission_of(earlier, assignment), earlier.student, assignment, out, seed)
     else:
-        result = check_submission(path, assignment, out, seed)
-    _show(render_screen(result, Console.of(sys.stdout), str(out / REPORT)))
+        result = _check_path(path, assignment, out, seed)
     if earlier:
         _show(_against(earlier, result))
     if os.environ.get("GITHUB_ACTIONS"):
@@ -57,8 +54,8 @@ def run(options: argparse.Namespace) -> int:
     return _POINTS_LOST if result.lost_points else _ALL_PASSED
 
 
-def check_submission(path: Path, assignment: Assignment, out: Path, seed: int) -> Result:
-    """Grades a file, a folder or a zip, and writes its reports into `out`."""
+def _check_path(path: Path, assignment: Assignment, out: Path, seed: int) -> Result:
+    """Checks a file, a folder or a zip."""
     _require_readable(path, assignment)
     _keep_apart(path, out)
     named = Path(os.path.abspath(path))  # "." has no name
@@ -70,9 +67,24 @@ def check_submission(path: Path, assignment: Assignment, out: Path, seed: int) -
 def _check(
     submission: Submission, student: str, assignment: Assignment, out: Path, seed: int
 ) -> Result:
+    """Grades it, writes its reports into `out`, and shows the feedback."""
     Ledger(out, "check").claim(_OUTPUTS)
     for name in _OUTPUTS:  # however this run ends, an earlier report must not pass for its own
         (out / name).unlink(missing_ok=True)
+    with prepared_ahead(partial(_rendered, out)) as render:
+        result = _graded(submission, student, assignment, out, seed)
+        files, screen = render(result)
+        for name, text in files.items():
+            _write(out / name, text)
+        _show(screen)
+    return result
+
+
+def _graded(
+    submission: Submission, student: str, assignment: Assignment, out: Path, seed: int
+) -> Result:
+    from grader.engine.grading import error_result, with_grader  # once the helper has started
+
     try:
         result = with_grader(
             assignment, seed, [out], lambda grader: grader.grade(submission, student)
@@ -80,14 +92,25 @@ def _check(
     except GraderError as error:
         result = error_result(assignment, seed, student, str(error))
     warnings = notes_on_newer_python(result.listings, assignment.python)
-    result = replace(result, notes=warnings + result.notes)
-    for name, render in _OUTPUTS.items():
-        text = render(result)
-        try:
-            write_atomically(out / name, text)
-        except OSError as error:
-            raise UsageError(f"Cannot write {out / name}: {error.strerror}.") from None
-    return result
+    return replace(result, notes=warnings + result.notes)
+
+
+def _rendered(out: Path, result: Result) -> tuple[dict[str, str], str]:
+    """The files by name, and the text for the terminal. The imports are left to the helper."""
+    from grader.reports.console import Console
+    from grader.reports.html import render_report
+    from grader.reports.junit import render_junit
+    from grader.reports.terminal import render_screen
+
+    files = {_RESULT: result.to_json(), REPORT: render_report(result), _JUNIT: render_junit(result)}
+    return files, render_screen(result, Console.of(sys.stdout), str(out / REPORT))
+
+
+def _write(path: Path, text: str) -> None:
+    try:
+        write_atomically(path, text)
+    except OSError as error:
+        raise UsageError(f"Cannot write {path}: {error.strerror}.") from None
 
 
 def _assignment(name: str | None, earlier: Result | None) -> Assignment:
