@@ -1,11 +1,14 @@
 """How an assignment adds mistakes of its own to those that the core can name."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from grader.diagnosis.experiments import Experiments
-from grader.diagnosis.finding import Finding
+if TYPE_CHECKING:  # correct code does not wait for these
+    from grader.diagnosis.experiments import Experiments
+    from grader.diagnosis.finding import Finding
 
 
 class KnowsOwnMistakes(ABC):

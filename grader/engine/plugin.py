@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import Any, NamedTuple, TypeVar
 
 import pytest
+import pytest_timeout  # type: ignore[import-untyped]
 
 from grader.checking.program import StudentProgram
 from grader.checking.student import Student, StudentCode
@@ -220,7 +221,9 @@ def with_tests(assignment: Assignment, work: Callable[[Tests], T]) -> T:
     warnings.filterwarnings("error", category=pytest.PytestReturnNotNoneWarning)
     os.chdir(assignment.folder)  # pytest reads "[" and "::" in a path as a choice of tests
     try:
-        status = pytest.main(_arguments(assignment), plugins=[tests, tests.backstop])
+        status = pytest.main(
+            _arguments(assignment), plugins=[pytest_timeout, tests, tests.backstop]
+        )
     finally:
         os.chdir(home)
     if tests.problem:
@@ -236,7 +239,6 @@ def _arguments(assignment: Assignment) -> list[str]:
     return [
         *(f"-pno:{name}" for name in _UNUSED_PLUGINS.split()),
         "--disable-plugin-autoload",
-        "-ppytest_timeout",
         f"--timeout={assignment.limits.backstop_seconds}",
         "--assert=plain",
         "--override-ini=empty_parameter_set_mark=fail_at_collect",

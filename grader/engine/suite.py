@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol
 from weakref import WeakKeyDictionary
 
-from grader.checking import like_solution, rules
+from grader.checking import like_solution
 from grader.checking.digests import digest
 from grader.checking.failure import Failure
-from grader.checking.reach import Reach
 from grader.checking.student import StudentCode
 from grader.engine.backstop import BackstopReached
 from grader.engine.checks_file import names_used_by
@@ -141,6 +140,9 @@ class Suite:
     def _held_to_rules(self, verdict: Verdict, check: Check, code: StudentCode) -> Verdict:
         if not check.forbid and not check.require:
             return verdict
+        from grader.checking import rules  # few checks have any
+        from grader.checking.reach import Reach
+
         name = code.functions[check.function].name
         subject = shown_name(name, self.assignment)
         reach = Reach(code.program, name)

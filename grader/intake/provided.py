@@ -1,15 +1,14 @@
 """What an assignment itself provides to every submission. It is read once, not for each student."""
 
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from grader.decoding import decode
 from grader.spec.assignment import Assignment
 
 
-@dataclass(frozen=True)
-class Provided:
+class Provided(NamedTuple):
     """The starter's programs and data files."""
 
     programs: dict[str, str]  # the text of each, by its file name in lower case

@@ -4,11 +4,11 @@ Instructors copy those files, so these names stay. The modules that name mistake
 once a check has failed, so that correct code does not wait for them.
 """
 
-from pathlib import Path
-from typing import Any
+from __future__ import annotations
 
-from grader.diagnosis.experiments import Experiments
-from grader.diagnosis.finding import Finding
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
 from grader.diagnosis.own_mistakes import KnowsOwnMistakes
 from grader.minesweeper import (
     clicking,
@@ -20,6 +20,10 @@ from grader.minesweeper import (
     uncovering,
 )
 from grader.minesweeper.mistakes.claims import shared_out
+
+if TYPE_CHECKING:
+    from grader.diagnosis.experiments import Experiments
+    from grader.diagnosis.finding import Finding
 
 
 class _KnowsTheGame(KnowsOwnMistakes):

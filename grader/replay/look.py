@@ -1,9 +1,13 @@
 """How the lists in a recording are drawn, and which squares an index reached."""
 
-from typing import NamedTuple
+from __future__ import annotations
 
-from grader.replay.events import Reach, Rows, State
+from typing import TYPE_CHECKING, NamedTuple
+
 from grader.result import Square
+
+if TYPE_CHECKING:  # correct code does not wait for these
+    from grader.replay.events import Reach, Rows, State
 
 
 class BoardLook(NamedTuple):

@@ -2,7 +2,6 @@
 
 import ast
 import time
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from grader.sandbox import replies
@@ -33,8 +32,7 @@ class FailedStatement(NamedTuple):
     fault: Fault
 
 
-@dataclass(frozen=True)
-class Loaded:
+class Loaded(NamedTuple):
     """What loading a submission showed."""
 
     # Each name that can be called. The student's own have their least and most arguments.

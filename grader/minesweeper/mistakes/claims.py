@@ -4,13 +4,17 @@ Each check notes on its failure the rule that it applied. A mistake claims the c
 is known to break. One that claims no visible check is not told, so hidden checks stay hidden.
 """
 
+from __future__ import annotations
+
 from collections.abc import Collection
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from grader.checking.failure import Failure
-from grader.diagnosis.experiments import Experiments
 from grader.diagnosis.finding import UNRECOGNIZED, Finding
+
+if TYPE_CHECKING:
+    from grader.diagnosis.experiments import Experiments
 
 # These break their own rules and no others. Any other mistake may also account for checks that
 # none claims: wrong counts on square boards, say, are wrong on thin boards too.
