@@ -131,6 +131,8 @@ def _become(user: int, group: int, import_path: list[str]) -> None:
 
 def _address_space() -> int:
     """The bytes already mapped, which the student is not charged for; 0 if that cannot be seen."""
+    if sys.platform != "linux":
+        return 0
     with contextlib.suppress(OSError), open("/proc/self/statm") as sizes:
         return int(sizes.read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
     return 0
