@@ -48,17 +48,17 @@ class Confinement:
             from grader.sandbox.worker import kernel
         except (ImportError, OSError):  # Python can be built without ctypes, or linked statically
             return 0, False
-        from grader.sandbox.worker.rules import draw_up
+        from grader.sandbox.worker import rules
 
         self._add(kernel.die_with_parent)
-        rules = draw_up(settings)
+        drawn = rules.draw_up(settings)
         landlock_version, has_seccomp = 0, False
-        if rules.ruleset is not None:
-            restrict_files = partial(kernel.restrict_files, rules.ruleset)
+        if drawn.ruleset is not None:
+            restrict_files = partial(kernel.restrict_files, drawn.ruleset)
             if self._add(_if_it_works(restrict_files)):
-                landlock_version = rules.landlock_version
-        if rules.seccomp_filter:
-            restrict_calls = partial(kernel.restrict_calls, rules.seccomp_filter)
+                landlock_version = drawn.landlock_version
+        if drawn.seccomp_filter:
+            restrict_calls = partial(kernel.restrict_calls, drawn.seccomp_filter)
             has_seccomp = self._add(_if_it_works(restrict_calls))
         return landlock_version, has_seccomp
 
