@@ -43,7 +43,7 @@ class Job(Generic[Item, Answer]):
     """Work that needs a grader. The functions, the items and the answers must all pickle.
 
     `finish` makes the answer from what `work` gave. It waits until a whole group has been worked
-    on, so that its code stays in the processor's caches. That saves a twentieth of a class's time.
+    on, so that its code stays in the processor's caches.
     """
 
     assignment: Assignment

@@ -1,6 +1,6 @@
 """Has another core get ready to render one result, while its checks are still running.
 
-Importing Jinja and the other reports would otherwise add a twentieth to the time of a `check`.
+A `check` would otherwise wait while Jinja and the other reports are imported.
 """
 
 import _thread
