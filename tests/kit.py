@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 
 from grader import DEFAULT_SEED
-from grader.engine.grading import with_grader
+from grader.grading import with_grader
 from grader.intake.submission import Submission
 from grader.spec.assignment import Assignment
 from grader.spec.assignment_file import load_assignment

@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 from grader import DEFAULT_SEED
 from grader.bundles.files import Files, read_folder
 from grader.decoding import decode
-from grader.engine.grading import Grader, with_grader
+from grader.grading import Grader, with_grader
 from grader.intake.submission import Submission
 from grader.spec.assignment import WHOLE_PROGRAM, Assignment
 

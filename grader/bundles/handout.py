@@ -9,8 +9,8 @@ from grader.bundles.handout_page import read_pictures, render_page, with_caption
 from grader.bundles.kit_copy import copy_kit, with_checksums
 from grader.bundles.rubric import hidden_points_notice, with_rubric
 from grader.bundles.spec_copy import copy_spec, starter_files
+from grader.checks import recorded_answers
 from grader.decoding import decode
-from grader.engine import recorded_answers
 from grader.errors import UsageError
 from grader.spec.assignment import Assignment
 

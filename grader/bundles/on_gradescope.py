@@ -16,7 +16,7 @@ from grader.bundles.installed import open_installed_packages
 from grader.course.policy.lateness import apply_lateness
 from grader.course.times import read_typed_time
 from grader.decoding import decode
-from grader.engine.grading import Grader, with_grader
+from grader.grading import Grader, with_grader
 from grader.intake.files import Upload
 from grader.intake.submission import read_submission
 from grader.reports.files import write_atomically

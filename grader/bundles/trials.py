@@ -11,9 +11,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from grader.bundles.files import Files, read_folder, within, write_folder
-from grader.engine import recorded_answers
-from grader.engine.grading import Grader, record_answers, with_grader
+from grader.checks import recorded_answers
 from grader.errors import GraderError, UsageError
+from grader.grading import Grader, record_answers, with_grader
 from grader.intake.files import Upload
 from grader.intake.submission import read_submission
 from grader.reports.text import prose

@@ -83,7 +83,7 @@ def _check(
 def _graded(
     submission: Submission, student: str, assignment: Assignment, out: Path, seed: int
 ) -> Result:
-    from grader.engine.grading import error_result, with_grader  # once the helper has started
+    from grader.grading import error_result, with_grader  # once the helper has started
 
     try:
         result = with_grader(

@@ -12,6 +12,8 @@ from grader.course.download.unpacking import Unpacker
 from grader.course.grading.running import grade_class
 from grader.course.grading.store import Outcome
 from grader.course.history import History, save_scores, score_changes
+from grader.course.pages.summary import Notice, Summary
+from grader.course.pages.terminal import render_class_text
 from grader.course.plan import Plan, plan_from
 from grader.course.policy.changed_work import flag_changed_work, flag_gone_work
 from grader.course.policy.class_policy import ClassPolicy
@@ -20,8 +22,6 @@ from grader.course.writing.class_files import ClassFiles
 from grader.course.writing.lock import FolderLock
 from grader.course.writing.marking_sheet import MarkingSheets
 from grader.reports.console import Console
-from grader.reports.whole_class.summary import Notice, Summary
-from grader.reports.whole_class.terminal import render_class_text
 
 _SAMPLE_NOTICE = "This is the model-written sample class. Name a folder or zip to grade your own."
 _GRADER_FAILED = 3  # the exit status

@@ -6,10 +6,10 @@ import textwrap
 from dataclasses import replace
 
 from grader import DEFAULT_SEED
+from grader.course.grading.pool import Job, run_pool
 from grader.course.policy.lateness import deadline
-from grader.engine.grading import Grader, error_result
-from grader.engine.pool import Job, run_pool
 from grader.errors import GraderError, UsageError
+from grader.grading import Grader, error_result
 from grader.intake.files import Upload
 from grader.intake.submission import read_submission
 from grader.reports.text import prose

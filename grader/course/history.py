@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from grader.course import records
+from grader.course.pages.summary import Notice, Summary
 from grader.course.writing.output import SCORES, Output
 from grader.reports.text import points
-from grader.reports.whole_class.summary import Notice, Summary
 
 
 @dataclass

@@ -9,7 +9,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from grader.diagnosis.own_mistakes import KnowsOwnMistakes
+from grader.feedback.own_mistakes import KnowsOwnMistakes
 from grader.minesweeper import (
     clicking,
     counting_layouts,
@@ -22,8 +22,8 @@ from grader.minesweeper import (
 from grader.minesweeper.mistakes.claims import shared_out
 
 if TYPE_CHECKING:
-    from grader.diagnosis.experiments import Experiments
-    from grader.diagnosis.finding import Finding
+    from grader.feedback.experiments import Experiments
+    from grader.feedback.finding import Finding
 
 
 class _KnowsTheGame(KnowsOwnMistakes):

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from grader.checking.failure import Failure
-from grader.checking.student import StudentFunction, recorder
+from grader.checks.failure import Failure
+from grader.checks.student import StudentFunction, recorder
 from grader.minesweeper import boards, drawing, snippets
 from grader.minesweeper.boards import MINE
 from grader.minesweeper.games import SHAPE, Game, game_set

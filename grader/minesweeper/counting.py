@@ -6,8 +6,8 @@ from itertools import chain
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from grader.checking.failure import Failure
-from grader.checking.student import StudentFunction
+from grader.checks.failure import Failure
+from grader.checks.student import StudentFunction
 from grader.minesweeper import boards
 from grader.minesweeper.boards import MINE, REGIONS, Board, Rows, Shape, Square
 from grader.minesweeper.counting_boards import GROUPS, board_set, drawn_boards

@@ -4,12 +4,12 @@ from collections.abc import Collection
 from functools import lru_cache
 from typing import Any
 
-from grader.checking.failure import Failure
+from grader.checks.failure import Failure
+from grader.feedback.replay.look import BoardLook
 from grader.minesweeper import boards, drawing, expected, snippets
 from grader.minesweeper.boards import CACHED_BOARDS, MINE, Board, Rows, Shape, Square
 from grader.minesweeper.counting import Answer, Counting
 from grader.minesweeper.words import cell_text, square_words
-from grader.replay.look import BoardLook
 from grader.result import Evidence, Grid
 from grader.sandbox.replies import Outcome
 

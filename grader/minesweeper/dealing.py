@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from grader.checking.failure import Failure
-from grader.checking.student import StudentFunction
+from grader.checks.failure import Failure
+from grader.checks.student import StudentFunction
 from grader.minesweeper import boards, drawing, expected
 from grader.minesweeper.boards import MINE, REGIONS, Board, Shape, Square
 from grader.minesweeper.counting import Answer

@@ -8,8 +8,8 @@ from itertools import product
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from grader.checking.failure import Failure
-from grader.checking.student import StudentFunction
+from grader.checks.failure import Failure
+from grader.checks.student import StudentFunction
 from grader.minesweeper import boards, drawing, expected, snippets
 from grader.minesweeper.boards import MINE, Shape
 from grader.minesweeper.deals import Deal, Placed, fullest, hits_by_position, read_placed

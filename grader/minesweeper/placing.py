@@ -6,8 +6,8 @@ docs/grading.md works out, from the numbers here, each check's chance of a false
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from grader.checking.failure import Failure
-from grader.checking.student import StudentFunction
+from grader.checks.failure import Failure
+from grader.checks.student import StudentFunction
 from grader.minesweeper import drawing, reach, snippets
 from grader.minesweeper.boards import LONGEST_SIDE, Shape
 from grader.minesweeper.deals import Deal, Placed, fullest

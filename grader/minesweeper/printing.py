@@ -8,8 +8,8 @@ from functools import cache
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from grader.checking.failure import Failure
-from grader.checking.student import StudentFunction
+from grader.checks.failure import Failure
+from grader.checks.student import StudentFunction
 from grader.minesweeper import boards, drawing, snippets
 from grader.minesweeper.boards import LONGEST_SIDE, MINE, Board
 from grader.minesweeper.task import GameTask

@@ -6,8 +6,8 @@ docs/grading.md works out, from the numbers here, its chance of a false failure.
 import math
 from collections.abc import Sequence
 
-from grader.checking.failure import Failure
-from grader.checking.student import StudentFunction
+from grader.checks.failure import Failure
+from grader.checks.student import StudentFunction
 from grader.minesweeper import boards, drawing, snippets
 from grader.minesweeper.boards import MINE, Shape, Square
 from grader.minesweeper.deals import Deal, Placed, fullest, hits_by_position

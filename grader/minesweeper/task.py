@@ -4,11 +4,11 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from grader.checking.failure import Failure
-from grader.checking.task import CallTask, Case
+from grader.checks.failure import Failure
+from grader.checks.task import CallTask, Case
+from grader.feedback.replay.look import BoardLook
 from grader.minesweeper import snippets
 from grader.minesweeper.boards import MINE
-from grader.replay.look import BoardLook
 
 
 class GameTask(CallTask[Case]):

@@ -4,14 +4,14 @@ from collections.abc import Collection, Iterator
 from itertools import chain, compress
 from typing import Any
 
-from grader.checking.failure import Failure
-from grader.checking.student import StudentFunction
+from grader.checks.failure import Failure
+from grader.checks.student import StudentFunction
+from grader.feedback.replay.look import BoardLook
 from grader.minesweeper import boards, digs, drawing, expected, snippets
 from grader.minesweeper.boards import MINE, Shape, Square
 from grader.minesweeper.digs import Dig
 from grader.minesweeper.task import GameTask
 from grader.minesweeper.words import square_words
-from grader.replay.look import BoardLook
 from grader.result import Evidence, Grid
 from grader.sandbox.replies import Fault, Outcome
 

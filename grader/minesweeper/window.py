@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from grader.checking.wording import brief
+from grader.checks.wording import brief
 from grader.minesweeper import boards
 from grader.minesweeper.boards import MINE, Board, Square
 from grader.minesweeper.words import square_words

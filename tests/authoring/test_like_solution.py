@@ -6,9 +6,9 @@ import pytest
 from kit import grade_source, grade_sources, write
 from spec_kit import small_spec
 
-from grader.checking.tolerance import allowing_rounding
-from grader.engine.grading import record_answers
-from grader.engine.recorded_answers import FILE_NAME
+from grader.checks.recorded_answers import FILE_NAME
+from grader.checks.tolerance import allowing_rounding
+from grader.grading import record_answers
 from grader.spec.assignment_file import load_assignment
 
 LISTS = "lambda random: (sorted(random.sample(range(9), random.randint(2, 6))),)"

@@ -4,7 +4,7 @@ import pytest
 from kit import ROOT, grade_sources, write
 from spec_kit import small_spec
 
-from grader.engine import pytest_internals
+from grader.checks import pytest_internals
 
 
 def test_an_item_that_runs_again_gets_fresh_fixtures(tmp_path):

@@ -6,8 +6,8 @@ import pytest
 from kit import grade_sources
 from spec_kit import small_spec
 
-from grader.checking import rules
-from grader.checking.reach import Reach
+from grader.checks import rules
+from grader.checks.reach import Reach
 from grader.errors import UsageError
 from grader.sandbox.program import compile_program
 from grader.spec.assignment_file import load_assignment

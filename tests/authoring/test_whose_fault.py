@@ -7,7 +7,7 @@ import pytest
 from kit import grade_source, grade_sources, write
 from spec_kit import small_spec
 
-from grader.engine.backstop import Backstop, BackstopReached
+from grader.checks.backstop import Backstop, BackstopReached
 from grader.spec.assignment_file import load_assignment
 
 
@@ -137,7 +137,7 @@ def test_a_missing_exception_class_is_the_students_fault(tmp_path):
     ],
 )
 def test_a_check_that_waits_for_an_end_in_vain_fails(tmp_path, monkeypatch, most_calls, walk):
-    monkeypatch.setattr("grader.checking.endless._MOST_CALLS_WITH_OBJECTS", most_calls)
+    monkeypatch.setattr("grader.checks.endless._MOST_CALLS_WITH_OBJECTS", most_calls)
     spec = small_spec(tmp_path, f"node = student.f(1)\n    {walk}")
     right = "class Node: next = None\ndef f(x):\n node = Node()\n return node"
     sources = {"circle": right.replace("node = N", "node = Node.next = N"), "right": right}

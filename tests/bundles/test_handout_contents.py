@@ -50,7 +50,7 @@ def test_no_solution_sample_or_instructors_part(handouts, name):
     for path, data in files.items():
         if "/site-packages/" in path:
             continue
-        assert not re.search(r"/solution/|sample|/course/|/bundled/|gradescope|whole_class", path)
+        assert not re.search(r"/solution/|sample|/course/|/bundled/|gradescope", path)
         assert data not in samples, path
         assert not (path.endswith(".py") and functions_in(data) & answers), path
 

@@ -2,8 +2,8 @@
 
 from kit import FILE, GOOD, write
 
-from grader.reports.whole_class.page import Links, render_class_page
-from grader.reports.whole_class.summary import summarise
+from grader.course.pages.page import Links, render_class_page
+from grader.course.pages.summary import summarise
 from grader.result import CheckResult, Listing, Result
 from grader.spec.assignment_file import load_assignment
 

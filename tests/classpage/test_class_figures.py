@@ -16,11 +16,11 @@ from class_kit import (
     write_class_page,
 )
 
+from grader.course.pages.grades_csv import render_grades
+from grader.course.pages.reteach import what_to_reteach
+from grader.course.pages.scores import PassRate, Scores, pass_rates, scores_of
+from grader.course.pages.terminal import render_class_text
 from grader.reports.console import Console
-from grader.reports.whole_class.grades_csv import render_grades
-from grader.reports.whole_class.reteach import what_to_reteach
-from grader.reports.whole_class.scores import PassRate, Scores, pass_rates, scores_of
-from grader.reports.whole_class.terminal import render_class_text
 from grader.result import BY_HAND, Evidence, Flag, Grid, Mark, Mistake, Step
 
 BLANK = (Mark("style", "Style", None, 3),)

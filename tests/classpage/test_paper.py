@@ -8,7 +8,7 @@ import pytest
 from class_kit import LIBRARY, absentee, opened, result
 from kit import write
 
-from grader.reports.whole_class.paper import render_paper, render_sheet
+from grader.course.pages.paper import render_paper, render_sheet
 from grader.result import Flag, Mark, Mistake
 
 

@@ -7,7 +7,7 @@ import pytest
 from class_kit import absentee, column, opened, result, write_class_page
 from kit import write
 
-from grader.reports.whole_class.summary import Notice
+from grader.course.pages.summary import Notice
 from grader.result import BY_HAND, Flag, Mistake, Step
 
 NAMES = {

@@ -10,8 +10,8 @@ from kit import FILE, GOOD, contents, write
 from grader.cli import main
 from grader.course import plan
 from grader.course.grading import batch
-from grader.engine.pool import run_pool
-from grader.reports.whole_class.progress import Progress
+from grader.course.grading.pool import run_pool
+from grader.course.pages.progress import Progress
 
 
 @pytest.mark.parametrize(

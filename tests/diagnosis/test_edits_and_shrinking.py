@@ -9,13 +9,13 @@ import pytest
 from kit import GOOD
 from test_scripts_and_classes import CLASS, CLASSES, SCRIPT, SCRIPTS
 
-from grader.checking.failure import Failure
-from grader.diagnosis.catalogue import catalogue
-from grader.diagnosis.edits.edit import Rank, with_edit
-from grader.diagnosis.edits.listing import MOST_NODES, edits_of
-from grader.diagnosis.experiments import Experiments
-from grader.diagnosis.source import Source
-from grader.diagnosis.syntax import syntax_mistake
+from grader.checks.failure import Failure
+from grader.feedback.catalogue import catalogue
+from grader.feedback.edits.edit import Rank, with_edit
+from grader.feedback.edits.listing import MOST_NODES, edits_of
+from grader.feedback.experiments import Experiments
+from grader.feedback.source import Source
+from grader.feedback.syntax import syntax_mistake
 from grader.sandbox.program import compile_program
 from grader.sandbox.replies import Fault
 from grader.spec.assignment import WHOLE_PROGRAM

@@ -7,7 +7,7 @@ import pytest
 from diagnosis_kit import examples, grade_all, line_shown, make_spec, redefined, varied
 from kit import grade_source
 
-from grader.diagnosis import diagnose
+from grader.feedback import diagnose
 
 RIGHT = """
 def is_even(number):

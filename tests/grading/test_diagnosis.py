@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 from kit import FILE, GOOD, ROOT, grade_source, grade_sources, replacing
 
-from grader.diagnosis.catalogue import catalogue
+from grader.feedback.catalogue import catalogue
 from grader.minesweeper.checks import Placing
 from grader.spec.assignment_file import load_assignment
 

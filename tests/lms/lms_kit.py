@@ -15,12 +15,12 @@ from kit import FILE, write, zipped
 
 from grader.course.download.reading import read_download
 from grader.course.download.unpacking import Unpacker
+from grader.course.pages.summary import Summary
 from grader.course.roster.filling import fill_in
 from grader.course.roster.gradebook import read_gradebook
 from grader.course.roster.joining import Roster, match_roster
 from grader.course.times import read_typed_time
 from grader.course.writing.feedback import write_feedback
-from grader.reports.whole_class.summary import Summary
 from grader.result import Result
 from grader.spec.assignment_file import load_assignment
 

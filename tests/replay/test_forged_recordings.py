@@ -6,10 +6,10 @@ from dataclasses import replace
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.checking.failure import Failure
-from grader.replay.building import build_replay
-from grader.replay.events import read_run
-from grader.replay.look import BoardLook
+from grader.checks.failure import Failure
+from grader.feedback.replay.building import build_replay
+from grader.feedback.replay.events import read_run
+from grader.feedback.replay.look import BoardLook
 from grader.reports.html import render_report
 from grader.result import Evidence, Grid, Listing, Mistake, Result
 from grader.sandbox.replies import Event, Garbled

@@ -13,7 +13,7 @@ from unittest import mock
 import pytest
 from kit import FILE, ROOT, write
 
-from grader.checking.student import StudentCode
+from grader.checks.student import StudentCode
 from grader.result import Result
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.program import compile_program
@@ -52,7 +52,7 @@ def quick_spec(folder, **limits):
 
 def without_diagnosis():
     """Diagnosis never changes a score, and on a runaway it takes longer than the checks do."""
-    return mock.patch("grader.diagnosis.diagnose.diagnose", return_value=((), ()))
+    return mock.patch("grader.feedback.diagnose.diagnose", return_value=((), ()))
 
 
 def write_class(folder, sources):

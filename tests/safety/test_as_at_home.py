@@ -5,7 +5,7 @@ import sys
 import pytest
 from sandbox_kit import attempt, code_for, runner_for
 
-from grader.checking.student import Student
+from grader.checks.student import Student
 from grader.sandbox.runner import Batch
 
 CLOCKS = [

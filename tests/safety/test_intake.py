@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from kit import FILE, GOOD, ROOT, write, zipped
 
-from grader.engine.grading import with_grader
+from grader.grading import with_grader
 from grader.intake import limits
 from grader.intake.files import Upload
 from grader.intake.submission import read_submission

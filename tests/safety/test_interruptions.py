@@ -19,7 +19,7 @@ from sandbox_kit import (
     write_class,
 )
 
-from grader.engine.pool import Job, run_pool
+from grader.course.grading.pool import Job, run_pool
 from grader.errors import GraderError
 from grader.sandbox.processes import ForkedWorker, Template
 

@@ -10,10 +10,10 @@ from itertools import islice
 import pytest
 from sandbox_kit import code_for
 
-from grader.checking.calls import snippet
-from grader.checking.failure import Failure
-from grader.checking.objects.handle import StudentObject
-from grader.checking.student import Student
+from grader.checks.calls import snippet
+from grader.checks.failure import Failure
+from grader.checks.objects.handle import StudentObject
+from grader.checks.student import Student
 from grader.errors import GraderError
 from grader.sandbox.replies import Opaque
 from grader.sandbox.values import Yielded, from_plain, to_plain

@@ -3,10 +3,10 @@
 import pytest
 from sandbox_kit import code_for
 
-from grader.checking.calls import snippet
-from grader.checking.failure import Failure
-from grader.checking.program import StudentProgram
-from grader.checking.student import Student
+from grader.checks.calls import snippet
+from grader.checks.failure import Failure
+from grader.checks.program import StudentProgram
+from grader.checks.student import Student
 from grader.errors import GraderError
 
 READERS = {

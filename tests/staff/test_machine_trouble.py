@@ -56,7 +56,7 @@ def test_a_failed_write_stops_the_run_and_leaves_no_older_grades_standing(
     with monkeypatch.context() as patched:
         patched.chdir(tmp_path)
         patched.setattr(os, "replace", fail_for_b)
-        patched.setattr("grader.engine.pool._start_method", lambda: "fork")
+        patched.setattr("grader.course.grading.pool._start_method", lambda: "fork")
         assert main(course.command()) == 2
     message = capfd.readouterr().err.splitlines()[-1]
     assert message.startswith(

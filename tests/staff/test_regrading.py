@@ -118,7 +118,7 @@ def test_student_code_cannot_read_the_store(tmp_path):
         "spec/solution/double.py",
         "spec/starter/words.txt",
         "spec/mistakes/halves.py",
-        "kit/engine/scoring.py",
+        "kit/checks/scoring.py",
         "kit/reports/templates/report.html",
         "site/numpy-9.0.dist-info/METADATA",
         "site/course_tools.py",
@@ -129,7 +129,7 @@ def test_the_conditions_change_with(tmp_path, monkeypatch, changed):
     settings = tmp_path / "spec/assignment.toml"
     settings.write_text('packages = ["course_tools"]\n' + settings.read_text())
     course.write("site/course_tools.py", "")
-    course.write("kit/engine/scoring.py", "")
+    course.write("kit/checks/scoring.py", "")
     monkeypatch.syspath_prepend(tmp_path / "site")
     monkeypatch.setattr(locations, "PACKAGE", tmp_path / "kit")
     assignment = load_assignment(str(tmp_path / "spec"))

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from grader.course.copies import matches
 from grader.course.copies.fingerprint import Fingerprint
 from grader.course.copies.matches import Match, Work
+from grader.course.pages.summary import PairLink, Summary
 from grader.course.students import Student
-from grader.reports.whole_class.summary import PairLink, Summary
 from grader.result import Flag
 
 _MOST_NAMED = 3  # in a flag; the page names them all

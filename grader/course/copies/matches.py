@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from grader.course.copies.fingerprint import Fingerprint, Part
+from grader.course.pages.summary import Summary
 from grader.course.students import name_words
-from grader.reports.whole_class.summary import Summary
 
 SAME_CODE = "same-code"
 OTHER_NAME = "other-name"

@@ -5,10 +5,10 @@ from typing import NamedTuple
 from grader.course.copies.fingerprint import Detail, details_of
 from grader.course.copies.flagging import CopyGroup
 from grader.course.copies.matches import SAME_CODE, Work, one_per_author
+from grader.course.pages.code import highlighted_files
+from grader.course.pages.summary import ResultOf, Summary
 from grader.reports.listings import Code
 from grader.reports.templating import environment
-from grader.reports.whole_class.code import highlighted_files
-from grader.reports.whole_class.summary import ResultOf, Summary
 from grader.result import Listing
 from grader.spec.assignment import Assignment
 

@@ -9,9 +9,9 @@ from grader.course.download.entries import Entry, open_zip
 from grader.course.download.layout import Layout, find_layout
 from grader.course.download.mail import read_mail
 from grader.course.download.unpacking import Unpacker
+from grader.course.pages.summary import Notice
 from grader.course.students import Attempt, Student, with_distinct_ids
 from grader.errors import UsageError
-from grader.reports.whole_class.summary import Notice
 
 
 @dataclass(frozen=True)

@@ -9,19 +9,19 @@ from pathlib import Path
 from grader.course.copies.code_folder import code_files
 from grader.course.copies.fingerprint import fingerprint
 from grader.course.download.unpacking import Unpacker
+from grader.course.grading.pool import Job, PlainJob, run_pool
 from grader.course.grading.store import Outcome, Store, Stored
+from grader.course.pages.paper import render_sheet
+from grader.course.pages.summary import WORK_GONE, summarise
 from grader.course.policy.final_result import final_error, final_result
 from grader.course.policy.terms import Terms
 from grader.course.records import digest
 from grader.course.writing.output import CODE, REPORT, RESULT, STUDENTS, Output
-from grader.engine.grading import Grader, error_result
-from grader.engine.pool import Job, PlainJob, run_pool
 from grader.errors import GraderError, UsageError
+from grader.grading import Grader, error_result
 from grader.intake.submission import Submission
 from grader.reports.files import encoded
 from grader.reports.html import render_report
-from grader.reports.whole_class.paper import render_sheet
-from grader.reports.whole_class.summary import WORK_GONE, summarise
 from grader.result import Result
 from grader.spec.assignment import Assignment
 

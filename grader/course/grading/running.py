@@ -8,13 +8,13 @@ from functools import partial
 from grader.course.download.unpacking import Unpacker
 from grader.course.grading.batch import Batch
 from grader.course.grading.conditions import conditions
+from grader.course.grading.pool import available_cores, most_jobs
 from grader.course.grading.store import Outcome
+from grader.course.pages.progress import Progress
 from grader.course.plan import Plan
 from grader.course.policy.terms import Terms
 from grader.course.students import roster_order
-from grader.engine.pool import available_cores, most_jobs
 from grader.reports.text import counted
-from grader.reports.whole_class.progress import Progress
 from grader.spec.assignment import Assignment
 
 

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 from grader.course import records
 from grader.course.copies.fingerprint import Fingerprint
+from grader.course.pages.summary import Summary
 from grader.course.writing.output import RESULT, STUDENTS, Output
 from grader.errors import UsageError
-from grader.reports.whole_class.summary import Summary
 
 _FOLDER = ".minekit-store"
 

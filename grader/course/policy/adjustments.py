@@ -8,12 +8,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from grader.course.pages.grades_csv import as_text
+from grader.course.pages.summary import Notice
 from grader.course.tables import Row, Table, plain_title, read_number, read_table
 from grader.course.times import read_typed_time
 from grader.errors import UsageError
 from grader.reports.text import points
-from grader.reports.whole_class.grades_csv import as_text
-from grader.reports.whole_class.summary import Notice
 from grader.spec.assignment import StaffMark
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from grader.course.pages.summary import Notice
 from grader.course.policy.adjustments import Line
 from grader.course.roster.finding import StudentFinder
 from grader.course.students import Student, folded, name_key
 from grader.errors import UsageError
 from grader.reports.text import points, prose
-from grader.reports.whole_class.summary import Notice
 
 _LONGEST_QUOTE = 60  # characters of a comment, in a message about it
 

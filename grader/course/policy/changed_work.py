@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from grader.course.history import History
+from grader.course.pages.summary import WORK_GONE, Notice, Summary
 from grader.course.policy.adjustments import Line
 from grader.course.policy.assigning import RowsByStudent
 from grader.course.records import digest
 from grader.course.roster.joining import Roster
-from grader.reports.whole_class.summary import WORK_GONE, Notice, Summary
 from grader.result import Flag
 
 _TRUE_OF_ANY_CODE = ("due", "extra", "comment")

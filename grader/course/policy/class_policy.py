@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from grader.course.history import History
+from grader.course.pages.summary import Notice
 from grader.course.plan import Plan
 from grader.course.policy.assigning import Assigner
 from grader.course.policy.kept import KeptAdjustments
 from grader.course.policy.staff_tables import TableReader, set_aside_replaced
 from grader.course.policy.terms import notices_on_terms, terms_of
 from grader.course.students import Student
-from grader.reports.whole_class.summary import Notice
 
 
 class ClassPolicy:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from grader.course.pages.summary import Notice
 from grader.course.policy.adjustments import TABLE_SUFFIXES, Line, read_adjustments
 from grader.course.policy.assigning import Assigner, RowsByStudent, cells_of, shown
 from grader.course.policy.kept import KeptAdjustments, read_all
 from grader.course.writing.output import is_output
 from grader.errors import UsageError
-from grader.reports.whole_class.summary import Notice
 from grader.spec.assignment import StaffMark
 
 _OFFICE_LOCK = "~$"  # starts the name of the file that Excel keeps beside an open workbook

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from grader.course.lms import canvas, moodle
+from grader.course.pages.summary import Notice
 from grader.course.policy.assigning import Adjustment, RowsByStudent, added_up
 from grader.course.students import Attempt, Student
 from grader.course.times import in_course_zone
 from grader.reports.text import points
-from grader.reports.whole_class.summary import Notice
 from grader.spec.assignment import Assignment
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from grader.engine.scoring import totalled
+from grader.checks.scoring import totalled
 from grader.result import BY_HAND, CheckResult, Mark, Result, Step
 from grader.spec.assignment import Assignment
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from grader.course.lms.sheet import Person
-from grader.reports.whole_class.summary import Notice
+from grader.course.pages.summary import Notice
 
 
 class Deadlines:

@@ -6,6 +6,7 @@ from decimal import ROUND_HALF_UP, Decimal
 
 from grader.course.download.unpacking import FILE_NOT_OPENED
 from grader.course.lms.sheet import Person
+from grader.course.pages.summary import WORK_GONE, Notice, Summary
 from grader.course.roster.absence import Absences
 from grader.course.roster.gradebook import Gradebook
 from grader.course.roster.joining import Roster
@@ -13,7 +14,6 @@ from grader.course.students import Student
 from grader.course.tables import Row, plain_title, read_number
 from grader.course.tables.workbooks import write_workbook
 from grader.reports.text import points
-from grader.reports.whole_class.summary import WORK_GONE, Notice, Summary
 
 # What a grade's cell can hold other than a grade, as `plain_title` spells it.
 _AWAITING_A_GRADE = ("needsgrading", "needsmarking", "inprogress")

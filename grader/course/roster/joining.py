@@ -9,12 +9,12 @@ from grader.course.download.reading import Download
 from grader.course.download.unpacking import Unpacker
 from grader.course.lms import brightspace, moodle
 from grader.course.lms.sheet import Person
+from grader.course.pages.summary import Notice
 from grader.course.roster.deadlines import Deadlines
 from grader.course.roster.gradebook import Gradebook
 from grader.course.roster.matching import match_rows
 from grader.course.roster.pairs import Match
 from grader.course.students import Student, folder_names, unused_id
-from grader.reports.whole_class.summary import Notice
 
 _NO_NAMES = (
     "Brightspace's download gives only names, and the gradebook has none. "

@@ -6,11 +6,11 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from grader.course.pages.summary import Notice
 from grader.course.tables.encodings import decode_table
 from grader.course.tables.table import Row, Table, TextForm
 from grader.course.tables.workbooks import is_workbook, read_sheets
 from grader.errors import UsageError
-from grader.reports.whole_class.summary import Notice
 
 HeaderTest = Callable[[list[str]], bool]
 

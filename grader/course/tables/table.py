@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from grader.reports.whole_class.summary import Notice
+from grader.course.pages.summary import Notice
 
 _NUMBER = re.compile(r"\+?((?:\d{1,9}(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d\d?)?)")
 _DECIMAL = re.compile(r"\d+([.,])\d+")

@@ -7,6 +7,10 @@ from pathlib import Path
 from grader.course.copies.flagging import CopyGroup
 from grader.course.copies.pair_page import render_pair_page
 from grader.course.grading.store import Store
+from grader.course.pages.grades_csv import render_grades
+from grader.course.pages.page import Links, render_class_page
+from grader.course.pages.paper import render_paper, render_sheet
+from grader.course.pages.summary import Notice, Summary
 from grader.course.roster.filling import fill_in
 from grader.course.roster.gradebook import Gradebook
 from grader.course.roster.joining import Roster
@@ -14,10 +18,6 @@ from grader.course.writing.feedback import feedback_name, feedback_system, write
 from grader.course.writing.marking_sheet import MARKING_SHEET
 from grader.course.writing.output import CODE, STUDENTS, Output
 from grader.reports.files import encoded
-from grader.reports.whole_class.grades_csv import render_grades
-from grader.reports.whole_class.page import Links, render_class_page
-from grader.reports.whole_class.paper import render_paper, render_sheet
-from grader.reports.whole_class.summary import Notice, Summary
 from grader.spec.assignment import Assignment
 
 _CLASS_PAGE = "index.html"

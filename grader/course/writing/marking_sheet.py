@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.course.history import History
+from grader.course.pages.grades_csv import as_csv
+from grader.course.pages.summary import Notice, Summary
 from grader.course.policy.adjustments import TABLE_SUFFIXES, Line
 from grader.course.policy.staff_tables import TableReader
 from grader.course.records import digest
 from grader.course.writing.output import Output
 from grader.errors import UsageError
-from grader.reports.whole_class.grades_csv import as_csv
-from grader.reports.whole_class.summary import Notice, Summary
 from grader.spec.assignment import StaffMark
 
 MARKING_SHEET = "marking.csv"

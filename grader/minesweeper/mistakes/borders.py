@@ -5,9 +5,9 @@ from collections.abc import Callable
 from itertools import product
 from typing import Any
 
-from grader.checking.failure import Failure
-from grader.diagnosis.experiments import Experiments, place_of
-from grader.diagnosis.finding import UNRECOGNIZED, Finding, Place
+from grader.checks.failure import Failure
+from grader.feedback.experiments import Experiments, place_of
+from grader.feedback.finding import UNRECOGNIZED, Finding, Place
 from grader.minesweeper import boards
 from grader.minesweeper.boards import Square
 from grader.minesweeper.counting import Counting

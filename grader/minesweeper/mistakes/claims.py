@@ -10,11 +10,11 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from grader.checking.failure import Failure
-from grader.diagnosis.finding import UNRECOGNIZED, Finding
+from grader.checks.failure import Failure
+from grader.feedback.finding import UNRECOGNIZED, Finding
 
 if TYPE_CHECKING:
-    from grader.diagnosis.experiments import Experiments
+    from grader.feedback.experiments import Experiments
 
 # These break their own rules and no others. Any other mistake may also account for checks that
 # none claims: wrong counts on square boards, say, are wrong on thin boards too.

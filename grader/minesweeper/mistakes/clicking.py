@@ -3,9 +3,9 @@
 import ast
 from typing import Any
 
-from grader.checking.failure import Failure
-from grader.diagnosis.experiments import Experiments
-from grader.diagnosis.finding import Finding, Place
+from grader.checks.failure import Failure
+from grader.feedback.experiments import Experiments
+from grader.feedback.finding import Finding, Place
 from grader.minesweeper import boards
 from grader.minesweeper.boards import MINE, Board, Square
 from grader.minesweeper.clicking import Clicking

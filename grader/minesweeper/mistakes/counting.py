@@ -7,10 +7,10 @@ import random
 from dataclasses import replace
 from itertools import product
 
-from grader.checking.failure import Failure
-from grader.checking.student import StudentFunction
-from grader.diagnosis.experiments import Experiments
-from grader.diagnosis.finding import UNRECOGNIZED, Finding
+from grader.checks.failure import Failure
+from grader.checks.student import StudentFunction
+from grader.feedback.experiments import Experiments
+from grader.feedback.finding import UNRECOGNIZED, Finding
 from grader.minesweeper import boards
 from grader.minesweeper.boards import Board, Shape, Square
 from grader.minesweeper.counting import Counting

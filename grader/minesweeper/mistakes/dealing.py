@@ -3,8 +3,8 @@
 import ast
 from dataclasses import replace
 
-from grader.diagnosis.experiments import Experiments
-from grader.diagnosis.finding import UNRECOGNIZED, Finding
+from grader.feedback.experiments import Experiments
+from grader.feedback.finding import UNRECOGNIZED, Finding
 from grader.minesweeper.boards import MINE
 from grader.minesweeper.dealing import Dealing, OwnClues
 from grader.minesweeper.deals import Deal, Placed

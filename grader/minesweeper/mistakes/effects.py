@@ -4,9 +4,9 @@ import ast
 from collections.abc import Collection
 from typing import Any
 
-from grader.checking.failure import Failure
-from grader.diagnosis.experiments import Experiments, place_of
-from grader.diagnosis.finding import Finding, Place
+from grader.checks.failure import Failure
+from grader.feedback.experiments import Experiments, place_of
+from grader.feedback.finding import Finding, Place
 from grader.minesweeper.boards import MINE, is_unchanged
 from grader.sandbox.scopes import names_in
 

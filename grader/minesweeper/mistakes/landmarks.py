@@ -2,8 +2,8 @@
 
 import ast
 
-from grader.diagnosis.finding import Place
-from grader.diagnosis.source import Source, called_name, is_number
+from grader.feedback.finding import Place
+from grader.feedback.source import Source, called_name, is_number
 from grader.sandbox.scopes import names_in
 
 LOOPS_OVER_SQUARES = 2  # one for the rows and one for the columns; deeper ones visit neighbors

@@ -5,9 +5,9 @@ No single edit makes such a function right. But one may mend some counts and spo
 
 from typing import Any
 
-from grader.checking.student import StudentFunction
-from grader.diagnosis.experiments import Experiments
-from grader.diagnosis.finding import Place
+from grader.checks.student import StudentFunction
+from grader.feedback.experiments import Experiments
+from grader.feedback.finding import Place
 from grader.minesweeper.counting import Counting
 from grader.minesweeper.mistakes import landmarks
 from grader.minesweeper.mistakes.survey import Reading, Survey

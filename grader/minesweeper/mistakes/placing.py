@@ -2,12 +2,12 @@
 
 import ast
 
-from grader.checking.failure import Failure
-from grader.checking.student import StudentFunction
-from grader.checking.wording import brief
-from grader.diagnosis.experiments import Experiments
-from grader.diagnosis.finding import Finding, Place
-from grader.diagnosis.source import called_name
+from grader.checks.failure import Failure
+from grader.checks.student import StudentFunction
+from grader.checks.wording import brief
+from grader.feedback.experiments import Experiments
+from grader.feedback.finding import Finding, Place
+from grader.feedback.source import called_name
 from grader.minesweeper import reach
 from grader.minesweeper.boards import MINE, Shape
 from grader.minesweeper.deals import Deal, Placed, fullest

@@ -3,8 +3,8 @@
 import ast
 import re
 
-from grader.diagnosis.experiments import Experiments
-from grader.diagnosis.finding import Finding
+from grader.feedback.experiments import Experiments
+from grader.feedback.finding import Finding
 from grader.minesweeper import boards
 from grader.minesweeper.boards import Board
 from grader.minesweeper.mistakes import landmarks

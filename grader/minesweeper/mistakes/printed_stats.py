@@ -4,10 +4,10 @@ import ast
 import re
 from collections.abc import Iterator
 
-from grader.diagnosis.crash_values import bad_index
-from grader.diagnosis.experiments import Experiments
-from grader.diagnosis.finding import Finding, Place
-from grader.diagnosis.source import Source, called_name, is_number
+from grader.feedback.crash_values import bad_index
+from grader.feedback.experiments import Experiments
+from grader.feedback.finding import Finding, Place
+from grader.feedback.source import Source, called_name, is_number
 from grader.minesweeper import expected
 from grader.minesweeper.boards import MINE
 from grader.minesweeper.mistakes.printing import (

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import cycle, islice, product
 
-from grader.checking.failure import Failure
-from grader.checking.student import StudentFunction
-from grader.diagnosis.experiments import Experiments, place_of
-from grader.diagnosis.finding import Finding, Place
+from grader.checks.failure import Failure
+from grader.checks.student import StudentFunction
+from grader.feedback.experiments import Experiments, place_of
+from grader.feedback.finding import Finding, Place
 from grader.minesweeper import boards
 from grader.minesweeper.boards import Board, Shape
 from grader.minesweeper.mistakes import effects, landmarks

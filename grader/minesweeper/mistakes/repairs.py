@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from grader.checking.failure import Failure
-from grader.checking.student import StudentFunction
-from grader.diagnosis.experiments import Experiments
-from grader.diagnosis.finding import Place
-from grader.diagnosis.source import Source, called_name
+from grader.checks.failure import Failure
+from grader.checks.student import StudentFunction
+from grader.feedback.experiments import Experiments
+from grader.feedback.finding import Place
+from grader.feedback.source import Source, called_name
 from grader.minesweeper.mistakes import landmarks
 
 Test = Callable[[StudentFunction], bool]

@@ -4,12 +4,12 @@ import ast
 from collections.abc import Callable
 from typing import Any
 
-from grader.checking.failure import Failure
-from grader.checking.student import StudentFunction
-from grader.diagnosis.experiments import Experiments
-from grader.diagnosis.failures import place_of_fault
-from grader.diagnosis.finding import Finding, Place
-from grader.diagnosis.source import called_name
+from grader.checks.failure import Failure
+from grader.checks.student import StudentFunction
+from grader.feedback.experiments import Experiments
+from grader.feedback.failures import place_of_fault
+from grader.feedback.finding import Finding, Place
+from grader.feedback.source import called_name
 from grader.minesweeper import boards
 from grader.minesweeper.boards import Shape
 from grader.minesweeper.mistakes import landmarks, repairs

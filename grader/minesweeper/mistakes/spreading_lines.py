@@ -3,9 +3,9 @@
 import ast
 from typing import Any
 
-from grader.diagnosis.experiments import Experiments
-from grader.diagnosis.finding import Place
-from grader.diagnosis.source import Source, called_name
+from grader.feedback.experiments import Experiments
+from grader.feedback.finding import Place
+from grader.feedback.source import Source, called_name
 from grader.minesweeper import digs
 from grader.minesweeper.boards import Square
 from grader.minesweeper.digs import Dig

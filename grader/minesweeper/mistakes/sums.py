@@ -7,10 +7,10 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from grader.checking.failure import Failure
-from grader.diagnosis.experiments import Experiments
-from grader.diagnosis.finding import UNRECOGNIZED, Finding, Place
-from grader.diagnosis.source import is_number
+from grader.checks.failure import Failure
+from grader.feedback.experiments import Experiments
+from grader.feedback.finding import UNRECOGNIZED, Finding, Place
+from grader.feedback.source import is_number
 from grader.minesweeper.boards import MINE
 from grader.minesweeper.counting_layouts import CountsByColumn
 from grader.minesweeper.mistakes import landmarks

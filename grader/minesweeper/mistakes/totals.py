@@ -4,10 +4,10 @@ import ast
 import math
 from statistics import fmean
 
-from grader.checking.failure import Failure
-from grader.diagnosis.experiments import Experiments
-from grader.diagnosis.finding import UNRECOGNIZED, Finding, Place
-from grader.diagnosis.source import Source, is_number
+from grader.checks.failure import Failure
+from grader.feedback.experiments import Experiments
+from grader.feedback.finding import UNRECOGNIZED, Finding, Place
+from grader.feedback.source import Source, is_number
 from grader.minesweeper import boards
 from grader.minesweeper.boards import Shape
 from grader.minesweeper.deals import Deal, Placed, fullest

@@ -3,10 +3,10 @@
 import ast
 from dataclasses import replace
 
-from grader.checking.failure import Failure
-from grader.checking.student import StudentFunction
-from grader.diagnosis.experiments import Experiments, place_of
-from grader.diagnosis.finding import Finding
+from grader.checks.failure import Failure
+from grader.checks.student import StudentFunction
+from grader.feedback.experiments import Experiments, place_of
+from grader.feedback.finding import Finding
 from grader.minesweeper import boards, digs, expected
 from grader.minesweeper.boards import Shape
 from grader.minesweeper.digs import Dig

@@ -3,10 +3,10 @@
 import ast
 from typing import Any
 
-from grader.checking.failure import Failure
-from grader.diagnosis.experiments import Experiments, place_of
-from grader.diagnosis.finding import Place
-from grader.diagnosis.source import called_name
+from grader.checks.failure import Failure
+from grader.feedback.experiments import Experiments, place_of
+from grader.feedback.finding import Place
+from grader.feedback.source import called_name
 from grader.minesweeper.mistakes import landmarks, repairs
 
 # Stands for an argument, and crashes with an error of its own if that is a negative number.

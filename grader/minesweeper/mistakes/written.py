@@ -8,9 +8,9 @@ import ast
 from dataclasses import replace
 from typing import Any
 
-from grader.checking.failure import Failure
-from grader.diagnosis.experiments import Experiments
-from grader.diagnosis.finding import UNRECOGNIZED, Finding, Place
+from grader.checks.failure import Failure
+from grader.feedback.experiments import Experiments
+from grader.feedback.finding import UNRECOGNIZED, Finding, Place
 from grader.minesweeper import boards
 from grader.minesweeper.boards import MINE, REGIONS, Board
 from grader.minesweeper.counting import Answer, Counting

@@ -4,9 +4,9 @@ import ast
 from collections import defaultdict
 from itertools import product
 
-from grader.checking.student import StudentFunction
-from grader.diagnosis.finding import Finding, Place
-from grader.diagnosis.source import Source, is_number
+from grader.checks.student import StudentFunction
+from grader.feedback.finding import Finding, Place
+from grader.feedback.source import Source, is_number
 from grader.minesweeper.boards import MINE, Shape
 from grader.minesweeper.mistakes import landmarks, repairs
 from grader.minesweeper.mistakes.sizes import SQUARE, Sizes, overruns, shape_of_case

@@ -1,0 +1,132 @@
+"""Shows where a wrong value differs from the expected one, with no work by the check's author."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from grader.checks.tolerance import About
+from grader.checks.wording import brief, counted
+from grader.result import Grid
+
+_LONGEST_AT_A_GLANCE = 70  # characters; two longer values are hard to compare by eye
+_MOST_GRID_SIDE = 100  # reports draw only a part of even this much
+_WIDEST_SQUARE = 12
+_TEXT_AROUND = 20  # characters kept on each side of the first that differs
+_SQUARES = (int, float, bool, str, type(None), About)
+
+
+def is_long(*values: Any) -> bool:
+    """Whether a sentence should say where these values differ, and not list them whole."""
+    return any(
+        len(brief(value)) > _LONGEST_AT_A_GLANCE or "..." in brief(value) for value in values
+    )
+
+
+def where_they_differ(actual: Any, expected: Any, path: str = "") -> str:
+    """A sentence about the first place at which two unequal values differ."""
+    subject = f"Its item {path}" if path else "It"
+
+    def both_are(*kinds: type) -> bool:  # a Counter can equal a dict, and a named tuple a tuple
+        return isinstance(actual, kinds) and isinstance(expected, kinds)
+
+    if both_are(list) or both_are(tuple):
+        return _in_sequences(actual, expected, path, subject)
+    if both_are(dict):
+        return _in_dicts(actual, expected, path, subject)
+    if both_are(set, frozenset):
+        return _in_sets(actual, expected, subject)
+    if is_long(actual, expected):
+        if both_are(str):
+            return _in_texts(actual, expected, subject)
+        return f"{subject} is {_kind(actual)}, but {_kind(expected)} was expected."
+    return f"{subject} is {brief(actual)}, but {brief(expected)} was expected."
+
+
+def is_grid(value: Any) -> bool:
+    """Whether the value is a list of rows that can be drawn as squares."""
+    if type(value) is not list or not 0 < len(value) <= _MOST_GRID_SIDE:
+        return False
+    for row in value:
+        if type(row) is not list or len(row) > _MOST_GRID_SIDE:
+            return False
+        if not all(type(square) in _SQUARES for square in row):
+            return False
+    return any(value)
+
+
+def as_grid(title: str, rows: Sequence[Sequence[Any]], expected: Any = None) -> Grid:
+    """Draws the rows. With `expected`, the squares that differ from it are marked."""
+    texts = []
+    for row in rows:
+        texts.append(tuple(map(_square_text, row)))
+    wrong = _wrong_squares(rows, expected) if expected else []
+    return Grid(title, tuple(texts), tuple(wrong))
+
+
+def _square_text(value: Any) -> str:
+    text = brief(value)
+    if len(text) > _WIDEST_SQUARE:
+        return text[: _WIDEST_SQUARE - 2] + ".."
+    return text
+
+
+def _wrong_squares(rows: Sequence[Sequence[Any]], expected: Any) -> list[tuple[int, int]]:
+    wrong = []
+    for row, squares in enumerate(rows):
+        wanted = expected[row] if row < len(expected) else []
+        for column, square in enumerate(squares):
+            if column >= len(wanted) or wanted[column] != square:
+                wrong.append((row, column))
+    return wrong
+
+
+def _in_sequences(actual: Sequence[Any], expected: Sequence[Any], path: str, subject: str) -> str:
+    lengths = ""
+    if len(actual) != len(expected):
+        lengths = f"{subject} has {counted(len(actual), 'item')}, but should have {len(expected)}. "
+    for index, (got, wanted) in enumerate(zip(actual, expected, strict=False)):
+        if wanted != got:
+            return lengths + where_they_differ(got, wanted, f"{path}[{index}]")
+    if len(actual) < len(expected):
+        return f"{lengths}The first that is missing is {brief(expected[len(actual)])}."
+    if len(actual) > len(expected):
+        return f"{lengths}The first that is extra is {brief(actual[len(expected)])}."
+    return ""
+
+
+def _in_dicts(actual: dict[Any, Any], expected: dict[Any, Any], path: str, subject: str) -> str:
+    for key, wanted in expected.items():
+        if key not in actual:
+            return f"{subject} lacks the key {brief(key)}."
+        if wanted != actual[key]:
+            return where_they_differ(actual[key], wanted, f"{path}[{brief(key)}]")
+    for key in actual:
+        if key not in expected:
+            return f"{subject} has the key {brief(key)}, which does not belong there."
+    return ""
+
+
+def _in_sets(actual: set[Any], expected: set[Any], subject: str) -> str:
+    if expected - actual:
+        return f"{subject} lacks {min(map(brief, expected - actual))}."
+    return f"{subject} has {min(map(brief, actual - expected))}, which does not belong there."
+
+
+def _in_texts(actual: str, expected: str, subject: str) -> str:
+    same = 0
+    while same < min(len(actual), len(expected)) and actual[same] == expected[same]:
+        same += 1
+    line = actual.count("\n", 0, same) + 1
+    place = f"on line {line}" if "\n" in expected else f"at position {same}"
+    around = slice(max(0, same - _TEXT_AROUND), same + _TEXT_AROUND)
+    return (
+        f"{subject} first differs {place}: there it has {actual[around]!r},"
+        f" but {expected[around]!r} was expected."
+    )
+
+
+def _kind(value: Any) -> str:
+    if type(value) in (list, tuple, dict, set):
+        return f"a {type(value).__name__} of {counted(len(value), 'item')}"
+    if type(value) is str:
+        return f"a string of {counted(len(value), 'character')}"
+    return brief(value)

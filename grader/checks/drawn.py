@@ -1,0 +1,231 @@
+"""Holds a student's function to the solution, on inputs that the instructor's own code draws."""
+
+import copy
+import random
+from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol, get_args
+
+from grader.checks.calls import Aspect, Call, MadeCall, Mismatch
+from grader.checks.digests import digest
+from grader.checks.failure import Failure
+from grader.checks.mismatches import evidence_of, wrong_answer
+from grader.checks.student import StudentFunction
+from grader.checks.task import CallTask
+from grader.checks.tolerance import allowing_rounding
+from grader.checks.wording import brief
+from grader.errors import GraderError
+from grader.sandbox.replies import Outcome
+
+Arguments = tuple[Any, ...]
+# Each call finds the same folder, and a generator is judged by what it yields.
+CALL_OPTIONS: dict[str, Any] = {"files": {}, "lists_iterators": True}
+
+Draw = Callable[[random.Random], Arguments]
+
+
+class Answer(NamedTuple):
+    """One drawn call, and what the solution made of it. Parts not compared are left out."""
+
+    args: Arguments
+    returned: Any = None
+    printed: str = ""
+    args_afterwards: Arguments = ()
+    raises: str = ""  # the kind of exception, where the solution raises one on purpose
+
+
+class Question(NamedTuple):
+    """What one use of `like_solution` asks of the answer key."""
+
+    label: str  # it tells this use from every other in the assignment
+    function: str
+    draw: Callable[[], list[Arguments]]
+    aspects: tuple[Aspect, ...]
+
+
+class AnswerKey(Protocol):
+    """The solution, or the answers recorded from it."""
+
+    def answers(self, question: Question) -> Sequence[Answer]:
+        """The drawn calls, smallest first, each with its answer."""
+
+
+@dataclass
+class RunningCheck:
+    """What `like_solution` must know of the check that calls it."""
+
+    name: str
+    key: AnswerKey
+    questions_asked: int = 0
+
+
+running_check: ContextVar[RunningCheck] = ContextVar("running_check")
+
+
+def like_solution(
+    function: StudentFunction,
+    draw: Draw,
+    count: int = 100,
+    compare: str | Sequence[str] = "returned",
+) -> None:
+    """Fails the check unless the student's function does what the solution does on each drawn call.
+
+    `draw(random)` gives the arguments of one valid call, as a tuple. `compare` is "returned",
+    "printed" or "args", or a tuple of those. The smallest failing call is the one reported.
+    """
+    _demand_sensible(function, draw, count)
+    aspects = _aspects(compare)
+    check = running_check.get()
+    check.questions_asked += 1
+    wanted = _name_in_handout(function)
+    label = f"{check.name} {wanted} {check.questions_asked}"
+    chance = f"{function.seed} {label}"
+    question = Question(label, wanted, lambda: _drawn(draw, count, chance), aspects)
+    DrawnCalls(check.key.answers(question), aspects).check(function)
+
+
+class DrawnCalls(CallTask[int]):
+    """The task of a `like_solution` failure. A case is a position among the answers.
+
+    Only drawn calls are ever tried, so whatever the instructor's code ensures of them always holds.
+    """
+
+    def __init__(self, answers: Sequence[Answer], aspects: tuple[Aspect, ...]) -> None:
+        self._answers = answers
+        self._aspects = aspects
+        self.prints = "printed" in aspects
+
+    def cases(self, seed: int) -> Sequence[int]:
+        """Every drawn call."""
+        return range(len(self._answers))
+
+    def simpler(self, case: int) -> Iterator[int]:
+        """The calls that are smaller."""
+        return iter(range(case))
+
+    def arguments(self, case: int) -> list[Any]:
+        """The arguments that were drawn."""
+        return list(self._answers[case].args)
+
+    def outcomes(
+        self, function: StudentFunction, cases: Sequence[int], **options: Any
+    ) -> list[Outcome]:
+        """Calls the function for each case. The list ends early only at a fault that is not due."""
+        outcomes: list[Outcome] = []
+        while len(outcomes) < len(cases):
+            outcomes += super().outcomes(function, cases[len(outcomes) :], **CALL_OPTIONS | options)
+            if not self._raised_as_due(cases[len(outcomes) - 1], outcomes[-1]):
+                break
+        return outcomes
+
+    def check(self, function: StudentFunction) -> None:
+        """Raises the failure of the smallest call that is wrong, if there is one."""
+        cases = self.cases(function.seed)
+        outcomes = self.outcomes(function, cases)
+        for case, outcome in enumerate(outcomes):
+            failure = self.judge(function.name, case, outcome)
+            if failure:
+                raise failure.replaced(answers=digest(list(map(self._compared, outcomes))))
+
+    def judge(self, name: str, case: int, outcome: Outcome) -> Failure | None:
+        """Holds one call to the solution's answer."""
+        answer = self._answers[case]
+        if self._raised_as_due(case, outcome):
+            return None
+        made = MadeCall(Call(name, answer.args), outcome)
+        if outcome.fault or answer.raises:
+            failure: Failure | None = _wrong_ending(made, answer.raises)
+        else:
+            failure = self._wrong_part(made, answer)
+        return failure and failure.replaced(task=self, case=case)
+
+    def _raised_as_due(self, case: int, outcome: Outcome) -> bool:
+        due = self._answers[case].raises
+        return bool(due and outcome.fault and due in (outcome.fault.type, *outcome.fault.bases))
+
+    def _wrong_part(self, made: MadeCall, answer: Answer) -> Failure | None:
+        outcome = made.outcome
+        parts: list[tuple[Aspect, str, Any, Any]] = []
+        if "returned" in self._aspects:
+            parts.append(("returned", "returned", outcome.returned, answer.returned))
+        if "printed" in self._aspects and _lines(outcome.printed) != _lines(answer.printed):
+            parts.append(("printed", "printed", outcome.printed, answer.printed))
+        for actual, expected in zip(outcome.args, answer.args_afterwards, strict=False):
+            parts.append(("args", f"left its {type(expected).__name__} as", actual, expected))
+        for aspect, verb, actual, expected in parts:
+            if expected != actual and allowing_rounding(expected) != actual:
+                mismatch = Mismatch(made, aspect, actual, allowing_rounding(expected))
+                return wrong_answer(mismatch, [made], verb)
+        return None
+
+    def _compared(self, outcome: Outcome) -> list[Any]:
+        if outcome.fault:
+            return [outcome.fault.kind, outcome.fault.type]
+        return [getattr(outcome, aspect) for aspect in self._aspects]
+
+
+def _wrong_ending(made: MadeCall, due: str) -> Failure:
+    call, outcome = made
+    what = outcome.fault.summary if outcome.fault else f"returned {brief(outcome.returned)}"
+    if due:
+        what += f", but it should raise {due}"
+    evidence = evidence_of([made])
+    return Failure(f"{call.text} {what}.", evidence, fault=outcome.fault, calls=(made,))
+
+
+def _lines(printed: str) -> list[str]:
+    """Spaces at the ends of lines, and blank lines at the very end, cannot be seen."""
+    return [line.rstrip() for line in printed.rstrip().splitlines()]
+
+
+def _drawn(draw: Draw, count: int, chance: str) -> list[Arguments]:
+    """The distinct calls among `count` drawn ones, smallest first."""
+    generator = random.Random(chance)
+    distinct = {}
+    for _ in range(count):
+        arguments = draw(generator)
+        if type(arguments) is not tuple:
+            raise GraderError(
+                f"like_solution: `draw` gave {brief(arguments)}, but it must"
+                " give a tuple of arguments. With one argument, that is written `return (value,)`."
+            )
+        distinct[repr(arguments)] = copy.deepcopy(arguments)
+    return sorted(distinct.values(), key=_size)
+
+
+def _size(value: Any) -> tuple[int, float]:
+    """What "smaller" means: fewer items and characters, then numbers that are nearer to 0."""
+    if isinstance(value, str):
+        return 1 + len(value), 0
+    if isinstance(value, int | float):
+        return 1, abs(value)
+    if isinstance(value, dict):
+        value = list(value.items())
+    if not isinstance(value, list | tuple | set | frozenset):
+        return 1, 0
+    sizes = [_size(item) for item in value]
+    return 1 + sum(items for items, _ in sizes), sum(magnitude for _, magnitude in sizes)
+
+
+def _demand_sensible(function: object, draw: object, count: object) -> None:
+    if not isinstance(function, StudentFunction):
+        raise GraderError("like_solution takes the function itself first, as in `student.step`.")
+    if not callable(draw):
+        raise GraderError("like_solution takes a function that draws arguments, not its result.")
+    if type(count) is not int or count < 1:
+        raise GraderError(f"like_solution: `count` must be a whole number above 0, not {count!r}.")
+
+
+def _aspects(compare: Any) -> tuple[Aspect, ...]:
+    aspects = tuple(compare) if isinstance(compare, tuple | list) else (compare,)
+    if not aspects or not all(aspect in get_args(Aspect) for aspect in aspects):
+        raise GraderError(
+            'like_solution: `compare` is "returned", "printed" or "args", or a tuple of those,'
+            f" not {compare!r}."
+        )
+    return aspects
+
+
+def _name_in_handout(function: StudentFunction) -> str:
+    return next(wanted for wanted, own in function.code.functions.items() if own is function)

@@ -1,1 +1,0 @@
-"""Runs the checks: on one submission through pytest, and on a class through a pool."""

@@ -1,0 +1,287 @@
+"""Questions about the source of one function, class or script, and of all that it uses."""
+
+import ast
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from grader.feedback.finding import Place
+from grader.sandbox.program import Program
+from grader.sandbox.scopes import bound_names, free_names
+from grader.spec.assignment import WHOLE_PROGRAM
+
+Node = TypeVar("Node", bound=ast.AST)
+Loop = ast.For | ast.While
+Definition = ast.FunctionDef | ast.ClassDef
+
+_LONGEST_QUOTE = 60  # characters of code that still read well inside a sentence
+
+
+class Part(NamedTuple):
+    """A top-level statement, and where it stands."""
+
+    module: str
+    position: int
+    file: str
+    tree: ast.stmt
+
+
+def definition_of(program: Program, name: str) -> Part | None:
+    """The last `def` or `class` of that name. One in the graded file comes before any other."""
+    found = None
+    for part in _top_level(program):
+        if not isinstance(part.tree, Definition) or part.tree.name != name:
+            continue
+        if found is None or found.module != program.main or part.module == program.main:
+            found = part
+    return found
+
+
+def body_of(program: Program, name: str) -> list[ast.stmt] | None:
+    """The statements of a function, class or script, without those that do nothing."""
+    if name == WHOLE_PROGRAM:
+        body = [part.tree for part in _top_level(program) if part.module == program.main]
+    else:
+        part = definition_of(program, name)
+        if part is None or not isinstance(part.tree, Definition):
+            return None
+        body = part.tree.body
+    return working_statements(body)
+
+
+def working_statements(block: list[ast.stmt]) -> list[ast.stmt]:
+    """The statements of a block, without those that do nothing."""
+    return [statement for statement in block if not _does_nothing(statement)]
+
+
+def is_stub(program: Program, name: str) -> bool:
+    """Whether it is defined, but still does nothing."""
+    return body_of(program, name) == []
+
+
+def _does_nothing(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Pass() | ast.Expr(value=ast.Constant()):
+            return True
+        case ast.Return(value=None | ast.Constant(value=None)):
+            return True
+        case ast.Raise():
+            return "NotImplemented" in ast.unparse(statement)
+    return False
+
+
+def _top_level(program: Program) -> Iterator[Part]:
+    for name, module in program.modules.items():
+        for position, tree in enumerate(module.statements):
+            if position not in module.added:
+                yield Part(name, position, module.file, tree)
+
+
+def called_name(call: ast.AST | None) -> str:
+    """The name of the function or method that is called, or "" if this is no such call."""
+    match call:
+        case ast.Call(func=ast.Attribute(attr=name) | ast.Name(id=name)):
+            return name
+    return ""
+
+
+def is_number(node: ast.AST, *values: float) -> bool:
+    """Whether the node is one of these numbers, written out."""
+    if not isinstance(node, ast.Constant):
+        return False
+    return type(node.value) in (int, float) and node.value in values
+
+
+def quoted(node: ast.AST) -> str:
+    """The start of a node's code, in backticks, for use in a sentence."""
+    text = ast.unparse(node).partition("\n")[0].removesuffix(":")
+    if isinstance(node, ast.Tuple) and len(node.elts) > 1:
+        text = ", ".join(map(ast.unparse, node.elts))
+    if len(text) > _LONGEST_QUOTE:
+        text = text[:_LONGEST_QUOTE] + "..."
+    return f"`{text}`"
+
+
+class Source:
+    """The code that one graded name depends on."""
+
+    def __init__(self, program: Program, name: str) -> None:
+        self.program = program
+        self.is_script = name == WHOLE_PROGRAM
+        self.function: ast.FunctionDef | None = None  # None for a class or a script
+        self.heading: Place | None = None
+        self.parameters: list[str] = []
+        self._own = definition_of(program, name)
+        if self._own:
+            self.heading = Place(self._own.file, self._own.tree.lineno)
+            if isinstance(self._own.tree, ast.FunctionDef):
+                self.function = self._own.tree
+                self.parameters = [parameter.arg for parameter in self.function.args.args]
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        """The function first, then all that it refers to, directly or not."""
+        found = self._own_parts()
+        known = set(found)
+        binders = self._binders()
+        for part in found:  # the list grows as it is read
+            for name in sorted(_names_used_by(part.tree)):
+                for other in binders.pop(name, []):
+                    if other not in known:
+                        known.add(other)
+                        found.append(other)
+        return found
+
+    def _own_parts(self) -> list[Part]:
+        if self.is_script:
+            return [part for part in _top_level(self.program) if part.module == self.program.main]
+        if self._own:
+            return [self._own]
+        return []
+
+    def _binders(self) -> dict[str, list[Part]]:
+        """The top-level statements that give each name its value."""
+        binders: dict[str, list[Part]] = {}
+        for part in _top_level(self.program):
+            if isinstance(part.tree, Definition):
+                binders[part.tree.name] = [part]
+            elif isinstance(part.tree, ast.Assign | ast.AnnAssign):
+                for name in bound_names(part.tree):
+                    binders.setdefault(name, []).append(part)
+        return binders
+
+    @cached_property
+    def nodes(self) -> list[tuple[Place, ast.AST]]:
+        """Every node that has a line. Within each part they are in the order of their lines."""
+        nodes = []
+        for part in self.parts:
+            placed = [node for node in ast.walk(part.tree) if hasattr(node, "lineno")]
+            for node in sorted(placed, key=line_of):
+                nodes.append((Place(part.file, line_of(node)), node))
+        return nodes
+
+    @cached_property
+    def _parents(self) -> dict[ast.AST, ast.AST]:
+        parents = {}
+        for part in self.parts:
+            for node in ast.walk(part.tree):
+                for child in ast.iter_child_nodes(node):
+                    parents[child] = node
+        return parents
+
+    @cached_property
+    def _parts_by_tree(self) -> dict[ast.AST, Part]:
+        return {part.tree: part for part in self.parts}
+
+    def parent(self, node: ast.AST) -> ast.AST | None:
+        """The node that holds this one, or None at the top level."""
+        return self._parents.get(node)
+
+    def lineage(self, node: ast.AST) -> list[ast.AST]:
+        """The node and all that hold it, innermost first."""
+        nodes = [node]
+        while nodes[-1] in self._parents:
+            nodes.append(self._parents[nodes[-1]])
+        return nodes
+
+    def enclosing(self, node: ast.AST, kind: type[Node]) -> Node | None:
+        """The innermost node of this kind that holds the node, or is it."""
+        for holder in self.lineage(node):
+            if isinstance(holder, kind):
+                return holder
+        return None
+
+    def part_of(self, node: ast.AST) -> Part:
+        """The top-level statement that holds the node."""
+        return self._parts_by_tree[self.lineage(node)[-1]]
+
+    def place_of(self, node: ast.AST) -> Place:
+        """The line on which the node starts."""
+        return Place(self.part_of(node).file, line_of(node))
+
+    def block_of(self, statement: ast.stmt) -> list[ast.stmt]:
+        """The statements that stand at the same depth as this one, itself included."""
+        holder = self.parent(statement)
+        if holder is None and self.is_script:
+            block = [part.tree for part in self.parts if part.module == self.program.main]
+            if statement in block:
+                return block
+        for field in ("body", "orelse", "finalbody"):
+            block = getattr(holder, field, [])
+            if statement in block:
+                return block
+        return [statement]
+
+    def find(
+        self, kind: type[Node], test: Callable[[Node], object] = bool
+    ) -> Iterator[tuple[Place, Node]]:
+        """Each node of this kind that passes the test, with its line."""
+        for place, node in self.nodes:
+            if isinstance(node, kind) and test(node):
+                yield place, node
+
+    def at(self, place: Place | None, kind: type[Node]) -> list[Node]:
+        """The nodes of this kind that start on a line."""
+        return [node for node in self._nodes_by_line.get(place, []) if isinstance(node, kind)]
+
+    @cached_property
+    def _nodes_by_line(self) -> dict[Place | None, list[ast.AST]]:
+        lines: dict[Place | None, list[ast.AST]] = {}
+        for place, node in self.nodes:
+            lines.setdefault(place, []).append(node)
+        return lines
+
+    def first(self, kind: type[Node], test: Callable[[Node], object] = bool) -> Place | None:
+        """The first line with such a node."""
+        for place, _ in self.find(kind, test):
+            return place
+        return None
+
+    def places(self, kind: type[Node], test: Callable[[Node], object] = bool) -> list[Place]:
+        """Every line with such a node, once each."""
+        return list(dict.fromkeys(place for place, _ in self.find(kind, test)))
+
+    def calls(self, *names: str) -> list[Place]:
+        """The lines that call a function or method with one of these names."""
+        return self.places(ast.Call, lambda call: called_name(call) in names)
+
+    def first_call(self, *names: str) -> Place | None:
+        """The first line that calls a function or method with one of these names."""
+        return next(iter(self.calls(*names)), None)
+
+    def loops_around(self, place: Place) -> list[Place]:
+        """The loops that hold a line, or start on it, outermost first."""
+        starts = []
+        for start, node in self.nodes:
+            if isinstance(node, Loop) and start.file == place.file and spans(node, place.line):
+                starts.append(start)
+        return starts
+
+    def globals_read(self) -> list[tuple[Place, ast.stmt]]:
+        """The top-level assignments that the function depends on."""
+        assignments: list[tuple[Place, ast.stmt]] = []
+        for part in self.parts:
+            if isinstance(part.tree, ast.Assign | ast.AnnAssign):
+                assignments.append((Place(part.file, part.tree.lineno), part.tree))
+        return assignments
+
+    @cached_property
+    def defined_functions(self) -> dict[str, ast.FunctionDef]:
+        """The student's own functions and methods among this code, by name."""
+        return {function.name: function for _, function in self.find(ast.FunctionDef)}
+
+
+def line_of(node: ast.AST) -> int:
+    """The line on which a node starts, or 0 if it has none."""
+    return getattr(node, "lineno", 0)
+
+
+def spans(statement: ast.stmt, line: int) -> bool:
+    """Whether the line is one of the statement's."""
+    return statement.lineno <= line <= (statement.end_lineno or statement.lineno)
+
+
+def _names_used_by(tree: ast.stmt) -> set[str]:
+    """Attributes count too, since `tools.show` may be a function of the student's other file."""
+    attributes = {node.attr for node in ast.walk(tree) if isinstance(node, ast.Attribute)}
+    return free_names(tree) | attributes

@@ -1,0 +1,93 @@
+"""Explains a file that does not compile."""
+
+import re
+from dataclasses import replace
+
+from grader.feedback.catalogue import catalogue
+from grader.feedback.finding import Finding, Place
+from grader.result import Mistake
+from grader.sandbox.program import Module
+
+_LONGEST_MESSAGE = 200  # characters of Python's own message
+_LONGEST_LINE = 300  # characters that are searched for a habit
+_STRING_OR_COMMENT = re.compile(r"""\"[^"]*"|'[^']*'|#.*""")
+
+# Text that is not Python at all, and came into the file from somewhere else.
+_LEFTOVERS = {
+    r"(<{7}|>{7})( |$)|={7}$": (
+        "This line is a conflict marker, which git left when it merged two versions of the file. "
+        "Keep the version that you want, and delete the marker lines."
+    ),
+    r"\s*(![a-zA-Z]|%%?[a-zA-Z]|pip3? install )": (
+        "This line is a command for a notebook or a terminal, and is not Python. "
+        "Take it out of the file."
+    ),
+    r"Python \d\.\d+\.\d+|Type \"help\"|=+ RESTART|>>>( |$)": (
+        "This line comes from IDLE's shell window, or another Python prompt, and is not code. "
+        "Save your program from an editor window (in IDLE: File, New File), without the prompts."
+    ),
+    r"\s*```": "This line marks code in a web page or a chat, and is not Python. Take it out.",
+}
+
+# Each pattern is sought in the line that Python stopped at, without its strings and comment.
+_HABITS = {
+    "[“”‘’]": "This line has a word processor's curly quotes. Python needs straight ones.",
+    "[\u00a0\u200b\ufeff]": (
+        "This line holds an invisible character, probably from pasting. Type the line again."
+    ),
+    "[–—−]": "This line has a long dash where Python needs a plain minus sign.",
+    r"^\s*(//|/\*)": "A Python comment starts with #.",
+    r"&&|\|\|": "Python writes `and` and `or` for && and ||.",
+    r"\w(\+\+|--)\s*($|[;)])|\](\+\+|--)": "Python has no ++ or --. It has += and -=.",
+    r"\belse\s+if\b": "Python writes `else if` as `elif`.",
+    r"\bfor\s*\(.*;": "A Python `for` loop has the form `for name in ...:`, with no semicolons.",
+    r"(\)|else)\s*\{\s*$|^\s*\}\s*(else.*)?$": (
+        "Python marks a block with a colon and indentation, not with braces."
+    ),
+    r"^\s*(int|boolean|double|String|var|public|static|void)(\[\])*\s+\w": (
+        "Python needs no type before a name."
+    ),
+    r"!(?!=)": "Python writes `not` for !.",
+    r"^\s*print\s+[^(\s]": "In Python 3, `print` needs brackets around what it prints.",
+    r"=<|=>": "The comparisons are written <= and >=.",
+    r"^\s*(if|elif|while)\b[^(]*[^=!<>:]=[^=]": "In a condition, == compares. A single = assigns.",
+    r"^\s*(def|if|elif|else|for|while|try|except|class)\b[^:]*(?<![,(\[\\])$": (
+        "This line needs a colon at its end."
+    ),
+}
+
+
+def syntax_mistake(module: Module, checks: tuple[str, ...]) -> Mistake:
+    """The mistake for a module that does not compile, with a caret at the place."""
+    error = module.error or SyntaxError()
+    lines = module.text.split("\n")
+    number = min(max(error.lineno or 1, 1), len(lines))
+    line = lines[number - 1]
+    advice = _advice(error, line, module.text)
+    column = min(max(error.offset or 1, 1), len(line) + 1)
+    seen = f"Python says: {str(error.msg)[:_LONGEST_MESSAGE]}. {advice}"
+    finding = Finding("syntax-error", seen=seen, place=Place(module.file, number))
+    return replace(finding.worded(catalogue(), None, checks), column=column)
+
+
+def _advice(error: SyntaxError, line: str, text: str) -> str:
+    for pattern, advice in _LEFTOVERS.items():
+        if re.match(pattern, line):
+            return advice
+    if isinstance(error, IndentationError):
+        has_tabs = re.search(r"^ *\t", text, re.MULTILINE)
+        has_spaces = re.search(r"^\t* ", text, re.MULTILINE)
+        if has_tabs and has_spaces:
+            return (
+                "The file is indented with both tabs and spaces, which look alike. Use only spaces."
+            )
+        return (
+            "The lines of a block must start in the same column, "
+            "further in than the line with the colon."
+        )
+    uncommented = re.sub(r"\s*#[^\"']*$", "", line[:_LONGEST_LINE])
+    code = _STRING_OR_COMMENT.sub('""', uncommented).rstrip()
+    for pattern, advice in _HABITS.items():
+        if re.search(pattern, code):
+            return advice
+    return ""

@@ -1,0 +1,183 @@
+"""Gives every submission a result, whether it is missing, does not compile or can be examined."""
+
+import contextlib
+import traceback
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from grader.checks import recorded_answers
+from grader.checks.scoring import Verdict, check_results, totalled
+from grader.errors import GraderError
+from grader.examination import examine
+from grader.instructors_programs import LiveKey
+from grader.intake.files import Upload
+from grader.intake.provided import provided_by
+from grader.intake.submission import Submission, read_submission
+from grader.result import CheckResult, Flag, Listing, Result
+from grader.sandbox.launcher import Launcher
+from grader.sandbox.program import Program, compile_program
+from grader.sandbox.runner import Runner
+from grader.spec.assignment import Assignment
+
+if TYPE_CHECKING:
+    from grader.checks.plugin import Tests
+
+T = TypeVar("T")
+
+_FRAMES_SHOWN = 3
+
+
+def with_grader(
+    assignment: Assignment, seed: int, private: Sequence[Path], work: Callable[["Grader"], T]
+) -> T:
+    """Calls `work` with a grader that serves any number of submissions.
+
+    Student code cannot read the `private` paths.
+    """
+    with Launcher(assignment, private) as launcher:
+        # Imported only now, because that takes as long as the launcher's own start.
+        from grader.checks.plugin import with_tests
+
+        def work_with(tests: "Tests") -> T:
+            grader = Grader(assignment, seed, tests, launcher)
+            with contextlib.closing(grader.key):
+                return work(grader)
+
+        return with_tests(assignment, work_with)
+
+
+def record_answers(assignment: Assignment, seed: int) -> bytes:
+    """The answers that a bundle carries in place of the solution and the wrong programs."""
+
+    def record(grader: Grader) -> bytes:
+        solution = read_submission([Upload("solution", assignment.solution)], assignment)
+        result = grader.grade(solution, "solution")  # this asks for every answer
+        if result.status == "error":
+            raise GraderError(result.message)
+        assert isinstance(grader.key, LiveKey)
+        return recorded_answers.recording_of(grader.key, grader.suite)
+
+    return with_grader(assignment, seed, [], record)
+
+
+def error_result(assignment: Assignment, seed: int, student: str, message: str) -> Result:
+    """The result for the grader's own fault. It has no score, never a 0."""
+    blank = _blank(assignment, seed, student)
+    flags = (Flag("grader-error", message),)
+    return replace(blank, status="error", score=None, message=message, flags=flags)
+
+
+class Grader:
+    """Grades submissions of one assignment, one after another."""
+
+    def __init__(
+        self, assignment: Assignment, seed: int, tests: "Tests", launcher: Launcher
+    ) -> None:
+        from grader.checks.suite import Suite  # it needs pytest, which a regrade may never load
+
+        self.assignment = assignment
+        self.seed = seed
+        self.key = _key_of(assignment, seed)
+        self.suite = Suite(assignment, tests, self.key)
+        self._launcher = launcher
+
+    def gaps(self) -> list[str]:
+        """What this machine cannot keep student code from doing."""
+        return self._launcher.gaps()
+
+    def grade(self, submission: Submission, student: str) -> Result:
+        """Never raises: our own fault is a result with the status `error`."""
+        try:
+            result = self._grade(submission, _blank(self.assignment, self.seed, student))
+        except Exception as error:
+            result = error_result(self.assignment, self.seed, student, _described(error))
+        notes = submission.notes + result.notes
+        flags = submission.flags + result.flags
+        return replace(result, name=submission.name, notes=notes, flags=flags)
+
+    def _grade(self, submission: Submission, blank: Result) -> Result:
+        if submission.unreadable:
+            raise GraderError(submission.problem)
+        if not submission.sources:
+            return self._missing(submission.problem, blank)
+        program = compile_program(self.assignment.module, submission.sources, submission.data_files)
+        if program.main_module.error:
+            result = self._not_compiling(program, blank)
+        else:
+            with contextlib.closing(Runner(self._launcher, program, self.seed)) as runner:
+                result = examine(self.suite, program, runner, blank)
+        result = replace(
+            result,
+            deductions=result.deductions + submission.deductions,
+            listings=self._listings(program),
+            data_files=self._own_data(submission),
+        )
+        return totalled(result)
+
+    def _missing(self, problem: str, blank: Result) -> Result:
+        checks = self._not_run("Nothing to check.")
+        flags = (Flag("missing", problem),)
+        return replace(blank, status="missing", message=problem, checks=checks, flags=flags)
+
+    def _not_compiling(self, program: Program, blank: Result) -> Result:
+        from grader.feedback.syntax import syntax_mistake  # seldom needed
+
+        every_check = tuple(check.id for check in self.assignment.checks)
+        mistake = syntax_mistake(program.main_module, every_check)
+        flag = Flag("does-not-compile", f"{mistake.file}, line {mistake.line}: {mistake.message}")
+        checks = self._not_run("Not run, because the file does not compile.")
+        return replace(blank, checks=checks, mistakes=(mistake,), flags=(flag,))
+
+    def _listings(self, program: Program) -> tuple[Listing, ...]:
+        """The graded file, then the student's own helpers."""
+        main = program.main_module
+        texts = {main.file: main.text}
+        provided = provided_by(self.assignment).programs
+        for module in program.modules.values():
+            if module.file.lower() not in provided:
+                texts.setdefault(module.file, module.text)
+        return tuple(Listing(file, text) for file, text in texts.items())
+
+    def _own_data(self, submission: Submission) -> tuple[Listing, ...]:
+        files = []
+        for name, content in submission.data_files.items():
+            if name not in self.assignment.data:
+                files.append(Listing(name, content.decode("latin-1")))  # which keeps every byte
+        return tuple(files)
+
+    def _not_run(self, reason: str) -> tuple[CheckResult, ...]:
+        skipped = Verdict("skipped", reason=reason)
+        verdicts = {check.id: skipped for check in self.assignment.checks}
+        return check_results(self.assignment, self.suite.labels, verdicts)
+
+
+def _blank(assignment: Assignment, seed: int, student: str) -> Result:
+    return Result(
+        assignment=assignment.name,
+        title=assignment.title,
+        student=student,
+        status="graded",
+        score=0.0,
+        max_score=assignment.max_score,
+        staff_points=sum(mark.points for mark in assignment.marks),
+        hidden_points=assignment.hidden_points,
+        revealed=assignment.is_revealed,
+        seed=seed,
+    )
+
+
+def _key_of(assignment: Assignment, seed: int) -> LiveKey | recorded_answers.RecordedKey:
+    recording = assignment.folder / recorded_answers.FILE_NAME
+    if recording.is_file() and not assignment.solution.is_dir():
+        return recorded_answers.RecordedKey(recording)
+    return LiveKey(assignment, seed)
+
+
+def _described(error: Exception) -> str:
+    if isinstance(error, GraderError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"This computer could not run the checks: {error.strerror or error}."
+    return traceback.format_exc(limit=-_FRAMES_SHOWN)
