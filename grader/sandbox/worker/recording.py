@@ -102,7 +102,7 @@ class Recording:
 
     @property
     def events(self) -> list[list[Any]]:
-        """The recording as [kind, file, line, detail as JSON]. `grader.feedback.replay.events` reads it."""
+        """The recording as [kind, file, line, detail as JSON]. `replay.events` reads it."""
         events = [["variable", "", 0, values.dumps(state)] for state in self._states.numbers]
         for file, line, detail in (*self._steps, *self._late_steps):
             events.append(["step", file, line, values.dumps(detail)])
