@@ -2,11 +2,11 @@
 
 import json
 import sys
-from dataclasses import dataclass, fields, is_dataclass
-from functools import cache
-from typing import Any, Literal, get_args
+from dataclasses import dataclass
+from typing import Any, Literal
 
 from grader import __version__
+from grader.json_records import rebuilt
 
 FORMAT = 1
 BY_HAND = "Set by your instructor"  # the label of the step that replaces the score
@@ -216,8 +216,7 @@ class Result:
     @staticmethod
     def from_json(text: str) -> "Result":
         """Reads back what `to_json` wrote, in this release or an earlier one."""
-        result: Result = _rebuilt(json.loads(text), Result)
-        return result
+        return rebuilt(Result, json.loads(text))
 
 
 def stored_fields(record: object) -> dict[str, Any]:
@@ -225,24 +224,3 @@ def stored_fields(record: object) -> dict[str, Any]:
     if isinstance(record, ReplayStep):
         return {name: value for name, value in vars(record).items() if value}
     return vars(record)
-
-
-def _rebuilt(value: Any, record: Any) -> Any:
-    """Turns JSON's lists back into tuples, and its objects into records of the class `record`."""
-    if isinstance(value, list):
-        return tuple(_rebuilt(item, record) for item in value)
-    if isinstance(value, dict):
-        inner = _inner_records(record)
-        return record(**{name: _rebuilt(item, inner.get(name)) for name, item in value.items()})
-    return value
-
-
-@cache
-def _inner_records(record: Any) -> dict[str, Any]:
-    """The class of record in each field that holds one, several, or perhaps none."""
-    inner = {}
-    for field in fields(record):
-        for kind in (field.type, *get_args(field.type)):
-            if is_dataclass(kind):
-                inner[field.name] = kind
-    return inner
