@@ -5,17 +5,20 @@ import os
 import stat
 import sys
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from grader import DEFAULT_SEED, locations
 from grader.errors import GraderError, UsageError
+from grader.grading import error_result, with_grader
 from grader.intake.files import Upload
 from grader.intake.newer_python import notes_on_newer_python
 from grader.intake.recorded import recorded_result, submission_of
 from grader.intake.submission import Submission, read_submission
-from grader.reports.ahead import prepared_ahead
-from grader.reports.files import Ledger, write_atomically
+from grader.reports.console import Console
+from grader.reports.files import Ledger, remove, write_atomically
+from grader.reports.html import render_report
+from grader.reports.junit import render_junit
+from grader.reports.terminal import render_screen
 from grader.result import Result
 from grader.spec.assignment import Assignment
 from grader.spec.assignment_file import bundled_names, load_assignment
@@ -70,21 +73,18 @@ def _check(
     """Grades it, writes its reports into `out`, and shows the feedback."""
     Ledger(out, "check").claim(_OUTPUTS)
     for name in _OUTPUTS:  # however this run ends, an earlier report must not pass for its own
-        (out / name).unlink(missing_ok=True)
-    with prepared_ahead(partial(_rendered, out)) as render:
-        result = _graded(submission, student, assignment, out, seed)
-        files, screen = render(result)
-        for name, text in files.items():
-            _write(out / name, text)
-        _show(screen)
+        remove(out / name)
+    result = _graded(submission, student, assignment, out, seed)
+    _write(out / _RESULT, result.to_json())
+    _write(out / REPORT, render_report(result))
+    _write(out / _JUNIT, render_junit(result))
+    _show(render_screen(result, Console.of(sys.stdout), str(out / REPORT)))
     return result
 
 
 def _graded(
     submission: Submission, student: str, assignment: Assignment, out: Path, seed: int
 ) -> Result:
-    from grader.grading import error_result, with_grader  # once the helper has started
-
     try:
         result = with_grader(
             assignment, seed, [out], lambda grader: grader.grade(submission, student)
@@ -93,17 +93,6 @@ def _graded(
         result = error_result(assignment, seed, student, str(error))
     warnings = notes_on_newer_python(result.listings, assignment.python)
     return replace(result, notes=warnings + result.notes)
-
-
-def _rendered(out: Path, result: Result) -> tuple[dict[str, str], str]:
-    """The files by name, and the text for the terminal. The imports are left to the helper."""
-    from grader.reports.console import Console
-    from grader.reports.html import render_report
-    from grader.reports.junit import render_junit
-    from grader.reports.terminal import render_screen
-
-    files = {_RESULT: result.to_json(), REPORT: render_report(result), _JUNIT: render_junit(result)}
-    return files, render_screen(result, Console.of(sys.stdout), str(out / REPORT))
 
 
 def _write(path: Path, text: str) -> None:

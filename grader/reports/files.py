@@ -5,13 +5,15 @@ import errno
 import json
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from grader.errors import UsageError
 
 _UNFINISHED = ".part"
+_TRIES, _SECONDS_BETWEEN_TRIES = 20, 0.05
 _ADVICE = {
     errno.ENOSPC: "The disk is full, or has no room for more files (inodes).",
     errno.EMFILE: "Raise the limit with `ulimit -n`.",
@@ -69,7 +71,7 @@ class Ledger(NamedTuple):
         if name.endswith("/"):
             shutil.rmtree(self.out / name, ignore_errors=True)
         else:
-            (self.out / name).unlink(missing_ok=True)
+            remove(self.out / name)
         for folder in Path(name).parents[:-1]:
             (self.out / folder).rmdir()
 
@@ -122,11 +124,28 @@ def writing_atomically(path: Path) -> Iterator[BinaryIO]:
     try:
         with unfinished.open("wb") as file:
             yield file
-        os.replace(unfinished, path)
+        patiently(os.replace, unfinished, path)
     except BaseException:
         with contextlib.suppress(OSError):
             unfinished.unlink()
         raise
+
+
+def remove(path: Path) -> None:
+    """Removes a file, if it is there."""
+    with contextlib.suppress(FileNotFoundError):
+        patiently(os.unlink, path)
+
+
+def patiently(change: Callable[..., object], *paths: Path) -> None:
+    """Tries for about a second: on Windows, a virus scanner or OneDrive may be holding a file."""
+    for _ in range(_TRIES):
+        try:
+            change(*paths)
+            return
+        except PermissionError:
+            time.sleep(_SECONDS_BETWEEN_TRIES)
+    change(*paths)
 
 
 def remove_unfinished(folder: Path) -> None:

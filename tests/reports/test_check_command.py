@@ -125,7 +125,7 @@ def broken_grader(tmp_path, monkeypatch):
     def fail(*_):
         raise GraderError("No worker.")
 
-    monkeypatch.setattr("grader.grading.with_grader", fail)
+    monkeypatch.setattr("grader.commands.check.with_grader", fail)
     shutil.copy(ROOT / "solution" / "library" / FILE, tmp_path)
 
 
