@@ -14,6 +14,7 @@ from grader.checks.calls import Call
 from grader.checks.drawn import CALL_OPTIONS, Answer, Question
 from grader.checks.names import all_names
 from grader.checks.plain_checks import CheckCase
+from grader.checks.scoring import shown_name
 from grader.checks.student import StudentCode
 from grader.checks.tolerance import map_leaves
 from grader.checks.wrong_answers import wrong_answers
@@ -26,7 +27,7 @@ from grader.sandbox.program import compile_program
 from grader.sandbox.replies import Opaque, Outcome
 from grader.sandbox.runner import Runner
 from grader.spec.assignment import Assignment
-from grader.spec.taught_mistakes import wrong_programs
+from grader.spec.taught_mistakes import WrongProgram, wrong_programs
 
 if TYPE_CHECKING:
     from grader.checks.suite import Suite
@@ -69,14 +70,24 @@ class LiveKey:
         """The mistakes of `mistakes/`. Of two with the same answers, the first by name holds."""
         if self._taught is None:
             taught: TaughtMistakes = {}
-            visible = self._assignment.visible_checks
-            for id, title, hint, path in self._wrong_programs:
-                with self._running(path, self._checking) as code:
-                    verdicts = suite.run(visible, code)
-                    for digest in wrong_answers(visible, verdicts, code).values():
-                        taught.setdefault(digest, Taught(id, title, hint))
+            for program in self._wrong_programs:
+                for digest in self._answers_taught_by(program, suite):
+                    taught.setdefault(digest, Taught(program.id, program.title, program.hint))
             self._taught = taught
         return self._taught
+
+    def _answers_taught_by(self, program: WrongProgram, suite: "Suite") -> list[str]:
+        """The digests of the functions that its hint is about."""
+        visible = self._assignment.visible_checks
+        with self._running(program.path, self._checking) as code:
+            verdicts = suite.run(visible, code)
+            digests = wrong_answers(visible, verdicts, code)
+        about = [name for name in digests if program.may_teach(shown_name(name, self._assignment))]
+        failed = [check for check in visible if verdicts[check.id].failure]
+        broken = {check.function for check in failed if not check.bonus}
+        # Beside a real fault, a skipped bonus is not what the program is an example of.
+        about = [name for name in about if name in broken] or about
+        return [digests[name] for name in about]
 
     def close(self) -> None:
         """Ends the processes that it started."""

@@ -1,6 +1,5 @@
 """Counts the class's mistakes: by their name, or without one, by their identical wrong answers."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -11,9 +10,9 @@ from grader.course.pages.summary import MistakeSummary, ResultOf, Summary
 from grader.reports.listings import Code
 from grader.reports.places import lines_of
 from grader.result import Evidence, Mistake, Result
+from grader.spec.taught_mistakes import group_id
 
 _MOST_ILLUSTRATED = 6  # of the named, and again of the unnamed: about one lecture's worth
-_DIGEST_IN_ID = 6  # characters; enough to keep one function's suggested ids apart
 
 
 class Case(NamedTuple):
@@ -59,8 +58,7 @@ class SharedMistake:
     @property
     def suggested_id(self) -> str:
         """A name for its file in `mistakes/`, which no other group is offered."""
-        words = re.findall("[a-z0-9]+", (self.first.function or "").lower())
-        return "-".join(["wrong", *words, self.first.answers[:_DIGEST_IN_ID]])
+        return group_id(self.first.function or "", self.first.answers)
 
 
 class Reteach(NamedTuple):
