@@ -10,6 +10,7 @@ import sys
 from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import Any, NoReturn
+from weakref import WeakValueDictionary
 
 from grader.sandbox.worker import faults
 from grader.sandbox.worker.clock import Clock
@@ -22,6 +23,7 @@ from grader.sandbox.worker.terminal import Terminal
 _THREAD_STACK = 2 * 2**20  # stacks count as memory, and the usual size would allow few threads
 _MOST_INTERRUPTIONS = 20  # that a bare `except` may swallow before the worker is given up
 _NUMPY_SEEDS = 2**32
+_STUCK_STEP = 64  # between stuck draws, out of 2**32: just enough that no two floats are equal
 USER = "student"
 
 
@@ -39,6 +41,8 @@ class SimulatedWorld:
         self._abandon = abandon
         self._entropy = random.Random(0)
         self._seed_shared_generator = random.seed
+        self._generators: WeakValueDictionary[int, random.Random] = WeakValueDictionary()
+        self._stuck_draws = 0  # for the next generator that is seeded
         self._slept = 0.0
         self._interruptions = 0
         self.interruption: dict[str, Any] | None = None  # a fault that no `except` can undo
@@ -69,8 +73,13 @@ class SimulatedWorld:
         hidden["_wmi"] = None  # `platform` would wait on a Windows service
         sys.meta_path.insert(0, NoScreen())
 
-    def reseed(self, seed: int) -> None:
-        """Leaves `random` as `random.seed(seed)` would, and derives all other chance from it."""
+    def reseed(self, seed: int, stuck_draws: int = 0) -> None:
+        """Leaves `random` as `random.seed(seed)` would, and derives all other chance from it.
+
+        The first `stuck_draws` of each generator then fall at the very bottom of their range. Real
+        chance may do that too, so only code that counts on luck goes wrong.
+        """
+        self._stuck_draws = 0
         self._entropy.seed(~seed * 3)  # any other number, so that the two streams differ
         self._seed_shared_generator(seed)
         if not self.clock.is_remembered:
@@ -78,6 +87,10 @@ class SimulatedWorld:
         numpy_random = sys.modules.get("numpy.random")
         if numpy_random:
             numpy_random.seed(seed % _NUMPY_SEEDS)
+        if stuck_draws:
+            for generator in (vars(random)["_inst"], *self._generators.values()):
+                _stick(generator, stuck_draws)
+            self._stuck_draws = stuck_draws
 
     def begin(self, typed: list[str] | None = None) -> None:
         """Starts one call, or one top-level statement."""
@@ -121,10 +134,32 @@ class SimulatedWorld:
             elif generator is not self._entropy:
                 self.clock.note_seed(a)
             real_seed(generator, a, version)
+            self._generators[id(generator)] = generator
+            if self._stuck_draws:  # only once, or code that seeds before each draw would never end
+                _stick(generator, self._stuck_draws)
+                self._stuck_draws = 0
 
         random.Random.seed = seed_repeatably  # type: ignore[method-assign,assignment]
         random.seed = vars(random)["_inst"].seed
         os.urandom = vars(random)["_urandom"] = self._entropy.randbytes
+
+
+def _stick(generator: random.Random, draws: int) -> None:
+    """Writes tiny numbers into the table from which a Mersenne Twister takes its next draws."""
+    version, (*table, _), gauss = random.Random.getstate(generator)
+    for position in range(draws):
+        table[position] = _untempered((position + 1) * _STUCK_STEP)
+    random.Random.setstate(generator, (version, (*table, 0), gauss))
+
+
+def _untempered(draw: int) -> int:
+    """The entry of the table that comes out as this draw. It undoes the Twister's four shifts."""
+    draw ^= draw >> 18
+    draw ^= (draw << 15) & 0xEFC60000
+    entry = draw
+    for _ in range(4):
+        entry = draw ^ ((entry << 7) & 0x9D2C5680)
+    return entry ^ (entry >> 11) ^ (entry >> 22)
 
 
 def _do_nothing(*_: object) -> None:
