@@ -23,6 +23,8 @@ class Links(NamedTuple):
     marking: str = ""
     paper: str = ""
     code: str = ""
+    where_to_import: str = ""  # the LMS's own menus, such as "Grades, Import"
+    where_to_upload: str = ""
 
 
 def render_class_page(

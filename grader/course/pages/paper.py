@@ -4,12 +4,15 @@ A sheet is drawn from one result alone, so it can be made while grading and kept
 written sheet by sheet, and memory stays flat however large the class.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from html import escape
 from typing import NamedTuple
 
 from markupsafe import Markup
 
+from grader.course.pages.summary import Summary
+from grader.course.students import words_in
 from grader.reports import outline
 from grader.reports.places import lines_of, places_of
 from grader.reports.plain_text import evidence_text
@@ -21,6 +24,7 @@ from grader.spec.assignment import Assignment
 # One student's pasted data must not empty the printer's tray. Together these allow about 10 sides.
 _MOST_LINES = 600
 _MOST_CHARACTERS = 30_000
+_MOST_DIGITS = 12  # of a number in a name
 _MOST_LINES_OF_EVIDENCE = 24  # a third of a side, for each mistake
 
 
@@ -49,6 +53,21 @@ def render_paper(assignment: Assignment, sheets: Iterable[str]) -> Iterator[str]
     """Yields the page in pieces, given what `render_sheet` returned for each student."""
     page = environment().get_template("paper.html")
     return page.generate(assignment=assignment, sheets=map(Markup, sheets))
+
+
+def paper_order(summaries: Iterable[Summary]) -> list[Summary]:
+    """Returns the class by section and name, so that each section's sheets are one pile."""
+
+    def place(summary: Summary) -> tuple[object, ...]:
+        name = summary.name or summary.student
+        return not summary.section, _as_people_sort(summary.section), _as_people_sort(name)
+
+    return sorted(summaries, key=place)
+
+
+def _as_people_sort(text: str) -> list[str]:
+    """Ignores case and accents, and puts "Lab 9" before "Lab 10"."""
+    return words_in(re.sub(r"\d+", lambda number: number[0].zfill(_MOST_DIGITS), text))
 
 
 def _checks_not_passed(result: Result) -> list[CheckResult]:
