@@ -17,9 +17,9 @@ def plain(value: Any) -> Any:
 
 
 def rebuilt(kind: type[Record], value: Any) -> Record:
-    """The record that `json.loads` gave as `value`. A field that is absent takes its default.
+    """The record that `json.loads` gave as `value`. Raises TypeError if it has another form.
 
-    Raises TypeError if the value has another form.
+    A field that is absent takes its default, and a key that is no field is left out.
     """
     record = _rebuilt(kind, value)
     if not isinstance(record, kind):
@@ -37,7 +37,7 @@ def _rebuilt(kind: Any, value: Any) -> Any:
         return {key: _rebuilt(parts[1], item) for key, item in dict(value).items()}
     if isinstance(value, dict):
         hints = _hints(kind)
-        return kind(**{name: _rebuilt(hints.get(name), item) for name, item in value.items()})
+        return kind(**{name: _rebuilt(hints[name], value[name]) for name in hints if name in value})
     if container is None:  # a named tuple
         return kind(*map(_rebuilt, _hints(kind).values(), value))
     if container is tuple and parts[-1] is not ...:

@@ -11,8 +11,7 @@ from grader.json_records import rebuilt
 FORMAT = 1
 BY_HAND = "Set by your instructor"  # the label of the step that replaces the score
 
-# Someone with no upload is "missing", unless they are "excused" or their work is "not-due" yet.
-Status = Literal["graded", "missing", "error", "excused", "not-due"]
+Status = Literal["graded", "missing", "error"]
 CheckStatus = Literal["passed", "failed", "skipped"]
 Square = tuple[int, int]  # row and column, from the top left
 VariableSquare = tuple[int, int, int]  # a position in `Replay.variables`, a row and a column
@@ -177,7 +176,7 @@ class Result:
     status: Status
     score: float | None
     max_score: float
-    message: str = ""  # why the status is not `graded`
+    message: str = ""  # why the status is `missing` or `error`
     checks: tuple[CheckResult, ...] = ()
     deductions: tuple[Deduction, ...] = ()
     marks: tuple[Mark, ...] = ()  # counted in `max_score`
@@ -192,8 +191,7 @@ class Result:
     submitted: str | None = None  # ISO 8601
     due: str | None = None
     own_deadline: bool = False  # `due` is an extension or an override, not the class's
-    section: str = ""  # as the LMS writes it, which may name several
-    logins: tuple[str, ...] = ()  # what else staff may search for
+    section: str = ""
     listings: tuple[Listing, ...] = ()  # the graded file first
     data_files: tuple[Listing, ...] = ()  # the student's own, as Latin-1; kept to grade it again
     seed: int

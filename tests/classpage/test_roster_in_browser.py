@@ -35,7 +35,7 @@ def index(tmp_path_factory):
         result("a #1?", score=9.5, flags=(Flag("late", "1 day"),)),
         result("calc", mistakes=(Mistake("x", None, "It does not calculate", ""),)),
         result("error", name="<img src=x>", status="error", score=None, comment="<i>"),
-        result("extended", own_deadline=True, comment="Ill", flags=(Flag("late", "LATE"),)),
+        result("extended", own_deadline=True, comment="Ill"),
         result("oral", steps=(Step(BY_HAND, 18),), flags=(Flag("missing", "Nothing"),)),
         result("twin1", name="Sam Lee", section="<u>"),
         result("twin2", name="Sam Lee"),

@@ -62,7 +62,9 @@ class Summary:
     submitted: str | None = None
     due: str | None = None
     own_deadline: bool = False
-    section: str = ""
+    section: str = ""  # as the LMS writes it
+    sections: tuple[str, ...] = ()  # each one that it names
+    logins: tuple[str, ...] = ()
     comment: str = ""
     marks: tuple[Mark, ...] = ()
     revealed: bool = False
@@ -155,11 +157,9 @@ def _open_flags(result: Result) -> tuple[Flag, ...]:
     """Returns the flags that still tell the instructor something."""
     settled: set[str] = set()
     if result.by_hand:
-        settled |= {"missing", "grader-error", *_ABSENT}
+        settled |= {"missing", "grader-error", "tampering", *_ABSENT}
     if any(flag.id in _ABSENT for flag in result.flags):
         settled.add("missing")  # it would say the same again
-    if result.own_deadline and not result.submitted:
-        settled.add("late")  # only the LMS's word, which is about the class's deadline
     flags = []
     for flag in result.flags:
         if flag.id not in settled:
