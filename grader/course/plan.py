@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from grader.course.policy.lateness import deadline
+from grader.course.lateness import deadline
 from grader.course.roster.gradebook import Gradebook, read_gradebook
 from grader.course.writing.output import Output
 from grader.errors import UsageError

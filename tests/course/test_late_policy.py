@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from grader.course.policy.lateness import apply_lateness
+from grader.course.lateness import apply_lateness
 from grader.course.times import in_course_zone, read_printed_time, read_typed_time
 from grader.result import Result
 from grader.spec.assignment import LatePolicy, LateTier

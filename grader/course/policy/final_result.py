@@ -6,7 +6,7 @@ The order is: points, bonus, marks, deductions, lateness, `extra`, and a score s
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from grader.course.policy.lateness import apply_lateness
+from grader.course.lateness import apply_lateness
 from grader.course.policy.terms import Terms
 from grader.course.policy.totals import with_extra, with_marks, with_score
 from grader.course.students import Attempt
