@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from grader.checks.failure import Failure
 from grader.feedback.replay.building import build_replay
-from grader.feedback.replay.events import read_run
-from grader.feedback.replay.look import BoardLook
+from grader.feedback.replay.look import BoardLook, Layout
+from grader.feedback.replay.run import Condition, read_run
 from grader.reports.html import render_report
 from grader.result import Evidence, Grid, Listing, Mistake, Result
 from grader.sandbox.replies import Event, Garbled
@@ -17,11 +17,17 @@ from grader.sandbox.replies import Event, Garbled
 HONEST = [
     ["variable", "", 0, ["board", "", [["0", "9"]], False, 1]],
     ["variable", "", 0, ["board", "", [["2", "9"]], False, 1]],
-    ["step", "a.py", 1, [1, "call", "", 1, 1, ["f"], [0], [], 0]],
-    ["step", "a.py", 2, [2, "line", "", 1, 1, ["f"], [1], [[0, "written", [-1, 0], [1, 2]]], 1]],
-    ["step", "a.py", 2, [3, "return", "None", 1, 1, ["f"], [1], [], 2]],
+    ["step", "a.py", 1, [1, "call", "", 1, 1, ["f"], [0], [], [[0, True, [[0, "1"]]]], 0]],
+    [
+        "step",
+        "a.py",
+        2,
+        [2, "line", "", 1, 1, ["f"], [1], [[0, "written", [-1, 0], [1, 2]]], [], 1],
+    ],
+    ["step", "a.py", 2, [3, "return", "None", 1, 1, ["f"], [1], [], [[0, False, [[0, "-1"]]]], 2]],
     ["output", "", 0, ["printed", "ab"]],
 ]
+CONDITION = Condition("a.py", 2, "while", "n != 0", ("n",), (("n", "0"),))
 FAILURE = Failure("Wrong.", Evidence((Grid("Yours", (("2", "9"),), ((0, 0),)),), "a", "ab"))
 RESULT = Result(
     assignment="a",
@@ -41,10 +47,10 @@ JUNK = st.recursive(
 
 
 def replay_from(events, look, is_finished):
-    run = read_run([[Event(*event) for event in events]], {"a.py": 2})
+    run = read_run([[Event(*event) for event in events]], {"a.py": 2}, [CONDITION])
     if not run.steps:
         return None
-    return build_replay(run, FAILURE, look, is_finished, "")
+    return build_replay(run, FAILURE, Layout(run.states, look), is_finished, "")
 
 
 def test_the_honest_recording_is_read():

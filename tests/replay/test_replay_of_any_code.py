@@ -154,6 +154,114 @@ CASES = {
         """,
         "assert student.evens(3) == 2",
     ),
+    "classify": (
+        "words",
+        """
+        def classify(words):
+            count = len(words) - 1
+            if count>1 and words[5]:
+                return "many"
+            elif not words or type(words[0]) == int: return "none"
+            if words[0].isdigit:
+                while (words and  # all of them
+                       words.pop() != "é"):
+                    pass
+            if words:
+                return "some"
+            return "`" if "`" in [w for w in "a`" if w > "a"] else "one"
+        """,
+        "assert student.classify(['x']) == 'other'",
+    ),
+    "asks_once": (
+        "n",
+        """
+        class Toggle:
+            asked = 0
+            def __bool__(self):
+                Toggle.asked += 1
+                return False
+        def asks_once(n):
+            if Toggle() and n:
+                pass
+            return Toggle.asked
+        """,
+        "assert student.asks_once(1) == 0",
+    ),
+    "Dog": (
+        "name",
+        """
+        from dataclasses import dataclass
+        from typing import ClassVar
+        class Pet:
+            legs = 4
+        @dataclass
+        class Dog(Pet):
+            name: str = "Rex"
+            tricks: ClassVar[list] = []
+            @property
+            def loud(self):
+                raise SystemExit
+            def learn(self, trick):
+                self.tricks.append(trick)
+                return len(self.tricks)
+        """,
+        """
+        student.Dog("Ace").learn("sit")
+        assert student.Dog("Bo").learn("beg") == 1
+        """,
+    ),
+    "halve": (
+        "n",
+        """
+        def halve(n):
+            if n == 0:
+                return 0
+            return 1 + halve(n - 2)
+        """,
+        "assert student.halve(101) == 50",
+    ),
+    "fib": (
+        "n",
+        """
+        def fib(n):
+            if n % 2 == 5 or 0 == n:
+                return 1
+            return fib(n - 1) + fib(n - 2)
+        """,
+        "assert student.fib(4) == 5",
+    ),
+    "product": (
+        "n",
+        """
+        def product(n):
+            if n == 1:
+                return 1
+            return n * product(n - 1)
+        """,
+        "assert student.product(0) == 1",
+    ),
+    "meet": (
+        "low high",
+        """
+        def meet(low, high):
+            while low != high:
+                low, high = low + 1, high - 1
+            return low
+        """,
+        "assert student.meet(0, 5) == 2",
+    ),
+    "late": (
+        "n",
+        """
+        def late(n):
+            found = 0
+            for i in range(n):
+                if i == 6000:
+                    found += 2
+            return found
+        """,
+        "assert student.late(9000) == 1",
+    ),
 }
 
 
@@ -218,6 +326,57 @@ def test_endless_recursion_opens_at_the_second_call(result):
     replay = replay_in(result, "descend")
     assert variables(replay, opening(replay)) == {"n": "1"}
     assert not replay.finished
+
+
+@pytest.mark.parametrize(
+    ("function", "ending"),
+    [
+        ("halve", "`n == 0` is False. `n` went from `1` to `-1`, past `0`."),
+        ("fib", "`n` went from `1` to `-1`, past `0`."),
+        ("product", "`n` went from `0` to `-1`, away from `1`."),
+        ("meet", "so `low != high` is True. `low` and `high` have moved past each other."),
+    ],
+)
+def test_an_endless_run_opens_where_it_misses_its_end(result, function, ending):
+    assert opening(replay_in(result, function)).said.endswith(ending)
+
+
+def test_each_condition_is_told_as_it_was_written_with_the_values_that_it_saw(result):
+    said = [step.said for step in replay_in(result, "classify").steps]
+    assert [text for text in said if "True" in text or "False" in text] == [
+        "`count` is `0`, so `count>1 and words[5]` is False.",
+        "`words` is `['x']` and `type(words[0])` is `str`, "
+        "so `not words or type(words[0]) == int` is False.",
+        "`words[0].isdigit` is `<function isdigit>`, which counts as True.",
+        "`words` is `['x']` and `words.pop()` is `'x'`, so `words and words.pop() != 'é'` is True.",
+        "`words` is `[]`, so `words and words.pop() != 'é'` is False.",
+        "`words` is `[]`, which counts as False.",
+        "`w` is `'a'`, so `w > \"a\"` is False.",
+        '`w > "a"` is False.',
+        "The condition is False. `classify` returns `'one'`.",
+    ]
+
+
+def test_recording_asks_a_value_for_its_truth_no_more_often_than_python_does(result):
+    replay = replay_in(result, "asks_once")
+    assert opening(replay).said == "`asks_once` returns `1`."
+    assert "`Toggle.asked` is now `1`." in [step.said for step in replay.steps]
+
+
+def test_what_a_class_holds_is_shown_beside_the_object(result):
+    replay = replay_in(result, "Dog")
+    assert variables(replay, opening(replay)) == {
+        "self.name": "'Bo'",
+        "Dog.tricks": (("'sit'", "'beg'"),),
+        "Pet.legs": "4",
+        "trick": "'beg'",
+    }
+
+
+def test_the_one_time_that_a_condition_held_is_kept_from_a_very_long_run(result):
+    replay = replay_in(result, "late")
+    (step,) = [step for step in replay.steps if "is True" in step.said]
+    assert variables(replay, step)["i"] == "6000"
 
 
 def test_a_long_run_keeps_its_ends_and_its_true_step_numbers(result):

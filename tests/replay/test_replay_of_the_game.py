@@ -47,6 +47,22 @@ for column in uncovered:
     for r in range(len(column)):
         column[r] = True
 """
+ELEVEN_MINES = """
+import random
+placed = 0
+while placed <= 10:
+    r, c = random.randrange(10), random.randrange(10)
+    if board[r][c] != 9:
+        board[r][c] = 9
+        placed += 1
+for r in range(10):
+    for c in range(10):
+        if board[r][c] != 9:
+            for nr in range(max(r - 1, 0), min(r + 2, 10)):
+                for nc in range(max(c - 1, 0), min(c + 2, 10)):
+                    if board[nr][nc] == 9:
+                        board[r][c] += 1
+"""
 WRONG_CLICK = """
 if board[row][col] == 9:
     window.show_message("Boom")
@@ -137,6 +153,19 @@ def test_a_board_that_is_drawn_as_symbols_is_told_from_one_that_looks_like_it():
     assert code_of(result, opening(replay)) == "column[r] = True"
     marked = {each.name for each in replay.variables if each.grid and each.grid.wrong}
     assert marked == {"uncovered"}
+
+
+def test_a_replay_that_is_cut_keeps_the_eleventh_mine_and_the_end_of_its_loop():
+    base = (CORRECT / "button_game.py").read_text(encoding="utf-8")
+    result = grade_source(replacing("form_load", ELEVEN_MINES, base=base), "buttons")
+    replay = first_replay(result)
+    assert replay.steps[-1].number > 10 * len(replay.steps)
+    mines = [step for step in replay.steps if code_of(result, step) == "board[r][c] = 9"]
+    assert variables(replay, mines[-1])["placed"] == "10"
+    said = [step.said for step in replay.steps]
+    assert "`placed` is `10`, so `placed <= 10` is True." in said
+    (end,) = [step for step in replay.steps if step.moment == "The end of the loop"]
+    assert end.said == "`placed` is `11`, so `placed <= 10` is False."
 
 
 def test_the_window_shows_what_it_was_told():

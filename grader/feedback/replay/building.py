@@ -1,13 +1,16 @@
-"""Makes a `Replay` of bounded size from a recorded run."""
+"""Makes a `Replay` of bounded size from a run: chooses its steps, and says what each one did.
+
+Every sentence comes from the recording alone.
+"""
 
 import json
+import math
+from collections.abc import Collection
 
 from grader.checks.failure import Failure
-from grader.feedback.replay import narration
-from grader.feedback.replay.events import RecordedStep, Run, State
-from grader.feedback.replay.look import BoardLook, Layout, changed_squares
-from grader.feedback.replay.moments import Moment, find_moments
-from grader.feedback.replay.wrong_square import WrongSquare, find_wrong_square
+from grader.feedback.replay.look import Layout, changed_squares, square_text
+from grader.feedback.replay.moments import Moment, WrongSquare, find_moments, find_wrong_square
+from grader.feedback.replay.run import LONGEST_TOLD, Reach, RecordedStep, Run, State
 from grader.result import (
     Conversation,
     Grid,
@@ -24,27 +27,26 @@ _MOST_UNFINISHED_STEPS = 60  # a few rounds of a loop that never ends
 _FEWEST_STEPS = 10
 _MOST_BYTES = 50_000  # in result.json
 _MOST_OUTPUT_CHARACTERS = 4000
+_MOST_CHANGES = 3  # that are told; the picture marks them all
+_MOST_INDEXES = 2
 
-# The shares of a long run's steps that are kept, in each place.
-_AT_THE_START = 0.15
-_BEFORE_THE_OPENING = 0.5
-_AFTER_A_MOMENT = 0.05
-_BEFORE_ANOTHER_MOMENT = 0.1
-_AT_THE_END = 0.1
+# The shares of a long run's steps that are kept around its moments. Rare steps get the rest.
+_BEFORE_THE_OPENING = 0.25
+_AROUND_A_MOMENT = 0.04
+_COST_OF_LEADING_UP = 8  # for each step by which one comes before a step that is kept
 
 
 def build_replay(
-    run: Run, failure: Failure, look: BoardLook, is_finished: bool, note: str
+    run: Run, failure: Failure, layout: Layout, is_finished: bool, note: str
 ) -> Replay | None:
     """`failure` is that of this very run. Steps are left out until the replay is small enough."""
-    layout = Layout(run.states, look)
     wrong = find_wrong_square(run, failure, layout)
     moments = find_moments(run, failure, wrong, is_finished)
     most = _MOST_STEPS
     if not is_finished:
         most = _MOST_UNFINISHED_STEPS
     while most >= _FEWEST_STEPS:
-        kept = _kept_positions(len(run.steps), moments, most, is_finished)
+        kept = _kept_positions(run.steps, moments, most, is_finished)
         builder = _StepBuilder(run, layout, wrong, moments)
         steps = tuple(builder.step_at(position) for position in kept)
         replay = Replay(
@@ -57,25 +59,46 @@ def build_replay(
         )
         if len(json.dumps(replay, default=stored_fields)) <= _MOST_BYTES:
             return replay
-        most //= 2
+        most = most * 3 // 4
     return None
 
 
-def _kept_positions(count: int, moments: list[Moment], most: int, is_finished: bool) -> list[int]:
-    """All the steps if they fit. Otherwise the start, the end and those around each moment."""
+def _kept_positions(
+    steps: list[RecordedStep], moments: list[Moment], most: int, is_finished: bool
+) -> list[int]:
+    """All the steps if they fit. Otherwise those around each moment, and then the rarest."""
     opening = moments[0].position
     if not is_finished:
-        count = min(count, opening + most // 2)
-    if count <= most:
-        return list(range(count))
-    kept = set(range(int(most * _AT_THE_START)))
-    kept.update(range(opening - int(most * _BEFORE_THE_OPENING), opening))
+        steps = steps[: opening + most // 2]
+    everything = range(len(steps))
+    kept = {0, *everything[max(0, opening - int(most * _BEFORE_THE_OPENING)) : opening]}
+    around = int(most * _AROUND_A_MOMENT)
     for moment in moments:
-        first = moment.position - int(most * _BEFORE_ANOTHER_MOMENT)
-        kept.update(range(first, moment.position + int(most * _AFTER_A_MOMENT) + 1))
-    if is_finished:
-        kept.update(range(count - int(most * _AT_THE_END), count))
-    return sorted(kept.intersection(range(count)))
+        kept.update(everything[max(0, moment.position - around) : moment.position + around + 1])
+    for position in sorted(everything, key=_dullness(steps).__getitem__):
+        if len(kept) < most:
+            kept.add(position)
+    return sorted(kept)
+
+
+def _dullness(steps: list[RecordedStep]) -> list[float]:
+    """For each step, how little would be lost with it.
+
+    Steps are alike if they ran one line with one outcome. The first and last of a kind cost
+    nothing, so each loop keeps its end, and a kind that is rare is kept whole before a common one.
+    """
+    kinds: dict[object, list[int]] = {}
+    for position, step in enumerate(steps):
+        outcomes = tuple(decision.is_true for decision in step.decisions)
+        kinds.setdefault((step.kind, step.file, step.line, outcomes), []).append(position)
+    costs = [0.0] * len(steps)
+    for alike in kinds.values():
+        for earlier, position in enumerate(alike):
+            later = len(alike) - 1 - earlier
+            costs[position] = min(earlier, later) * math.sqrt(len(alike))
+    for position in reversed(range(len(steps) - 1)):
+        costs[position] = min(costs[position], costs[position + 1] + _COST_OF_LEADING_UP)
+    return costs
 
 
 def _shortened(conversation: list[tuple[str, str]], length: int) -> Conversation:
@@ -97,7 +120,7 @@ class _StepBuilder:
         self._run = run
         self._layout = layout
         self._wrong = wrong
-        self._moments = {moment.position: moment for moment in moments}
+        self._moments = {moment.position: moment for moment in reversed(moments)}
         self._previous = _previous_states(run)
         self.variables: dict[Variable, int] = {}
 
@@ -115,17 +138,18 @@ class _StepBuilder:
             written += [(variable, *square) for square in was_written]
 
         moment = self._moments.get(position, Moment(position, ""))
-        sentences = narration.index_texts(step, states, changes, self._layout)
+        sentences = _index_texts(step, states, changes, self._layout)
         sentences.append(self._output_text(position))
+        sentences += [decision.told("is") for decision in step.decisions[:_MOST_CHANGES]]
         pairs = [(before, states[number]) for number, before in changes.items()]
-        sentences += narration.change_texts(step, states, pairs)
-        sentences += [narration.action_text(step), moment.remark]
+        sentences += _change_texts(step, states, pairs)
+        sentences += [_action_text(step), moment.remark]
         return ReplayStep(
             number=step.number,
             file=step.file,
             line=step.line,
             said=" ".join(filter(None, sentences)),
-            calls=narration.calls_text(step),
+            calls=_calls_text(step),
             variables=tuple(shown.values()),
             changed=tuple(shown[number] for number in changes),
             read=tuple(read),
@@ -144,7 +168,7 @@ class _StepBuilder:
             start = previous.output
         if step.output == start or step.kind == "call":  # a caller printed before this began
             return ""
-        return narration.output_text(self._run.conversation, start, step.output)
+        return _output_text(self._run.conversation, start, step.output)
 
     def _changes(self, position: int) -> dict[int, State | None]:
         """From each state that the step brought about, to the one that its variable had before."""
@@ -223,3 +247,150 @@ def _previous_states(run: Run) -> dict[int, tuple[int, ...]]:
         latest[step.frame] = step.states
         last_number = step.number
     return previous
+
+
+def _calls_text(step: RecordedStep) -> str:
+    """The functions that were running, such as "main → count"."""
+    names = list(step.names)
+    if step.depth > len(names):
+        names.insert(0, f"({step.depth - len(names)} more)")
+    return " → ".join(names)
+
+
+def _action_text(step: RecordedStep) -> str:
+    """What the step did besides changing variables."""
+    function = "".join(step.names[-1:])
+    if step.kind == "call":
+        return f"`{function}` starts."
+    if step.kind == "return":
+        return f"`{function}` returns {_code(step.text)}."
+    if step.kind == "raise" and step.text:
+        return f"This line raises `{step.text}`."
+    return ""
+
+
+def _index_texts(
+    step: RecordedStep, states: list[State], changed: Collection[int], layout: Layout
+) -> list[str]:
+    """Tells of indexes that were out of range or led to the far end, or else of the last read."""
+    wraps = []
+    misses = []
+    reads = []
+    for reach in dict.fromkeys(step.reaches):
+        state = states[reach.state]
+        value = None
+        if reach.kind == "read" and reach.state not in changed:  # or it may have held another
+            value = _value_reached(state, reach, layout)
+        if reach.kind == "missed":
+            misses.append(_miss_text(state, reach))
+        elif reach.wraps:
+            wraps.append(_wrap_text(state, reach, value, layout))
+        elif value:
+            reads.append(f"`{_indexed(state.name, reach.indexes)}` holds {_code(value)}.")
+    if wraps or misses:
+        return [*list(dict.fromkeys(wraps))[:_MOST_INDEXES], *misses[-1:]]
+    if len(reads) > _MOST_INDEXES or step.decisions:  # a decision tells its own values
+        return []
+    return reads
+
+
+def _value_reached(state: State, reach: Reach, layout: Layout) -> str | None:
+    """The text of the square, if the indexes lead to just that."""
+    dimensions = 2
+    if state.is_flat:
+        dimensions = 1
+    squares = layout.squares_reached(state, reach)
+    if not squares or len(reach.indexes) != dimensions:
+        return None
+    return square_text(layout.rows_of(state), squares[0])
+
+
+def _miss_text(state: State, reach: Reach) -> str:
+    asked = _indexed(state.name, reach.indexes)
+    container = _indexed(state.name, reach.indexes[:-1])
+    length = reach.lengths[-1]
+    if length == 0:
+        return f"There is no `{asked}`: `{container}` is empty."
+    return f"There is no `{asked}`: the last index of `{container}` is {length - 1}."
+
+
+def _wrap_text(state: State, reach: Reach, value: str | None, layout: Layout) -> str:
+    asked = _indexed(state.name, reach.indexes)
+    reached = _indexed(state.name, reach.positions)
+    text = f"`{asked}` counts from the far end, so it is `{reached}`"
+    squares = layout.squares_reached(state, reach)
+    if len(squares) == 1 and layout.look_of(state).column_first:
+        text += f", at row {squares[0][0]}, column {squares[0][1]}"
+    if value:
+        text += f", which holds {_code(value)}"
+    return text + "."
+
+
+def _change_texts(
+    step: RecordedStep, states: list[State], changes: list[tuple[State | None, State]]
+) -> list[str]:
+    """Tells of new values. `changes` holds each changed variable before and after the step."""
+    told = {value for decision in step.decisions for value in decision.values}
+    texts = []
+    for before, after in changes:
+        if (after.name, after.written) not in told:
+            texts.append(_change_text(before, after))
+    changed_names = {after.name for _, after in changes}
+    for reach in step.reaches:
+        state = states[reach.state]
+        if reach.kind == "written" and state.name not in changed_names:
+            # A write may leave the picture as it was, and still be the step that matters.
+            texts.append(f"It writes to `{_indexed(state.name, reach.positions)}`.")
+    return texts[:_MOST_CHANGES]
+
+
+def _change_text(before: State | None, after: State) -> str:
+    if before and before.identity == after.identity and before.is_flat == after.is_flat:
+        squares = changed_squares(before.rows, after.rows)
+        overwritten_or_removed = changed_squares(after.rows, before.rows)
+        if len(squares) == 1 and overwritten_or_removed in ([], squares):
+            outer, inner = squares[0]
+            return _new_value_text(_square_name(after, outer, inner), after.rows[outer][inner])
+    return _new_value_text(after.name, after.written)
+
+
+def _new_value_text(name: str, value: str) -> str:
+    if len(value) > LONGEST_TOLD:
+        return f"`{name}` has changed."
+    return f"`{name}` is now {_code(value)}."
+
+
+def _output_text(conversation: list[tuple[str, str]], start: int, end: int) -> str:
+    """Tells of what was printed and typed between two offsets in the conversation."""
+    sentences = []
+    offset = 0
+    for kind, text in conversation:
+        part = text[max(0, start - offset) : max(0, end - offset)]
+        offset += len(text)
+        if not part:
+            continue
+        if len(part) > LONGEST_TOLD:
+            sentences.append(f"Some text is {kind}.")
+        elif kind == "typed":
+            line = part.removesuffix("\n")
+            sentences.append(f"{_code(repr(line))} is typed.")
+        else:
+            sentences.append(f"It prints {_code(repr(part))}.")
+    return " ".join(sentences[:_MOST_CHANGES])
+
+
+def _square_name(state: State, outer: int, inner: int) -> str:
+    if state.is_flat:
+        return _indexed(state.name, (inner,))
+    return _indexed(state.name, (outer, inner))
+
+
+def _indexed(name: str, indexes: tuple[int, ...]) -> str:
+    return name + "".join(f"[{index}]" for index in indexes)
+
+
+def _code(text: str) -> str:
+    """Backticks mark code in a sentence, so a value that holds one must go without."""
+    if "`" in text:
+        return "text with a backtick in it"
+    return f"`{text}`"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from grader.result import Square
 
 if TYPE_CHECKING:  # correct code does not wait for these
-    from grader.feedback.replay.events import Reach, Rows, State
+    from grader.feedback.replay.run import Reach, Rows, State
 
 
 class BoardLook(NamedTuple):

@@ -1,15 +1,19 @@
-"""Finds the steps of a recording that matter most to a failure."""
+"""Finds the steps of a recording that matter most to a failure, and the square that is wrong."""
 
+import re
+from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
 from grader.checks.failure import Failure
-from grader.feedback.replay.events import RecordedStep, Run
-from grader.feedback.replay.wrong_square import WrongSquare
+from grader.feedback.replay.look import Layout, shape_of, square_text
+from grader.feedback.replay.run import Condition, RecordedStep, Rows, Run, State
+from grader.result import Grid, Square
 from grader.sandbox.replies import Fault
 from grader.texts import shared_start
 
 _DEEP_RECURSION = 20  # calls inside each other; helpers alone never nest so deeply
+_NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?(e-[0-9]+)?")  # that a float holds well enough
 _OUTPUT_DIFFERS = "Here the output differs from the expected text."
 
 
@@ -21,12 +25,21 @@ class Moment(NamedTuple):
     remark: str = ""  # said after what the step did
 
 
+class WrongSquare(NamedTuple):
+    """The square that the failure marks, in the recorded list that ended up wrong."""
+
+    identity: int
+    square: Square
+    last_write: int | None  # a position in the run's steps
+
+
 def find_moments(
     run: Run, failure: Failure, wrong: WrongSquare | None, is_finished: bool
 ) -> list[Moment]:
     """The first is where the replay opens."""
     if not is_finished:
-        moments = [_repeat(run)]
+        endless = _endless_part(run)
+        moments = [_past_the_end(run, endless) or _repeat(run, endless)]
     elif failure.fault:
         moments = [_stop(run, failure.fault)]
     elif wrong and wrong.last_write is not None:
@@ -38,6 +51,10 @@ def find_moments(
     wrap = _telling_wrap(run, moments[0].position)
     if wrap is not None:
         moments.append(Moment(wrap, "A negative index"))
+    for position in reversed(range(moments[0].position)):
+        decisions = run.steps[position].decisions
+        if any(each.condition.keyword == "while" and not each.is_true for each in decisions):
+            return [*moments, Moment(position, "The end of the loop")]
     return moments
 
 
@@ -78,7 +95,67 @@ def _ending(run: Run, wrong: WrongSquare | None) -> Moment:
     return Moment(len(run.steps) - 1, "The end", remark)
 
 
-def _repeat(run: Run) -> Moment:
+class _Compared(NamedTuple):
+    """The two sides of a comparison of numbers, at one step."""
+
+    position: int
+    left: str
+    right: str
+    gap: float
+
+
+def _past_the_end(run: Run, endless: list[int]) -> Moment | None:
+    """Where a number goes past the one that should end a recursion or a loop, or away from it."""
+    passing, leaving = [], []
+    for (left, right), series in _comparisons_in(run, endless).items():
+        moves = [after.gap - before.gap for before, after in pairwise(series)]
+        if not moves or min(moves) <= 0 <= max(moves):  # it does not go steadily one way
+            continue
+        for before, after in pairwise(series):
+            if after.gap * moves[0] <= 0:  # still on its way there
+                continue
+            has_passed = before.gap * after.gap <= 0
+            remark = _movement_text(left, right, before, after, has_passed)
+            if has_passed:
+                passing.append(Moment(after.position, "Past the end", remark))
+            else:
+                leaving.append(Moment(after.position, "Away from the end", remark))
+            break
+    return min(passing or leaving, default=None)
+
+
+def _comparisons_in(run: Run, endless: list[int]) -> dict[tuple[str, str], list[_Compared]]:
+    """Those that could end it, by the code of their sides: a loop's own, or any of a recursion."""
+    frames = {run.steps[position].frame for position in endless}
+    is_recursion = len(frames) > 1
+    positions = endless
+    if is_recursion:
+        positions = [position for position, step in enumerate(run.steps) if step.frame in frames]
+    series: dict[tuple[Condition, tuple[str, str]], list[_Compared]] = {}
+    for position in positions:
+        for condition, _, values in run.steps[position].decisions:
+            if not is_recursion and condition.keyword != "while":
+                continue
+            for sides in condition.comparisons:
+                left, right = (dict(values).get(side, side) for side in sides)
+                if _NUMBER.fullmatch(left) and _NUMBER.fullmatch(right):
+                    compared = _Compared(position, left, right, float(left) - float(right))
+                    series.setdefault((condition, sides), []).append(compared)
+    return {sides: found for (_, sides), found in series.items()}
+
+
+def _movement_text(
+    left: str, right: str, before: _Compared, after: _Compared, has_passed: bool
+) -> str:
+    way = "past" if has_passed else "away from"
+    if before.right == after.right:
+        return f"`{left}` went from `{before.left}` to `{after.left}`, {way} `{after.right}`."
+    if before.left == after.left:
+        return f"`{right}` went from `{before.right}` to `{after.right}`, {way} `{after.left}`."
+    return f"`{left}` and `{right}` have moved {way} each other."
+
+
+def _repeat(run: Run, endless: list[int]) -> Moment:
     """The first step of the endless part that looks just like an earlier one.
 
     If the values never come round again, it is the first step of the second round.
@@ -86,7 +163,7 @@ def _repeat(run: Run) -> Moment:
     first_alike: dict[object, int] = {}
     first_at_place: dict[object, int] = {}
     second_round = None
-    for position in _endless_part(run):
+    for position in endless:
         step = run.steps[position]
         place = _place(step)
         earlier = first_alike.setdefault((place, step.states), step.number)
@@ -171,3 +248,86 @@ def _first_difference(expected: str, printed: str) -> int:
     if same == len(offsets):
         return len(printed)
     return offsets[same]
+
+
+def find_wrong_square(run: Run, failure: Failure, layout: Layout) -> WrongSquare | None:
+    """Finds the recorded list that the failure's marked grid shows. In doubt, it gives None."""
+    marked = [grid for grid in failure.evidence.grids if grid.wrong]
+    if failure.fault or not marked or not run.is_whole:
+        return None
+    grid = marked[0]
+    last_writes, endings = _follow_square(run, grid.wrong[0], layout)
+    given = _lists_given(run)
+    alike = set()
+    for identity, ending in endings.items():
+        if _is_picture_of(grid, layout.rows_of(ending)):
+            alike.add(identity)
+
+    if layout.look.symbols_for is not None:
+        candidates = _argument_drawn(run, layout.look.symbols_for, grid, layout)
+    elif failure.mismatch and failure.mismatch.aspect == "returned":
+        candidates = (alike - given) or (alike & last_writes.keys())
+    elif alike & given or grid.mine is not None:  # a game's board is changed in place
+        candidates = alike & given
+    else:
+        candidates = alike
+    if len(candidates) > 1:  # a grid of one row looks like that row
+        candidates = {identity for identity in candidates if not endings[identity].is_flat}
+    if len(candidates) != 1:
+        return None
+    identity = candidates.pop()
+    return WrongSquare(identity, grid.wrong[0], last_writes.get(identity))
+
+
+def _lists_given(run: Run) -> set[int]:
+    """The identities of the drawn lists that were there at the first step."""
+    states = [run.states[number] for number in run.steps[0].states]
+    return {state.identity for state in states if state.rows}
+
+
+def _argument_drawn(run: Run, position: int, grid: Grid, layout: Layout) -> set[int]:
+    """The identity of that argument, if it has the grid's shape."""
+    parameters = run.steps[0].states
+    if position >= len(parameters):
+        return set()
+    state = run.states[parameters[position]]
+    if shape_of(layout.rows_of(state)) != shape_of(grid.rows):
+        return set()
+    return {state.identity}
+
+
+def _is_picture_of(grid: Grid, rows: Rows) -> bool:
+    """A picture may leave out the quotes of strings."""
+    if shape_of(rows) != shape_of(grid.rows):
+        return False
+    for drawn_row, row in zip(grid.rows, rows, strict=True):
+        for drawn, text in zip(drawn_row, row, strict=True):
+            if drawn not in (text, text.strip("'\"")):
+                return False
+    return True
+
+
+def _follow_square(
+    run: Run, square: Square, layout: Layout
+) -> tuple[dict[int, int], dict[int, State]]:
+    """For each drawn list, by identity: the last step that wrote the square, and its last state."""
+    texts = [square_text(layout.rows_of(state), square) for state in run.states]
+    last_writes: dict[int, int] = {}
+    endings: dict[int, State] = {}
+    latest_text: dict[int, str | None] = {}
+    for position, step in enumerate(run.steps):
+        for number in step.states:
+            state = run.states[number]
+            if not state.rows:
+                continue
+            if step.kind == "call":  # a list that is first seen here was made elsewhere
+                latest_text.setdefault(state.identity, texts[number])
+            if latest_text.get(state.identity) != texts[number]:
+                last_writes[state.identity] = position
+            latest_text[state.identity] = texts[number]
+            endings[state.identity] = state
+        for reach in step.reaches:
+            state = run.states[reach.state]
+            if reach.kind == "written" and square in layout.squares_reached(state, reach):
+                last_writes[state.identity] = position
+    return last_writes, endings

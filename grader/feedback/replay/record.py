@@ -1,7 +1,11 @@
-"""Finds a run that fails like the reported one, and makes a replay of it."""
+"""Records a run that fails like the reported one, with hooks written into a copy of the code."""
 
+import ast
+import pickle
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
+from types import CodeType
 from typing import Any, NamedTuple
 
 from grader.checks.calls import MadeCall
@@ -9,12 +13,13 @@ from grader.checks.failure import Failure
 from grader.checks.student import StudentFunction
 from grader.checks.task import CallTask
 from grader.feedback.replay.building import build_replay
-from grader.feedback.replay.events import read_run
-from grader.feedback.replay.indexing import noting_indexes
-from grader.feedback.replay.look import BoardLook
+from grader.feedback.replay.look import BoardLook, Layout
+from grader.feedback.replay.moments import Moment, find_moments, find_wrong_square
+from grader.feedback.replay.run import Condition, Run, read_run
 from grader.result import Replay
-from grader.sandbox.program import Program
+from grader.sandbox.program import Module, Program
 from grader.sandbox.replies import Fault, Garbled, Outcome
+from grader.sandbox.worker.recording import HOOKS_NAME
 
 # Lines that a recorded call may run. The worker records the first tenth in detail, and counting
 # the clues of a 10 by 10 board takes up to 8,000.
@@ -25,8 +30,32 @@ _MOST_RECORDINGS = 3
 _REPEATABLE_FAULTS = ("exception", "exit", "input", "cpu", "memory")  # at little cost
 
 
-class _Found(NamedTuple):
+class Recorded(NamedTuple):
     """A recorded run that fails like the reported one."""
+
+    run: Run
+    failure: Failure  # of this very run
+    note: str  # says so, if chance made this another run than the reported one
+
+    @property
+    def opening(self) -> Moment:
+        """The step that matters most."""
+        wrong = find_wrong_square(self.run, self.failure, self._layout())
+        return find_moments(self.run, self.failure, wrong, self._is_finished())[0]
+
+    def replay(self) -> Replay | None:
+        """The run as a report shows it, if that can be made small enough."""
+        return build_replay(self.run, self.failure, self._layout(), self._is_finished(), self.note)
+
+    def _layout(self) -> Layout:
+        return Layout(self.run.states, getattr(self.failure.task, "board_look", BoardLook()))
+
+    def _is_finished(self) -> bool:
+        return not _never_ends(self.failure.fault)
+
+
+class _Found(NamedTuple):
+    """The same, before its events are read."""
 
     outcomes: list[Outcome]  # of each call to replay
     failure: Failure
@@ -36,7 +65,15 @@ class _Found(NamedTuple):
 def replay_of(
     failure: Failure, program: Program, function_in: Callable[[Program], StudentFunction]
 ) -> Replay | None:
-    """Replays the failure's case. Gives None unless the recorded run fails in the same way.
+    """Records the failure's case, and gives its replay."""
+    recorded = record(failure, program, function_in)
+    return recorded.replay() if recorded else None
+
+
+def record(
+    failure: Failure, program: Program, function_in: Callable[[Program], StudentFunction]
+) -> Recorded | None:
+    """Runs the failure's case. Gives None unless the recorded run fails in the same way.
 
     `function_in` gives the failing function as it is in a changed copy of `program`.
     """
@@ -44,7 +81,8 @@ def replay_of(
         return None
     if failure.fault and failure.fault.kind not in _REPEATABLE_FAULTS:
         return None
-    function = function_in(noting_indexes(program))
+    hooked, conditions = _with_hooks(program)
+    function = function_in(hooked)
     if isinstance(failure.task, CallTask):
         found = _seek_failing_call(function, failure)
     else:
@@ -52,15 +90,14 @@ def replay_of(
     if found is None:
         return None
 
+    line_counts = {module.file: len(_lines(module)) for module in program.modules.values()}
     try:
-        run = read_run([outcome.events for outcome in found.outcomes], _line_counts(program))
+        run = read_run([outcome.events for outcome in found.outcomes], line_counts, conditions)
     except Garbled:
         return None
-    is_finished = not _never_ends(failure.fault)
-    if not run.steps or (run.is_cut and is_finished):
+    if not run.steps or (run.is_cut and not _never_ends(failure.fault)):
         return None
-    look = getattr(failure.task, "board_look", BoardLook())
-    return build_replay(run, found.failure, look, is_finished, found.note)
+    return Recorded(run, found.failure.replaced(task=failure.task), found.note)
 
 
 def _seek_failing_call(function: StudentFunction, failure: Failure) -> _Found | None:
@@ -173,8 +210,114 @@ def _most_lines(failure: Failure) -> int:
     return _MOST_LINES
 
 
-def _line_counts(program: Program) -> dict[str, int]:
-    counts = {}
-    for module in program.modules.values():
-        counts[module.file] = len(re.split(r"\r\n|\r|\n", module.text))
-    return counts
+def _lines(module: Module) -> list[str]:
+    return re.split(r"\r\n|\r|\n", module.text)
+
+
+def _with_hooks(program: Program) -> tuple[Program, list[Condition]]:
+    """The same program, on the same lines, calling the worker's `Hooks`; and its conditions."""
+    conditions: list[Condition] = []
+    for name, module in program.modules.items():
+        condition_hooks = _ConditionHooks(module, conditions)
+        changes: dict[int, CodeType] = {}
+        for position, statement in enumerate(module.statements):
+            if module.code[position] is None:
+                continue
+            try:
+                copy = pickle.loads(pickle.dumps(statement))  # far quicker than `deepcopy`
+                changes[position] = module.compile(_IndexHooks().visit(condition_hooks.visit(copy)))
+            except (SyntaxError, ValueError, RecursionError):  # too deeply nested to take hooks
+                continue
+        program = program.with_code(name, changes)
+    return program, conditions
+
+
+def _hooked(hook: str, node: ast.expr, *numbers: int) -> ast.expr:
+    """A call of the hook. All of it is on the node's first line, so it adds no step of its own."""
+    function = ast.Attribute(ast.Name(HOOKS_NAME, ast.Load()), hook, ast.Load())
+    call = ast.Call(function, [node, *map(ast.Constant, numbers)], [])
+    for part in (call, function, function.value, *call.args[1:]):
+        part.lineno = part.end_lineno = node.lineno
+        part.col_offset = part.end_col_offset = node.col_offset
+    return call
+
+
+class _IndexHooks(ast.NodeTransformer):
+    """Writes `a[i][j]` as `indexed(a, 2)[i][j]`."""
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        chain = [node]
+        while isinstance(chain[-1].value, ast.Subscript):
+            chain.append(chain[-1].value)
+        for link in chain:
+            link.slice = self.visit(link.slice)
+        chain[-1].value = _hooked("indexed", self.visit(chain[-1].value), len(chain))
+        return node
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
+        """The hint is left alone, since a dataclass reads `ClassVar[int]` as text."""
+        node.value = node.value and self.visit(node.value)
+        return node
+
+
+class _ConditionHooks(ast.NodeTransformer):
+    """Writes `if a > 1` as `if decided(operand(a, …) > 1, …)`, and lists the conditions."""
+
+    def __init__(self, module: Module, conditions: list[Condition]) -> None:
+        self._file = module.file
+        self._lines = [line.encode(errors="replace") for line in _lines(module)]
+        self._conditions = conditions
+        self._our_own: set[ast.AST] = set()
+
+    def visit(self, node: ast.AST) -> Any:
+        if isinstance(node, ast.JoinedStr):  # before Python 3.12, places in it may be wrong
+            return node
+        if isinstance(node, ast.comprehension):
+            node.ifs = [self._decided(test, "if") for test in node.ifs]
+        elif isinstance(node, ast.If | ast.IfExp | ast.While) and node not in self._our_own:
+            keyword = "while" if isinstance(node, ast.While) else "if"
+            if isinstance(node, ast.If) and self._text_from(node).startswith(b"elif"):
+                keyword = "elif"
+            node.test = self._decided(node.test, keyword)
+        return self.generic_visit(node)
+
+    def _decided(self, test: ast.expr, keyword: str) -> ast.expr:
+        if isinstance(test, ast.Constant):  # `while True` decides nothing
+            return test
+        number, code = len(self._conditions), self._code_of(test)
+        operands: list[str] = []
+        comparisons: list[tuple[str, str]] = []
+
+        def with_operands(node: ast.expr) -> ast.expr:
+            if isinstance(node, ast.BoolOp):
+                node.values = [with_operands(value) for value in node.values]
+            elif isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
+                node.operand = with_operands(node.operand)
+            elif isinstance(node, ast.Compare):
+                sides = [node.left, *node.comparators]
+                comparisons.extend(pairwise(map(self._code_of, sides)))
+                node.left, *node.comparators = map(with_operands, sides)
+            elif any(isinstance(part, ast.Name) for part in ast.walk(node)):
+                operands.append(self._code_of(node))
+                return _hooked("operand", node, number, len(operands) - 1)
+            return node
+
+        # In `True if … else False`, Python asks each value for its truth once, as the `if` would.
+        truth = ast.IfExp(with_operands(test), ast.Constant(True), ast.Constant(False))
+        self._our_own.add(truth)
+        for part in (truth, truth.body, truth.orelse):
+            ast.copy_location(part, test)
+        self._conditions.append(
+            Condition(self._file, test.lineno, keyword, code, (*operands,), (*comparisons,))
+        )
+        return _hooked("decided", truth, number)
+
+    def _text_from(self, node: ast.stmt | ast.expr) -> bytes:
+        return self._lines[node.lineno - 1][node.col_offset :]
+
+    def _code_of(self, node: ast.expr) -> str:
+        """As the student wrote it, if that is on one line."""
+        if node.end_lineno != node.lineno or node.end_col_offset is None:
+            return ast.unparse(node)
+        length = node.end_col_offset - node.col_offset
+        return self._text_from(node)[:length].decode(errors="replace")

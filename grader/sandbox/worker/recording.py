@@ -1,7 +1,8 @@
 """Records a call step by step, for the replay in the student's report.
 
 A step is something that has just happened, with the variables as it left them: a function was
-called, a line ran, a line raised an error, or a function returned.
+called, a line ran, a line raised an error, or a function returned. Python's tracer tells of those.
+Indexes and conditions tell of themselves, through the `Hooks` that the judge wrote into the code.
 """
 
 import sys
@@ -10,13 +11,13 @@ from collections.abc import Callable
 from itertools import islice
 from opcode import opname
 from types import FrameType
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from grader.sandbox.worker import values
 from grader.sandbox.worker.output import Output
-from grader.sandbox.worker.recording_indexes import SEQUENCES, Indexed, Reach
-from grader.sandbox.worker.recording_text import text_of
-from grader.sandbox.worker.recording_variables import LONGEST_TEXT, States, variables_of
+from grader.sandbox.worker.recorded_values import LONGEST_TEXT, States, text_of, variables_of
+
+HOOKS_NAME = "__indexed__"  # the builtin under which a recorded program finds `Hooks`
 
 # A step in detail costs ten times what counting it does, so this share doubles the longest run.
 _DETAILED_SHARE = 0.1
@@ -24,32 +25,124 @@ _USUAL_STEPS = 20_000  # where the judge sets no limit
 _MOST_STATE_CHARACTERS = 1_000_000
 _MOST_OUTPUT_CHARACTERS = 20_000
 _MOST_VARIABLES = 30
-_MOST_REACHES = 40  # in one step
+_MOST_IN_A_STEP = 40  # reaches, or decisions
+_LONGEST_OPERAND = 60
 _MOST_LATE_STEPS = 5
 _INNERMOST_CALLS = 3  # that are named in a step
+_SEQUENCES = (list, tuple, str)
 _COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
 _IS_FUNCTION = 0x01  # CO_OPTIMIZED, which a module and the body of a class lack
 _IS_GENERATOR = 0x20  # CO_GENERATOR
 
 Tracer = Callable[[FrameType, str, Any], Any]
+_Step = tuple[int, str, int, list[Any]]  # its number, file, line and detail
 
 
-def indexed(container: Any, depth: int) -> Any:
-    """The builtin `__indexed__` of a recorded program. It does nothing between recordings."""
+class Hooks:
+    """What a recorded program calls. Each gives back its first argument, or a stand-in for it."""
+
+    @staticmethod
+    def indexed(container: Any, depth: int) -> Any:
+        """`board[r][c]` has become `indexed(board, 2)[r][c]`."""
+        running = _caller_of_hook()
+        if running and running.recording.is_detailed and type(container) in _SEQUENCES:
+            return _Indexed(container, depth, _Reach(container, "", (), ()), running.note_reach)
+        return container
+
+    @staticmethod
+    def operand(value: Any, condition: int, position: int) -> Any:
+        """`count > 1` has become `operand(count, 7, 0) > 1`, if it is condition number 7."""
+        running = _caller_of_hook()
+        if running and running.recording.is_detailed:
+            text = text_of(value, _LONGEST_OPERAND)
+            running.operands.setdefault(condition, []).append([position, text])
+        return value
+
+    @staticmethod
+    def decided(is_true: bool, condition: int) -> bool:
+        """Stands around a whole condition."""
+        running = _caller_of_hook()
+        if running:
+            operands = running.operands.pop(condition, [])
+            if len(running.decisions) < _MOST_IN_A_STEP:
+                running.decisions.append((condition, is_true, operands))
+        return is_true
+
+
+indexed = Hooks  # as server.py installs it
+
+
+def _caller_of_hook() -> "_Running | None":
+    """None between recordings, and for code that is not followed, such as a class's body."""
     recording = getattr(sys.gettrace(), "__self__", None)
-    if type(recording) is Recording and recording.is_detailed and type(container) in SEQUENCES:
-        return Indexed(container, depth, Reach(container, "", (), ()), recording.note_reach)
-    return container
+    if type(recording) is Recording and recording.stack:
+        running = recording.stack[-1]
+        if running.frame is sys._getframe(2):
+            return running
+    return None
+
+
+class _Reach(NamedTuple):
+    """One use of a chain of indexes."""
+
+    root: Any  # what the chain starts from
+    kind: str  # "read", "written", or "missed" if the last index is out of range
+    indexes: tuple[int, ...]  # as the code gave them
+    lengths: tuple[int, ...]  # of what each was applied to
+
+
+class _Indexed:
+    """Stands for a list, tuple or string until the last index of a chain has been applied."""
+
+    def __init__(
+        self, container: Any, depth: int, so_far: _Reach, note: Callable[[_Reach], None]
+    ) -> None:
+        self._container = container
+        self._depth = depth
+        self._so_far = so_far
+        self._note = note
+
+    def __getitem__(self, index: Any) -> Any:
+        if type(index) is not int:
+            return self._container[index]
+        reach = self._extended(index, "read")
+        if reach.kind == "missed" or self._depth == 1:
+            self._note(reach)
+            return self._container[index]
+        item = self._container[index]
+        if type(item) not in _SEQUENCES:
+            self._note(reach)
+            return item
+        return _Indexed(item, self._depth - 1, reach, self._note)
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        if type(index) is int and type(self._container) is list:
+            self._note(self._extended(index, "written"))
+        self._container[index] = value
+
+    def __delitem__(self, index: Any) -> None:
+        del self._container[index]
+
+    def _extended(self, index: int, kind: str) -> _Reach:
+        root, _, indexes, lengths = self._so_far
+        length = len(self._container)
+        if not -length <= index < length:
+            kind = "missed"
+        return _Reach(root, kind, (*indexes, index), (*lengths, length))
 
 
 class _Running:
     """One frame of student code that has not finished."""
 
-    def __init__(self, frame: FrameType, number: int, caller: "_Running | None") -> None:
+    def __init__(self, frame: FrameType, number: int, recording: "Recording") -> None:
         code = frame.f_code
+        caller = recording.stack[-1] if recording.stack else None
+        self.recording = recording
         self.frame = frame
         self.line = 0  # the one that is under way, if any
-        self.reaches: list[Reach] = []
+        self.reaches: list[_Reach] = []
+        self.decisions: list[tuple[int, bool, list[Any]]] = []
+        self.operands: dict[int, list[Any]] = {}  # of the conditions that are being worked out
         self.around: _Running | None = None  # the frame that a comprehension is part of
         self.number = number  # 0 stands for the top level of a program
         self.names: tuple[str, ...] = ()
@@ -71,9 +164,16 @@ class _Running:
             return self.around.variables() | variables_of(self.frame)
         return variables_of(self.frame)
 
+    def note_reach(self, reach: _Reach) -> None:
+        if len(self.reaches) < _MOST_IN_A_STEP or reach.kind == "missed":
+            self.reaches.append(reach)
+
 
 class Recording:
-    """Follows one call. A long one is recorded at its start and its end, and counted between."""
+    """Follows one call. A long one is recorded at its start and its end, and counted between.
+
+    A step at which a condition comes out in a new way is recorded wherever it falls.
+    """
 
     def __init__(
         self,
@@ -91,10 +191,11 @@ class Recording:
         self._most_detailed = self._lines_left * _DETAILED_SHARE
         self.is_detailed = True
         self._count = 0
-        self._stack: list[_Running] = []
+        self.stack: list[_Running] = []
         self._states = States()
-        self._steps: list[tuple[str, int, list[Any]]] = []
-        self._late_steps: deque[tuple[str, int, list[Any]]] = deque(maxlen=_MOST_LATE_STEPS)
+        self._steps: list[_Step] = []
+        self._late_steps: deque[_Step] = deque(maxlen=_MOST_LATE_STEPS)
+        self._outcomes: set[tuple[int, bool]] = set()  # of conditions, so far
         self._last_error: BaseException | None = None
         self._output_size = 0
         self._output_characters = 0
@@ -102,13 +203,13 @@ class Recording:
 
     @property
     def events(self) -> list[list[Any]]:
-        """The recording as [kind, file, line, detail as JSON]. `replay.events` reads it."""
+        """The recording as [kind, file, line, detail as JSON]. `replay.run` reads it."""
         events = [["variable", "", 0, values.dumps(state)] for state in self._states.numbers]
-        for file, line, detail in (*self._steps, *self._late_steps):
+        for _, file, line, detail in sorted([*self._steps, *self._late_steps]):
             events.append(["step", file, line, values.dumps(detail)])
         for kind, text in self._conversation:
             events.append(["output", "", 0, values.dumps([kind, text[:_MOST_OUTPUT_CHARACTERS]])])
-        if self._stack:  # it ran out of steps, or something switched the tracer off
+        if self.stack:  # it ran out of steps, or something switched the tracer off
             events.append(["cut", "", 0, "null"])
         return events
 
@@ -126,14 +227,6 @@ class Recording:
             self._leave(frame, argument)
         return self.trace
 
-    def note_reach(self, reach: Reach) -> None:
-        """Keeps a use of indexes for the step of the line that is under way."""
-        if not self._stack:
-            return
-        reaches = self._stack[-1].reaches
-        if len(reaches) < _MOST_REACHES or reach.kind == "missed":
-            reaches.append(reach)
-
     def _is_followed(self, frame: FrameType) -> bool:
         """Functions are, and a program's top level. A class's body and an import are not."""
         code = frame.f_code
@@ -144,16 +237,13 @@ class Recording:
         return code.co_name == "<module>" and frame.f_globals.get("__name__") == "__main__"
 
     def _enter(self, frame: FrameType) -> None:
-        caller = None
-        if self._stack:
-            caller = self._stack[-1]
-        running = _Running(frame, self._count + 1, caller)
-        self._stack.append(running)
+        running = _Running(frame, self._count + 1, self)
+        self.stack.append(running)
         if running.is_call:
             self._step("call", frame.f_code.co_firstlineno)
 
     def _reach_line(self, frame: FrameType) -> None:
-        running = self._stack[-1]
+        running = self.stack[-1]
         if running.line:
             self._step("line", running.line)
         running.line = frame.f_lineno or 0
@@ -171,12 +261,12 @@ class Recording:
             if issubclass(kind, Exception):  # the others end the program, or are the grader's
                 name = kind.__name__
             self._step("raise", frame.f_lineno or 0, name, is_ending=True)
-        self._stack[-1].line = 0
-        self._stack[-1].reaches = []
+        running = self.stack[-1]
+        running.line, running.reaches, running.operands = 0, [], {}
 
     def _leave(self, frame: FrameType, returned: Any) -> None:
-        running = self._stack[-1]
-        is_outermost = len(self._stack) == 1
+        running = self.stack[-1]
+        is_outermost = len(self.stack) == 1
         # This event also comes when an error leaves the frame, and only the instruction tells.
         if running.is_call and opname[frame.f_code.co_code[frame.f_lasti]].startswith("RETURN"):
             text = ""
@@ -185,14 +275,19 @@ class Recording:
             self._step("return", frame.f_lineno or 0, text, is_ending=is_outermost)
         elif running.line:
             self._step("line", running.line, is_ending=is_outermost)
-        self._stack.pop()
+        self.stack.pop()
 
     def _step(self, kind: str, line: int, text: str = "", is_ending: bool = False) -> None:
-        """Counts a step. It is recorded if detail is still wanted, or if it may be the last."""
+        """Counts a step. It is recorded while detail is wanted, or if it is news or may be last."""
         self._count += 1
-        if not (self.is_detailed or is_ending):
+        running = self.stack[-1]
+        decisions, running.decisions = running.decisions, []
+        outcomes_before = len(self._outcomes)
+        for condition, is_true, _ in decisions:
+            self._outcomes.add((condition, is_true))
+        is_kept = self.is_detailed or len(self._outcomes) > outcomes_before
+        if not (is_kept or is_ending):
             return
-        running = self._stack[-1]
         variables = dict(islice(running.variables().items(), _MOST_VARIABLES))
         numbers = [self._states.number_of(name, value) for name, value in variables.items()]
         detail = [
@@ -204,11 +299,12 @@ class Recording:
             running.names,
             numbers,
             _reaches_by_variable(running.reaches, variables),
+            decisions,
             self._output_so_far(),
         ]
         running.reaches = []
-        step = (running.frame.f_code.co_filename, line, detail)
-        if not self.is_detailed:
+        step = (self._count, running.frame.f_code.co_filename, line, detail)
+        if not is_kept:
             self._late_steps.append(step)
             return
         self._steps.append(step)
@@ -232,7 +328,7 @@ class Recording:
         return self._output_characters
 
 
-def _reaches_by_variable(reaches: list[Reach], variables: dict[str, Any]) -> list[list[Any]]:
+def _reaches_by_variable(reaches: list[_Reach], variables: dict[str, Any]) -> list[list[Any]]:
     """Each reach, under the position of the first variable that holds what it indexed."""
     found = []
     for root, kind, indexes, lengths in reaches:

@@ -1,4 +1,4 @@
-"""Reads what a worker recorded. Student code can forge any of it, so every part is checked."""
+"""A recorded run, as read from a worker. Student code can forge any of it, so all is checked."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,11 +10,14 @@ from grader.sandbox.replies import Event, Garbled, shaped
 _LONGEST_TEXT = 600
 _LONGEST_NAME = 80
 _MOST_SQUARES = 400
-_MOST_ITEMS = 50  # variables, reaches or indexes of one step
+_MOST_ITEMS = 50  # variables, reaches, indexes or decisions of one step
 _MOST_EVENTS = 60_000
 _LARGEST_NUMBER = 10**9
 _STEP_KINDS = ("call", "line", "raise", "return")
 _REACH_KINDS = ("read", "written", "missed")
+
+LONGEST_TOLD = 60  # characters of code, or of a value, that a sentence quotes
+_MOST_OPERANDS_TOLD = 4
 
 Rows = tuple[tuple[str, ...], ...]
 
@@ -27,6 +30,16 @@ class State(NamedTuple):
     rows: Rows  # in place of the text, for a list that is drawn; in the code's own order
     is_flat: bool
     identity: int  # of a drawn list; the same under any name
+
+    @property
+    def written(self) -> str:
+        """The value as text, even if it is drawn."""
+        rows = [f"[{', '.join(row)}]" for row in self.rows]
+        if self.is_flat:
+            return rows[0]
+        if rows:
+            return f"[{', '.join(rows)}]"
+        return self.text
 
 
 class Reach(NamedTuple):
@@ -49,6 +62,46 @@ class Reach(NamedTuple):
         return self.kind != "missed" and min(self.indexes) < 0
 
 
+class Condition(NamedTuple):
+    """The test of an `if`, `elif` or `while`. Its code is as the student wrote it."""
+
+    file: str
+    line: int
+    keyword: str
+    code: str
+    operands: tuple[str, ...]  # the code of each part that has a value of its own, but literals
+    comparisons: tuple[tuple[str, str], ...]  # the code on the two sides of each
+
+
+class Decision(NamedTuple):
+    """How a condition came out, one time."""
+
+    condition: Condition
+    is_true: bool
+    values: tuple[tuple[str, str], ...]  # each operand that Python worked out, and its value then
+
+    def told(self, verb: str) -> str:
+        """Such as "`count` was `0`, so `count > 1` was False.", for the verb "was"."""
+        code = self.condition.code
+        facts = []
+        for operand, value in dict.fromkeys(self.values):
+            is_plain = operand == value or (operand, value) == (code, str(self.is_true))
+            if _can_be_quoted(operand) and _can_be_quoted(value) and not is_plain:
+                facts.append(f"`{operand}` {verb} `{value}`")
+        because = " and ".join(facts[-_MOST_OPERANDS_TOLD:])
+        if because and self.condition.operands == (code,):
+            return f"{because}, which counts as {self.is_true}."
+        subject = f"`{code}`" if _can_be_quoted(code) else "the condition"
+        if because:
+            return f"{because}, so {subject} {verb} {self.is_true}."
+        return f"{subject[0].upper()}{subject[1:]} {verb} {self.is_true}."
+
+
+def _can_be_quoted(text: str) -> bool:
+    """Backticks mark code in a sentence."""
+    return len(text) <= LONGEST_TOLD and "`" not in text
+
+
 class RecordedStep(NamedTuple):
     """Something that happened, and the variables just after it."""
 
@@ -62,7 +115,8 @@ class RecordedStep(NamedTuple):
     names: tuple[str, ...]  # of the innermost functions that were running
     states: tuple[int, ...]
     reaches: tuple[Reach, ...]
-    output: int
+    decisions: tuple[Decision, ...]
+    output: int  # characters printed and typed so far
 
 
 @dataclass
@@ -79,14 +133,27 @@ class Run:
         """Whether no step was only counted."""
         return self.steps[-1].number == len(self.steps)
 
+    @property
+    def decisions(self) -> list[Decision]:
+        """In order. Even a run that is not whole has each condition's first True and False."""
+        return [decision for step in self.steps for decision in step.decisions]
 
-def read_run(recordings: Sequence[Sequence[Event]], line_counts: Mapping[str, int]) -> Run:
+    def variables(self, step: RecordedStep) -> dict[str, str]:
+        """The text of each variable, just after the step."""
+        return {self.states[number].name: self.states[number].written for number in step.states}
+
+
+def read_run(
+    recordings: Sequence[Sequence[Event]],
+    line_counts: Mapping[str, int],
+    conditions: Sequence[Condition],
+) -> Run:
     """Raises `Garbled` for anything that no honest worker sends."""
     if sum(map(len, recordings)) > _MOST_EVENTS:
         raise Garbled
     run = Run()
     for events in recordings:
-        reader = _Reader(run, line_counts)
+        reader = _Reader(run, line_counts, conditions)
         for event in events:
             reader.read(event)
     return run
@@ -95,9 +162,12 @@ def read_run(recordings: Sequence[Sequence[Event]], line_counts: Mapping[str, in
 class _Reader:
     """Adds one call's events to a run, numbering on from what the run already holds."""
 
-    def __init__(self, run: Run, line_counts: Mapping[str, int]) -> None:
+    def __init__(
+        self, run: Run, line_counts: Mapping[str, int], conditions: Sequence[Condition]
+    ) -> None:
         self._run = run
         self._line_counts = line_counts
+        self._conditions = conditions
         self._earlier_states = len(run.states)
         self._earlier_steps = 0
         self._earlier_output = 0
@@ -129,12 +199,12 @@ class _Reader:
         return State(name[:_LONGEST_NAME], text[:_LONGEST_TEXT], squares, is_flat, identity)
 
     def _step(self, event: Event) -> RecordedStep:
-        parts = shaped(event.detail, int, str, str, int, int, list, list, list, int)
-        number, kind, text, frame, depth, names, numbers, reaches, output = parts
+        parts = shaped(event.detail, int, str, str, int, int, list, list, list, list, int)
+        number, kind, text, frame, depth, names, numbers, reaches, decisions, output = parts
         _require(self._last_number < number < _LARGEST_NUMBER and kind in _STEP_KINDS)
         _require(0 <= depth < _LARGEST_NUMBER and 0 <= output < _LARGEST_NUMBER)
         _require(0 < event.line <= self._line_counts.get(event.file, 0))
-        _require(len(reaches) <= _MOST_ITEMS)
+        _require(len(reaches) <= _MOST_ITEMS and len(decisions) <= _MOST_ITEMS)
         self._last_number = number
         states = tuple(self._earlier_states + each for each in _numbers(numbers))
         _require(not states or (min(states) >= 0 and max(states) < len(self._run.states)))
@@ -149,8 +219,21 @@ class _Reader:
             names=_texts(names, _MOST_ITEMS),
             states=states,
             reaches=tuple(_reach(reach, states) for reach in reaches),
+            decisions=tuple(map(self._decision, decisions)),
             output=self._earlier_output + output,
         )
+
+    def _decision(self, detail: Any) -> Decision:
+        number, is_true, operands = shaped(detail, int, bool, list)
+        _require(0 <= number < len(self._conditions))
+        condition = self._conditions[number]
+        _require(len(operands) <= len(condition.operands))
+        values = []
+        for operand in operands:
+            position, text = shaped(operand, int, str)
+            _require(0 <= position < len(condition.operands))
+            values.append((condition.operands[position], text[:_LONGEST_TEXT]))
+        return Decision(condition, is_true, tuple(values))
 
 
 def _reach(detail: Any, states: tuple[int, ...]) -> Reach:
