@@ -9,11 +9,13 @@ from grader.checks.notes import notes_on_loading, notes_on_printing
 from grader.checks.scoring import Verdict, check_results, shown_name
 from grader.checks.student import StudentCode
 from grader.checks.wrong_answers import wrong_answers
+from grader.feedback.finding import UNRECOGNIZED
 from grader.feedback.source import body_of
 from grader.result import Deduction, Flag, Mistake, Result
 from grader.sandbox.program import Program
 from grader.sandbox.runner import Loaded, Runner
 from grader.spec.assignment import Assignment
+from grader.spec.taught_mistakes import is_for_a_group
 
 if TYPE_CHECKING:
     from grader.checks.suite import Suite
@@ -80,9 +82,14 @@ def _explain(
     digests = wrong_answers(assignment.visible_checks, verdicts, code)
     known = suite.key.taught(suite)
     taught = {function: known[digest] for function, digest in digests.items() if digest in known}
-    found, flags = diagnose(assignment, code, loaded, failed, suite.recheck, taught)
+    # A group's hint is for faults with no name, so it never replaces one of the kit's.
+    overruling = {name: each for name, each in taught.items() if not is_for_a_group(each.id)}
+    found, flags = diagnose(assignment, code, loaded, failed, suite.recheck, overruling)
     mistakes = []
     for mistake in found:
+        if mistake.id == UNRECOGNIZED and mistake.function in taught:
+            id, title, hint = taught[mistake.function]
+            mistake = replace(mistake, id=id, title=title, explanation="", hint=hint)
         function = mistake.function and shown_name(mistake.function, assignment)
         answers = digests.get(mistake.function or "", "")
         mistakes.append(replace(mistake, function=function, answers=answers))

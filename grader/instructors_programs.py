@@ -45,6 +45,7 @@ class LiveKey:
         self._wrong_programs = wrong_programs(assignment)
         self._taught: TaughtMistakes | None = None
         self._trips: dict[CheckCase, bool] = {}
+        self._outcomes: dict[str, Outcome] = {}
         self._launchers = contextlib.ExitStack()
 
     def answers(self, question: Question) -> Sequence[Answer]:
@@ -57,6 +58,19 @@ class LiveKey:
             with self._running(self._assignment.solution, self._answering) as code:
                 self.drawn[question.label] = [_answer(code, question, args) for args in calls]
         return self.drawn[question.label]
+
+    def outcomes(self, calls: Sequence[Call]) -> list[Outcome]:
+        """What the solution makes of each call. Without a solution, the list is empty."""
+        if not self._assignment.has_solution:
+            return []
+        unknown = [call for call in calls if repr(call) not in self._outcomes]
+        if unknown:
+            with self._running(self._assignment.solution, self._answering) as code:
+                for call in unknown:
+                    function = code.functions[call.name]
+                    batch = function.batch([(call.args, 1)], typed=call.typed, steps=100_000)
+                    self._outcomes[repr(call)] = batch[0]
+        return [self._outcomes[repr(call)] for call in calls]
 
     def trips(self, case: CheckCase, suite: "Suite") -> bool:
         """Whether this case crashes on the solution's answer too."""

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from grader.checks.calls import Call
 from grader.checks.drawn import Answer, Question
 from grader.checks.plain_checks import CheckCase
 from grader.errors import GraderError
 from grader.feedback.taught import Taught
 from grader.instructors_programs import LiveKey, TaughtMistakes
+from grader.sandbox.replies import Outcome
 from grader.sandbox.values import from_plain, to_plain
 
 if TYPE_CHECKING:
@@ -38,6 +40,10 @@ class RecordedKey:
         if question.label not in self._drawn:
             raise GraderError(f"No answers were recorded for like_solution in {question.label}.")
         return self._drawn[question.label]
+
+    def outcomes(self, calls: Sequence[Call]) -> list[Outcome]:
+        """None, since there is no solution to ask."""
+        return []
 
     def trips(self, case: CheckCase, suite: "Suite") -> bool:
         """Never, since no bundle is made of checks that the solution does not pass."""

@@ -41,6 +41,7 @@ class StudentCode:
         self.program = program
         self.names = names  # the student's own name for each of the handout's
         self.seed = seed
+        self.has_secret_inputs = False  # the running check is a hidden one, revealed or not
         self.functions = {wanted: self._make_function(name) for wanted, name in names.items()}
         self.begin_case()
 

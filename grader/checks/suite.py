@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 from grader.checks import drawn
 from grader.checks.backstop import BackstopReached
+from grader.checks.calls import Call
 from grader.checks.checks_file import names_used_by
 from grader.checks.digests import digest
 from grader.checks.failure import Failure
@@ -16,6 +17,7 @@ from grader.checks.scoring import Verdict, shown_name
 from grader.checks.student import StudentCode
 from grader.checks.verdicts import failed_to_run, verdict_on
 from grader.errors import GraderError
+from grader.sandbox.replies import Outcome
 from grader.sandbox.runner import Runner
 from grader.spec.assignment import Assignment, Check
 
@@ -28,6 +30,9 @@ class Key(drawn.AnswerKey, Protocol):
 
     def trips(self, case: CheckCase, suite: "Suite") -> bool:
         """Whether this case crashes on the solution's answer too."""
+
+    def outcomes(self, calls: Sequence[Call]) -> list[Outcome]:
+        """What the solution makes of each call, if there is one."""
 
     def taught(self, suite: "Suite") -> dict[str, "Taught"]:
         """The mistakes of `mistakes/`, by the digest of their wrong answers."""
@@ -112,6 +117,7 @@ class Suite:
 
     def _run_test(self, case: CheckCase, code: StudentCode) -> Raised | None:
         check, item = case
+        code.has_secret_inputs = check.hidden or check.was_hidden
         case_id = item.name.removeprefix(check.test_name)
         random.seed(f"{code.seed} {check.id}{case_id}")  # a case draws the same for everyone
         token = drawn.running_check.set(drawn.RunningCheck(item.name, self.key))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from grader import locations
 from grader.errors import UsageError
-from grader.spec.assignment_file import bundled_names
+from grader.spec.assignment_file import bundled_names, load_assignment
 
 _TEMPLATE = locations.SPECS / "examples" / "scores"
 
@@ -17,14 +17,18 @@ def run(options: argparse.Namespace) -> int:
     folder: Path = options.folder
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UsageError(f"{folder} exists already. Name a new or an empty folder.")
-    for source in sorted(_TEMPLATE.rglob("*")):
+    template = load_assignment(options.like).folder if options.like else _TEMPLATE
+    for source in sorted(template.rglob("*")):
         if source.is_file() and "__pycache__" not in source.parts:
-            copy = folder / source.relative_to(_TEMPLATE)
+            copy = folder / source.relative_to(template)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, copy)
     path = str(folder)
     if path in bundled_names():
         path = f"./{path}"  # the bare name means the bundled assignment
+    if options.like:
+        print(f"Wrote {folder}. Grade with: --assignment {shlex.quote(path)}")
+        return 0
     print(f"Wrote {folder}. Change assignment.toml, checks.py, solution/, starter/ and handout.md,")
     print(f"and prove the result with: minekit verify --assignment {shlex.quote(path)}")
     return 0

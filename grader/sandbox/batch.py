@@ -23,6 +23,7 @@ class Batch:
     linked: bool = False  # the calls share their argument objects instead of getting copies
     stop: bool = True  # at the first fault
     stepwise: bool = False  # answer after each entry: slower, but a lost worker shows where it was
+    stuck_draws: int = 0  # so many draws of chance fall at the bottom of their range
 
     keywords: Mapping[str, Any] = field(default_factory=dict)
     typed: Sequence[str] | None = None  # None: nobody is at the keyboard
@@ -90,6 +91,7 @@ class Batch:
             linked=self.linked,
             stop=self.stop,
             stepwise=self.stepwise,
+            stuck_draws=self.stuck_draws,
             typed=typed,
             files=files,
             keeps_files=self.keeps_files,

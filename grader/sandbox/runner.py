@@ -40,6 +40,12 @@ class Runner:
         self._loaded: Loaded | None = None
         self._has_script = False
         self._slowest_reply = 0.0
+        self._spent_by_ended_workers = 0.0
+
+    @property
+    def cpu_spent(self) -> float:
+        """The seconds that all its workers have used so far, loads included."""
+        return self._spent_by_ended_workers + (self._worker.seconds if self._worker else 0)
 
     def reset(self, program: Program | None = None) -> None:
         """The next call finds the module freshly loaded, or this program in its place."""
@@ -59,6 +65,7 @@ class Runner:
     def close(self) -> None:
         """Ends the worker. The next call gets a new one, and a working folder made anew."""
         if self._worker:
+            self._spent_by_ended_workers += self._worker.seconds
             self._worker.stop()
         self._worker = self._loaded = None
         self._has_script = False

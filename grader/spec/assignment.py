@@ -22,6 +22,7 @@ class Check:
     partial: bool = False  # it earns the share of its cases that pass
     forbid: tuple[str, ...] = ()
     require: tuple[str, ...] = ()
+    was_hidden: bool = False  # and is now revealed; it keeps its inputs
 
     @property
     def test_name(self) -> str:
@@ -147,7 +148,9 @@ class Assignment:
         """The same assignment, with its hidden checks reported like any other."""
         if not any(check.hidden for check in self.checks):
             return self
-        checks = tuple(replace(check, hidden=False) for check in self.checks)
+        checks = tuple(
+            replace(check, hidden=False, was_hidden=check.hidden) for check in self.checks
+        )
         return replace(self, checks=checks, is_revealed=True)
 
     def _own_or_bundled(self, kind: str, bundled: Path) -> Path:

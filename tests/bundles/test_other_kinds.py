@@ -162,11 +162,8 @@ def test_whatever_gives_the_answer_away_is_named(tmp_path, capsys):
     ]
 
 
-def test_an_older_spec_that_sets_subjects_can_hide_checks(machine, tmp_path, capsys):
+def test_a_copied_minesweeper_spec_can_hide_checks(machine, tmp_path, capsys):
     spec = shutil.copytree(ROOT / "specs/library", tmp_path / "spec")
-    with (spec / "checks.py").open("a") as checks:
-        checks.write("\nfrom grader.minesweeper.checks import subjects\n")
-        checks.write("SUBJECTS = subjects(show_mines=show, show_stats=stats)\n")
     settings = (spec / "assignment.toml").read_text()
     write(
         spec / "assignment.toml", settings.replace('"show_stats",', '"show_stats", hidden = true,')

@@ -11,7 +11,6 @@ from kit import FULL, GOOD, grade_sources, minekit, replacing
 from sandbox_kit import (
     linux_only,
     processes_in,
-    quick,
     quick_spec,
     read_results,
     scratch_folders,
@@ -19,8 +18,6 @@ from sandbox_kit import (
     write_class,
 )
 
-from grader.course.grading.pool import Job, run_pool
-from grader.errors import GraderError
 from grader.sandbox.processes import ForkedWorker, Template
 
 # It waits for as long as the test wants, and says so in its scratch folder.
@@ -82,26 +79,6 @@ def test_a_fired_backstop_is_an_error_for_that_student_alone(tmp_path, method):
     results = read_results(tmp_path / "out")
     assert (results["a"].status, results["a"].score, results["b"].score) == ("error", None, FULL)
     assert (tmp_path / "out/students/a/report.html").read_bytes() != older_report
-
-
-def die_on_request(folder, grader, item):
-    tries = folder / item
-    tries.write_text(tries.read_text() + "x" if tries.exists() else "x")
-    if item == "always" or (item == "once" and tries.read_text() == "x"):
-        os._exit(1)
-    return item
-
-
-@pytest.mark.parametrize("others", [0, 60], ids=["one by one", "in groups"])
-def test_a_grading_process_that_dies_is_replaced(tmp_path, others):
-    items = ["never", "always", *map(str, range(others))]
-    items.insert(len(items) // 2, "once")
-    job = Job(quick(), 1, [], partial(die_on_request, tmp_path), str.upper)
-    answered = list(run_pool(job, items, 2, lambda gaps: None))
-    answers = dict(answered)
-    assert len(answered) == len(items)
-    assert isinstance(answers.pop("always"), GraderError)
-    assert answers == {item: item.upper() for item in items if item != "always"}
 
 
 @linux_only

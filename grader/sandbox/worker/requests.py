@@ -37,6 +37,7 @@ class CallRequest(NamedTuple):
     linked: bool
     stop: bool
     stepwise: bool
+    stuck_draws: int
     typed: list[str] | None
     files: dict[str, bytes] | None
     keeps_files: bool

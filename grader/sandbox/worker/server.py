@@ -36,7 +36,7 @@ class Server:
         self._channel = Channel(self._folder.without_path)
         self._output = Output(int(limits["output_kb"] * 1024))
         self._world = SimulatedWorld(self._output, limits["sleep_seconds"], self._abandon)
-        self._world.builtins["__indexed__"] = recording.indexed
+        self._world.builtins[recording.HOOKS_NAME] = recording.Hooks
         self._loader = Loader(self._world, self._output, self._folder, self._channel)
         self._stuck = StuckLoops(self._loader, self._folder, self._output, self._channel.give_up)
         self._objects = objects.HeldObjects()
@@ -89,7 +89,7 @@ class Server:
         clock = self._world.clock
         was_remembered = clock.is_remembered
         clock.is_remembered = was_remembered or bool(request.objects_held)  # such as a stopwatch
-        self._world.reseed(request.seed)
+        self._world.reseed(request.seed, request.stuck_draws)
         try:
             self._make_calls(request, self._function_for(request))
         except objects.Unavailable as error:
