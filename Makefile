@@ -11,7 +11,7 @@ endif
 quoted = $(subst '~/,~/','$(subst ','\'',$(value $1))')
 given = $(if $(value $1),$2 $(call quoted,$1))
 
-SET_UP = $(call quoted,PYTHON) grader/bundles/set_up.py .venv
+SET_UP = $(call quoted,PYTHON) set_up.py .venv
 MINEKIT = $(VENV_PYTHON) -m grader
 WHICH = $(call given,ASSIGNMENT,--assignment)
 

@@ -1,12 +1,12 @@
 """All that a student gets: their own files at the top, and the checker in a hidden folder."""
 
-from grader import DEFAULT_SEED
+from grader import DEFAULT_SEED, locations
 from grader.bundles import trials
-from grader.bundles.answer_key import KEY_FILE, find_key, load_key
+from grader.bundles.checker import IN_A_HANDOUT, copy_checker, with_checksums
 from grader.bundles.files import Files, from_template, within
 from grader.bundles.giveaways import find_giveaways
 from grader.bundles.handout_page import read_pictures, render_page, with_captions
-from grader.bundles.kit_copy import copy_kit, with_checksums
+from grader.bundles.in_handout import KEY_FILE, load_key
 from grader.bundles.rubric import hidden_points_notice, with_rubric
 from grader.bundles.spec_copy import copy_spec, starter_files
 from grader.checks import recorded_answers
@@ -16,8 +16,6 @@ from grader.spec.assignment import Assignment
 
 CHECKER_FOLDER = ".minekit"
 
-# The command line imports its commands by name, so `check` has to be listed.
-_MODULES = ("grader.bundles.in_handout", "grader.commands.check")
 _TEMPLATES = {
     "README.md": "README.md",
     "Makefile": "Makefile",
@@ -43,7 +41,7 @@ def make_handout(assignment: Assignment) -> tuple[Files, list[str]]:
         warnings = find_giveaways(assignment, shipped, readable)
 
     values = {"hidden_notice": hidden_points_notice(assignment), "has_key": KEY_FILE in spec}
-    files = within(CHECKER_FOLDER, copy_kit(spec, _MODULES))
+    files = within(CHECKER_FOLDER, copy_checker(spec, IN_A_HANDOUT))
     for name, template in _TEMPLATES.items():
         files[name] = from_template(f"handout/{template}", assignment, **values)
     markdown = with_rubric(written, assignment, labels).rstrip()
@@ -60,8 +58,14 @@ def make_handout(assignment: Assignment) -> tuple[Files, list[str]]:
 
 
 def _key_file(assignment: Assignment) -> Files:
-    key = find_key(assignment)
-    if key is None:
+    """The spec's key.py, if it has one and a program to run it with.
+
+    A copy of a bundled spec that still uses the bundled solution also uses the bundled key.
+    """
+    key = assignment.folder / KEY_FILE
+    if not key.is_file() and assignment.solution.parent == locations.SOLUTIONS:
+        key = locations.SPECS / assignment.name / KEY_FILE
+    if not assignment.play or not key.is_file():
         return {}
     load_key(key)  # a broken one is refused now, before students meet it
     return {KEY_FILE: key.read_bytes()}

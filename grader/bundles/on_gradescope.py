@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from grader import locations
-from grader.bundles.installed import open_installed_packages
+from grader.bundles.start import open_installed_packages
+from grader.checks.scoring import totalled
 from grader.course.policy.lateness import apply_lateness
 from grader.course.times import read_typed_time
 from grader.decoding import decode
@@ -38,7 +39,11 @@ def main(arguments: list[str]) -> int:
     try:
         assignment = _load(root)
         result = _grade(root / "submission", assignment, root)
-        result = with_lateness(result, assignment.late, root / _METADATA)
+        if result.status == "error":
+            print(result.message)
+            result = _not_final(result, assignment.late, root / _METADATA)
+        else:
+            result = with_lateness(result, assignment.late, root / _METADATA)
         for flag in result.flags:
             print(f"{flag.id}: {prose(flag.message)}")
         text = render_results(result)
@@ -47,6 +52,14 @@ def main(arguments: list[str]) -> int:
         text = render_fault(f"{type(error).__name__}: {error}")
     write_atomically(root / "results" / "results.json", text)
     return 0
+
+
+def _not_final(result: Result, policy: LatePolicy, metadata: Path) -> Result:
+    """Gradescope must show some score. So where a check is broken, the others keep their points."""
+    if all(check.status == "skipped" for check in result.checks):
+        return result
+    so_far = totalled(replace(result, status="graded"))
+    return replace(with_lateness(so_far, policy, metadata), status="error")
 
 
 def _try_starter(root: Path) -> int:

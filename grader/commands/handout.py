@@ -5,10 +5,9 @@ import json
 import zlib
 from pathlib import Path
 
+from grader.bundles.checker import CHECKSUMS, show_warnings
 from grader.bundles.files import within, write_folder, write_zip
 from grader.bundles.handout import CHECKER_FOLDER, make_handout
-from grader.bundles.kit_copy import CHECKSUMS
-from grader.bundles.warning import show_warnings
 from grader.course.policy.lateness import deadline
 from grader.errors import UsageError
 from grader.spec.assignment_file import load_assignment

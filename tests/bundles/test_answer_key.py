@@ -3,18 +3,18 @@
 import copy
 import random
 import re
+import runpy
 import shutil
 
 import pytest
 from fresh_machine import NAMES, SETTINGS, bundle, hidden_spec, refusal, result_in
-from kit import CORRECT, FILE, ROOT, write
+from kit import CORRECT, FILE, GOOD, ROOT, write
 
-from grader.bundles.answer_key import find_key, load_key
 from grader.spec.assignment_file import load_assignment
 
 
 def key_of(name):
-    return load_key(find_key(load_assignment(name)))
+    return runpy.run_path(str(ROOT / "specs" / name / "key.py"))["answer"]
 
 
 def correct_functions(name):
@@ -85,11 +85,15 @@ def test_importing_or_copying_it_earns_nothing(machine, handouts, tmp_path, name
 
 
 def test_a_copied_spec_keeps_the_key_only_while_it_keeps_the_solution(tmp_path):
-    for name in ("assignment.toml", "checks.py"):
-        shutil.copy(ROOT / "specs/library" / name, tmp_path)
-    assert find_key(load_assignment(str(tmp_path))) == ROOT / "specs/library/key.py"
-    write(tmp_path / "solution" / FILE, "")
-    assert find_key(load_assignment(str(tmp_path))) is None
+    spec = tmp_path / "spec"
+    shutil.copytree(
+        ROOT / "specs/library", spec, ignore=shutil.ignore_patterns("sample*", "key.py")
+    )
+    key = bundle("handout", spec, tmp_path / "lab") / ".minekit/assignment/key.py"
+    assert key.read_bytes() == (ROOT / "specs/library/key.py").read_bytes()
+    write(spec / "solution" / FILE, GOOD)
+    bundle("handout", spec, tmp_path / "lab")
+    assert not key.exists()
 
 
 def test_a_spec_with_no_key_says_so_and_a_broken_key_is_refused(machine, tmp_path, capsys):

@@ -4,13 +4,12 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from importlib import metadata
 
 import pytest
 from fresh_machine import ANSWER, CHECKS, NAMES, SETTINGS, bundle, hidden_spec, refusal
 from kit import ROOT, contents, write
 
-from grader.bundles.package_copy import CHECKER_PACKAGES, copy_packages
-from grader.errors import UsageError
 from grader.spec.assignment_file import load_assignment
 
 
@@ -50,7 +49,7 @@ def test_no_solution_sample_or_instructors_part(handouts, name):
     for path, data in files.items():
         if "/site-packages/" in path:
             continue
-        assert not re.search(r"/solution/|sample|/course/|/bundled/|gradescope", path)
+        assert not re.search(r"/solution/|sample[^.]*/|/course/|/bundled/|on_gradescope", path)
         assert data not in samples, path
         assert not (path.endswith(".py") and functions_in(data) & answers), path
 
@@ -62,27 +61,40 @@ def test_the_packages_are_pure_python_for_every_system_and_have_their_licences(h
     assert not {"markdown_it", "tomli_w", "tzdata", "hypothesis"} & tops
     assert not {path.suffix for path in folder.rglob("*")} & {".so", ".pyd", ".pyc", ".pth"}
     records = list(folder.glob("*.dist-info"))
-    assert len(records) > len(CHECKER_PACKAGES)
+    assert len(records) > 10
     for record in records:
         assert list(record.rglob("LICEN[CS]E*")), record.name
 
 
-def test_it_carries_every_package_that_its_code_imports(handouts):
+def test_it_carries_every_module_and_package_that_its_code_imports(handouts):
     checker = handouts["library"] / ".minekit"
-    carried = {path.name.removesuffix(".py") for path in (checker / "site-packages").iterdir()}
     imported = set()
     for path in (checker / "grader").rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, ast.Import):
-                imported.update(alias.name.partition(".")[0] for alias in node.names)
+                imported.update(alias.name for alias in node.names)
             elif isinstance(node, ast.ImportFrom):
-                imported.add(node.module.partition(".")[0])
-    assert imported - carried - sys.stdlib_module_names <= {"grader", "tomllib", "annotationlib"}
+                imported.add(node.module)
+    missing = set()
+    for name in imported:
+        folder = checker if name.startswith("grader") else checker / "site-packages"
+        path = folder.joinpath(*name.split("."))
+        is_carried = path.is_dir() or path.with_suffix(".py").is_file()
+        if not is_carried and name.partition(".")[0] not in sys.stdlib_module_names:
+            missing.add(name)
+    assert missing <= {"tomllib", "annotationlib"}
 
 
-def test_a_package_that_is_not_installed_is_named():
-    with pytest.raises(UsageError, match="pip install not-here"):
-        copy_packages(["not-here"])
+def test_the_game_comes_only_with_a_spec_that_uses_it(handouts, own_spec, tmp_path):
+    game = ".minekit/grader/minesweeper"
+    assert (handouts["library"] / game).is_dir()
+    assert not (bundle("handout", own_spec, tmp_path) / game).exists()
+
+
+def test_a_package_that_is_not_installed_is_named(own_spec, tmp_path, capsys, monkeypatch):
+    find = metadata.distribution
+    monkeypatch.setattr(metadata, "distribution", lambda name: find(name.replace("tomli", "gone")))
+    assert "pip install tomli" in refusal(capsys, "handout", own_spec, tmp_path)
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -139,7 +151,7 @@ def test_a_zip_holds_the_same_in_one_folder_and_replaces_only_its_own_kind(
     del files[".minekit-handout.json"]
     first = bundle("handout", own_spec, tmp_path / "lab 1.zip").read_bytes()
     assert bundle("handout", own_spec, tmp_path / "lab 1.zip").read_bytes() == first
-    assert len(first) < 5_000_000
+    assert len(first) < 2_000_000
     with zipfile.ZipFile(tmp_path / "lab 1.zip") as archive:
         assert {name: archive.read(name) for name in archive.namelist()} == {
             f"lab 1/{k}": v for k, v in files.items()

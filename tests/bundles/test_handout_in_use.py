@@ -125,17 +125,50 @@ def test_another_installed_pytest_and_its_plugins_are_not_used(machine, library,
     assert_full_marks(machine.run(library, tmp_path / "bin/python", "check.py"), library)
 
 
-def test_an_editor_gets_the_output_and_a_renamed_file_is_found(machine, library):
+# Runs check.py as IDLE or Thonny does. Their streams have no buffer or file number, and what is
+# written past them is lost. Their shell lives on, with the student's module already imported.
+EDITOR = """
+import os, sys
+editor, *typed = sys.argv.pop(1).split(",")
+window = os.fdopen(os.dup(1), "w", encoding="utf-8")
+os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+
+class Shell:
+    encoding, write, flush = "utf-8", window.write, window.flush
+    def readline(self): return typed.pop(0) + "\\n"
+    def isatty(self): return True
+
+sys.stdin = sys.stdout = sys.stderr = Shell()
+if editor == "thonny":
+    sys.__stdin__ = sys.__stdout__ = sys.__stderr__ = sys.stdout
+if typed:
+    import minesweeper_library
+path = sys.path[:]
+with open("check.py") as file:
+    exec(file.read(), {"__name__": "__main__", "__file__": os.path.abspath("check.py")})
+assert sys.path == path
+if "--answer-key" in sys.argv:
+    import minesweeper_library
+    print("Then from", os.path.basename(minesweeper_library.__file__))
+print(">>>")
+"""
+
+
+@pytest.mark.parametrize("editor", ["idle", "thonny"])
+def test_an_editor_gets_the_output_and_a_renamed_file_is_found(machine, library, editor):
     (library / FILE).rename(library / "okafor.py")
     write_all(library, {"subprocess.py": STOPS, "signal.py": STOPS})
-    editor = (
-        "import io, runpy, sys; sys.stdout = shown = io.StringIO()\n"
-        "try: runpy.run_path('check.py', run_name='__main__')\n"
-        "finally: sys.__stdout__.write('Shown: ' + shown.getvalue())"
-    )
-    done = machine.run(library, "python", "-c", editor)
+    done = machine.run(library, "python", "-c", EDITOR, editor)
     assert_full_marks(done, library)
-    assert done.stdout.startswith("Shown: Minesweeper library")
+    assert done.stdout.startswith("Minesweeper library") and done.stdout.endswith(">>>\n")
+
+
+@pytest.mark.parametrize("editor", ["idle", "thonny"])
+def test_in_an_editor_the_answer_key_gets_what_is_typed(machine, library, editor):
+    write_all(library, {FILE: "", "signal.py": STOPS, "grader.py": STOPS})
+    done = machine.run(library, "python", "-c", EDITOR, f"{editor},5,8", "--answer-key")
+    assert "9 tiles = 5" in done.stdout, done.stdout
+    assert done.stdout.endswith(f"Then from {FILE}\n>>>\n")
 
 
 def test_a_closed_pipe_shows_no_traceback(machine, library):
@@ -238,6 +271,6 @@ def test_a_used_handout_can_be_zipped_whole_and_handed_in(machine, library, tmp_
 def test_check_py_says_what_is_missing(machine, library, tmp_path):
     alone = machine.run(tmp_path, "python", shutil.copy(library / "check.py", tmp_path))
     assert alone.returncode == 2 and alone.stdout.startswith("The hidden folder .minekit is not")
-    pretend = "import sys; sys.version_info = (3, 8); import check; check.main()"
+    pretend = "import sys; sys.version_info = (3, 8); import check; sys.exit(check.main())"
     old = machine.run(library, "python", "-c", pretend)
     assert old.returncode == 2 and old.stdout.startswith("This needs Python 3.10 or newer")

@@ -1,6 +1,7 @@
 """The kit itself on a fresh machine: through make, and from a wheel."""
 
 import csv
+import importlib.util
 import os
 import shutil
 import subprocess
@@ -10,7 +11,9 @@ import zipfile
 import pytest
 from kit import FILE, FULL, GOOD, ROOT, contents, write
 
-from grader.bundles import set_up
+SET_UP = importlib.util.spec_from_file_location("set_up", ROOT / "set_up.py")
+set_up = importlib.util.module_from_spec(SET_UP)
+SET_UP.loader.exec_module(set_up)
 
 # Plays the parts of venv and pip, and notes each call. The first pip is killed halfway.
 STAND_IN_PYTHON = """#!/bin/sh
