@@ -6,9 +6,9 @@ from pathlib import PurePosixPath
 
 import tomli_w
 
-from grader.bundles.answer_key import KEY_FILE
 from grader.bundles.files import Files, read_folder, within
 from grader.bundles.hiding import without_tests
+from grader.bundles.in_handout import KEY_FILE
 from grader.decoding import decode
 from grader.errors import UsageError
 from grader.spec.assignment import Assignment, Check

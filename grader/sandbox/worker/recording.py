@@ -17,7 +17,7 @@ from grader.sandbox.worker import values
 from grader.sandbox.worker.output import Output
 from grader.sandbox.worker.recorded_values import LONGEST_TEXT, States, text_of, variables_of
 
-HOOKS_NAME = "__indexed__"  # the builtin under which a recorded program finds `Hooks`
+HOOKS_NAME = "__recording__"  # the builtin under which a recorded program finds `Hooks`
 
 # A step in detail costs ten times what counting it does, so this share doubles the longest run.
 _DETAILED_SHARE = 0.1
@@ -67,9 +67,6 @@ class Hooks:
             if len(running.decisions) < _MOST_IN_A_STEP:
                 running.decisions.append((condition, is_true, operands))
         return is_true
-
-
-indexed = Hooks  # as server.py installs it
 
 
 def _caller_of_hook() -> "_Running | None":
