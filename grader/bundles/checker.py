@@ -43,6 +43,7 @@ _GRADING = ("checks", "feedback", "intake", "reports", "sandbox", "spec")
 _STARTING = ("bundles/__init__.py", "bundles/start.py")
 _CHECK_COMMAND = ("commands/__init__.py", "commands/check.py")
 _PACKAGES = (
+    "charset-normalizer",
     "colorama",
     "jinja2",
     "landlockpy",

@@ -193,7 +193,7 @@ def install_in(home, python):
     subprocess.run([python, "-m", "venv", "--without-pip", home / "venv"], check=True)
     (site,) = home.glob("venv/lib/*/site-packages")
     needed = "grader pytest _pytest py pytest_timeout pluggy iniconfig packaging pygments"
-    needed += " jinja2 markupsafe landlockpy"
+    needed += " charset_normalizer jinja2 markupsafe landlockpy"
     for name in [*needed.split(), "seccompy", "tomli", "exceptiongroup", "typing_extensions"]:
         if spec := importlib.util.find_spec(name):
             source = Path(spec.origin)
