@@ -72,13 +72,20 @@ def same_code(one: str, other: str) -> bool:
 
 def compiles(text: str) -> bool:
     """Whether this Python can read the text."""
+    return syntax_error(text) is None
+
+
+def syntax_error(text: str) -> SyntaxError | None:
+    """Why this Python cannot read the text, if it cannot."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             compile(text, "", "exec", dont_inherit=True)
-    except _CANNOT_PARSE:
-        return False
-    return True
+    except SyntaxError as error:
+        return error
+    except _CANNOT_PARSE as error:
+        return SyntaxError(str(error) or "the code is nested too deeply")
+    return None
 
 
 def parse(text: str) -> ast.Module | None:

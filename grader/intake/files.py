@@ -4,14 +4,12 @@ import os
 import stat
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from grader.decoding import decode
 from grader.intake import code, kinds, limits, notebooks
 from grader.intake.limits import Refused
-
-if TYPE_CHECKING:
-    from grader.intake.archives import Unzipper
+from grader.intake.zips import Unzipper
 
 
 class Upload(NamedTuple):
@@ -30,6 +28,7 @@ class File(NamedTuple):
     refused: bool = False  # it might hold the work, but was not opened
     unreadable: bool = False  # the reason lies with this computer, not with the student
     data: bytes | None = None  # its content, if the student's code might read it
+    notebook: notebooks.Notebook | None = None  # from which the text was taken
 
     @property
     def base_name(self) -> str:
@@ -60,7 +59,7 @@ class _Lister:
         self._seen = 0
         self._code_bytes = 0
         self._data_bytes = 0
-        self._unzipper: Unzipper | None = None
+        self._unzipper = Unzipper()
 
     def add(self, name: str, path: str, may_be_link: bool = False) -> None:
         self._seen += 1
@@ -92,10 +91,6 @@ class _Lister:
                 self.add(f"{name}/{child}", os.path.join(path, child))
 
     def _add_zip(self, name: str, path: str) -> None:
-        # Few submissions need zipfile, which is slow to import.
-        from grader.intake.archives import Unzipper
-
-        self._unzipper = self._unzipper or Unzipper()
         try:
             members = list(self._unzipper.unzip(path))
         except Refused as refusal:
@@ -138,9 +133,9 @@ def _as_code(name: str, content: bytes) -> File:
     if len(content) > kinds.bytes_wanted(name):
         return _too_large(name, kinds.bytes_wanted(name), is_meant_as_code)
     if notebooks.is_notebook(text) or kinds.suffix_of(name) == "ipynb":
-        cells = notebooks.code_of(text, limits.MAX_SOURCE_BYTES)
-        if cells is not None:
-            return File(name, cells)
+        notebook = notebooks.read(text, limits.MAX_SOURCE_BYTES)
+        if notebook:
+            return File(name, notebook.code, notebook=notebook)
         if not code.compiles(text) or text.lstrip().startswith("{"):
             remark = "a Jupyter notebook that is damaged or too long"
             return File(name, remark=remark, refused=True)

@@ -1,24 +1,36 @@
-"""Reads one student's uploads into the sources to grade."""
+"""Reads one student's uploads into a `Submission`.
 
+That is the file to grade, the modules and data that it needs, and what there is to say about them.
+"""
+
+import os
 import re
+import sys
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
-from grader.intake import code, modules, remarks
-from grader.intake.choice import choose
-from grader.intake.data_files import data_beside, data_files
+from grader.decoding import decode
+from grader.intake import code, kinds
 from grader.intake.files import File, Upload, list_files
 from grader.intake.limits import Refused
-from grader.intake.modules import Sources
-from grader.intake.provided import provided_by
-from grader.result import Deduction, Flag
+from grader.result import Deduction, Flag, Result
 from grader.spec.assignment import Assignment
 
+Sources = dict[str, tuple[str, str]]  # module name to (file name, text)
+
+_THE_KIT = "grader."  # a handout's checker knows right answers, so a copy of it is never a helper
 _NAME_LINE = re.compile(r"^[ \t]*#+[ \t]*name[ \t]*:(.*)", re.IGNORECASE | re.MULTILINE)
 _LONGEST_NAME = 100
 _ABOUT_A_BLANK_NAME = "Write your name on the `# Name:` line. Leaving it blank costs nothing."
+_QUOTED = re.compile(r"""["']([^"'\n]{1,200})["']""")
+_MOST_DATA_FILES = 50  # each is written again whenever the code needs a clean folder
+_MOST_LISTED = 8  # file names in one sentence, or broken cells
+# `work (1)` is a browser's doing, and `work-1` is how Canvas names a second attempt.
+_COPY_NUMBER = r"( ?\(\d+\)|-\d+)*"
 
 
 @dataclass(frozen=True)
@@ -79,22 +91,22 @@ def student_name(text: str) -> str:
 def _read(uploads: Sequence[Upload], assignment: Assignment, siblings: bool) -> Submission:
     files = list_files(uploads)
     provided = provided_by(assignment)
-    python = [file for file in files if file.text is not None]
-    own = [file for file in python if remarks.proper_name(file) not in provided.programs]
-    choice = choose(own, assignment)
+    python = [_with_errors_to_show(file, assignment) for file in files if file.text is not None]
+    own = [file for file in python if _proper_name(file) not in provided.programs]
+    choice = _choose(own, assignment)
     if not choice:
-        problem = remarks.why_nothing_is_graded(files, assignment)
+        problem = _why_nothing_is_graded(files, assignment)
         return Submission(problem=problem, unreadable=any(file.unreadable for file in files))
 
     main = choice.file
     helpers = [file for file in python if file is not main]
     is_lone = siblings and len(uploads) == 1 and uploads[0].name == main.name
     lone_file = uploads[0].path if is_lone else None
-    sources = sources_of(main, helpers, lone_file, assignment)
+    sources = _sources_of(main, helpers, lone_file, assignment)
     all_code = "\n".join(text for _, text in sources.values())
-    nearby = data_beside(lone_file, all_code) if lone_file else files
+    nearby = _data_beside(lone_file, all_code) if lone_file else files
     name = student_name(main.text or "")
-    notes, flags = remarks.remarks(choice, files, assignment)
+    notes, flags = _remarks(choice, files, assignment)
     if not name and _NAME_LINE.search(main.text or "") and not assignment.deductions["no-name"]:
         notes += (_ABOUT_A_BLANK_NAME,)
     return Submission(
@@ -102,16 +114,23 @@ def _read(uploads: Sequence[Upload], assignment: Assignment, siblings: bool) -> 
         name=name,
         notes=notes,
         flags=flags,
-        deductions=remarks.deductions(main, helpers, name, assignment),
-        data_files=data_files(nearby, main.folder, all_code, provided),
+        deductions=_deductions(main, helpers, name, assignment),
+        data_files=_data_files(nearby, main.folder, all_code, provided),
     )
 
 
-def sources_of(
+def _with_errors_to_show(file: File, assignment: Assignment) -> File:
+    """A notebook with no work but in broken cells keeps them, so that the error is explained."""
+    if file.notebook and not _amount_written(file, assignment):
+        return file._replace(text=file.notebook.as_written, notebook=None)
+    return file
+
+
+def _sources_of(
     main: File, helpers: Sequence[File], lone_file: Path | None, assignment: Assignment
 ) -> Sources:
     """The graded file, and every module that it imports from the student or the starter."""
-    handed_in = modules.modules_among(helpers, main.folder)
+    handed_in = _modules_among(helpers, main.folder)
     programs = provided_by(assignment).programs
 
     def find(name: str) -> Sources:
@@ -121,7 +140,7 @@ def sources_of(
         if file not in assignment.protected:
             own = handed_in.get(name)
             if not own and lone_file:
-                own = modules.modules_beside(lone_file, name)
+                own = _modules_beside(lone_file, name)
             if own:
                 return own
         if file.lower() in programs:
@@ -129,4 +148,324 @@ def sources_of(
         return {}
 
     text = main.text or ""
-    return {assignment.module: (main.base_name, text)} | modules.imported_modules(text, find)
+    return {assignment.module: (main.base_name, text)} | _imported_modules(text, find)
+
+
+# What the assignment provides
+
+
+class Provided(NamedTuple):
+    """The starter's programs and data files."""
+
+    programs: dict[str, str]  # the text of each, by its file name in lower case
+    data: dict[str, bytes]
+    own_text: str  # of the checks and the solution, which name the files that they deal with
+
+
+def provided_by(assignment: Assignment) -> Provided:
+    """The assignment's provided files. They are read once, and not for each student."""
+    solution = assignment.solution / assignment.file
+    return _read_provided(
+        assignment.starter, assignment.file, assignment.data, assignment.checks_file, solution
+    )
+
+
+@cache
+def _read_provided(starter: Path, file: str, data: tuple[str, ...], *own_files: Path) -> Provided:
+    programs = {}
+    for path in sorted(starter.glob("*.py")):
+        if path.name != file:
+            programs[path.name.lower()] = decode(path.read_bytes())
+    contents = {name: (starter / name).read_bytes() for name in data}
+    texts = [decode(path.read_bytes()) for path in own_files if path.is_file()]
+    return Provided(programs, contents, "\n".join(texts))
+
+
+# Which file is graded
+
+
+class _Choice(NamedTuple):
+    """The file to grade, and others that the student may have meant."""
+
+    file: File
+    rivals: Sequence[File] = ()
+
+
+def _choose(files: Sequence[File], assignment: Assignment) -> _Choice | None:
+    """The exact name wins, else the only file that defines the functions, else the likeliest.
+
+    All the files have text, and none is a provided program.
+    """
+    if len(files) == 1 and kinds.is_named_python(files[0].name):
+        return _Choice(files[0])
+    candidates = _candidates(files, assignment)
+    if not candidates:
+        return None
+    written = {file: _amount_written(file, assignment) for file in files}
+    imported: set[str] = set()
+    for file in candidates:
+        imported |= code.imported_names(file.text or "") - {kinds.intended_stem(file.name)}
+
+    def is_helper(file: File) -> bool:
+        return kinds.intended_stem(file.name) in imported
+
+    def likelihood(file: File) -> tuple[object, ...]:
+        copy_numbers = [int(number) for number in re.findall(r"\d{1,9}", file.base_name)]
+        return (
+            written[file] > 0,
+            kinds.intended_stem(file.name).lower() == assignment.module.lower(),
+            not is_helper(file),
+            written[file],
+            kinds.is_named_python(file.name),
+            kinds.suffix_of(file.name) != "ipynb",  # a file exported from it is the finished work
+            -file.name.count("/"),
+            copy_numbers,  # a browser numbers the later download
+            len(file.text or ""),
+        )
+
+    best = max(candidates, key=likelihood)
+    fuller = [file for file in files if written[file] > written[best]]
+    rivals = []
+    for file in dict.fromkeys(candidates + fuller):
+        if file.text != best.text and not is_helper(file):
+            rivals.append(file)
+    return _Choice(best, rivals)
+
+
+def _candidates(files: Sequence[File], assignment: Assignment) -> list[File]:
+    exact = [file for file in files if file.base_name == assignment.file]
+    if exact:
+        return exact
+    defining = [f for f in files if code.defined_functions(f.text or "", assignment.functions)]
+    if defining:
+        return defining
+    return [file for file in files if kinds.is_named_python(file.name)]
+
+
+def _amount_written(file: File, assignment: Assignment) -> int:
+    """How many of the functions it fills in. For a script, 1 if it has any code at all."""
+    if assignment.functions:
+        return len(code.written_functions(file.text or "", assignment.functions))
+    return int(code.has_statements(file.text or ""))
+
+
+# The modules that it imports
+
+
+def _imported_modules(text: str, find: Callable[[str], Sources]) -> Sources:
+    """All that the text imports, directly or not.
+
+    `find` gives the module of a top-level name, or all the modules of a package.
+    """
+    sources: Sources = {}
+    seen: set[str] = set()
+    unread = [text]
+    while unread:
+        for name in sorted(code.imported_names(unread.pop()) - seen):
+            seen.add(name)
+            found = find(name)
+            if any(module.startswith(_THE_KIT) for module in found):
+                continue
+            sources |= found
+            unread += [text for _, text in found.values()]
+    return sources
+
+
+def _modules_among(files: Sequence[File], folder: str) -> dict[str, Sources]:
+    """The files as `import` would find them from `folder`, by top-level name.
+
+    The folder ends in "/" or is empty.
+    """
+    found: dict[str, Sources] = {}
+    # The shorter of two names comes last and wins: `tools.py` over `tools (1).py`.
+    for file in sorted(files, key=lambda file: -len(file.name)):
+        if file.name.startswith(folder):
+            name = file.name.removeprefix(folder)
+            parts = [*name.split("/")[:-1], kinds.intended_stem(name)]
+            module = ".".join(parts).removesuffix(".__init__")
+            found.setdefault(parts[0], {})[module] = (name, file.text or "")
+    for file in files:  # an upload can lose its folders, and students extend sys.path
+        stem = kinds.intended_stem(file.name)
+        if stem not in sys.stdlib_module_names:
+            found.setdefault(stem, {stem: (file.base_name, file.text or "")})
+    return found
+
+
+def _modules_beside(path: Path, name: str) -> Sources:
+    """The module or package `name` in the folder of `path`."""
+    uploads = []
+    for neighbor in (name, f"{name}.py"):
+        if (path.parent / neighbor).exists():
+            uploads.append(Upload(neighbor, path.parent / neighbor))
+    files = []
+    for file in list_files(uploads):
+        if file.text is not None and kinds.is_named_python(file.name):
+            files.append(file)
+    return _modules_among(files, "").get(name, {})
+
+
+# The data files that it reads
+
+
+def _data_files(
+    files: Sequence[File], folder: str, text: str, provided: Provided
+) -> dict[str, bytes]:
+    """The assignment's data, and the student's files that `text` may read, by path from `folder`.
+
+    A file that the assignment deals with is never the student's copy. That may be left over from a
+    trial run, and would spoil what a check finds.
+    """
+    own: dict[str, bytes] = {}
+    for file in files:
+        if file.data is None or not file.name.startswith(folder) or len(own) == _MOST_DATA_FILES:
+            continue
+        is_the_assignments = re.search(
+            rf"""["'/]{re.escape(file.base_name)}["']""", provided.own_text
+        )
+        if f".{kinds.suffix_of(file.name)}" in text.lower() and not is_the_assignments:
+            own[file.name.removeprefix(folder)] = file.data
+    return own | provided.data
+
+
+def _data_beside(path: Path, text: str) -> list[File]:
+    """The data files near `path` that `text` names in quotes."""
+    uploads = []
+    for quoted in sorted(set(_QUOTED.findall(text))):
+        name = quoted.replace("\\\\", "/").removeprefix("./")
+        is_inside = ".." not in name.split("/") and not Path(name).anchor
+        if is_inside and kinds.may_be_data(name) and os.path.isfile(path.parent / name):
+            uploads.append(Upload(name, path.parent / name))
+    return list_files(uploads)
+
+
+# What the student and the instructor are told
+
+
+def _proper_name(file: File) -> str:
+    """The name that the file had before anything renamed it, in lower case."""
+    return kinds.intended_stem(file.name).lower() + ".py"
+
+
+def _deductions(
+    main: File, others: Sequence[File], name: str, assignment: Assignment
+) -> tuple[Deduction, ...]:
+    """What the form of the submission costs. `name` is from its `# Name:` line."""
+    reasons = {}
+    changed = _changed_provided_file(others, assignment)
+    if changed:
+        reasons["provided-code-changed"] = (
+            f"{changed} is provided and must stay as it is, but the code in your copy differs."
+        )
+    if _pays_for_file_name(main, assignment):
+        reasons["wrong-file-name"] = _about_file_name(main, assignment)
+    if assignment.deductions["no-name"] and not name:
+        reasons["no-name"] = "Your file must have a `# Name:` line with your name on it."
+    return tuple(Deduction(id, assignment.deductions[id], why) for id, why in reasons.items())
+
+
+def _remarks(
+    choice: _Choice, files: Sequence[File], assignment: Assignment
+) -> tuple[tuple[str, ...], tuple[Flag, ...]]:
+    """The notes for the student, and the flags for the instructor."""
+    main = choice.file
+    notes = []
+    flags = []
+    if kinds.suffix_of(main.name) == "ipynb":
+        notes.append(f"The code cells of {main.base_name} were graded in order, as one file.")
+    elif main.base_name != assignment.file and not _pays_for_file_name(main, assignment):
+        notes.append(f"{_about_file_name(main, assignment)} That costs nothing.")
+    if main.notebook:
+        notes += main.notebook.errors[:_MOST_LISTED]
+    if choice.rivals:
+        rivals = _listed([file.name for file in choice.rivals])
+        notes.append(
+            f"Several files could be your work. The one graded is {main.name}, not {rivals}."
+        )
+        flags.append(Flag("several-files", f"Graded {main.name}, but the work may be in {rivals}."))
+    refused = [_described(file) for file in files if file.refused]
+    if refused:
+        notes.append(f"Not opened: {_listed(refused)}.")
+        flags.append(Flag("file-not-opened", notes[-1]))
+    return tuple(notes), tuple(flags)
+
+
+def _why_nothing_is_graded(files: Sequence[File], assignment: Assignment) -> str:
+    """Says what was handed in instead of the work."""
+    if not files:
+        return f"There is no {assignment.file}: the folder is empty."
+    known = []
+    unknown = []
+    for file in files:
+        if _proper_name(file) in provided_by(assignment).programs:
+            file = file._replace(remark="a provided program")
+        if file.remark:
+            known.append(_described(file))
+        else:
+            unknown.append(file.base_name)
+    return (
+        f"There is no Python file to grade. Found: {_listed(known + unknown)}."
+        f" Hand in {assignment.file}, saved as plain text."
+    )
+
+
+def _changed_provided_file(files: Sequence[File], assignment: Assignment) -> str:
+    programs = provided_by(assignment).programs
+    protected = {name.lower() for name in assignment.protected} & programs.keys()
+    for file in files:
+        name = _proper_name(file)
+        if name in protected and not code.same_code(file.text or "", programs[name]):
+            return file.base_name
+    return ""
+
+
+def _pays_for_file_name(main: File, assignment: Assignment) -> bool:
+    if not assignment.deductions["wrong-file-name"]:
+        return False
+    return not re.fullmatch(rf"{assignment.module}{_COPY_NUMBER}\.(py|ipynb)", main.base_name)
+
+
+def _about_file_name(main: File, assignment: Assignment) -> str:
+    return f"Your file is called {main.base_name}; the handout asks for {assignment.file}."
+
+
+def _described(file: File) -> str:
+    if file.remark:
+        return f"{file.base_name} ({file.remark})"
+    return file.base_name
+
+
+def _listed(names: Sequence[str]) -> str:
+    listed = ", ".join(names[:_MOST_LISTED])
+    if len(names) > _MOST_LISTED:
+        listed += f" and {len(names) - _MOST_LISTED} more"
+    return listed
+
+
+# A submission as its result recorded it
+
+
+def recorded_result(path: Path) -> Result | None:
+    """The result that the file holds, or None if it is anything else."""
+    if path.suffix.lower() != ".json":
+        return None
+    try:
+        result = Result.from_json(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError, TypeError, AttributeError, RecursionError):
+        return None
+    return result if isinstance(result, Result) else None
+
+
+def submission_of(result: Result, assignment: Assignment) -> Submission:
+    """The code and data that were graded, with the deductions that their files earned."""
+    if not result.listings:
+        return Submission(problem=result.message or "That result holds no code.")
+    main, *helpers = [File(listing.file, listing.text) for listing in result.listings]
+    own_data = {file.file: file.text.encode("latin-1") for file in result.data_files}
+    # Grading finds a wrong name again by itself.
+    earned = [each for each in result.deductions if each.id != "wrong-name"]
+    return Submission(
+        sources=_sources_of(main, helpers, None, assignment),
+        name=result.name,
+        deductions=tuple(earned),
+        data_files=own_data | provided_by(assignment).data,
+    )

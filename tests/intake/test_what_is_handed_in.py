@@ -1,4 +1,4 @@
-"""Environments, notebooks, data files, and the deductions for names."""
+"""Environments, data files, and the deductions for names."""
 
 import json
 from dataclasses import replace
@@ -6,7 +6,6 @@ from dataclasses import replace
 import pytest
 from kit import FILE, GOOD, minekit, write, zipped
 
-from grader.intake import kinds, notebooks
 from grader.intake.files import Upload
 from grader.intake.submission import read_submission
 from grader.spec.assignment_file import load_assignment
@@ -21,12 +20,6 @@ def read(folder, files, assignment=LIBRARY):
     return read_submission([Upload("work", folder)], assignment)
 
 
-def notebook(*cells):
-    code = [{"cell_type": "code", "source": cell.splitlines(True)} for cell in cells]
-    picture = {"cell_type": "markdown", "source": "x" * 400_000}
-    return json.dumps({"nbformat": 4, "cells": [picture, *code]})
-
-
 @pytest.mark.parametrize("is_zipped", [False, True])
 @pytest.mark.parametrize("marker", ["pyvenv.cfg", "conda-meta/history"])
 @pytest.mark.parametrize("place", ["env/", "my stuff/", ""])
@@ -39,29 +32,6 @@ def test_an_environment_is_known_by_what_it_holds(tmp_path, place, marker, is_zi
 
 def test_a_folder_that_is_only_called_venv_is_read(tmp_path):
     assert read(tmp_path, {f"venv/{FILE}": GOOD}).sources
-
-
-@pytest.mark.parametrize("name", ["lab.ipynb", "lab.ipynb.json", "lab (1).ipynb"])
-def test_a_notebooks_code_cells_are_the_file(tmp_path, name):
-    cells = [
-        "!pip install x\n%time y = 1",
-        "%%bash\nls -l",
-        "half a thought",
-        "if 1:\n    !ls",
-        GOOD,
-    ]
-    ((_, text),) = read(tmp_path, {name: notebook(*cells)}).sources.values()
-    assert GOOD.strip() in text
-    assert compile(text, name, "exec")
-
-
-def test_a_broken_definition_in_a_notebook_stays_for_the_student_to_see(tmp_path):
-    ((_, text),) = read(tmp_path, {"lab.ipynb": notebook("def f()\n  pass")}).sources.values()
-    assert text.startswith("def f()\n")
-
-
-def test_a_damaged_notebook_is_named(tmp_path):
-    assert "notebook that is damaged" in read(tmp_path, {"lab.ipynb": notebook(GOOD)[:-9]}).problem
 
 
 def test_data_is_kept_only_if_the_code_may_read_it(tmp_path):
@@ -118,9 +88,7 @@ def test_a_result_alone_replays_its_grade(tmp_path):
     assert "Every check came out as recorded" in done.stdout
 
 
-def test_odd_names_and_cells_are_read_at_once():
-    """A pattern that backtracks would not finish on these."""
-    assert not kinds.is_named_python("work.py" + " (1)" * 55 + ".png")
-    assert kinds.is_named_python("work.py (1) (2).txt")
-    cell = {"cell_type": "code", "source": "(" + "\n" * 200_000 + "x"}
-    assert notebooks.code_of(json.dumps({"cells": [cell]}), 250_000).startswith("# (")
+def test_an_odd_name_is_read_at_once(tmp_path):
+    """A pattern that backtracks would not finish on the first."""
+    files = {"work.py" + " (1)" * 55 + ".png": GOOD, "work.py (1) (2).txt": "x = 1"}
+    assert list(read(tmp_path, files).sources.values()) == [("work.py (1) (2).txt", "x = 1")]
