@@ -9,11 +9,10 @@ from itertools import chain
 from pathlib import Path
 
 from grader.intake.kinds import is_clutter
-from grader.reports import outline
-from grader.reports.places import listing_named, places_of
 from grader.reports.plain_text import mistake_text, paragraphs
-from grader.reports.text import counted, points, printable, prose
-from grader.result import CheckResult, Mistake, Result
+from grader.reports.text import printable, prose
+from grader.reports.view import MistakeView, View, listing_named, view_of
+from grader.result import Result
 
 _MOST_ANNOTATIONS = 10  # GitHub shows no more errors than this for one step
 _MOST_BYTES = 1024 * 1024  # GitHub drops a longer summary
@@ -47,78 +46,53 @@ def publish(result: Result, submission_path: Path) -> None:
 
 def annotations(result: Result, submission_path: Path) -> Iterator[str]:
     """The workflow commands that put the score and each mistake on the commit."""
-    headline = outline.headline(result).text
+    view = view_of(result)
     if result.status != "graded":
-        yield _command("error", result.message, title=headline)
+        yield _command("error", view.message, title=view.headline)
         return
-    sentences = [f"{outline.score_words(result)}.", headline, *outline.provisos(result)]
+    sentences = [f"{view.score}.", view.headline, *view.provisos]
     yield _command("notice", " ".join(sentences), title="Score")
-    for mistake in result.mistakes[:_MOST_ANNOTATIONS]:
+    for mistake in view.mistakes[:_MOST_ANNOTATIONS]:
         yield _annotation(result, mistake, submission_path)
-    for deduction in result.deductions:
-        title = f"{counted(deduction.points, 'point')} off"
-        yield _command("warning", deduction.message, title=title)
+    for cost, reason in view.deductions:
+        yield _command("warning", reason, title=cost)
 
 
-def _annotation(result: Result, mistake: Mistake, submission_path: Path) -> str:
+def _annotation(result: Result, mistake: MistakeView, submission_path: Path) -> str:
     """It stands on the line to look at, or else on the line where the code stopped."""
-    parts = [mistake.message, mistake.explanation, mistake.hint]
-    listing = listing_named(result, mistake.file)
-    line = None
-    places = places_of(result, mistake)
-    if places:
-        listing, line = places[0].listing, places[0].line
-        stop = places[-1]
-        if not stop.is_blamed:
-            parts.insert(1, f"It stopped on line {stop.line} of {stop.listing.file}.")
-
-    file = None
-    if listing:
-        file = _path_in_repository(submission_path, listing.file)
-    if file is None:
-        line = None
-    level = _LEVELS[outline.tone_of(result, mistake)]
-    message = paragraphs(*map(prose, parts))
-    return _command(level, message, file=file, line=line, title=mistake.title)
+    said = mistake.record
+    listing, line = listing_named(result, said.file), None
+    if mistake.places:
+        listing, line = mistake.places[0].listing, mistake.places[0].line
+    file = listing and _path_in_repository(submission_path, listing.file)
+    stops = [f"({place.phrase})" for place in mistake.places if not place.is_blamed]
+    message = paragraphs(*map(prose, [said.message, *stops, said.explanation, said.hint]))
+    level = _LEVELS[mistake.tone]
+    return _command(level, message, file=file, line=file and line, title=said.title)
 
 
 def summary(result: Result) -> str:
     """Markdown, in which nothing that the student wrote or printed acts as Markdown."""
-    parts = [
-        f"## {_literal(result.title)}: {outline.score_words(result)}",
-        _literal(outline.headline(result).text),
-    ]
+    view = view_of(result)
+    parts = [f"## {_literal(view.title)}: {view.score}", _literal(view.headline)]
     if result.status != "graded":
-        return paragraphs(*parts, _fenced(prose(result.message))) + "\n\n"
+        return paragraphs(*parts, _fenced(prose(view.message))) + "\n\n"
 
-    parts += [*outline.provisos(result), outline.reveal_warning(result), _table(result)]
-    for number, mistake in enumerate(outline.mistakes_to_tell(result)):
-        heading = "After that"
-        if number == 0:
-            heading = outline.call_to_action(result)
-        parts.append(f"### {heading}: {_literal(mistake.title)}")
-        parts.append(_fenced(mistake_text(result, mistake)))
-    for deduction in result.deductions:
-        cost = counted(deduction.points, "point")
-        parts.append(f"**{cost} off.** {_literal(deduction.message)}")
-    for note in result.notes:
-        parts.append(f"**Note.** {_literal(note)}")
+    parts += [*view.provisos, view.warning, _table(view)]
+    for mistake in view.mistakes:
+        parts.append(f"### {mistake.heading}: {_literal(mistake.record.title)}")
+        parts.append(_fenced(mistake_text(mistake)))
+    parts += [f"**{cost}.** {_literal(reason)}" for cost, reason in view.deductions]
+    parts += [f"**Note.** {_literal(note)}" for note in view.notes]
     return paragraphs(*parts) + "\n\n"
 
 
-def _table(result: Result) -> str:
-    rows = ["| Function | Check | Result | Points |", "|---|---|---|--:|"]
-    rows += [_row(result, check) for check in result.checks]
+def _table(view: View) -> str:
+    rows = ["| For | Check | Result | Points |", "|---|---|---|--:|"]
+    for check in view.checks:
+        function, label = _literal(check.record.function), _literal(check.tagged_label)
+        rows.append(f"| {function} | {label} | {_STATES[check.state]} | {check.earned} |")
     return "\n".join(rows)
-
-
-def _row(result: Result, check: CheckResult) -> str:
-    label = _literal(check.label)
-    if check.bonus:
-        label += " (bonus)"
-    state = _STATES[outline.state_of(result, check)]
-    earned = f"{points(check.points)} / {points(check.max_points)}"
-    return f"| {_literal(check.function)} | {label} | {state} | {earned} |"
 
 
 def _path_in_repository(submission: Path, name: str) -> str | None:

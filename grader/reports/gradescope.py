@@ -1,13 +1,12 @@
 """Gradescope's results.json. All of it is marked as plain text, since the default renders HTML."""
 
 import json
-from collections.abc import Iterator
 from typing import Any
 
-from grader.reports import outline
 from grader.reports.plain_text import evidence_text, mistake_text, paragraphs
-from grader.reports.text import counted, points, prose
-from grader.result import CheckResult, Mistake, Result
+from grader.reports.text import counted, prose
+from grader.reports.view import CheckView, MistakeView, View, view_of
+from grader.result import Result
 
 _SETTINGS = {
     "output_format": "text",
@@ -20,6 +19,7 @@ _APOLOGY = (
     "The grader itself failed, so your work has not been graded, and any 0 shown here is not your "
     "score. This is not your mistake: please tell your instructor."
 )
+_NOT_GRADED = "The grader failed on this check, not your code. It has not been graded yet."
 
 
 def render_results(result: Result) -> str:
@@ -35,8 +35,10 @@ def render_results(result: Result) -> str:
         "due": result.due,
         "flags": [flag.id for flag in result.flags],
     }
-    tests = [_test(result, check) for check in result.checks]
-    return _document(score=result.score, output=_overview(result), tests=tests, extra_data=facts)
+    view = view_of(result)
+    tests = [_test(view, check) for check in view.checks]
+    output = _overview(result, view)
+    return _document(score=result.score, output=output, tests=tests, extra_data=facts)
 
 
 def render_fault(cause: str) -> str:
@@ -60,77 +62,76 @@ def _document(**fields: Any) -> str:
     return json.dumps(fields | _SETTINGS, indent=1) + "\n"
 
 
-def _overview(result: Result) -> str:
+def _overview(result: Result, view: View) -> str:
     """The text above the tests: the score, and whatever belongs to no one test."""
-    parts = ["\n".join(_score_lines(result)), prose(result.message)]
-    if result.mistakes:
-        parts.append(f"{outline.call_to_action(result)}: {prose(result.mistakes[0].title)}")
-    for mistake in result.mistakes:
-        if _first_check_failed_by(mistake, result) is None:
-            parts.append(mistake_text(result, mistake))
-    for deduction in result.deductions:
-        parts.append(f"{counted(deduction.points, 'point')} off: {prose(deduction.message)}")
-    for note in result.notes:
-        parts.append(f"Note: {prose(note)}")
+    parts = ["\n".join(_score_lines(result, view) + view.provisos)]
+    if not view.has_failed:  # then it may quote a hidden check
+        parts.append(prose(view.message))
+    for mistake in view.mistakes[:1]:
+        parts.append(f"{mistake.heading}: {prose(mistake.record.title)}")
+    for mistake in view.mistakes:
+        if _first_check_failed_by(mistake, view) is None:
+            parts.append(mistake_text(mistake))
+    parts += [f"{cost}: {prose(reason)}" for cost, reason in view.deductions]
+    parts += [f"Note: {prose(note)}" for note in view.notes]
     return paragraphs(*parts)
 
 
-def _score_lines(result: Result) -> Iterator[str]:
+def _score_lines(result: Result, view: View) -> list[str]:
     hidden = [check for check in result.checks if check.hidden]
-    if hidden:  # any total would tell how those went
-        checks = counted(len(hidden), "hidden check")
-        yield f"Your total, and {checks}, are shown when grades are published."
-        for flag in result.flags:
-            if flag.id == "late":
-                yield flag.message
-    else:
-        yield f"{outline.score_words(result)}. {outline.headline(result).text}"
-        if len(result.steps) > 1:
-            for step in result.steps:
-                yield f"  {step.label}: {points(step.score)}"
-    yield from outline.provisos(result)
+    if not hidden:
+        steps = [f"  {label}: {score}" for label, score in view.steps]
+        return [f"{view.score}. {view.headline}", *steps]
+    # Any total would tell how those went.
+    checks = counted(len(hidden), "hidden check")
+    lines = [f"Your total, and {checks}, are shown when grades are published."]
+    if view.has_failed:
+        lines.insert(0, view.headline)
+    return lines + [flag.message for flag in result.flags if flag.id == "late"]
 
 
-def _test(result: Result, check: CheckResult) -> dict[str, Any]:
+def _test(view: View, check: CheckView) -> dict[str, Any]:
+    record = check.record
+    name = prose(f"{record.function}: {check.tagged_label}")
     test = {
-        "name": prose(f"{check.function}: {check.label}"),
-        "score": check.points,
-        "max_score": check.max_points,
+        "name": name,
+        "score": record.points,
+        "max_score": record.max_points,
         "status": "passed",
         "output": "",
-        "visibility": "visible",
-        "extra_data": {"id": check.id},
+        "visibility": "after_published" if record.hidden else "visible",
+        "extra_data": {"id": record.id},
     }
-    if check.bonus:  # Gradescope counts a score above the maximum as extra credit
-        test.update(name=f"{test['name']} (bonus)", max_score=0)
-    if check.status != "passed":
-        test.update(status="failed", output=_feedback(result, check))
-    if check.hidden:
-        test.update(visibility="after_published")
+    if record.bonus:  # Gradescope counts a score above the maximum as extra credit
+        test.update(max_score=0)
+    if view.has_failed and record.status == "skipped":
+        test.update(name=f"{name} (not graded)", status="failed", output=_NOT_GRADED)
+    elif check.state != "passed":
+        test.update(status="failed", output=_feedback(view, check))
     return test
 
 
-def _feedback(result: Result, check: CheckResult) -> str:
+def _feedback(view: View, check: CheckView) -> str:
     """A cause is told in full at the first check that it fails, and only named at the others."""
-    partial_credit = ""
-    if check.points:
-        partial_credit = f"Partly right: {points(check.points)} of {points(check.max_points)}."
+    record = check.record
     told_here, told_elsewhere = [], []
-    for mistake in result.mistakes:
-        if check.hidden or check.id not in mistake.checks:
+    for mistake in view.mistakes:
+        if record.hidden or record.id not in mistake.record.checks:
             continue
-        if _first_check_failed_by(mistake, result) is check:
-            told_here += [prose(mistake.title), mistake_text(result, mistake)]
+        title = prose(mistake.record.title)
+        if _first_check_failed_by(mistake, view) is check:
+            told_here += [title, mistake_text(mistake)]
         else:
-            told_elsewhere.append(f"The cause is explained above: {prose(mistake.title)}")
+            told_elsewhere.append(f"The cause is explained above: {title}")
     if told_here:
-        return paragraphs(partial_credit, *told_here)
-    evidence = evidence_text(check.evidence)
-    return paragraphs(partial_credit, prose(check.message), evidence, *told_elsewhere)
+        return paragraphs(check.share, *told_here)
+    evidence = evidence_text(record.evidence)
+    return paragraphs(check.share, prose(record.message), evidence, *told_elsewhere)
 
 
-def _first_check_failed_by(mistake: Mistake, result: Result) -> CheckResult | None:
-    for check in result.checks:
-        if check.id in mistake.checks and check.status != "passed" and not check.hidden:
+def _first_check_failed_by(mistake: MistakeView, view: View) -> CheckView | None:
+    for check in view.checks:
+        record = check.record
+        if record.id in mistake.record.checks and check.state != "passed" and not record.hidden:
             return check
     return None

@@ -3,15 +3,12 @@
 Each part that grows with what was handed in has a limit, so that the page stays under 1 MB.
 """
 
-from datetime import datetime
-
 from markupsafe import Markup
 
-from grader.reports import outline, replay_view
-from grader.reports.difference import compare
+from grader.reports import replay_view
 from grader.reports.listings import render_excerpt, render_listings
-from grader.reports.places import places_of
 from grader.reports.templating import environment
+from grader.reports.view import view_of
 from grader.result import Result
 
 _MOST_BYTES = 900_000  # short of 1 MB by more than the last line and the file headings can add
@@ -46,37 +43,20 @@ def render_report(result: Result) -> str:
 
 
 def _render(result: Result, room_for_listings: int) -> str:
-    mistakes = outline.mistakes_to_tell(result)
+    view = view_of(result)
     script = None
-    if any(mistake.replay for mistake in mistakes):
+    if any(mistake.record.replay for mistake in view.mistakes):
         script = replay_view.player_script()
     page = environment().get_template("report.html")
     return page.render(
         result=result,
-        mistakes=mistakes[:_MOST_MISTAKES],
-        more_mistakes=len(mistakes[_MOST_MISTAKES:]),
-        notes=result.notes[:_MOST_NOTES],
-        more_notes=len(result.notes[_MOST_NOTES:]),
-        listings=render_listings(result, room_for_listings),
+        view=view,
+        most_mistakes=_MOST_MISTAKES,
+        most_notes=_MOST_NOTES,
+        listings=render_listings(view.files, room_for_listings),
         script=script,
         room=_Room(_EVIDENCE_BYTES),
         replay_room=_Room(_REPLAY_BYTES),
-        outline=outline,
-        places_of=places_of,
         excerpt_of=render_excerpt,
         view_replay=replay_view.view_replay,
-        compare=compare,
-        in_words=_time_in_words,
     )
-
-
-def _time_in_words(moment: str) -> str:
-    """Such as "Fri 6 Mar 2026, 17:00 UTC-05:00"."""
-    try:
-        time = datetime.fromisoformat(moment)
-    except ValueError:
-        return moment
-    clock = f"{time:%H:%M}"
-    if time.second:
-        clock += f":{time:%S}"
-    return f"{time:%a} {time.day} {time:%b %Y}, {clock} {time:%Z}".strip()

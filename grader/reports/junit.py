@@ -2,27 +2,32 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from grader.reports import outline
-from grader.reports.places import places_of
 from grader.reports.plain_text import evidence_text, paragraphs
-from grader.reports.text import counted, points, printable, prose
-from grader.result import CheckResult, Mistake, Result
+from grader.reports.text import points, printable, prose
+from grader.reports.view import CheckView, View, view_of
+from grader.result import Result
 
 _TOTALS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
 def render_junit(result: Result) -> str:
     """The result as XML, with a failure or an error exactly when `minekit check` has one."""
-    root = Element("testsuites", name=printable(result.title))
+    view = view_of(result)
+    root = Element("testsuites", name=printable(view.title))
     suite = _add(root, "testsuite", name=result.assignment)
     _add_properties(suite, result)
     if result.status == "error":
-        _add_outcome(_add_case(suite, result, "grader", "grader"), "error", result.message)
-    for check in result.checks:
-        _add_check(suite, result, check)
-    for deduction in result.deductions:
-        message = f"{counted(deduction.points, 'point')} off. {deduction.message}"
-        _add_outcome(_add_case(suite, result, "deductions", deduction.id), "failure", message)
+        _add_outcome(_add_case(suite, result, "grader", "grader"), "error", view.message)
+    for check in view.checks:
+        record = check.record
+        group = record.function.removesuffix(".py")  # readers take what follows a dot for the class
+        case = _add_case(suite, result, group, record.id)
+        if check.state != "passed":
+            outcome = "skipped" if record.bonus else "failure"  # a missed bonus fails no build
+            _add_outcome(case, outcome, view.message or record.message, _details(view, check))
+    for deduction, (cost, reason) in zip(result.deductions, view.deductions, strict=True):
+        case = _add_case(suite, result, "deductions", deduction.id)
+        _add_outcome(case, "failure", f"{cost}. {reason}")
 
     for total, tag in _TOTALS.items():
         count = str(len(suite.findall(f".//{tag}")))
@@ -47,17 +52,6 @@ def _add_properties(suite: Element, result: Result) -> None:
         _add(properties, "property", name=name, value=value)
 
 
-def _add_check(suite: Element, result: Result, check: CheckResult) -> None:
-    group = check.function.removesuffix(".py")  # readers take what follows a dot for the class
-    case = _add_case(suite, result, group, check.id)
-    if check.status == "passed":
-        return
-    outcome = "failure"
-    if check.bonus:  # a missed bonus alone does not fail a build
-        outcome = "skipped"
-    _add_outcome(case, outcome, result.message or check.message, _details(result, check))
-
-
 def _add_case(suite: Element, result: Result, group: str, name: str) -> Element:
     case = _add(suite, "testcase", classname=f"{result.assignment}.{group}", name=name, time="0")
     if result.listings:
@@ -75,29 +69,14 @@ def _add(parent: Element, tag: str, /, **attributes: str) -> Element:
     return SubElement(parent, tag, {name: printable(text) for name, text in attributes.items()})
 
 
-def _details(result: Result, check: CheckResult) -> str:
-    parts = [check.label]
-    if check.points:
-        parts.append(f"It earned {points(check.points)} of {counted(check.max_points, 'point')}.")
-    parts += [prose(result.message or check.message), evidence_text(check.evidence)]
-    cause = outline.cause_of(result, check)
-    if cause and not outline.is_withheld(result, check):
-        parts.append(prose(f"Cause: {cause.title}{_places_text(result, cause)}"))
-        if check.status == "skipped" and cause.message != check.message:
+def _details(view: View, check: CheckView) -> str:
+    seen = view.message or check.record.message
+    parts = [check.label, check.share, prose(seen), evidence_text(check.record.evidence)]
+    if check.cause:
+        cause = check.cause.record
+        places = "; ".join(place.phrase for place in check.cause.places)
+        parts.append(prose(f"Cause: {cause.title}" + (f" ({places})" if places else "")))
+        if check.record.status == "skipped" and cause.message != seen:
             parts.append(prose(cause.message))  # a check that never ran saw nothing itself
         parts += [prose(cause.explanation), prose(cause.hint)]
     return paragraphs(*parts)
-
-
-def _places_text(result: Result, mistake: Mistake) -> str:
-    texts = []
-    for place in places_of(result, mistake):
-        text = f"line {place.line}"
-        if place.listing is not result.listings[0]:
-            text += f" of {place.listing.file}"
-        if not place.is_blamed:
-            text = f"it stopped on {text}"
-        texts.append(text)
-    if not texts:
-        return ""
-    return f" ({'; '.join(texts)})"

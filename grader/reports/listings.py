@@ -2,22 +2,37 @@
 
 import html
 import textwrap
-from collections.abc import Collection
-from functools import lru_cache
+from collections.abc import Collection, Sequence
+from functools import cache, lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 from markupsafe import Markup
+from pygments.lexers.python import PythonLexer
+from pygments.token import Comment, Keyword, Name, Number, Operator, String, _TokenType
 
-from grader.reports.highlight import highlighted_lines
-from grader.reports.places import Place, lines_of, places_of
-from grader.reports.text import around_column, counted, printable
+from grader.reports.text import around_column, counted, printable, prose
+from grader.reports.view import MarkedFile, Place, lines_of
 from grader.result import Listing, Result
 
+MOST_TO_LEX = 40_000  # characters: about 1,000 lines, which take a tenth of a second
+LONGEST_LINE = 1000
 _MOST_FILES = 30
-_MOST_TO_HIGHLIGHT = 64_000  # characters; a longer file is more useful whole than coloured
-_LONGEST_LINE = 1000
 _LONGEST_POINTED_LINE = 160
 _CONTEXT = 2  # lines shown on each side of one that matters
+COMMENT, STRING = "c", "s"
+_CLASSES = {  # one letter each, to keep listings small
+    Comment: COMMENT,
+    String: STRING,
+    Number: "d",
+    Keyword: "k",
+    Operator.Word: "k",
+    Name.Builtin: "b",
+    Name.Function: "f",
+    Name.Class: "f",
+}
+
+Token = tuple[str, str]  # its class, if it has one, and its text
 
 
 class Code(NamedTuple):
@@ -28,49 +43,31 @@ class Code(NamedTuple):
     anchor: str = ""  # of an excerpt: its line in the whole listing
 
 
-def render_listings(result: Result, room: int) -> list[Code]:
-    """Lines that a mistake points at are always there; others while there are bytes of `room`."""
-    places = []
-    for mistake in result.mistakes:
-        places += places_of(result, mistake)
+def render_listings(files: Sequence[MarkedFile], room: int) -> list[Code]:
+    """Lines that are marked are always there; others while there are bytes of `room`."""
     shown: list[Code] = []
-    for index, listing in enumerate(result.listings):
-        marks = _marks(index, [place for place in places if place.listing is listing])
-        if marks or (room > 0 and len(shown) < _MOST_FILES):
-            rows = _rows_that_fit(listing, marks, room)
+    for index, file in enumerate(files):
+        is_marked = file.blamed or file.stopped or file.comments
+        if is_marked or (room > 0 and len(shown) < _MOST_FILES):
+            rows = _rows_that_fit(index, file, room)
             room -= len(rows.encode())
-            shown.append(Code(listing.file, Markup(rows)))
+            shown.append(Code(file.listing.file, Markup(rows)))
     return shown
 
 
-def _marks(file_index: int, places: list[Place]) -> dict[int, str]:
-    """The attributes of each line that is pointed at."""
-    classes: dict[int, set[str]] = {}
-    for place in places:
-        classes.setdefault(place.line, set()).update(_classes_of(place))
-    marks = {}
-    for line, names in classes.items():
-        marks[line] = f' class="{" ".join(sorted(names))}" id="{_anchor(file_index, line)}"'
-    return marks
-
-
-def _classes_of(place: Place) -> list[str]:
-    names = []
-    if place.is_blamed:
-        names.append("blamed")
-    if place.is_stop:
-        names.append("stopped")
-    return names
-
-
-def _rows_that_fit(listing: Listing, marks: dict[int, str], room: int) -> str:
+def _rows_that_fit(index: int, file: MarkedFile, room: int) -> str:
     rows = []
     left_out = 0
-    for number, line in enumerate(_html_lines(listing), 1):
-        if room <= 0 and number not in marks:
+    for number, line in enumerate(_html_lines(file.listing), 1):
+        classes = _classes(number in file.blamed, number in file.stopped)
+        comments = file.comments.get(number, [])
+        if room <= 0 and not classes and not comments:
             left_out += 1
             continue
-        row = _row(number, line, marks.get(number, ""))
+        attributes = f' class="{classes}" id="{_anchor(index, number)}"' if classes else ""
+        row = _row(number, line, attributes)
+        for comment in comments:
+            row += f'<span class="comment">{html.escape(prose(comment))}\n</span>'
         if left_out:
             row = _size_gap(left_out) + row
             left_out = 0
@@ -81,6 +78,10 @@ def _rows_that_fit(listing: Listing, marks: dict[int, str], room: int) -> str:
     return "".join(rows)
 
 
+def _classes(is_blamed: bool, is_stop: bool) -> str:
+    return ("blamed " * is_blamed + "stopped" * is_stop).strip()
+
+
 def render_excerpt(result: Result, place: Place) -> Code:
     """One line between its neighbours, with a caret if the column is known."""
     all_lines = _html_lines(place.listing)
@@ -88,12 +89,12 @@ def render_excerpt(result: Result, place: Place) -> Code:
     for number in _around(place.line, len(all_lines)):
         if all_lines[number - 1].strip() or number == place.line:
             lines[number] = all_lines[number - 1]
-    classes = _classes_of(place)
+    classes = _classes(place.is_blamed, place.is_stop)
     if place.column:
-        classes.append("pointed")
+        classes += " pointed"
         lines[place.line] = _with_caret(place.text, place.column)
 
-    marks = {place.line: f' class="{" ".join(classes)}"'}
+    marks = {place.line: f' class="{classes}"'}
     shifted = textwrap.dedent("\n".join(lines.values()))  # a phone has no width to spare
     rows = []
     for number, line in zip(lines, shifted.split("\n"), strict=True):
@@ -133,15 +134,41 @@ def _with_caret(line: str, column: int) -> str:
 
 @lru_cache(maxsize=4)  # excerpts, replays and the listing all need the same file
 def _html_lines(listing: Listing) -> list[str]:
+    """Escaped HTML for each line. No element spans two lines."""
+    if len(listing.text) > MOST_TO_LEX:  # such a file is more useful whole than coloured
+        return html.escape(_as_listed(listing), quote=False).split("\n")[:-1]
+    parts = []
+    for name, run in groupby(tokens_of(listing), lambda token: token[0]):
+        text = html.escape("".join(text for _, text in run), quote=False)
+        if name:
+            opening = f'<span class="{name}">'
+            text = opening + text.replace("\n", "</span>\n" + opening) + "</span>"
+        parts.append(text)
+    return "".join(parts).split("\n")[:-1]
+
+
+@lru_cache(maxsize=4)  # the search for copies reads the same tokens, and lexing is slow
+def tokens_of(listing: Listing) -> list[Token]:
+    """The file as it is listed, split by Pygments, whether or not it compiles."""
+    tokens = PythonLexer().get_tokens_unprocessed(_as_listed(listing))
+    return [(_class_of(kind), text) for _, kind, text in tokens if text]
+
+
+def _as_listed(listing: Listing) -> str:
     lines = []
     for line in lines_of(listing):
-        if len(line) > _LONGEST_LINE:
-            line = line[:_LONGEST_LINE] + " …"
-        lines.append(line)
-    text = printable("\n".join(lines))
-    if len(text) > _MOST_TO_HIGHLIGHT:
-        return html.escape(text, quote=False).split("\n")
-    return highlighted_lines(text)
+        if len(line) > LONGEST_LINE:
+            line = line[:LONGEST_LINE] + " …"
+        lines.append(line + "\n")
+    return printable("".join(lines))
+
+
+@cache
+def _class_of(kind: _TokenType) -> str:
+    for family in kind.split():
+        if family in _CLASSES:
+            return _CLASSES[family]
+    return ""
 
 
 def _row(number: int, line: str, attributes: str) -> str:

@@ -10,11 +10,10 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from grader.reports import outline
 from grader.reports.listings import Code, render_lines
-from grader.reports.places import lines_of, listing_named
 from grader.reports.templating import TEMPLATES, prose_with_code
 from grader.reports.text import printable, prose
+from grader.reports.view import checks_of, is_withheld, lines_of, listing_named
 from grader.result import Conversation, Listing, Mistake, Replay, ReplayStep, Result, Variable
 
 _TABLE_STEPS = 6  # enough for one round of a short loop
@@ -58,9 +57,8 @@ def player_script() -> Script:
 def view_replay(result: Result, mistake: Mistake) -> ReplayView | None:
     """Gives None if there is no replay, or it is of a hidden check, or its code is not listed."""
     replay = mistake.replay
-    checks = outline.checks_of(result, mistake)
-    is_withheld = checks and all(outline.is_withheld(result, check) for check in checks)
-    if replay is None or is_withheld:
+    checks = checks_of(result, mistake)
+    if replay is None or (checks and all(is_withheld(result, check) for check in checks)):
         return None
 
     listings: dict[str, Listing] = {}

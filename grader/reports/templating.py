@@ -11,7 +11,7 @@ from markupsafe import Markup, escape
 
 from grader import __version__
 from grader.reports.board_view import view_board
-from grader.reports.conversation import screen_of
+from grader.reports.printouts import printouts
 from grader.reports.text import counted, points, printable, prose
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -34,10 +34,10 @@ class _OptionalCache(jinja2.FileSystemBytecodeCache):
 
 
 @cache
-def environment() -> jinja2.Environment:
+def environment(*more_templates: Path) -> jinja2.Environment:
     """Makes it on first use. Everything is escaped, and an undefined name is an error."""
     pages = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(TEMPLATES),
+        loader=jinja2.FileSystemLoader([*more_templates, TEMPLATES]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         auto_reload=False,
@@ -49,7 +49,7 @@ def environment() -> jinja2.Environment:
         pages.bytecode_cache = _OptionalCache(pattern=cache_name)
     pages.filters.update(
         view_board=view_board,
-        screen_of=screen_of,
+        printouts=printouts,
         as_instructions=_as_instructions,
         points=points,
         counted=counted,

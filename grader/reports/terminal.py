@@ -1,14 +1,14 @@
 """One screen of feedback: the score, each check, and the first thing to fix."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
-from grader.reports import outline
-from grader.reports.columns import padded, width_of
-from grader.reports.console import Console
-from grader.reports.places import places_of
-from grader.reports.terminal_evidence import evidence_lines, place_lines
-from grader.reports.text import counted, points, prose
-from grader.result import CheckResult, Result
+from grader.reports.console import Console, padded, width_of
+from grader.reports.plain_text import evidence_lines, place_lines
+from grader.reports.printouts import Room
+from grader.reports.text import counted, prose
+from grader.reports.view import CheckView, Line, MistakeView, State, View, view_of
+from grader.result import Result
 
 
 class _Sign(NamedTuple):
@@ -24,7 +24,12 @@ _SIGNS = {
     "skipped": _Sign("-", "-   ", "faint"),
     "open": _Sign("○", "todo", "faint"),
 }
+_INDENT = "    "
 _WIDE_ENOUGH = 72  # for a function's name to stand beside its checks
+# These keep the feedback to about one screen.
+_MOST_OF_MANY_CHECKS = 10
+_MOST_ROWS = 10
+_ROOM = Room(compared_lines=4, conversation_lines=9)
 _MOST_NOTES = 4
 _LONGEST_NOTE = 500
 _LONGEST_CHECK_MESSAGE = 200
@@ -32,13 +37,17 @@ _LONGEST_CHECK_MESSAGE = 200
 
 def render_screen(result: Result, console: Console, report: str = "") -> str:
     """Draws the screen. `report` is where the whole report can be read."""
-    parts = [_heading(result, console)]
+    view = view_of(result)
+    parts = [_heading(view, console)]
     if result.status == "graded":
-        parts.append(_checks(result, console))
-        parts.append(_marks(result, console))
-        parts.append(_first_mistake(result, console))
-    parts.append(_later_mistakes(result, console) + _remarks(result, console))
-    parts.append(_ending(result, console, report))
+        parts.append(_checks(view, console))
+        parts.append(_account("Marked by staff:", view.marks, console))
+        parts.append(_account("How the total was reached:", view.steps, console))
+    if view.mistakes:
+        parts.append(_mistake(view.mistakes[0], console))
+    parts.append(_later_mistakes(view, console) + _remarks(view, console))
+    if report:
+        parts.append(_ending(view, console, report))
     blocks = ["\n".join(lines) for lines in parts if lines]
     return console.finished("\n\n".join(blocks) + "\n")
 
@@ -48,127 +57,125 @@ def _sentence(console: Console, text: str, *styles: str) -> list[str]:
     return console.paint_lines(console.wrapped(text, "", ""), *styles)
 
 
-def _heading(result: Result, console: Console) -> list[str]:
-    title = result.title
-    if result.listings:
-        title += f" ({result.listings[0].file})"
-    headline = outline.headline(result)
-    lines = _sentence(console, f"{title}: {outline.score_words(result)}", "strong")
-    lines += _sentence(console, headline.text, headline.tone)
-    lines += _sentence(console, " ".join(outline.provisos(result)))
-    lines += _sentence(console, outline.reveal_warning(result), "warn")
-    if result.status == "error":
-        advice = "Check again, and if it fails again, show this to your instructor:"
-        lines += _sentence(console, advice)
-    return lines + console.wrapped(result.message)
+def _heading(view: View, console: Console) -> list[str]:
+    title = view.title
+    if view.files and view.files[0].listing.file != title:
+        title += f" ({view.files[0].listing.file})"
+    lines = _sentence(console, f"{title}: {view.score}", "strong")
+    lines += _sentence(console, view.headline, view.tone)
+    lines += _sentence(console, " ".join(view.provisos))
+    lines += _sentence(console, view.warning, "warn")
+    lines += _sentence(console, view.advice)
+    return lines + console.wrapped(view.message)
 
 
-def _checks(result: Result, console: Console) -> list[str]:
-    if result.mistakes and all(check.status == "skipped" for check in result.checks):
-        return []  # they would all say the same
-    groups = [(console.safe(name), checks) for name, checks in outline.by_function(result)]
-    column = max((width_of(name) for name, _ in groups), default=0)
+def _checks(view: View, console: Console) -> list[str]:
+    if view.is_stopped:
+        return []
+    column = max((width_of(console.safe(group.name)) for group in view.groups), default=0)
     lines = []
-    for name, checks in groups:
-        if outline.is_untouched(result):
-            worth = console.paint(outline.worth_of(checks), "faint")
-            lines.append(f"  {_sign('open', console)} {padded(name, column)}  {worth}")
-            continue
-        margin = padded(name, column)
-        if console.width < _WIDE_ENOUGH:
-            lines.append(name)
+    if view.is_untouched:
+        for group in view.groups:
+            name = padded(console.safe(group.name), column)
+            worth = console.paint(group.worth, "faint")
+            lines.append(f"  {_sign('open', console)} {name}  {worth}")
+        return lines
+
+    shown = view.checks
+    not_passed = [check for check in view.checks if check.state != "passed"]
+    if view.has_many_checks:
+        shown = not_passed[:_MOST_OF_MANY_CHECKS]
+    for group in view.groups:
+        checks = [check for check in group.checks if check in shown]
+        margin = padded(console.safe(group.name), column)
+        if checks and group.name and console.width < _WIDE_ENOUGH:
+            lines.append(margin.rstrip())
             margin = ""
         for check in checks:
-            lines += _check(result, check, margin, console)
+            lines += _check(check, margin, console)
             margin = " " * width_of(margin)
+    if view.has_many_checks and len(not_passed) > len(shown):
+        lines.append(f"The report has {len(not_passed) - len(shown)} more that did not pass.")
     return lines
 
 
-def _sign(state: str, console: Console) -> str:
+def _sign(state: State, console: Console) -> str:
     sign = _SIGNS[state]
-    if console.symbols:
-        return console.paint(sign.symbol, sign.style)
-    return console.paint(sign.word, sign.style)
+    return console.paint(sign.symbol if console.symbols else sign.word, sign.style)
 
 
-def _check(result: Result, check: CheckResult, margin: str, console: Console) -> list[str]:
-    state = outline.state_of(result, check)
-    earned = f"{points(check.points)}/{points(check.max_points)}"
-    start = f"{margin} {_sign(state, console)} {console.paint(earned, _SIGNS[state].style)} "
+def _check(check: CheckView, margin: str, console: Console) -> list[str]:
+    earned = console.paint(check.earned.replace(" ", ""), _SIGNS[check.state].style)
+    start = f"{margin} {_sign(check.state, console)} {earned} "
     indent = " " * width_of(start)
-    label = check.label.strip() or check.id
-    if check.bonus and "bonus" not in label.lower():
-        label += " (bonus)"
-    lines = console.wrapped(label, start, indent)
-    if check.status != "passed" and not outline.cause_of(result, check):
-        message = prose(check.message, _LONGEST_CHECK_MESSAGE)
+    lines = console.wrapped(check.tagged_label, start, indent)
+    if check.state != "passed" and not check.cause:
+        message = prose(check.record.message, _LONGEST_CHECK_MESSAGE)
         lines += console.paint_lines(console.wrapped(message, indent, indent), "faint")
     return lines
 
 
-def _marks(result: Result, console: Console) -> list[str]:
-    if not result.marks:
-        return []
-    lines = ["Marked by staff:"]
-    for mark in result.marks:
-        lines += console.wrapped(f"{mark.label}: {outline.mark_words(mark)}")
-    return lines
+def _account(heading: str, account: list[Line], console: Console) -> list[str]:
+    lines = []
+    for label, value in account:
+        lines += console.wrapped(f"{label}: {value}")
+    return [heading, *lines] if lines else []
 
 
-def _first_mistake(result: Result, console: Console) -> list[str]:
-    if not result.mistakes:
-        return []
-    mistake = result.mistakes[0]
-    title = console.wrapped(f"{outline.call_to_action(result)}: {mistake.title}", first="")
-    lines = console.paint_lines(title, "strong", outline.tone_of(result, mistake))
-    lines += console.wrapped(mistake.message)
-    pictures = evidence_lines(mistake.evidence, console)
-    if pictures and mistake.id != outline.NOT_WRITTEN:
-        lines += ["", *pictures]
-    lines.append("")
-    lines += console.wrapped(mistake.explanation)
-    for place in places_of(result, mistake):
-        lines += place_lines(place, result.listings[0].file, console)
-    if mistake.hint:
-        lines += console.paint_lines(console.wrapped(f"Hint: {mistake.hint}"), "calm")
-    if not lines[-1]:
-        lines.pop()
-    return lines
+def _mistake(mistake: MistakeView, console: Console) -> list[str]:
+    said = mistake.record
+    title = console.wrapped(f"{mistake.heading}: {said.title}", first="")
+    lines = console.paint_lines(title, "strong", mistake.tone)
+    lines += console.wrapped(said.message)
+
+    indented = replace(console, width=console.width - len(_INDENT))
+    room = _ROOM._replace(columns=2 * indented.width)
+    if not console.symbols:
+        room = room._replace(symbols={" ": "_"})  # the others are spelled as Python does
+    pictures = evidence_lines(mistake.evidence, indented, _MOST_ROWS, room)
+    if pictures:
+        lines += ["", *((_INDENT + line).rstrip() for line in pictures)]
+
+    advice = console.wrapped(said.explanation)
+    for place in mistake.places:
+        advice += [_INDENT + line for line in place_lines(place, indented)]
+    if said.hint:
+        advice += console.paint_lines(console.wrapped(f"Hint: {said.hint}"), "calm")
+    return [*lines, "", *advice] if advice else lines
 
 
-def _later_mistakes(result: Result, console: Console) -> list[str]:
+def _later_mistakes(view: View, console: Console) -> list[str]:
     titles = []
-    for mistake in outline.mistakes_to_tell(result)[1:]:
-        title = mistake.title
-        if mistake.function:
-            title += f" ({mistake.function})"
+    for mistake in view.mistakes[1:]:
+        title = mistake.record.title
+        if mistake.record.function and len(view.groups) > 1:
+            title += f" ({mistake.record.function})"
         titles.append(title)
     if not titles:
         return []
-    return console.wrapped(f"After that: {'; '.join(titles)}.", first="")
+    listed = "; ".join(dict.fromkeys(titles))
+    return console.wrapped(f"{view.mistakes[1].heading}: {listed}.", first="")
 
 
-def _remarks(result: Result, console: Console) -> list[str]:
+def _remarks(view: View, console: Console) -> list[str]:
     lines = []
-    for deduction in result.deductions:
-        text = f"{counted(deduction.points, 'point')} off: {deduction.message or deduction.id}"
-        lines += console.paint_lines(console.wrapped(text, first=""), "warn")
-    for note in result.notes[:_MOST_NOTES]:
+    for cost, reason in view.deductions:
+        lines += console.paint_lines(console.wrapped(f"{cost}: {reason}", first=""), "warn")
+    for note in view.notes[:_MOST_NOTES]:
         lines += console.wrapped(f"Note: {prose(note, _LONGEST_NOTE)}", first="")
-    more = len(result.notes) - _MOST_NOTES
+    more = len(view.notes) - _MOST_NOTES
     if more > 0:
         lines.append(f"The report has {counted(more, 'more note')}.")
+    if view.comment:  # a person wrote it, so none of it is cut
+        lines.append(console.safe(f"From your instructor: {view.comment}"))
     return lines
 
 
-def _ending(result: Result, console: Console, report: str) -> list[str]:
+def _ending(view: View, console: Console, report: str) -> list[str]:
     """Repeats the score, which a small window has scrolled away by now."""
-    if not report:
-        return []
     ending = f"Full report: {console.safe(report)}"
-    if result.score is not None:
-        score = console.paint(f"Score: {outline.score_words(result)}.", "strong")
-        ending = f"{score} {ending}"
-    if any(mistake.replay for mistake in result.mistakes):
+    if not view.has_failed:
+        ending = f"{console.paint(f'Score: {view.score}.', 'strong')} {ending}"
+    if any(mistake.record.replay for mistake in view.mistakes):
         return [ending, "It lets you step through your code, line by line."]
     return [ending]

@@ -66,7 +66,7 @@ def test_annotations_are_escaped_and_name_files_from_the_top_of_the_repository(
 
 def test_the_summary_keeps_the_students_text_as_text():
     page = MarkdownIt("commonmark").enable("table").render(summary(RESULT))
-    assert "<h2>Lab: 10 / 12</h2>" in page and "[7]" in page and "help,er.py, line 2:" in page
+    assert "<h2>Lab: 10 / 12</h2>" in page and "[7]" in page and "help,er.py, line 2 |" in page
     assert page.count("<td") == 12 and page.count("&lt;img src=x&gt; | [a](b)") == 4
     assert not any(tag in page for tag in ("<img", "<a ", "<b>", "\x1b"))
 
@@ -89,6 +89,20 @@ def test_our_own_fault_has_no_score_anywhere(tmp_path):
     assert [(test["score"], test["max_score"]) for test in results["tests"]] == [(0, 0)]
 
 
+@pytest.mark.parametrize("is_hidden", [False, True])
+def test_a_broken_check_leaves_the_others_their_points_on_gradescope(is_hidden):
+    checks = (
+        CheckResult("one", "f", "One", "passed", 10, 10),
+        CheckResult("two", "f", "Two", "skipped", 0, 2, hidden=is_hidden),
+    )
+    partly = replace(RESULT, status="error", message="secret", checks=checks, mistakes=())
+    results = json.loads(render_results(partly))
+    assert results["score"] == 10 and "not final" in results["output"]
+    assert ("10 / 12" in results["output"]) != is_hidden
+    assert results["tests"][1]["name"] == "f: Two (not graded)"
+    assert "secret" not in render_results(partly)
+
+
 def test_gradescope_shows_partial_credit_and_what_staff_will_give():
     share = CheckResult("share", "lab.py", "Converts", "failed", 1.5, 2, message="Not for -40.")
     results = json.loads(render_results(replace(RESULT, checks=(share,), staff_points=3)))
@@ -104,7 +118,7 @@ def test_gradescope_gets_plain_text_with_each_cause_told_once():
     assert {results[f"{part}_format"] for part in ("output", "test_output", "test_name")} == {
         "text"
     }
-    assert "line 2:\nx = '<b>'" in one["output"] and "line 2" not in two["output"]
+    assert "line 2 | x = '<b>'" in one["output"] and "line 2" not in two["output"]
     assert "[7]" in two["output"] and "explained above" in two["output"]
     assert (results["score"], extra["max_score"], extra["status"]) == (10, 0, "failed")
     assert "1 point off" in results["output"]

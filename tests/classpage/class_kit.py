@@ -1,5 +1,7 @@
 """Makes up results and writes a class's pages from them, without the time that grading takes."""
 
+from dataclasses import replace
+
 from kit import FILE, GOOD, write
 
 from grader.course.pages.page import Links, render_class_page
@@ -29,11 +31,20 @@ def result(student, code=GOOD, **fields):
 
 
 def absentee(student, **fields):
-    return result(student, status="missing", score=0.0, checks=(), listings=(), **fields)
+    usual = {"status": "missing", "score": 0.0, "checks": (), "listings": ()}
+    return result(student, **(usual | fields))
 
 
 def summaries_of(results):
-    return [summarise(each, each.student) for each in results]
+    """A section such as "A and B" is two, and everyone has a login."""
+    return [
+        replace(
+            summarise(each, each.student),
+            sections=tuple(filter(None, each.section.split(" and "))),
+            logins=(f"xq{number}z@uni.example",),
+        )
+        for number, each in enumerate(results)
+    ]
 
 
 def reader_of(results):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,8 +18,8 @@ from class_kit import (
 )
 
 from grader.course.pages.grades_csv import render_grades
+from grader.course.pages.page import PassRate, Scores, scores_of
 from grader.course.pages.reteach import what_to_reteach
-from grader.course.pages.scores import PassRate, Scores, pass_rates, scores_of
 from grader.course.pages.terminal import render_class_text
 from grader.reports.console import Console
 from grader.result import BY_HAND, Evidence, Flag, Grid, Mark, Mistake, Step
@@ -70,14 +71,38 @@ def test_percentages_are_rounded_but_never_to_all_or_none(passed, of, percent):
     assert PassRate(PASSED[0], passed, of).percent == percent
 
 
-def test_absentees_are_counted_and_distort_nothing():
+def test_absentees_are_counted_and_distort_nothing(tmp_path):
     nothing = (Flag("no-submission", "Nothing came."),)
     results = [result("a", score=16), result("b", score=20)]
     results += [absentee(f"gone{number}", flags=nothing) for number in range(5)]
     assert "7 students, median 18 / 20" in terminal(results)
     assert "Handed in nothing: gone0; gone1" in terminal(results)
-    assert {rate.percent for rate in pass_rates(summaries_of(results), reader_of(results))} == {100}
+    assert set(re.findall(r"<td>(\d+)%", page_text(tmp_path, results))) == {"100"}
     assert grades(results)["gone0"]["flags"] == "no-submission"
+
+
+@pytest.mark.parametrize("reason", ["excused", "not-yet-due"])
+def test_work_that_is_not_owed_is_no_0_and_nothing_to_look_at(tmp_path, reason):
+    results = [result("a"), absentee("away", score=None, flags=(Flag(reason, ""),))]
+    row = grades(results)["away"]
+    assert (row["status"], row["score"]) == (reason, "")
+    assert "away" not in terminal(results)
+    assert "<dt>to look at<dd>0" in page_text(tmp_path, results)
+
+
+def test_tampering_is_told_before_the_figures(tmp_path):
+    results = [result("a", flags=(Flag("tampering", "It passes a test and its decoy."),))]
+    assert "Tampering: a" in terminal(results)
+    text = page_text(tmp_path, results)
+    assert text.index("tampers with the tests") < text.index('id="scores"') < text.index("decoy")
+
+
+def test_an_installed_assignment_is_copied_before_it_gets_a_hint(tmp_path, monkeypatch):
+    monkeypatch.setattr("grader.locations.PACKAGE", LIBRARY.folder.parent)
+    text = page_text(tmp_path, [result("a", mistakes=(unnamed("abcdef"),))], code="code")
+    assert "minekit new my-library --like library" in text
+    assert str(Path("my-library/mistakes/wrong-show-stats-abcdef.py")) in text
+    assert str(LIBRARY.folder) not in text
 
 
 def test_a_blank_mark_is_not_a_0(tmp_path):

@@ -9,7 +9,6 @@ import pytest
 from class_kit import LIBRARY, absentee, reader_of, result, summaries_of
 from kit import FILE, GOOD
 
-from grader.course.copies.code_folder import code_files
 from grader.course.copies.fingerprint import details_of, fingerprint
 from grader.course.copies.flagging import flag_copies
 from grader.course.copies.pair_page import render_pair_page
@@ -223,15 +222,8 @@ def test_any_text_has_a_small_fingerprint():
 
 def test_very_long_files_that_differ_only_at_the_end_are_not_the_same():
     long = GOOD + "x = 1\n" * 20_000
-    assert fingerprint_of(long + "y = 1").code != fingerprint_of(long + "y = 2").code
-
-
-def test_the_code_folder_has_only_safe_and_distinct_names():
-    names = ["lab (2).ipynb", "../up.py", "con.py", "Tools.py", "tools.py", FILE]
-    files = code_files([Listing(name, name) for name in names], LIBRARY)
-    assert files[FILE] == "lab (2).ipynb"
-    assert len({name.lower() for name in files}) == len(names)
-    assert all(name.endswith(".py") and "/" not in name and name != "con.py" for name in files)
+    for start in (long, "x = " + "1 + " * 500):
+        assert fingerprint_of(start + "1").code != fingerprint_of(start + "2").code
 
 
 def test_pythons_own_names_are_not_shown_as_odd_ones():

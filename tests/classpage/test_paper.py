@@ -5,10 +5,10 @@ import shutil
 import subprocess
 
 import pytest
-from class_kit import LIBRARY, absentee, opened, result
+from class_kit import LIBRARY, absentee, opened, result, summaries_of
 from kit import write
 
-from grader.course.pages.paper import render_paper, render_sheet
+from grader.course.pages.paper import paper_order, render_paper, render_sheet
 from grader.result import Flag, Mark, Mistake
 
 
@@ -55,3 +55,21 @@ def test_a_blank_mark_leaves_room_to_write():
 def test_one_mistake_in_several_functions_has_its_hint_once():
     mistakes = [Mistake("absent", name, "Absent", "", hint="Check the name.") for name in "fg"]
     assert render_sheet(result("a", mistakes=tuple(mistakes))).count("Check the name.") == 1
+
+
+def test_sheets_are_in_the_order_of_section_and_name():
+    people = [("Lab 9", "adam"), ("Lab 9", "Émile"), ("Lab 9", "Zoe"), ("Lab 10", "Al"), ("", "Al")]
+    results = [result(name, name=name, section=section) for section, name in reversed(people)]
+    assert [(each.section, each.name) for each in paper_order(summaries_of(results))] == people
+
+
+def test_a_comment_on_a_line_is_printed_under_it():
+    sheet = render_sheet(result("a", "one = 1\ntwo = 2\nthree = 3\n", comment="Line 2: <b>Why?"))
+    assert 'two = 2<p class="comment">&lt;b&gt;Why?</p><li>three' in sheet
+
+
+def test_an_excused_student_is_not_shown_a_0():
+    marks = (Mark("style", "Style", None, 3),)
+    sheet = render_sheet(absentee("a", score=None, message="Excused.", marks=marks))
+    assert sheet.count("Excused.") == 1 and "No score" in sheet
+    assert "/ 20" not in sheet and "nothing" not in sheet.lower()

@@ -30,6 +30,7 @@ CLASS_SIZE = 150
 @pytest.fixture(scope="module")
 def index(tmp_path_factory):
     folder = tmp_path_factory.mktemp("class")
+    not_due = (Flag("not-yet-due", "Not due."),)
     results = [result(f"n{number}", name=name) for number, name in enumerate(NAMES)]
     results += [
         result("a #1?", score=9.5, flags=(Flag("late", "1 day"),)),
@@ -38,14 +39,16 @@ def index(tmp_path_factory):
         result("extended", own_deadline=True, comment="Ill"),
         result("oral", steps=(Step(BY_HAND, 18),), flags=(Flag("missing", "Nothing"),)),
         result("twin1", name="Sam Lee", section="<u>"),
-        result("twin2", name="Sam Lee"),
+        result("twin2", name="Sam Lee", section="B and Z"),
+        absentee("away", score=None, flags=(Flag("excused", "Excused."),)),
+        absentee("soon", score=None, flags=not_due, own_deadline=True, due="2099-03-09T23:59"),
     ]
     nothing = (Flag("no-submission", "Nothing came."), Flag("missing", "Nothing"))
     results += [absentee(f"gone{number}", flags=nothing) for number in range(9)]
     for number in range(CLASS_SIZE - len(results)):
         results.append(result(f"s{number}", score=number % 23, section="AB"[number % 2]))
     for number in range(20):
-        write(folder / f"students/s{number}/report.html", "A report")
+        write(folder / f"students/s{number}/report.html", f"Report {number}")
     return write_class_page(folder, results, [Notice("<u>", ("<s>",))])
 
 
@@ -72,7 +75,10 @@ def test_names_are_found_however_they_are_typed(page):
 def test_statuses_are_found_and_settled_ones_are_gone(page):
     assert found(page, "late") == ["a #1?"]
     assert len(found(page, "handed in nothing")) == 9
-    assert found(page, "missing") == []
+    assert found(page, "missing") == found(page, "handed in nothing")
+    assert found(page, "xq1z@uni.example") == ["n1"]
+    assert found(page, "excused", "total") == ["none"]
+    assert found(page, "not yet due", "status") == ["Not yet due Extension to 2099-03-09 23:59"]
     assert found(page, "extended", "status") == ["Graded Extension Ill"]
     assert found(page, "oral", "status") == ["Set by hand"]
     assert found(page, "sam lee", "name") == ["Sam Lee (twin1)", "Sam Lee (twin2)"]
@@ -85,9 +91,9 @@ def test_what_users_wrote_stays_text(page):
 
 def test_sorting(page):
     page.click("#roster thead .total")
-    first, *scores = column(page, "total")
-    assert first == "none"
-    assert scores == sorted(scores, key=float)
+    scores = column(page, "total")
+    assert scores[:3] == ["none"] * 3
+    assert scores[3:] == sorted(scores[3:], key=float)
     page.click("#roster thead .total")
     assert column(page, "total")[0] == "22"
     page.click("#roster thead .id")
@@ -106,13 +112,44 @@ def test_back_finds_the_roster_as_it_was_left(page, jumps_within_the_page):
     before = column(page, "id")
     assert 1 < len(before) < 20
 
-    page.click("#roster a[href='students/s11/report.html#code']")
-    page.wait_for_url("**/report.html#code")
+    page.click("#roster a[href='students/s11/report.html']")
+    page.wait_for_url("**/report.html")
     page.go_back()
     assert column(page, "id") == before
     assert page.input_value("#roster input") == "s1"
     assert page.input_value("#roster select") == "B"
     assert page.get_attribute("#roster thead .total", "aria-sort") == "descending"
+
+
+def test_someone_in_two_sections_is_under_both(page):
+    for section in "BZ":
+        page.select_option("#roster select", section)
+        assert "twin2" in column(page, "id")
+    assert column(page, "id") == ["twin2"]
+
+
+def test_a_marker_steps_through_the_code_of_those_who_are_shown(page):
+    def report():
+        return page.frame_locator("#reader iframe").locator("body").inner_text()
+
+    page.select_option("#roster select", "A")
+    page.click("#roster a[href='students/s0/report.html#code']")
+    assert report() == "Report 0"
+    assert page.is_hidden("#reader [rel=prev]")
+    page.click("#reader [rel=next]")
+    page.keyboard.press("Enter")
+    assert report() == "Report 4"
+    assert page.inner_text("#reader .muted") == "s4 · A · 3 of 60"
+    page.reload()
+    page.click("#reader [rel=prev]")
+    assert (report(), page.inner_text("#reader strong")) == ("Report 2", "s2")
+    page.go_back()
+    page.wait_for_selector("#reader", state="hidden")
+    assert len(column(page, "id")) == 60
+
+    page.click("#roster a[href='students/s0/report.html#code']")
+    page.keyboard.press("Escape")
+    page.wait_for_function("() => !location.search.includes('read=')")
 
 
 def test_the_name_stays_in_view_on_a_phone(page):
@@ -132,7 +169,7 @@ def test_printing_unfolds_lists_repeats_headings_and_names_the_filter(page, tmp_
     command = ["pdftotext", "-layout", tmp_path / "class.pdf", "-"]
     text = subprocess.check_output(command, encoding="utf-8", timeout=60)
     assert text.count("Nothing came.") == 9
-    assert f"Showing 61 of {CLASS_SIZE}, filtered by section A" in " ".join(text.split())
+    assert f"Showing 60 of {CLASS_SIZE}, filtered by section A" in " ".join(text.split())
     roster_sheets = [sheet for sheet in text.split("\f") if "Graded" in sheet]
     assert len(roster_sheets) > 1
     assert all("Score / 20" in sheet for sheet in roster_sheets)

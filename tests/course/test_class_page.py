@@ -4,6 +4,7 @@ import csv
 import html
 import json
 import re
+import shutil
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -113,3 +114,54 @@ def test_following_the_pages_advice_gives_a_group_its_hint(tmp_path):
     named = {student: row["mistakes"] for student, row in grades_in(out).items()}
     assert named == {"a": target.stem, "b": target.stem, "c": "unrecognized"}
     assert "<h3>Repeats the digit</h3>" in (out / "index.html").read_text(encoding="utf-8")
+
+
+FUNCTIONS = {"score": 1000, "rank": 7, "extra": 5}
+
+
+def test_a_groups_hint_reaches_nobody_else_and_may_need_a_helper(tmp_path):
+    spec = tmp_path / "spec"
+    settings, checks = 'file = "work.py"\n[functions]\n', ""
+    settings += "".join(f'{name} = ["n"]\n' for name in FUNCTIONS) + "[checks]\n"
+    for name, answer in FUNCTIONS.items():
+        bonus = ", bonus = true" if name == "extra" else ""
+        settings += f'{name} = {{ function = "{name}", points = 1{bonus} }}\n'
+        checks += f'def test_{name}(student):\n    """It"""\n'
+        checks += f"    assert student.{name}(3) == {answer}\n"
+    write(spec / "assignment.toml", settings)
+    write(spec / "checks.py", checks)
+
+    def program(score, rank):
+        answers = {"score": score, "rank": rank, "extra": "len(str(n)) * 77"}
+        return "".join(f"def {name}(n):\n    return {each}\n" for name, each in answers.items())
+
+    for student in ("ana", "ben"):
+        write(tmp_path / f"class/{student}/work.py", "import aid\n" + program("aid.f(n)", 55))
+        write(tmp_path / f"class/{student}/aid.py", "def f(n):\n    return int(str(n) * 3)\n")
+    write(tmp_path / "class/cy/work.py", program(1000, 55))
+    write(tmp_path / "class/dee/work.py", program(1000, 7))
+
+    def told():
+        out = graded("class", "--assignment", spec, cwd=tmp_path)
+        mistakes = [(each["student"], each["mistakes"]) for each in results_in(out)]
+        hinted = {(who, m["function"]) for who, own in mistakes for m in own if m["hint"] == "Hm?"}
+        return hinted, (out / "index.html").read_text(encoding="utf-8")
+
+    _, index = told()
+    advice = r'href="(code/[^"]+/)">[^<]*</a>\s*as <code class="path">([^<]+wrong-score[^<]+)'
+    folder, target = re.search(advice, index).groups()
+    source, target = tmp_path / "out" / folder, Path(html.unescape(target))
+    hinted = '"""Repeats\n\nHm?"""\n' + (source / "work.py").read_text("utf-8")
+
+    alone = write(target.with_suffix(".py"), hinted)
+    reached, index = told()
+    assert reached == set() and f"<li>mistakes/{alone.name}" in index
+
+    alone.unlink()
+    shutil.copytree(source, target)
+    write(target / "work.py", hinted)
+    reached, index = told()
+    assert reached == {("ana", "score"), ("ben", "score")} and "nobody got" not in index
+
+    target.rename(target.with_name("my-own-name"))  # then it teaches each fault but the bonus
+    assert {function for _, function in told()[0]} == {"score", "rank"}

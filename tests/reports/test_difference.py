@@ -2,17 +2,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.reports.difference import compare
+from grader.reports.printouts import Room, printouts
+from grader.result import Evidence
 
 
 def marked(expected, actual, **limits):
     return tuple(
         "".join(
-            f"[{piece.text}]" if piece.differs else piece.text
+            f"[{piece.text}]" if piece.kind == "differs" else piece.text
             for line in side.lines
             for piece in line
+            if piece.kind != "aside"
         )
-        for side in compare(expected, actual, **limits)
+        for side in printouts(Evidence((), expected, actual), room=Room(**limits))
     )
 
 
@@ -44,7 +46,7 @@ def test_the_weightiest_difference_is_marked(expected, actual, shown):
 )
 def test_the_place_that_differs_is_never_cut_off(lines_before, columns_before, after, change):
     start, end = "000\n" * lines_before + "0" * columns_before, "0" * (after + 1) + "\n000" * after
-    _, yours = marked(f"{start}1{end}", f"{start}1{change}{end}", most_lines=8, most_columns=40)
+    _, yours = marked(f"{start}1{end}", f"{start}1{change}{end}", compared_lines=8, columns=40)
     assert f"1[{change.replace(chr(9), '→')}]" in yours
     assert len(yours) < 120
 

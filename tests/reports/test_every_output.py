@@ -16,7 +16,6 @@ from grader.reports.console import Console
 from grader.reports.github import annotations, summary
 from grader.reports.html import render_report
 from grader.reports.junit import render_junit
-from grader.reports.plain_text import evidence_text
 from grader.reports.terminal import render_screen
 from grader.result import Evidence, Grid, Listing, Mark, Result, Variable
 
@@ -108,7 +107,7 @@ def test_a_conversation_has_its_typing_in_place():
     said = (("printed", "Age? "), ("typed", "7"), ("typed", ""), ("printed", "Hi\n"))
     result = with_mistake(evidence=Evidence(conversation=said))
     assert "Age? <kbd>7</kbd></span>" in render_report(result)
-    assert evidence_text(Evidence(conversation=said)).endswith(":\nAge? <7>\n<>\nHi")
+    assert "The run\nAge? <7>\n<>\nHi\n" in summary(result)
     assert "Age? <7> <> Hi" in screen(result)
 
 
@@ -135,7 +134,7 @@ def test_partial_credit_shows_its_points_and_costs_only_the_rest():
     assert "worth 0.5 points" in page(result) and "partly passed" in page(result)
     assert "~ 1.5/2" in screen(result)
     assert "partly passed | 1.5 / 2" in github(result)
-    assert "It earned 1.5 of 2 points." in render_junit(result)
+    assert "Partly right: 1.5 of 2." in render_junit(result)
 
 
 def test_points_that_two_mistakes_claim_are_not_promised_to_either():
@@ -145,8 +144,17 @@ def test_points_that_two_mistakes_claim_are_not_promised_to_either():
     assert "worth 4" not in text
 
 
+def test_dozens_of_passed_checks_do_not_bury_the_failed_ones():
+    checks = [check(f"t{number}", "demo.py") for number in range(40)]
+    checks += [check(f"f{number}", "demo.py", "failed") for number in range(12)]
+    result = records.result(checks)
+    assert "Label of f9 The report has 2 more that did not pass." in screen(result)
+    assert "Label of t" not in screen(result)
+    assert "Label of f11 0 / 2 points 40 checks passed" in page(result)
+
+
 def test_a_check_of_the_whole_program_says_so():
-    result = records.result([check("runs", "demo.py")])
+    result = records.result([check("runs", "demo.py"), check("content", "show")])
     assert "The whole program, demo.py" in page(result)
     assert 'classname="demo.demo"' in render_junit(result)
 

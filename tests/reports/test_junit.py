@@ -26,7 +26,7 @@ def test_each_check_is_a_case_whose_text_has_the_feedback():
     for part in (
         "An edge is wrong.",
         "0|[1] 1  9",
-        "Cause: The index wraps (line 5)",
+        "Cause: The index wraps (look at line 5)",
         "What if col is 0?",
     ):
         assert part in cases[1].find("failure").text

@@ -7,10 +7,9 @@ import records
 from hypothesis import given
 from hypothesis import strategies as st
 from kit import GOOD
-from records import FAULTY, NASTY, check, grid, with_mistake
+from records import FAULTY, check, grid, with_mistake
 
 from grader.reports import templating
-from grader.reports.highlight import highlighted_lines
 from grader.reports.html import render_report
 from grader.result import Deduction, Evidence, Grid, Listing, Step
 
@@ -20,6 +19,11 @@ KB = 1024
 def words(result):
     body = render_report(result).partition("<body>")[2]
     return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", body)).split())
+
+
+def highlighted_lines(source):
+    page = render_report(replace(records.PERFECT, listings=(Listing("a.py", source + "\n"),)))
+    return re.findall(r'<span data-line="\d+">(.*)\n', page)
 
 
 def test_the_first_fix_comes_before_the_checks_and_its_cause_is_told_once():
@@ -112,7 +116,7 @@ def test_an_ordinary_long_file_is_listed_whole():
 @given(
     st.lists(
         st.sampled_from(
-            ['"', "'", '"""', "\\", "\n", "#", "def ", "if", "<i>", "&amp;", "f", "9", NASTY]
+            ['"', "'", '"""', "\\", "\n", "#", "def ", "if", "<i>", "&amp;", "f", "9", "{", "é"]
         )
     )
 )
@@ -126,12 +130,34 @@ def test_highlighting_changes_no_character(parts):
 
 
 def test_highlighting_tells_code_from_strings_and_comments():
-    assert highlighted_lines("def go(): '#if' # 'x\n'''a\nif''' 9") == [
-        '<span class="k">def</span> <span class="f">go</span>(): '
-        """<span class="s">'#if'</span> <span class="c"># 'x</span>""",
-        """<span class="s">'''a</span>""",
-        """<span class="s">if'''</span> <span class="d">9</span>""",
+    lines = highlighted_lines("def go(): x = '#if' # 'x\n'''a\nif''' 9")
+    coloured = [re.findall(r'<span class="(\w)">([^<]+)', line) for line in lines]
+    assert coloured == [
+        [("k", "def"), ("f", "go"), ("s", "'#if'"), ("c", "# 'x")],
+        [("s", "'''a")],
+        [("s", "if'''"), ("d", "9")],
     ]
+
+
+@pytest.mark.parametrize(
+    ("comment", "beside"),
+    [
+        ("Line 2: Why <b>?", [("2", "Why &lt;b&gt;?")]),
+        ("Good.\nline 5: a\nSee me.\nLINES 1-2: b", [("1", "b"), ("5", "a")]),
+        ("Line 1: a. Line 2: b", [("1", "a."), ("2", "b")]),
+        ("aid.py, line 1: a\nother.py line 1: b", [("1", "a")]),
+        ("Line 99: a\nLine 0: b\nThe deadline 2: c\nAs on line 2: d", []),
+    ],
+)
+def test_a_comment_on_a_line_stands_beside_it_and_whole_at_the_top(comment, beside):
+    listings = (*FAULTY.listings, Listing("aid.py", "x = 1\n"))
+    page = render_report(replace(FAULTY, comment=comment, listings=listings))
+    assert re.findall(r'data-line="(\d+)".*\n</span><span class="comment">(.*)', page) == beside
+    assert html.escape(comment) in page
+
+
+def test_the_listing_says_whose_it_is():
+    assert "Your code demo.py mira" in words(FAULTY)
 
 
 def test_an_excerpt_points_at_its_column():

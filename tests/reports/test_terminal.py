@@ -8,7 +8,6 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from records import FAULTY, NASTY, grid, with_mistake
 
-from grader.reports.board_text import boards_side_by_side
 from grader.reports.console import Console
 from grader.reports.terminal import render_screen
 from grader.result import Deduction, Evidence, Grid, Listing
@@ -132,6 +131,12 @@ def test_colour_is_for_screens_whose_user_wants_it(monkeypatch, is_screen, no_co
     assert (console.colour, console.symbols) == (colour, False)
 
 
+def boards_side_by_side(grids):
+    screen = render_screen(with_mistake(evidence=Evidence(tuple(grids))), Console(84))
+    drawn = screen.partition("says 1.\n\n")[2].partition("\n    [ ] marks")[0]
+    return [line.removeprefix("    ") for line in drawn.splitlines()]
+
+
 def test_a_ragged_board_keeps_its_columns():
     lines = boards_side_by_side([Grid("Yours", (("1", "10"), ("9",), ()), ((0, 1),))])
     assert lines == ["Yours", "   0   1", "0| 1 [10]", "1| 9", "2|"]
@@ -139,9 +144,7 @@ def test_a_ragged_board_keeps_its_columns():
 
 def test_large_boards_are_all_cut_to_the_wrong_square():
     text = " ".join(["0" * 45] * 30)
-    lines = boards_side_by_side(
-        [grid("Given", text), grid("Yours", text, [(29, 44)])], width=80, most_rows=10
-    )
+    lines = boards_side_by_side([grid("Given", text), grid("Yours", text, [(29, 44)])])
     assert lines.count("(rows 20 to 29 of 30, columns 20 to 44 of 45)") == 2
     assert lines[-2].endswith("[0]")
     assert max(map(len, lines)) <= 80

@@ -6,21 +6,20 @@ Names, comments, spacing and the order of the functions make no difference. Anyt
 import builtins
 import hashlib
 import keyword
+import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.course.copies.statements import Source, Statement, read_source
 from grader.decoding import decode
 from grader.intake.submission import student_name
+from grader.reports.listings import COMMENT, LONGEST_LINE, MOST_TO_LEX, STRING, Token, tokens_of
 from grader.result import Listing
 from grader.spec.assignment import Assignment
 
-# About 1,000 lines, which take some 20 ms. Whatever comes after them must match to the letter.
-_MOST_CHARACTERS = 40_000
 # These two keep a fingerprint to a few kilobytes. A first-course program has far fewer of each.
 _MOST_PARTS = 50
 _MOST_DETAILS = 300
@@ -29,6 +28,9 @@ _KEYWORDS = frozenset(keyword.kwlist)
 _BUILT_IN = frozenset(vars(builtins))
 _IMPORTING = ("import", "from")
 _DEFINING = ("def", "class")
+_OPENING_A_BLOCK = ("if", "elif", "else", "for", "while", "try", "except", "finally", "with")
+_BRACKETS = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
+_QUOTES = re.compile("['\"]+")
 
 
 class Part(NamedTuple):
@@ -59,6 +61,78 @@ class Detail(NamedTuple):
         return zlib.crc32(_encoded(f"{self.kind} {self.text}"))
 
 
+class Statement(NamedTuple):
+    """One statement, or the heading of a block."""
+
+    depth: int  # how many blocks it is inside
+    tokens: tuple[str, ...]
+
+
+class _Source:
+    """Code without its spacing, whether or not it compiles. Docstrings count as comments."""
+
+    def __init__(self, listings: Sequence[Listing]) -> None:
+        self.statements: list[Statement] = []
+        self.comments: list[str] = []  # one for each line of comment
+        self.unread: list[str] = []  # what there was no time for, which must match to the letter
+        self._tokens: list[str] = []  # of the statement that is being read
+        self._indent = 0  # of that statement
+        self._outer_indents: list[int] = []
+        self._open_brackets = 0
+        room = MOST_TO_LEX
+        for listing in listings:
+            read = Listing(listing.file, listing.text[:room])
+            self._read(tokens_of(read))
+            self.unread.append(listing.text[room:])
+            self.unread += [line[LONGEST_LINE:] for line in read.text.splitlines()]
+            room -= len(read.text)
+
+    def _read(self, tokens: list[Token]) -> None:
+        margin = ""  # the white space since the last line break, until some code follows
+        for kind, text in _with_whole_strings(tokens):
+            if kind == COMMENT:
+                self._add_comment(text.strip("#"))
+            elif text.strip("\\ \t\n"):
+                if margin and not self._open_brackets:
+                    self._end_statement()
+                    self._indent = len(margin.rpartition("\n")[2].expandtabs())
+                margin = ""
+                self._take(text)
+            elif "\\" not in text and (margin or "\n" in text):
+                margin += text
+        self._end_statement()
+        self._indent = self._open_brackets = 0
+
+    def _take(self, token: str) -> None:
+        change = _BRACKETS.get(token, 0)
+        self._open_brackets = max(0, self._open_brackets + change)
+        if change < 0 and self._tokens[-1:] == [","]:  # formatters add one when they split a line
+            self._tokens.pop()
+        if token == ";":
+            self._end_statement()
+            return
+        self._tokens.append(token)
+        is_heading = self._tokens[0] in _OPENING_A_BLOCK + _DEFINING
+        if token == ":" and is_heading and not self._open_brackets:
+            self._end_statement()
+            self._indent += 1  # for a body on the same line
+
+    def _end_statement(self) -> None:
+        tokens, self._tokens = self._tokens, []
+        if len(tokens) == 1 and tokens[0].startswith('"'):
+            for line in tokens[0].strip('"').split("\n"):
+                self._add_comment(line)
+        elif tokens:
+            while self._outer_indents and self._outer_indents[-1] >= self._indent:
+                self._outer_indents.pop()
+            self.statements.append(Statement(len(self._outer_indents), tuple(tokens)))
+            self._outer_indents.append(self._indent)
+
+    def _add_comment(self, text: str) -> None:
+        if text.strip():
+            self.comments.append(" ".join(text.split()))
+
+
 class _Starter(NamedTuple):
     lines: frozenset[tuple[str, ...]]
     details: frozenset[Detail]
@@ -70,7 +144,7 @@ def fingerprint(listings: Sequence[Listing], assignment: Assignment) -> Fingerpr
     if not listings:
         return Fingerprint(code="", parts=(), details=(), name_line="")
     starter = _starter(assignment.starter / assignment.file)
-    source, unread = _read(listings)
+    source = _Source(listings)
     defined = _defined_names(source.statements)
 
     sizes = {}
@@ -84,7 +158,7 @@ def fingerprint(listings: Sequence[Listing], assignment: Assignment) -> Fingerpr
     if name_line == starter.name_line:
         name_line = ""
     return Fingerprint(
-        code=_digest([*sorted(sizes), unread]),
+        code=_digest([*sorted(sizes), "".join(source.unread)]),
         parts=tuple(Part(digest, sizes[digest]) for digest in largest),
         details=tuple(detail.number for detail in details[:_MOST_DETAILS]),
         name_line=name_line,
@@ -93,8 +167,7 @@ def fingerprint(listings: Sequence[Listing], assignment: Assignment) -> Fingerpr
 
 def details_of(listings: Sequence[Listing]) -> list[Detail]:
     """Returns the comments and then the names in a student's files, each once."""
-    source, _ = _read(listings)
-    return _details(source)
+    return _details(_Source(listings))
 
 
 @cache
@@ -103,15 +176,18 @@ def _starter(file: Path) -> _Starter:
         text = decode(file.read_bytes())
     except OSError:  # an assignment need not have a starter
         text = ""
-    source = read_source(text)
+    source = _Source([Listing(file.name, text)])
     lines = frozenset(statement.tokens for statement in source.statements)
     return _Starter(lines, frozenset(_details(source)), student_name(text))
 
 
-def _read(listings: Sequence[Listing]) -> tuple[Source, str]:
-    """Returns all the files as one source, and the text that there was no time to read."""
-    text = "\n".join(listing.text for listing in listings)
-    return read_source(text[:_MOST_CHARACTERS]), text[_MOST_CHARACTERS:]
+def _with_whole_strings(tokens: list[Token]) -> Iterator[Token]:
+    """Pygments gives a string in pieces. This joins them, with one kind of quote."""
+    for is_string, run in groupby(tokens, lambda token: token[0] == STRING):
+        if is_string:
+            yield STRING, _QUOTES.sub('"', '"' + "".join(text for _, text in run))
+        else:
+            yield from run
 
 
 def _parts(statements: Sequence[Statement]) -> list[list[Statement]]:
@@ -151,7 +227,7 @@ def _without_names(part: Sequence[Statement], defined: set[str]) -> list[str]:
     return tokens
 
 
-def _details(source: Source) -> list[Detail]:
+def _details(source: _Source) -> list[Detail]:
     details = [Detail("comment", comment) for comment in dict.fromkeys(source.comments)]
     defined = _defined_names(source.statements)
     given = _BUILT_IN | _names_from_modules(source.statements)

@@ -3,12 +3,10 @@
 from typing import NamedTuple
 
 from grader.course.copies.fingerprint import Detail, details_of
-from grader.course.copies.flagging import CopyGroup
-from grader.course.copies.matches import SAME_CODE, Work, one_per_author
-from grader.course.pages.code import highlighted_files
+from grader.course.copies.flagging import SAME_CODE, CopyGroup, Work, one_per_author
+from grader.course.pages.rendering import highlighted_files, template
 from grader.course.pages.summary import ResultOf, Summary
 from grader.reports.listings import Code
-from grader.reports.templating import environment
 from grader.result import Listing
 from grader.spec.assignment import Assignment
 
@@ -52,7 +50,7 @@ def render_pair_page(assignment: Assignment, group: CopyGroup, result_of: Result
         right = _side(other, result_of)
         shared = _rare_details(group, left, right) + _same_mistakes(group, left, right)
         pairs.append(Pair((left, right), _texts(left) == _texts(right), shared))
-    page = environment().get_template("pair.html")
+    page = template("pair.html")
     return page.render(
         assignment=assignment,
         is_same_code=group.flag_id == SAME_CODE,

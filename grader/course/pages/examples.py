@@ -8,7 +8,6 @@ from dataclasses import replace
 from enum import IntEnum
 from typing import NamedTuple
 
-from grader.reports.difference import Side, compare
 from grader.result import Evidence, Grid, Mistake, Result
 
 _SHORTEST_GOOD_SIDE = 2
@@ -60,16 +59,7 @@ def for_the_class(evidence: Evidence) -> Evidence:
     for grid in evidence.grids:
         if _squares(grid) > 1:
             grids.append(replace(grid, title=_third_person(grid.title)))
-    if evidence.actual_text and evidence.expected_text is None and not evidence.conversation:
-        # Output with nothing to compare it to is captioned "Yours", but a conversation is not.
-        evidence = replace(evidence, conversation=(("printed", evidence.actual_text),))
     return replace(evidence, grids=tuple(grids))
-
-
-def compare_for_the_class(expected: str, actual: str) -> list[Side]:
-    """Returns two texts side by side, as a report does, but with captions for the instructor."""
-    sides = compare(expected, actual)
-    return [side._replace(title=_third_person(side.title)) for side in sides]
 
 
 def _third_person(caption: str) -> str:

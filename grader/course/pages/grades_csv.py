@@ -46,7 +46,7 @@ def _row(summary: Summary, checks: Sequence[Check], mark_ids: Sequence[str]) -> 
     row = [
         summary.student,
         summary.name,
-        summary.status,
+        summary.standing,
         _number(summary.score),
         points(summary.max_score),
         summary.submitted or "",

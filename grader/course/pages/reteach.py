@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from grader.course.pages.code import highlighted_files
 from grader.course.pages.examples import best_example, for_the_class
-from grader.course.pages.summary import MistakeSummary, ResultOf, Summary
+from grader.course.pages.rendering import highlighted_files
+from grader.course.pages.summary import MistakeSummary, Notice, ResultOf, Summary
 from grader.reports.listings import Code
-from grader.reports.places import lines_of
+from grader.reports.view import lines_of
 from grader.result import Evidence, Mistake, Result
-from grader.spec.taught_mistakes import group_id
+from grader.spec.assignment import Assignment
+from grader.spec.taught_mistakes import group_id, is_for_a_group, wrong_programs
 
 _MOST_ILLUSTRATED = 6  # of the named, and again of the unnamed: about one lecture's worth
 
@@ -88,9 +89,23 @@ def what_to_reteach(summaries: Sequence[Summary], result_of: ResultOf) -> Reteac
         case = min(shared.cases, key=_clearest_first)
         shared.illustration = _illustration(case, result_of(case.summary.folder))
     for shared in unnamed[:_MOST_ILLUSTRATED]:
-        case = min(shared.cases, key=_least_else_wrong_first)
+        case = min(shared.cases, key=_easiest_to_save_first)
         shared.illustration = _illustration(case, result_of(case.summary.folder))
     return Reteach(named, unnamed, list(ungrouped.values()))
+
+
+def idle_hints(assignment: Assignment, summaries: Sequence[Summary]) -> list[Notice]:
+    """Names the hints that were saved for a group, if they reach nobody."""
+    given = {mistake.id for summary in summaries for mistake in summary.mistakes}
+    idle = []
+    for program in wrong_programs(assignment):
+        if is_for_a_group(program.id) and program.id not in given:
+            idle.append(f"mistakes/{program.path.name}")
+    text = (
+        "Nobody gives the answers of these, so nobody got their hint. "
+        "A program that imports a helper file must be a folder, with that file in it"
+    )
+    return [Notice(text, tuple(idle))] if idle else []
 
 
 def _commonest_first(summaries: Sequence[Summary]) -> list[SharedMistake]:
@@ -109,13 +124,13 @@ def _clearest_first(case: Case) -> tuple[int, ...]:
     return case.mistake.example_rank
 
 
-def _least_else_wrong_first(case: Case) -> tuple[int, ...]:
-    """A file in `mistakes/` names whatever it gets wrong, so it should have no other fault."""
-    return len(case.summary.mistakes), *case.mistake.example_rank
+def _easiest_to_save_first(case: Case) -> tuple[int, ...]:
+    """One file is easier to put in `mistakes/` than several, and one fault is easier to read."""
+    return case.summary.has_helpers, len(case.summary.mistakes), *case.mistake.example_rank
 
 
 def _illustration(case: Case, result: Result) -> Illustration:
-    mistake = _in_full(case.mistake, result)
+    mistake = result.mistakes[case.summary.mistakes.index(case.mistake)]
     example = best_example(result, mistake)
     files = []
     if not case.mistake.is_named:
@@ -132,11 +147,3 @@ def _first_line(result: Result, mistake: Mistake) -> int:
             if line.startswith((f"def {mistake.function}(", f"class {mistake.function}")):
                 return number
     return 1
-
-
-def _in_full(wanted: MistakeSummary, result: Result) -> Mistake:
-    matching = []
-    for mistake in result.mistakes:
-        if (mistake.id, mistake.function) == (wanted.id, wanted.function):
-            matching.append(mistake)
-    return matching[0]

@@ -1,4 +1,7 @@
-"""The little that a class's outputs need of each result, so that thousands fit in memory."""
+"""The little that a class's outputs need of each result, so that thousands fit in memory.
+
+It also says which flags need the instructor's attention, and under which heading.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -15,6 +18,24 @@ _LONGEST_REMARK = 400
 
 WORK_GONE = "work-gone"
 _ABSENT = ("no-submission", WORK_GONE)  # the flags of someone who is not in the download
+_NOT_OWED = ("excused", "not-yet-due")
+_FOR_INFORMATION = ("group", *_NOT_OWED)  # the roster shows these, but there is nothing to do
+# The most urgent come first. Any other flag follows these, under its id written as words.
+_HEADINGS = {
+    "grader-error": "Grader error",
+    "tampering": "Tampering",
+    "not-in-gradebook": "Not in the gradebook",
+    "work-gone": "Gone from the download",
+    "no-submission": "Handed in nothing",
+    "missing": "Missing",
+    "does-not-compile": "Does not compile",
+    "late": "Late",
+    "unsure-time": "Hand-in time in doubt",
+    "unidentified": "Unidentified",
+    "work-changed": "Changed after marking",
+    "same-code": "Same code",
+    "other-name": "Name line in doubt",
+}
 
 ResultOf = Callable[[str], Result]  # reads a student's whole result, given their folder
 
@@ -73,6 +94,7 @@ class Summary:
     mistakes: tuple[MistakeSummary, ...] = ()
     flags: tuple[Flag, ...] = ()
     has_code: bool = False
+    has_helpers: bool = False
     pair_links: tuple[PairLink, ...] = ()
 
     @property
@@ -81,6 +103,14 @@ class Summary:
         if self.name in ("", self.student):
             return self.student
         return f"{self.name} ({self.student})"
+
+    @property
+    def standing(self) -> str:
+        """The result's status, or for work that is not owed, the id of the flag that says why."""
+        reasons = [flag.id for flag in self.flags if flag.id in _NOT_OWED]
+        if self.status == "missing" and reasons:
+            return reasons[0]
+        return self.status
 
     @property
     def is_unmarked(self) -> bool:
@@ -127,6 +157,7 @@ def summarise(result: Result, folder: str) -> Summary:
         mistakes=_mistakes(result),
         flags=_open_flags(result),
         has_code=bool(result.listings),
+        has_helpers=len(result.listings) > 1,
     )
 
 
@@ -136,6 +167,25 @@ def marks_of(summaries: Sequence[Summary]) -> tuple[Mark, ...]:
         if summary.marks:
             return summary.marks
     return ()
+
+
+def heading_of(flag_id: str) -> str:
+    """Returns the few words under which a flag is shown."""
+    return _HEADINGS.get(flag_id, flag_id.replace("-", " ").capitalize())
+
+
+def needs_attention(flag: Flag) -> bool:
+    """Whether the instructor may have to do something about it."""
+    return flag.id not in _FOR_INFORMATION
+
+
+def by_heading(summaries: Sequence[Summary]) -> dict[str, list[tuple[Summary, Flag]]]:
+    """Returns the students who need attention and why, under each heading that has any."""
+    groups: dict[str, list[tuple[Summary, Flag]]] = {heading: [] for heading in _HEADINGS.values()}
+    for summary in summaries:
+        for flag in filter(needs_attention, summary.flags):
+            groups.setdefault(heading_of(flag.id), []).append((summary, flag))
+    return {heading: flagged for heading, flagged in groups.items() if flagged}
 
 
 def _passed_checks(result: Result) -> frozenset[str] | None:

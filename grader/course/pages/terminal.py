@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from grader.course.pages import attention
-from grader.course.pages.scores import scores_of
-from grader.course.pages.summary import Notice, Summary
+from grader.course.pages.page import scores_of
+from grader.course.pages.reteach import idle_hints
+from grader.course.pages.summary import Notice, Summary, by_heading
 from grader.reports.console import Console
 from grader.reports.text import counted, points
 from grader.spec.assignment import Assignment
@@ -29,7 +29,7 @@ def render_class_text(
 ) -> str:
     """Returns the summary: the median, who needs attention, the notices, and the files written."""
     lines = [console.paint(console.safe(_heading(assignment, summaries)), "strong")]
-    for warning in _warnings(summaries):
+    for warning in _warnings(summaries) + idle_hints(assignment, summaries):
         lines.append(_line(warning, console, "warn"))
     failure = _first_grader_error(summaries)
     if failure:
@@ -61,7 +61,7 @@ def _warnings(summaries: Sequence[Summary]) -> list[Notice]:
     warnings = []
     if any(summary.revealed for summary in summaries):
         warnings.append(Notice(_REVEALED))
-    for heading, flagged in attention.by_heading(summaries).items():
+    for heading, flagged in by_heading(summaries).items():
         labels = dict.fromkeys(summary.label for summary, _ in flagged)
         warnings.append(Notice(heading, tuple(labels)))
     unmarked = tuple(summary.label for summary in summaries if summary.is_unmarked)

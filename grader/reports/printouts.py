@@ -1,11 +1,12 @@
-"""Finds where two texts differ, and keeps the part of each that shows it."""
+"""Printed text as evidence: a run with its typing, or two texts with what differs marked."""
 
 import re
 from difflib import SequenceMatcher
 from itertools import groupby
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from grader.reports.text import spelled, window
+from grader.reports.text import counted, prose, spelled, window
+from grader.result import Conversation, Evidence
 from grader.texts import shared_start
 
 # Only the weightiest kind of difference is marked, so that a harmless line break never hides a
@@ -21,27 +22,32 @@ _TOKEN_PATTERNS = (
 _BLANK_LINES = re.compile(r"\A\s*\n")
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _MOST_TO_ALIGN = 250  # tokens; aligning takes quadratic time or worse
-_MOST_LINES = 30
-_MOST_COLUMNS = 240
 
-SYMBOLS = {" ": "·", "\t": "→", "\n": "↵"}
+SYMBOLS = {" ": "·", "\t": "→", "\n": "↵"}  # for characters that cannot be seen
 
 
 class Piece(NamedTuple):
-    """A run of characters that are all drawn alike."""
+    """A run of characters that are all drawn alike. An "aside" is our remark on what is cut."""
 
     text: str
-    differs: bool
-    invisible: bool  # the text stands for characters that cannot be seen
+    kind: Literal["", "differs", "unseen", "typed", "aside"] = ""
 
 
-class Side(NamedTuple):
+class Printout(NamedTuple):
     """The part of one text that is shown."""
 
     title: str
     lines: list[list[Piece]]
-    lines_before: int  # that are left out
-    lines_after: int
+    role: Literal["", "expected", "yours"] = ""  # in a comparison
+
+
+class Room(NamedTuple):
+    """How much of a printout a report can show, and how."""
+
+    compared_lines: int = 30
+    conversation_lines: int = 40
+    columns: int = 240
+    symbols: dict[str, str] = SYMBOLS
 
 
 class _Marked(NamedTuple):
@@ -50,25 +56,64 @@ class _Marked(NamedTuple):
     parting: int  # where the texts part, even if this one has nothing there to mark
 
 
-_CUT = Piece("...", differs=False, invisible=True)
+_A_PAGE = Room()
+_CUT = Piece("...", "unseen")
+_NOTHING = [[Piece("(nothing)", "aside")]]
 
 
-def compare(
-    expected: str,
-    actual: str,
-    most_lines: int = _MOST_LINES,
-    most_columns: int = _MOST_COLUMNS,
-    symbols: dict[str, str] = SYMBOLS,
-) -> list[Side]:
-    """Gives the expected side and then the student's. `symbols` stand for invisible characters."""
-    sides = []
-    for title, marked in zip(("Expected", "Yours"), _mark(expected, actual), strict=True):
-        lines = [range(*line.span()) for line in _LINE.finditer(marked.text)]
-        parting_line = marked.text.count("\n", 0, marked.parting)
-        shown = window(len(lines), parting_line, most_lines)
-        pieces = [_pieces(marked, lines[index], most_columns, symbols) for index in shown]
-        sides.append(Side(title, pieces, shown.start, len(lines) - shown.stop))
-    return sides
+def printouts(evidence: Evidence, yours: str = "Yours", room: Room = _A_PAGE) -> list[Printout]:
+    """All the evidence that is text. `yours` is the title of what the student's code gave."""
+    expected, actual = evidence.expected_text, evidence.actual_text
+    shown = []
+    if evidence.conversation:
+        shown.append(Printout("The run", _as_on_screen(evidence.conversation, room)))
+    if expected is not None and actual is not None:
+        wanted, given = _mark(expected, actual)
+        shown.append(Printout("Expected", _around_the_parting(wanted, room), "expected"))
+        shown.append(Printout(yours, _around_the_parting(given, room), "yours"))
+    elif expected is not None:
+        shown.append(Printout("Expected", _as_on_screen((("printed", expected),), room)))
+    elif actual is not None and not evidence.conversation:
+        shown.append(Printout(yours, _as_on_screen((("printed", actual),), room)))
+    return shown
+
+
+def _as_on_screen(conversation: Conversation, room: Room) -> list[list[Piece]]:
+    """Keeps more of a long conversation's end than of its start, since answers come last."""
+    lines: list[list[Piece]] = [[]]
+    for kind, text in conversation:
+        if kind == "typed":
+            lines[-1].append(Piece(prose(text.rstrip("\r\n"), room.columns), "typed"))
+            lines.append([])  # Enter moves the screen on to a new line
+            continue
+        for index, printed in enumerate(text.replace("\r\n", "\n").split("\n")):
+            if index > 0:
+                lines.append([])
+            if printed:
+                lines[-1].append(Piece(prose(printed, room.columns)))
+    if not lines[-1]:
+        lines.pop()
+    left_out = len(lines) - room.conversation_lines
+    if left_out > 0:
+        first = room.conversation_lines // 3
+        lines[first : first + left_out] = [_aside(f"{counted(left_out, 'line')} left out")]
+    return lines or _NOTHING
+
+
+def _around_the_parting(marked: _Marked, room: Room) -> list[list[Piece]]:
+    spans = [range(*line.span()) for line in _LINE.finditer(marked.text)]
+    parting_line = marked.text.count("\n", 0, marked.parting)
+    shown = window(len(spans), parting_line, room.compared_lines)
+    lines = [_pieces(marked, spans[index], room) for index in shown]
+    if shown.start:
+        lines.insert(0, _aside(f"{counted(shown.start, 'line')} before this"))
+    if shown.stop < len(spans):
+        lines.append(_aside(counted(len(spans) - shown.stop, "more line")))
+    return lines or _NOTHING
+
+
+def _aside(text: str) -> list[Piece]:
+    return [Piece(f"({text})", "aside")]
 
 
 class _Tokens:
@@ -122,12 +167,12 @@ def _unmatched(left: list[str], right: list[str], start: int) -> tuple[list[int]
     return sorted(only_left), sorted(only_right)
 
 
-def _pieces(marked: _Marked, line: range, most: int, symbols: dict[str, str]) -> list[Piece]:
-    """One line, cut down to `most` characters around the place where the texts part."""
+def _pieces(marked: _Marked, line: range, room: Room) -> list[Piece]:
+    """One line, cut down to the characters around the place where the texts part."""
     focus = 0
     if line.start <= marked.parting <= line.stop:
         focus = marked.parting - line.start
-    kept = window(len(line), focus, most)
+    kept = window(len(line), focus, room.columns)
 
     def look_at(position: int) -> tuple[bool, bool]:
         character = marked.text[position]
@@ -139,8 +184,11 @@ def _pieces(marked: _Marked, line: range, most: int, symbols: dict[str, str]) ->
     for (differs, invisible), positions in groupby(line[kept.start : kept.stop], look_at):
         characters = [marked.text[position] for position in positions]
         if invisible:
-            characters = [symbols.get(each, spelled(each)) for each in characters]
-        pieces.append(Piece("".join(characters), differs, invisible))
+            characters = [room.symbols.get(each, spelled(each)) for each in characters]
+        piece = Piece("".join(characters))
+        if differs or invisible:
+            piece = piece._replace(kind="differs" if differs else "unseen")
+        pieces.append(piece)
     if kept.stop < len(line):
         pieces.append(_CUT)
     return pieces

@@ -1,0 +1,498 @@
+"""A result in the words that its student reads. Every report only lays out a `View`.
+
+To add a report format, write a module beside `terminal.py` with a function that takes a `Result`,
+calls `view_of` and lays it out, and call that from the command. Texts that a student or a program
+wrote are still raw here, so pass them through `text.prose` and the format's own escaping.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from grader.reports.text import counted, points
+from grader.result import CheckResult, Evidence, Listing, Mark, Mistake, Result
+
+Tone = Literal["good", "bad", "warn", "calm"]
+State = Literal["passed", "partial", "failed", "skipped", "open"]  # "open" is work still to come
+
+_NOT_WRITTEN = "not-implemented"  # the id of the mistake that is only work still to do
+_ROUNDING = 1e-6  # sums of partial credit are not exact
+_MANY_CHECKS = 20  # past this, the passed ones are counted and not listed
+_FAILED = "The grader itself failed, so there is no score. This is not your mistake."
+_FAILED_IN_PART = (
+    "This score is not final. The grader failed on a check, which counts as 0 for now; the other "
+    "checks keep their points. This is not your mistake: please tell your instructor."
+)
+_REVEALS = "This report reveals hidden checks and their inputs. Take care whom you show it to."
+# "Line 19:", "Lines 19-21:" or "tools.py, line 3:", at the start of a line or a sentence.
+_ABOUT_A_LINE = re.compile(
+    r"(?:^ *|(?<=[.;!?]) +)(?:(?P<file>[\w/-]+\.py),? )?lines? ?(?P<line>\d{1,6})"
+    r"(?: ?(?:-|–|to) ?\d+)? ?:",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+class Place(NamedTuple):
+    """A line of the student's code that a mistake points at."""
+
+    listing: Listing
+    line: int
+    text: str
+    where: str  # "line 5", or in a helper file "tools.py, line 5"
+    column: int | None = None
+    is_blamed: bool = False  # it is the line to look at
+    is_stop: bool = False  # a crash stopped there
+
+    @property
+    def label(self) -> str:
+        """Why the line is shown, as a caption."""
+        if self.is_blamed and self.is_stop:
+            return "Look here, where it stopped"
+        if self.is_blamed:
+            return "Look here"
+        return "It stopped here"
+
+    @property
+    def phrase(self) -> str:
+        """Why the line is shown and which it is, as part of a sentence."""
+        if self.is_blamed:
+            return f"look at {self.where}"
+        return f"it stopped on {self.where}"
+
+
+class MistakeView(NamedTuple):
+    """One mistake, as it is told."""
+
+    record: Mistake
+    number: int  # from 1
+    heading: str  # such as "Fix this first" or "After that"
+    tone: Tone
+    cost: str  # what mending it would earn, such as "2 points"
+    evidence: Evidence
+    places: list[Place]  # the line to look at, then the line where it stopped if that is another
+
+    @property
+    def is_unwritten(self) -> bool:
+        """Whether it is only work still to do."""
+        return self.record.id == _NOT_WRITTEN
+
+
+class CheckView(NamedTuple):
+    """One check, as it is told."""
+
+    record: CheckResult
+    label: str
+    tagged_label: str  # with "(bonus)", for a format that has no badge
+    state: State
+    earned: str  # such as "1.5 / 2"
+    share: str  # a sentence on partial credit
+    cause: MistakeView | None  # None too if the check is hidden
+
+
+class Group(NamedTuple):
+    """The checks of one function."""
+
+    name: str  # empty if the assignment has only checks of the whole file
+    checks: list[CheckView]
+    worth: str  # the points that are still to be had
+
+
+class Line(NamedTuple):
+    """One line of the account of a total."""
+
+    label: str
+    value: str
+
+
+@dataclass
+class MarkedFile:
+    """One of the student's files, with what stands beside its lines."""
+
+    listing: Listing
+    blamed: set[int] = field(default_factory=set)
+    stopped: set[int] = field(default_factory=set)
+    comments: dict[int, list[str]] = field(default_factory=dict)  # the instructor's
+
+
+@dataclass(frozen=True)
+class View:
+    """All that a report may tell. It has no flags, which are for the instructor."""
+
+    title: str
+    who: str
+    score: str  # such as "17 / 20", or "no score"
+    tone: Tone
+    headline: str  # the one sentence under the score
+    provisos: list[str]  # what a reader must know, such as points that are still to come
+    warning: str
+    has_failed: bool  # the grader itself, and then `message` is for the instructor
+    message: str
+    comment: str
+    steps: list[Line]  # none if the total is just the checks and the bonus
+    deductions: list[Line]  # "1 point off", and why
+    times: list[Line]
+    marks: list[Line]
+    mistakes: list[MistakeView]
+    checks: list[CheckView]
+    groups: list[Group]
+    is_untouched: bool  # the work has not begun, which is no reason to show red
+    is_stopped: bool  # one cause kept every check from running, so they would all say the same
+    notes: tuple[str, ...]
+    files: list[MarkedFile]
+
+    @property
+    def advice(self) -> str:
+        """What to do with the message, when the grader has failed."""
+        if not self.has_failed:
+            return ""
+        return "Check again, and if it fails again, show this to your instructor:"
+
+    @property
+    def has_many_checks(self) -> bool:
+        """Whether a list of them all would bury those that failed."""
+        return len(self.checks) > _MANY_CHECKS
+
+
+def view_of(result: Result) -> View:
+    """Words the result."""
+    tone, headline = _headline(result)
+    mistakes = _mistakes(result)
+    checks = [_check(result, check, mistakes) for check in result.checks]
+    marks = [Line(mark.label, _mark_words(mark)) for mark in result.marks]
+    message = result.message
+    if _is_not_owed(result):  # the headline has said why, and nothing is lost
+        checks, marks, message = [], [], ""
+    deductions = []
+    for each in result.deductions:
+        deductions.append(Line(f"{counted(each.points, 'point')} off", each.message or each.id))
+    never_ran = all(check.status == "skipped" for check in result.checks)
+    return View(
+        title=result.title,
+        who=result.name or result.student,
+        score="no score" if result.score is None else _out_of(result.score, result.max_score),
+        tone=tone,
+        headline=headline,
+        provisos=_provisos(result),
+        warning=_REVEALS if result.revealed else "",
+        has_failed=result.status == "error",
+        message=message,
+        comment=result.comment,
+        steps=_steps(result),
+        deductions=deductions,
+        times=_times(result),
+        marks=marks,
+        mistakes=mistakes,
+        checks=checks,
+        groups=_groups(checks),
+        is_untouched=_is_untouched(result),
+        is_stopped=never_ran and bool(result.mistakes or result.status != "graded"),
+        notes=result.notes,
+        files=_marked_files(result, mistakes),
+    )
+
+
+# The score.
+
+
+def _headline(result: Result) -> tuple[Tone, str]:
+    """It says "Full marks" only if no points are still to be decided."""
+    if result.status == "error":
+        return "warn", _FAILED if result.score is None else _FAILED_IN_PART
+    if _is_not_owed(result):
+        return "calm", result.message
+    if result.status == "missing":
+        return "warn", "There was nothing to check."
+    if result.by_hand:
+        return "calm", "Your instructor set this score."
+    if _is_untouched(result):
+        return "calm", f"Nothing is written yet, so start with {result.mistakes[0].function}."
+
+    required = [check for check in result.checks if not check.bonus]
+    if required and all(check.status == "skipped" for check in required):
+        return "bad", "The checks could not run yet."
+    if any(check.status != "passed" for check in required):
+        return "bad", _count_of_passes(result, required)
+    not_given = sum(mark.max_points - (mark.points or 0) for mark in result.marks)
+    if result.deductions or (result.score or 0) < result.max_score - not_given - _ROUNDING:
+        return "warn", "Every required check passed, but points were taken off."
+    return "good", _praise(result)
+
+
+def _is_not_owed(result: Result) -> bool:
+    """Whether the lack of work is no 0, as when the student is excused or still has time."""
+    return result.status == "missing" and result.score is None
+
+
+def _is_untouched(result: Result) -> bool:
+    if result.score or any(check.points for check in result.checks):
+        return False
+    return {mistake.id for mistake in result.mistakes} == {_NOT_WRITTEN}
+
+
+def _count_of_passes(result: Result, required: list[CheckResult]) -> str:
+    passed = sum(check.status == "passed" for check in required)
+    text = f"{passed} of {counted(len(required), 'required check')} passed"
+    bonus = sum(check.points for check in result.checks if check.bonus)
+    if bonus:
+        text += f", and you earned a bonus of {counted(bonus, 'point')}"
+    return text + "."
+
+
+def _praise(result: Result) -> str:
+    has_every_mark = all(mark.points == mark.max_points for mark in result.marks)
+    if result.hidden_points:
+        opening = "Every required check that you can see passed"
+    elif result.staff_points or not has_every_mark:
+        opening = "Every required check passed"
+    else:
+        opening = "Full marks"
+
+    bonus = [check for check in result.checks if check.bonus]
+    still_open = sum(check.max_points - check.points for check in bonus)
+    if still_open:
+        return f"{opening}. There is still a bonus of {counted(still_open, 'point')} to try for."
+    if bonus:
+        return f"{opening}, and the bonus too. Well done!"
+    return f"{opening}. Well done!"
+
+
+def _provisos(result: Result) -> list[str]:
+    said = []
+    if result.hidden_points:
+        worth = counted(result.hidden_points, "more point")
+        said.append(f"Hidden checks, worth {worth}, are run when your work is graded.")
+    if result.staff_points:
+        worth = counted(result.staff_points, "more point")
+        said.append(f"Staff give up to {worth} when they read your code.")
+    unmarked = sum(mark.max_points for mark in result.marks if mark.points is None)
+    if unmarked and result.status == "graded" and not result.by_hand:
+        said.append(f"This score is not final: staff have {counted(unmarked, 'point')} to mark.")
+    return said
+
+
+def _steps(result: Result) -> list[Line]:
+    plain_steps = 1  # the one that adds up the checks
+    if any(check.bonus and check.points for check in result.checks):
+        plain_steps += 1
+    if len(result.steps) <= plain_steps and not result.by_hand:
+        return []
+    return [Line(step.label, points(step.score)) for step in result.steps]
+
+
+def _times(result: Result) -> list[Line]:
+    times = []
+    if result.submitted:
+        times.append(Line("Handed in", _time_in_words(result.submitted)))
+    if result.due and not _is_not_owed(result):
+        whose = " (your own deadline)" if result.own_deadline else ""
+        times.append(Line("Due", _time_in_words(result.due) + whose))
+    return times
+
+
+def _time_in_words(moment: str) -> str:
+    """Such as "Fri 6 Mar 2026, 17:00 UTC-05:00"."""
+    try:
+        time = datetime.fromisoformat(moment)
+    except ValueError:
+        return moment
+    clock = f"{time:%H:%M}"
+    if time.second:
+        clock += f":{time:%S}"
+    return f"{time:%a} {time.day} {time:%b %Y}, {clock} {time:%Z}".strip()
+
+
+def _mark_words(mark: Mark) -> str:
+    if mark.points is None:  # which is not a 0
+        return f"not marked yet (up to {points(mark.max_points)})"
+    return _out_of(mark.points, mark.max_points)
+
+
+def _out_of(earned: float, most: float) -> str:
+    return f"{points(earned)} / {points(most)}"
+
+
+# The checks.
+
+
+def _check(result: Result, check: CheckResult, mistakes: list[MistakeView]) -> CheckView:
+    label = tagged_label = check.label.strip() or check.id
+    if check.bonus and "bonus" not in label.lower():
+        tagged_label += " (bonus)"
+    state = _state(result, check)
+    share = ""
+    if state == "partial":
+        share = f"Partly right: {points(check.points)} of {points(check.max_points)}."
+    causes = [mistake for mistake in mistakes if check.id in mistake.record.checks]
+    cause = None
+    if causes and state != "passed" and not is_withheld(result, check):
+        cause = causes[0]
+    earned = _out_of(check.points, check.max_points)
+    return CheckView(check, label, tagged_label, state, earned, share, cause)
+
+
+def _state(result: Result, check: CheckResult) -> State:
+    if check.status == "passed":
+        return "passed"
+    if check.points:
+        return "partial"
+    causes = [mistake.id for mistake in result.mistakes if check.id in mistake.checks]
+    if check.bonus or causes[:1] == [_NOT_WRITTEN]:
+        return "open"
+    return check.status
+
+
+def _groups(checks: list[CheckView]) -> list[Group]:
+    by_function: dict[str, list[CheckView]] = {}
+    for check in checks:
+        by_function.setdefault(check.record.function, []).append(check)
+    groups = []
+    for name, own in by_function.items():
+        if name.endswith(".py") and len(by_function) == 1:
+            name = ""
+        groups.append(Group(name, own, _worth([check.record for check in own])))
+    return groups
+
+
+def is_withheld(result: Result, check: CheckResult) -> bool:
+    """Whether the report must not tell why the check failed."""
+    return check.hidden and not result.revealed
+
+
+def _worth(checks: Sequence[CheckResult]) -> str:
+    required = sum(check.max_points - check.points for check in checks if not check.bonus)
+    bonus = sum(check.max_points - check.points for check in checks if check.bonus)
+    parts = []
+    if required:
+        parts.append(counted(required, "point"))
+    if bonus:
+        parts.append(counted(bonus, "bonus point"))
+    return " and ".join(parts)
+
+
+# The mistakes.
+
+
+def _mistakes(result: Result) -> list[MistakeView]:
+    told = result.mistakes
+    if _is_untouched(result):  # the others would only say the same of each function
+        told = told[:1]
+    views = []
+    for number, mistake in enumerate(told, 1):
+        evidence = mistake.evidence
+        if mistake.id == _NOT_WRITTEN:  # a picture of nothing happening teaches nothing
+            evidence = Evidence(reproduce=evidence.reproduce)
+        heading = _call_to_action(result) if number == 1 else "After that"
+        tone, cost = _tone(result, mistake), _cost(result, mistake)
+        places = _places(result, mistake)
+        views.append(MistakeView(mistake, number, heading, tone, cost, evidence, places))
+    return views
+
+
+def checks_of(result: Result, mistake: Mistake) -> list[CheckResult]:
+    """The checks that the mistake claims, and that did not pass."""
+    claimed = [check for check in result.checks if check.id in mistake.checks]
+    return [check for check in claimed if check.status != "passed"]
+
+
+def _call_to_action(result: Result) -> str:
+    first = result.mistakes[0]
+    if _is_untouched(result):
+        return "Start here"
+    if first.checks and all(check.bonus for check in checks_of(result, first)):
+        return "For the bonus"
+    if first.id == _NOT_WRITTEN:
+        return "Write this next"
+    return "Fix this first"
+
+
+def _tone(result: Result, mistake: Mistake) -> Tone:
+    """Red is kept for a mistake that costs required points."""
+    states = {_state(result, check) for check in checks_of(result, mistake)}
+    if not states:
+        return "warn"
+    if states == {"open"}:
+        return "calm"
+    return "bad"
+
+
+def _cost(result: Result, mistake: Mistake) -> str:
+    """A check that another mistake fails too is told apart."""
+    claimed_by_others: set[str] = set()
+    for other in result.mistakes:
+        if other is not mistake:
+            claimed_by_others.update(other.checks)
+    checks = checks_of(result, mistake)
+    own = _worth([check for check in checks if check.id not in claimed_by_others])
+    shared = _worth([check for check in checks if check.id in claimed_by_others])
+    if own and shared:
+        return f"{own}, and {shared} together with another mistake"
+    if shared:
+        return f"{shared} together with another mistake"
+    return own
+
+
+# The student's lines.
+
+
+def _places(result: Result, mistake: Mistake) -> list[Place]:
+    blamed = _place(result, mistake.file, mistake.line)
+    stop = _place(result, mistake.stopped_file, mistake.stopped_line)
+    places = []
+    if blamed:
+        places.append(
+            blamed._replace(column=mistake.column, is_blamed=True, is_stop=stop == blamed)
+        )
+    if stop and stop != blamed:
+        places.append(stop._replace(is_stop=True))
+    return places
+
+
+def _place(result: Result, file: str | None, line: int | None) -> Place | None:
+    listing = listing_named(result, file)
+    if listing is None or line is None:
+        return None
+    lines = lines_of(listing)
+    if not 0 < line <= len(lines):
+        return None
+    where = f"line {line}"
+    if listing is not result.listings[0]:
+        where = f"{listing.file}, {where}"
+    return Place(listing, line, lines[line - 1], where)
+
+
+def _marked_files(result: Result, mistakes: list[MistakeView]) -> list[MarkedFile]:
+    files = [MarkedFile(listing) for listing in result.listings]
+    for mistake in mistakes:
+        for place in mistake.places:
+            marked = files[result.listings.index(place.listing)]
+            if place.is_blamed:
+                marked.blamed.add(place.line)
+            if place.is_stop:
+                marked.stopped.add(place.line)
+
+    _, *parts = _ABOUT_A_LINE.split(result.comment)
+    for file, line, rest in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        commented = _place(result, file, int(line))
+        text = rest.strip().partition("\n")[0]  # the next line may be another marker's comment
+        if commented and text:
+            marked = files[result.listings.index(commented.listing)]
+            marked.comments.setdefault(commented.line, []).append(text)
+    return files
+
+
+def listing_named(result: Result, file: str | None) -> Listing | None:
+    """A place that names no file is in the graded one, which comes first."""
+    for listing in result.listings:
+        if file is None or file == listing.file:
+            return listing
+    return None
+
+
+def lines_of(listing: Listing) -> list[str]:
+    """Splits as Python numbers lines: a form feed, for one, ends no line."""
+    lines = listing.text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    if not lines[-1]:
+        lines.pop()
+    return lines
