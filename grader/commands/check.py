@@ -12,8 +12,7 @@ from grader.errors import GraderError, UsageError
 from grader.grading import error_result, with_grader
 from grader.intake.files import Upload
 from grader.intake.newer_python import notes_on_newer_python
-from grader.intake.recorded import recorded_result, submission_of
-from grader.intake.submission import Submission, read_submission
+from grader.intake.submission import Submission, read_submission, recorded_result, submission_of
 from grader.reports.console import Console
 from grader.reports.files import Ledger, remove, write_atomically
 from grader.reports.html import render_report
