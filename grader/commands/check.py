@@ -1,9 +1,11 @@
 """`minekit check`: one submission, with feedback in the terminal and in three files."""
 
 import argparse
+import contextlib
 import os
 import stat
 import sys
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +16,7 @@ from grader.intake.files import Upload
 from grader.intake.newer_python import notes_on_newer_python
 from grader.intake.submission import Submission, read_submission, recorded_result, submission_of
 from grader.reports.console import Console
-from grader.reports.files import Ledger, remove, write_atomically
+from grader.reports.files import Ledger, cannot_write, remove, write_atomically
 from grader.reports.html import render_report
 from grader.reports.junit import render_junit
 from grader.reports.terminal import render_screen
@@ -23,8 +25,11 @@ from grader.spec.assignment import Assignment
 from grader.spec.assignment_file import bundled_names, load_assignment
 
 REPORT = "report.html"
-_RESULT, _JUNIT = "result.json", "junit.xml"
-_OUTPUTS = (_RESULT, REPORT, _JUNIT)
+_OUTPUTS: dict[str, Callable[[Result], str]] = {
+    "result.json": Result.to_json,
+    REPORT: render_report,
+    "junit.xml": render_junit,
+}
 _ALL_PASSED, _POINTS_LOST, _GRADER_FAILED = 0, 1, 3
 
 
@@ -43,10 +48,9 @@ def run(options: argparse.Namespace) -> int:
     if earlier:
         _keep_apart(path, out)
         result = _check(submission_of(earlier, assignment), earlier.student, assignment, out, seed)
+        _show(_against(earlier, result))
     else:
         result = _check_path(path, assignment, out, seed)
-    if earlier:
-        _show(_against(earlier, result))
     if os.environ.get("GITHUB_ACTIONS"):
         from grader.reports.github import publish
 
@@ -72,18 +76,8 @@ def _check(
     """Grades it, writes its reports into `out`, and shows the feedback."""
     Ledger(out, "check").claim(_OUTPUTS)
     for name in _OUTPUTS:  # however this run ends, an earlier report must not pass for its own
-        remove(out / name)
-    result = _graded(submission, student, assignment, out, seed)
-    _write(out / _RESULT, result.to_json())
-    _write(out / REPORT, render_report(result))
-    _write(out / _JUNIT, render_junit(result))
-    _show(render_screen(result, Console.of(sys.stdout), str(out / REPORT)))
-    return result
-
-
-def _graded(
-    submission: Submission, student: str, assignment: Assignment, out: Path, seed: int
-) -> Result:
+        with _saying_why_not(out / name):
+            remove(out / name)
     try:
         result = with_grader(
             assignment, seed, [out], lambda grader: grader.grade(submission, student)
@@ -91,14 +85,21 @@ def _graded(
     except GraderError as error:
         result = error_result(assignment, seed, student, str(error))
     warnings = notes_on_newer_python(result.listings, assignment.python)
-    return replace(result, notes=warnings + result.notes)
+    result = replace(result, notes=warnings + result.notes)
+
+    for name, render in _OUTPUTS.items():
+        with _saying_why_not(out / name):
+            write_atomically(out / name, render(result))
+    _show(render_screen(result, Console.of(sys.stdout), str(out / REPORT)))
+    return result
 
 
-def _write(path: Path, text: str) -> None:
+@contextlib.contextmanager
+def _saying_why_not(path: Path) -> Iterator[None]:
     try:
-        write_atomically(path, text)
+        yield
     except OSError as error:
-        raise UsageError(f"Cannot write {path}: {error.strerror}.") from None
+        raise cannot_write(path, error) from None
 
 
 def _assignment(name: str | None, earlier: Result | None) -> Assignment:

@@ -5,9 +5,16 @@ The terminal passes its own console. GitHub, Gradescope, JUnit and paper use `_T
 
 from collections.abc import Sequence
 
-from grader.reports.board_view import MOST_SQUARES_A_SIDE, BoardView, view_board
 from grader.reports.console import Console, side_by_side, width_of
-from grader.reports.printouts import Piece, Printout, Room, printouts
+from grader.reports.evidence import (
+    MOST_SQUARES_A_SIDE,
+    BoardView,
+    Piece,
+    Printout,
+    Room,
+    printouts,
+    view_board,
+)
 from grader.reports.text import around_column, prose
 from grader.reports.view import MistakeView, Place
 from grader.result import Evidence, Grid

@@ -10,8 +10,7 @@ from jinja2.bccache import Bucket
 from markupsafe import Markup, escape
 
 from grader import __version__
-from grader.reports.board_view import view_board
-from grader.reports.printouts import printouts
+from grader.reports.evidence import printouts, view_board
 from grader.reports.text import counted, points, printable, prose
 
 TEMPLATES = Path(__file__).parent / "templates"

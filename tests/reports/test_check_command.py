@@ -3,6 +3,7 @@ import json
 import os
 import shutil
 import sys
+from collections import Counter
 
 import pytest
 from kit import FILE, GOOD, ROOT, minekit, replacing, write
@@ -136,10 +137,33 @@ def test_the_graders_own_fault_is_no_score(tmp_path, capsys, broken_grader):
     assert (result["status"], result["score"]) == ("error", None)
 
 
-def test_a_full_disk_is_named(monkeypatch, capsys, broken_grader):
-    def fail(*_):
-        raise OSError(errno.ENOSPC, "No space left on device")
+def test_a_full_disk_is_named(monkeypatch, capsys):
+    replace = os.replace
 
-    monkeypatch.setattr("grader.commands.check.write_atomically", fail)
-    assert main(["check"]) == 2
+    def fill_up(source, target):
+        if os.fspath(target).endswith("result.json"):
+            raise OSError(errno.ENOSPC, "No space left on device")
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", fill_up)
+    assert main(["check", str(ROOT / "solution" / "library")]) == 2
     assert "result.json: No space left on device." in capsys.readouterr().err
+
+
+def test_a_file_that_is_held_for_a_moment_is_waited_for(tmp_path, monkeypatch):
+    tries = Counter()
+
+    def held(change):
+        def on_the_third_try(*paths, **options):
+            if os.fspath(paths[-1]).endswith("report.html"):
+                tries[change] += 1
+                if tries[change] < 3:
+                    raise PermissionError(errno.EACCES, "It is being used by another process")
+            change(*paths, **options)
+
+        return on_the_third_try
+
+    monkeypatch.setattr(os, "replace", held(os.replace))
+    monkeypatch.setattr(os, "unlink", held(os.unlink))
+    assert main(["check", str(ROOT / "solution" / "library")]) == 0
+    assert list(tries.values()) == [3, 3] and (tmp_path / "feedback/report.html").is_file()

@@ -17,7 +17,7 @@ from grader.result import Flag
 SAME_CODE = "same-code"
 OTHER_NAME = "other-name"
 
-# About 15 lines. In a real class, textbook sorts of up to 93 tokens coincided (docs/class-page.md).
+# About 15 lines. In a real class, textbook sorts of nearly that length coincided.
 _FEWEST_TOKENS = 100
 _ALWAYS_FEW = 3  # students; so many can share their work in a class of any size
 _MOST_NAMED = 3  # in a flag; the page names them all
