@@ -58,7 +58,7 @@ def test_the_packages_are_pure_python_for_every_system_and_have_their_licences(h
     folder = handouts["library"] / ".minekit/site-packages"
     tops = {path.name.removesuffix(".py") for path in folder.iterdir()}
     assert {"colorama", "exceptiongroup", "typing_extensions", "tomli", "landlockpy"} <= tops
-    assert not {"markdown_it", "tomli_w", "tzdata", "hypothesis"} & tops
+    assert not {"yaml", "openpyxl", "markdown_it", "tomli_w", "tzdata", "hypothesis"} & tops
     assert not {path.suffix for path in folder.rglob("*")} & {".so", ".pyd", ".pyc", ".pth"}
     records = list(folder.glob("*.dist-info"))
     assert len(records) > 10

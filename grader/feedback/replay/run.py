@@ -88,7 +88,8 @@ class Decision(NamedTuple):
             is_plain = operand == value or (operand, value) == (code, str(self.is_true))
             if _can_be_quoted(operand) and _can_be_quoted(value) and not is_plain:
                 facts.append(f"`{operand}` {verb} `{value}`")
-        because = " and ".join(facts[-_MOST_OPERANDS_TOLD:])
+        facts = facts[-_MOST_OPERANDS_TOLD:]  # the last are those that settled it
+        because = " and ".join(filter(None, [", ".join(facts[:-1]), *facts[-1:]]))
         if because and self.condition.operands == (code,):
             return f"{because}, which counts as {self.is_true}."
         subject = f"`{code}`" if _can_be_quoted(code) else "the condition"
