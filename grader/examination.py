@@ -84,7 +84,9 @@ def _explain(
     taught = {function: known[digest] for function, digest in digests.items() if digest in known}
     # A group's hint is for faults with no name, so it never replaces one of the kit's.
     overruling = {name: each for name, each in taught.items() if not is_for_a_group(each.id)}
-    found, flags = diagnose(assignment, code, loaded, failed, suite.recheck, overruling)
+    found, flags = diagnose(
+        assignment, code, loaded, failed, suite.recheck, overruling, suite.key.outcomes
+    )
     mistakes = []
     for mistake in found:
         if mistake.id == UNRECOGNIZED and mistake.function in taught:

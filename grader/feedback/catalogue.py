@@ -4,6 +4,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.feedback.own_mistakes import KnowsOwnMistakes
 from grader.spec.settings import read_settings
 
 _WORDING = Path(__file__).with_name("wording")
@@ -16,7 +17,7 @@ class Entry(NamedTuple):
     explanation: str
     hint: str
     priority: int = 0  # which name is kept when one slip shows as several mistakes
-    clue: str = ""  # the sentence that points at the code, with {line} and {code} to fill in
+    clue: str = ""  # a plain fact about the code, with {line} and {code} to fill in
     told_as: str = ""  # the id in results, where this is other words for an older mistake
 
 
@@ -34,9 +35,11 @@ def catalogue(own: Path | None = None) -> Catalogue:
     return entries
 
 
-def clue(mistake: str, line: int, code: str) -> str:
-    """The sentence that says what is wrong with this code on this line."""
-    return catalogue()[mistake].clue.format(line=line, code=code)
+def catalogue_for(task: object) -> Catalogue:
+    """The entries that hold for the failures of one task."""
+    if isinstance(task, KnowsOwnMistakes):
+        return catalogue(task.catalogue_file)
+    return catalogue()
 
 
 def _read(file: Path) -> Catalogue:

@@ -1,29 +1,49 @@
-"""Finds the causes of one function's failures. The most certain explanation is tried first."""
+"""The one pipeline from a function's failures to their causes.
+
+For each failing check, the first explainer that sees something gives a name. Then one search looks
+for an edit. If one mends everything, there is one card, on its line. Otherwise a line is given only
+for an event that was seen there, or for an edit that mends that one mistake.
+"""
 
 import contextlib
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from grader.checks.failure import Failure
+from grader.checks.student import StudentFunction
 from grader.checks.task import CallTask, Survey
-from grader.feedback import crashes, general
-from grader.feedback.budget import OutOfBudget
-from grader.feedback.catalogue import catalogue
+from grader.feedback import crashes, runaways, watchers
+from grader.feedback.catalogue import catalogue, catalogue_for
+from grader.feedback.copies import OutOfBudget
 from grader.feedback.edits.edit import Rank
-from grader.feedback.experiments import Experiments
-from grader.feedback.failures import crash_alike, empty_arguments, is_runaway, manner_of
-from grader.feedback.finding import UNRECOGNIZED, Finding
-from grader.feedback.kept_state import kept_state
+from grader.feedback.experiments import Experiments, WatchedRun
+from grader.feedback.finding import (
+    UNRECOGNIZED,
+    Finding,
+    crash_alike,
+    empty_arguments,
+    is_runaway,
+    manner_of,
+    place_of_fault,
+)
+from grader.feedback.luck import Support
 from grader.feedback.own_mistakes import KnowsOwnMistakes
-from grader.feedback.repairs import Scope
+from grader.feedback.search import Repair
+
+Explainer = Callable[[WatchedRun], Finding | list[Finding] | None]
 
 _MOST_CAUSES = 3  # for one function; more would bury the first
 _MOST_MANNERS = 3  # of failing one check, that are tried in search of a name
+_MOST_EXAMPLES = 4  # on which a slip is tried
 _PASSES_PER_FAILURE = 3  # in code that is mostly right
 
-# With these, an assignment's own models would be misled.
-_SLIPS_BEFORE_OWN = ("compare-instead-of-assign", "global-for-parameter")
+# A line that changes nothing, or works on other data, would mislead every later explainer.
+_IDLE_LINES = ("compare-instead-of-assign", "global-for-parameter")
+_MAY_ONLY_DODGE_A_CRASH = ("wrong-operator", "wrong-number")  # `i - 1` for `i + 1` never overruns
+# The words for these exceptions question the line that stopped, and mislead where that is right.
+_ABOUT_ONE_LINE = ("AttributeError", "TypeError")
 
 
 def causes(experiments: Experiments[Any], unexplained: dict[str, Failure]) -> list[Finding]:
@@ -32,66 +52,95 @@ def causes(experiments: Experiments[Any], unexplained: dict[str, Failure]) -> li
     Each has its smallest failing case, its line if that is known, and its checks. It may also
     claim other tasks' checks, where it is seen to be their cause too.
     """
-    own = tuple(check for check in unexplained if check in experiments.failed)
-    if isinstance(experiments.task, KnowsOwnMistakes):
-        return [_claiming(finding, own) for finding in _own_causes(experiments)]
-    with contextlib.suppress(OutOfBudget):
-        state = not experiments.is_costly and kept_state(experiments)
-        if state:
-            return [_claiming(located(experiments, state), own)]
     findings: list[Finding] = []
     left = dict(unexplained)
-    for check in own:
-        if check not in left:
-            continue
+    while own := [check for check in left if check in experiments.failed]:
+        found = [Finding(UNRECOGNIZED, left[own[0]], checks=(own[0],))]
         if len(findings) < _MOST_CAUSES:
-            finding = _cause_of_check(experiments, check)
-        else:
-            finding = Finding(UNRECOGNIZED, left[check], checks=())
-        claimed = _claims(finding, check, left)
-        findings.append(replace(finding, checks=claimed))
-        for explained in claimed:
-            del left[explained]
+            explainers = _LATER_EXPLAINERS if findings else EXPLAINERS
+            found = _causes_of_check(experiments, own[0], explainers)
+        found = [replace(finding, checks=_claims(finding, left)) for finding in found]
+        findings += found
+        for finding in found:
+            left = {check: left[check] for check in left if check not in (finding.checks or ())}
     return findings
 
 
-def _claiming(finding: Finding, checks: tuple[str, ...]) -> Finding:
-    """Spells out a claim to all checks."""
-    if finding.checks is None:
-        return replace(finding, checks=checks)
-    return finding
-
-
-def _claims(finding: Finding, explained: str, left: dict[str, Failure]) -> tuple[str, ...]:
-    """The check that was explained, those that its repair mends, and those that crash alike."""
+def _claims(finding: Finding, left: dict[str, Failure]) -> tuple[str, ...]:
+    """The checks that the finding accounts for, and those that crash alike."""
     claimed = []
     for check, failure in left.items():
-        is_mended = finding.checks is None or check in finding.checks
-        if check == explained or is_mended or crash_alike(failure, finding.failure):
+        is_own = finding.checks is None or check in finding.checks
+        if is_own or crash_alike(failure, finding.failure):
             claimed.append(check)
     return tuple(claimed)
 
 
-def _cause_of_check(experiments: Experiments[Any], check: str) -> Finding:
+def _own_mistakes(run: WatchedRun) -> list[Finding]:
+    """What a task that knows its kind of function makes of all the failures."""
+    task = run.experiments.task
+    if not isinstance(task, KnowsOwnMistakes) or run.experiments.is_costly:
+        return []
     findings = []
+    for finding in task.explain(run.experiments):
+        keeps_name = finding.id != UNRECOGNIZED
+        suspects = finding.suspects + ((finding.guess,) if finding.guess else ())
+        findings.append(replace(finding, keeps_name=keeps_name, suspects=suspects))
+    return findings
+
+
+def _idle_line(run: WatchedRun) -> Finding | None:
+    """It claims the checks whose failures it has a bearing on."""
+    experiments = run.experiments
+    slip = not experiments.is_costly and experiments.search.slip(run.failure, _IDLE_LINES)
+    if not slip:
+        return None
+    checks = []
+    for check, failure in experiments.failed.items():
+        if experiments.search.bears_on(slip.edit, failure):
+            checks.append(check)
+    return _named_after(slip._replace(mended_checks=tuple(checks)), run)
+
+
+# In the order in which they are asked. The first two look at all of a function's failures at once.
+_ABOUT_ALL_CHECKS = (watchers.kept_state, _own_mistakes)
+EXPLAINERS: tuple[Explainer, ...] = (
+    watchers.kept_state,
+    crashes.certain_cause,
+    _idle_line,
+    _own_mistakes,
+    runaways.runaway,
+    watchers.watched_cause,
+    crashes.likely_cause,
+)
+_LATER_EXPLAINERS = tuple(each for each in EXPLAINERS if each not in _ABOUT_ALL_CHECKS)
+
+
+def _causes_of_check(
+    experiments: Experiments[Any], check: str, explainers: tuple[Explainer, ...]
+) -> list[Finding]:
+    """Tries each way in which the check fails, until one has a name."""
+    tried: list[list[Finding]] = []
     ways = []
     try:
         ways = _ways_of_failing(experiments, experiments.failed[check])
         for failure in ways:
-            findings.append(_cause_of(experiments, failure))
-            if findings[-1].id != UNRECOGNIZED:
+            tried.append(_causes_of_failure(experiments, check, failure, explainers))
+            if tried[-1][0].id != UNRECOGNIZED or tried[-1][0].place:
                 break
     except OutOfBudget:
-        findings.append(_without_experiments(experiments, experiments.failed[check]))
-    last = findings[-1]
-    if last.id == UNRECOGNIZED:
-        return findings[0]
+        run = WatchedRun(experiments, experiments.failed[check])
+        cause = crashes.certain_cause(run) or crashes.likely_cause(run)
+        tried.append([replace(cause or Finding(UNRECOGNIZED, run.failure), checks=(check,))])
+    last = tried[-1][0]
+    if last.id == UNRECOGNIZED and not last.place:
+        return tried[0]
     is_only_for_empty = last.failure and empty_arguments(last.failure) and last.checks is not None
-    if len(findings) == 1 or not is_only_for_empty or empty_arguments(ways[0]):
-        return last
+    if len(tried) == 1 or not is_only_for_empty or empty_arguments(ways[0]):
+        return tried[-1]
     if _is_mostly_right(experiments.survey):
-        return last.also_seen("It also fails in another way, on inputs that are not empty.")
-    return findings[0]  # the empty input is the least of its troubles
+        return [last.also_seen("It also fails in another way, on inputs that are not empty.")]
+    return tried[0]  # the empty input is the least of its troubles
 
 
 def _is_mostly_right(survey: Survey) -> bool:
@@ -114,108 +163,210 @@ def _ways_of_failing(experiments: Experiments[Any], first: Failure) -> list[Fail
     ways = [examples[manner] for manner, _ in counts.most_common(_MOST_MANNERS)]
     if isinstance(experiments.task, CallTask):  # its failure is on the smallest case of all
         ways = list(examples.values())[:_MOST_MANNERS]
-    return sorted(ways, key=_is_on_empty_input)
+    return sorted(ways, key=lambda failure: bool(empty_arguments(failure)))
 
 
-def _is_on_empty_input(failure: Failure) -> bool:
-    return bool(empty_arguments(failure))
-
-
-def _cause_of(experiments: Experiments[Any], failure: Failure) -> Finding:
-    loses_worker = is_runaway(failure) or (failure.fault and failure.fault.kind == "died")
-    if experiments.is_costly and not loses_worker:
-        return _without_experiments(experiments, failure)
-    if not experiments.is_costly:
-        failure = experiments.shrunk(failure)
-    certain = crashes.certain_cause(failure, experiments.source)
-    if certain and certain.place:
-        return replace(certain, checks=())
-    if certain:
-        return replace(located(experiments, certain), checks=())
-    return general.explain(experiments, failure)
-
-
-def _without_experiments(experiments: Experiments[Any], failure: Failure) -> Finding:
-    finding = crashes.certain_cause(failure, experiments.source)
-    if finding is None and failure.fault and failure.fault.kind == "exception":
-        finding = crashes.likely_cause(failure, experiments.source)
-    return replace(finding or Finding(UNRECOGNIZED, failure), checks=())
-
-
-def _own_causes(experiments: Experiments[Any]) -> list[Finding]:
-    """The causes for a task that knows its own mistakes. The core explains what that leaves."""
-    crashed = [failure for failure in experiments.failures if failure.fault]
-    for failure in crashed:
-        certain = crashes.certain_cause(failure, experiments.source)
-        if certain:
-            return [located(experiments, certain)]
-    findings: list[Finding] = []
-    with contextlib.suppress(OutOfBudget):
-        if not experiments.is_costly:
-            findings = _own_findings(experiments)
-    if not findings:
-        findings = [Finding(UNRECOGNIZED, (crashed or experiments.failures)[0])]
-    return [_explained_further(experiments, finding) for finding in findings]
-
-
-def _own_findings(experiments: Experiments[Any]) -> list[Finding]:
-    first = experiments.failures[0]
-    slip = experiments.repairs.slip(first, Scope(), _SLIPS_BEFORE_OWN)
-    if slip:
-        return [replace(general.finding_of(slip, first), checks=None)]
-    state = kept_state(experiments)
-    if state:
-        return [state]
-    return _one_if_one_edit_mends_all(experiments, experiments.task.explain(experiments))
-
-
-def _one_if_one_edit_mends_all(
-    experiments: Experiments[Any], findings: list[Finding]
+def _causes_of_failure(
+    experiments: Experiments[Any], check: str, failure: Failure, explainers: tuple[Explainer, ...]
 ) -> list[Finding]:
-    """Then they are symptoms of one slip, and the one with the highest priority is kept."""
+    """The names from the first explainer that has any, and then what an edit proves of them."""
+    run = WatchedRun(experiments, _smallest(experiments, failure))
+    findings = _names(run, check, explainers)
+    if experiments.is_costly or findings[0].is_settled:
+        return findings
     forgiven = [finding for finding in findings if finding.id in experiments.task.forgiven]
     symptoms = [finding for finding in findings if finding not in forgiven]
-    if len(symptoms) < 2 or not experiments.lines_that_fix(experiments.failures[0]):
-        return findings
-    wording = catalogue(experiments.task.catalogue_file)
-    kept = max(symptoms, key=lambda finding: wording[finding.id].priority)
-    claimed: list[str] = []
-    for symptom in symptoms:
-        claimed += symptom.checks or experiments.failed
-    return [replace(kept, checks=tuple(claimed)), *forgiven]
+    if symptoms:
+        wording = catalogue_for(experiments.task)
+        cause = max(symptoms, key=lambda finding: wording[finding.id].priority)
+        cause, run = _on_smallest(cause, run)
+        repairs = experiments.search.whole(run.failure, run.scope(_depth_for(cause)))
+        suspects = [place for finding in symptoms for place in finding.suspects]
+        card = _one_card(cause, sorted(repairs, key=lambda each: each.place not in suspects), run)
+        if card:
+            return [card, *(_one_of_several(finding, run) for finding in forgiven)]
+    return [_one_of_several(finding, run) for finding in findings]
 
 
-def _explained_further(experiments: Experiments[Any], finding: Finding) -> Finding:
-    if finding.id != UNRECOGNIZED or finding.place:
-        return located(experiments, finding)
-    failure = _smallest_failure(experiments, finding)
-    try:
-        cause = general.explain(experiments, failure, finding.suspects)
-    except OutOfBudget:
-        cause = _without_experiments(experiments, failure)
-    seen = f"{finding.seen} {cause.seen}"
-    return replace(cause, seen=seen, checks=finding.checks, guess=cause.guess or finding.guess)
+def _names(run: WatchedRun, check: str, explainers: tuple[Explainer, ...]) -> list[Finding]:
+    """An explainer that sees a pattern and has no name for it hands that on to the next."""
+    nameless = Finding(UNRECOGNIZED, run.failure, checks=(check,))
+    for explainer in explainers:
+        found = explainer(run)
+        if not found:
+            continue
+        if isinstance(found, Finding) and explainer not in _ABOUT_ALL_CHECKS:
+            checks = (*(nameless.checks or run.experiments.failed), *(found.checks or ()))
+            return [replace(found, checks=checks).also_seen(nameless.seen)]
+        findings = found if isinstance(found, list) else [found]
+        if findings[0].id != UNRECOGNIZED or len(findings) > 1:
+            return findings
+        nameless = findings[0]
+    return [nameless]
+
+
+def _smallest(experiments: Experiments[Any], failure: Failure) -> Failure:
+    with contextlib.suppress(OutOfBudget):
+        if not experiments.is_costly:
+            return experiments.shrunk(failure)
+    return failure
+
+
+def _on_smallest(finding: Finding, run: WatchedRun) -> tuple[Finding, WatchedRun]:
+    """The finding with the smallest case that shows it, and the run of that case."""
+    failure = finding.failure or run.experiments.failures[0]
+    if failure is run.failure:
+        return replace(finding, failure=failure), run
+    if not finding.is_smallest:
+        failure = _smallest(run.experiments, failure)
+    return replace(finding, failure=failure, is_smallest=True), WatchedRun(run.experiments, failure)
+
+
+def _depth_for(cause: Finding) -> Rank:
+    """The more that was seen already, the more telling an edit must be to overrule it."""
+    if cause.place is None:
+        return Rank.POSSIBLE if cause.keeps_name else Rank.ADDITION
+    fault = cause.failure and cause.failure.fault
+    if fault and (cause.keeps_name or cause.place == place_of_fault(fault)):
+        return Rank.POSSIBLE  # a line may stop on values that another line made
+    return Rank.TELLING
 
 
 def located(experiments: Experiments[Any], finding: Finding) -> Finding:
-    """Gives a named finding its smallest failing case, and its line if an edit shows one."""
-    failure = _smallest_failure(experiments, finding)
-    finding = replace(finding, failure=failure)
+    """Gives the instructor's name its smallest failing case, and its line if an edit shows one."""
+    finding, run = _on_smallest(finding, WatchedRun(experiments, experiments.failures[0]))
     with contextlib.suppress(OutOfBudget):
         if finding.place is None and not experiments.is_costly:
-            scope = experiments.scope_of(failure)
-            if finding.guess:  # which only a fairly telling edit overrules
-                scope = scope._replace(deepest=Rank.LIKELY)
-            repairs = experiments.repairs.whole(failure, scope)
-            repair = general.chosen(repairs, finding.suspects, experiments)
-            if repair:
+            for repair in experiments.mending(run.failure, Rank.POSSIBLE)[:1]:
                 return replace(finding, place=repair.place)
     return finding
 
 
-def _smallest_failure(experiments: Experiments[Any], finding: Finding) -> Failure:
-    failure = finding.failure or experiments.failures[0]
+def _one_card(cause: Finding, repairs: list[Repair], run: WatchedRun) -> Finding | None:
+    """The card for code that one edit mends, if the evidence bears out the first of those edits.
+
+    Where other edits do as well, or the cases are few, the edit gives a line and no name.
+    """
+    if not repairs:
+        return None
+    best, *others = repairs
+    is_firm = best.support == Support.FIRM
+    if not is_firm and best.edit.rank > Rank.LIKELY:
+        return None
+    rivals = []
+    if best.edit.rank > Rank.HABIT:
+        rivals = [other for other in others if other.support == best.support]
+    has_other_name = any(rival.edit.mistake != best.edit.mistake for rival in rivals)
+    is_nameless = has_other_name or not (is_firm or best.edit.rank <= Rank.TELLING)
+    if run.experiments.trusts_task and best.edit.mistake in catalogue():
+        is_nameless = best.edit.rank > Rank.HABIT  # the task has its own names for small slips
+    card = _with_repair(cause, best, run, is_nameless)
+    proof = "is enough to pass the checks."
+    for rival in rivals[:1]:
+        if rival.place.file == best.place.file:
+            proof += f" So is one on line {rival.place.line}, if this line is as you meant it."
+    return replace(card, proof=proof, checks=None)
+
+
+def _named_after(repair: Repair, run: WatchedRun) -> Finding:
+    """The mistake that an edit undoes."""
+    edit = repair.edit
+    clue = catalogue_for(run.experiments.task)[edit.mistake].clue
+    seen = clue.format(line=repair.place.line, code=run.source.quoted(edit.subject))
+    return Finding(edit.mistake, run.failure, seen, repair.place, checks=repair.mended_checks)
+
+
+def _with_repair(
+    cause: Finding, repair: Repair, run: WatchedRun, is_nameless: bool = False
+) -> Finding:
+    """The cause on the edit's line. It takes the edit's name, unless its own says more."""
+    card = replace(cause, place=repair.place)
+    if not cause.keeps_name and cause.place not in (None, repair.place):
+        card = replace(card, seen="")  # that was about the other line
+    if not is_nameless and _edit_says_more(cause, repair):
+        card = _named_after(repair, run)
+    elif repair.edit.rank <= Rank.HABIT and repair.edit.mistake != cause.id:
+        card = card.also_seen(_named_after(repair, run).seen)
+    card = replace(card, code=run.source.quoted(repair.edit.subject))
     with contextlib.suppress(OutOfBudget):
-        if not finding.is_smallest and not experiments.is_costly:
-            return experiments.shrunk(failure)
-    return failure
+        return replace(card, turn=run.turn_that_differs(repair))
+    return card
+
+
+def _edit_says_more(cause: Finding, repair: Repair) -> bool:
+    """A crash keeps its name, which explains Python's message, unless the edit is a known habit."""
+    fault = cause.failure and cause.failure.fault
+    if cause.keeps_name:
+        return False
+    if not fault or cause.id == UNRECOGNIZED or repair.edit.rank <= Rank.HABIT:
+        return True
+    if repair.edit.mistake in _MAY_ONLY_DODGE_A_CRASH:
+        return False
+    return repair.place != place_of_fault(fault) and fault.type in _ABOUT_ONE_LINE
+
+
+def _one_of_several(cause: Finding, run: WatchedRun) -> Finding:
+    """For code that no one edit mends. What was found still holds if the budget runs out."""
+    cause, run = _on_smallest(cause, run)
+    if cause.place and cause.id != "missing-return":  # which is often another slip's symptom
+        return cause
+    with contextlib.suppress(OutOfBudget):
+        if cause.keeps_name:
+            return _mended_alone(cause, run)
+        return _lesser_cause(cause, run)
+    return cause
+
+
+def _mended_alone(cause: Finding, run: WatchedRun) -> Finding:
+    """Finds the one line on which an edit rids the code of this mistake, and spoils nothing."""
+    experiments = run.experiments
+
+    def passes_its_checks(function: StudentFunction) -> bool:
+        if experiments.task.first_failure(function, [run.failure.case]):
+            return False
+        others = experiments.failed.keys() - set(cause.checks or experiments.failed)
+        return experiments.copies.checks_failed_by(function).keys() <= others
+
+    scope = run.scope(Rank.POSSIBLE)
+    if not cause.is_mended:
+        if not cause.suspects:
+            return cause
+        scope = scope._replace(among=cause.suspects)
+    repairs = experiments.search.passing(run.failure, scope, cause.is_mended or passes_its_checks)
+    suspected = [repair for repair in repairs if repair.place in cause.suspects]
+    if suspected or len(repairs) == 1:
+        return replace(cause, place=(suspected or repairs)[0].place)
+    return cause
+
+
+def _lesser_cause(cause: Finding, run: WatchedRun) -> Finding:
+    """A habit or a plain slip is told before a smaller fault that spoils only some cases."""
+    search, survey = run.experiments.search, run.experiments.survey
+    partial = None
+    if survey.failures:
+        partial = search.partial(run.failure, run.scope(Rank.LIKELY), survey)
+    is_habit = partial is not None and partial.edit.rank <= Rank.HABIT
+    if not is_habit and run.failure.fault is None:
+        for failure in _failures_like(run.failure, run.experiments):
+            slip = search.slip(failure)
+            if slip:
+                found = _named_after(slip, WatchedRun(run.experiments, failure))
+                return replace(found, checks=cause.checks)
+    if partial is None:
+        return cause if cause.id != UNRECOGNIZED else watchers.described(cause, run)
+    card = _with_repair(cause, partial, run)
+    proof = "mends this example"
+    if partial.support == Support.FIRM:
+        proof += ", but something else is wrong too"
+    checks = (*(cause.checks or ()), *(partial.mended_checks or ()))
+    return replace(card, proof=f"{proof}.", checks=checks)
+
+
+def _failures_like(shown: Failure, experiments: Experiments[Any]) -> list[Failure]:
+    """This failure, and then a few like it. The smallest may be too small for a slip to matter."""
+    failures = [shown]
+    for other in experiments.survey.failures:
+        is_alike = manner_of(other) == manner_of(shown) and other.case != shown.case
+        if is_alike and experiments.task.share_a_check(other.case, shown.case):
+            failures.append(other)
+    return failures[:_MOST_EXAMPLES]

@@ -1,5 +1,6 @@
-"""Turns failed checks into mistakes, one for each cause."""
+"""Turns failed checks into mistakes. Each cause is told once, and the costliest comes first."""
 
+import ast
 import contextlib
 import re
 from collections.abc import Mapping
@@ -8,22 +9,22 @@ from typing import Any, NamedTuple
 
 from grader.checks.failure import Failure
 from grader.checks.student import StudentCode
-from grader.feedback.budget import OutOfBudget
-from grader.feedback.catalogue import Catalogue, catalogue
+from grader.feedback.catalogue import catalogue_for
 from grader.feedback.causes import causes, located
-from grader.feedback.crash_values import in_plain_words
+from grader.feedback.copies import Copies, OutOfBudget, Recheck
+from grader.feedback.crashes import in_plain_words
+from grader.feedback.evidence import values_behind
 from grader.feedback.experiments import Experiments
-from grader.feedback.finding import UNRECOGNIZED, Finding
-from grader.feedback.ordering import told_once_in_order
-from grader.feedback.own_mistakes import KnowsOwnMistakes
-from grader.feedback.replay.record import replay_of
-from grader.feedback.source import Source
+from grader.feedback.finding import UNRECOGNIZED, Finding, Place
+from grader.feedback.luck import Solution
+from grader.feedback.replay.record import record
+from grader.feedback.source import Definition, Source, definition_of, is_stub, spans
+from grader.feedback.syntax import syntax_mistake
 from grader.feedback.taught import Taught, instructors_findings, is_broken_rule
-from grader.feedback.unusable import unusable
-from grader.feedback.variants import Recheck, Variants
 from grader.result import Flag, Mistake
+from grader.sandbox.program import Program
 from grader.sandbox.runner import Loaded
-from grader.spec.assignment import Assignment, Check
+from grader.spec.assignment import WHOLE_PROGRAM, Assignment, Check
 
 _UNWRITTEN = ("missing-function", "not-implemented")  # then a broken rule goes without saying
 
@@ -42,6 +43,7 @@ def diagnose(
     failed: list[Failed],
     recheck: Recheck,
     taught: Mapping[str, Taught] | None = None,
+    solution: Solution | None = None,
 ) -> tuple[tuple[Mistake, ...], tuple[Flag, ...]]:
     """The scores are settled by now. A fault in here costs only detail, and is flagged."""
     instructors: list[Mistake] = []
@@ -49,24 +51,26 @@ def diagnose(
     flags: list[Flag] = []
     for wanted in dict.fromkeys(check.function for check, _ in failed):
         broken_rules, wrong = _failures_of(wanted, failed)
-        variants = Variants(code, wanted, recheck)
+        copies = Copies(code, wanted, recheck)
         try:
-            findings = _findings(assignment, wrong, variants, loaded, (taught or {}).get(wanted))
+            known = (taught or {}).get(wanted)
+            findings = _findings(assignment, wrong, copies, loaded, known, solution)
         except Exception as error:
             findings = [Finding(UNRECOGNIZED, next(iter(wrong.values())))]
             message = f"The feedback on {wanted} is less detailed than usual: {error!r}"
             flags.append(Flag("diagnosis-failed", message))
-        variants.release()
+        copies.release()
         for finding in findings:
             checks = _claimed(finding, wrong)
             if checks and finding.wording:
                 instructors.append(finding.worded({}, wanted, checks))
             elif checks:
-                ours.append(finding.worded(_catalogue_of(finding), wanted, checks))
+                wording = catalogue_for(finding.failure and finding.failure.task)
+                ours.append(finding.worded(wording, wanted, checks))
         if not any(finding.id in _UNWRITTEN for finding in findings):
             for rule in instructors_findings(broken_rules, None):
                 instructors.append(rule.worded({}, wanted, _claimed(rule, broken_rules)))
-    mistakes = told_once_in_order(instructors, ours, assignment, code, loaded)
+    mistakes = _told_once_in_order(instructors, ours, assignment, code, loaded)
     return tuple(mistakes), tuple(flags)
 
 
@@ -90,33 +94,28 @@ def _claimed(finding: Finding, failed: dict[str, Failure]) -> tuple[str, ...]:
     return tuple(check for check in failed if check in finding.checks)
 
 
-def _catalogue_of(finding: Finding) -> Catalogue:
-    if finding.failure and isinstance(finding.failure.task, KnowsOwnMistakes):
-        return catalogue(finding.failure.task.catalogue_file)
-    return catalogue()
-
-
 def _findings(
     assignment: Assignment,
     failed: dict[str, Failure],
-    variants: Variants,
+    copies: Copies,
     loaded: Loaded,
     taught: Taught | None,
+    solution: Solution | None,
 ) -> list[Finding]:
     """The instructor's names first. Then each task explains those of its checks that are left."""
     if not failed:
         return []
-    code = variants.code
-    parameters = assignment.functions.get(variants.wanted, ())
-    obstacle = unusable(code.names[variants.wanted], parameters, code.program, loaded)
+    code = copies.code
+    parameters = assignment.functions.get(copies.wanted, ())
+    obstacle = _unusable(code.names[copies.wanted], parameters, code.program, loaded)
     if obstacle:
         return [obstacle]
     findings = []
     left = dict(failed)
     for finding in instructors_findings(failed, taught):
         if finding.failure and finding.failure.task:
-            experiments = _experiments(finding.failure.task, failed, variants)
-            finding = _completed(located(experiments, finding), experiments, variants, loaded)
+            experiments = Experiments(finding.failure.task, failed, copies, solution)
+            finding = _completed(located(experiments, finding), experiments, copies, loaded)
         findings.append(finding)
         left = _unclaimed(left, finding)
     while left:
@@ -125,17 +124,12 @@ def _findings(
         if first.task is None:
             findings.append(Finding(UNRECOGNIZED, first, checks=tuple(checks)))
         else:
-            experiments = _experiments(first.task, failed, variants)
+            experiments = Experiments(first.task, failed, copies, solution)
             for finding in causes(experiments, left):
-                findings.append(_completed(finding, experiments, variants, loaded))
+                findings.append(_completed(finding, experiments, copies, loaded))
                 left = _unclaimed(left, finding)
         left = {check: failure for check, failure in left.items() if check not in checks}
     return findings
-
-
-def _experiments(task: Any, failed: dict[str, Failure], variants: Variants) -> Experiments[Any]:
-    is_only_task = all(failure.task is task for failure in failed.values())
-    return Experiments(task, failed, variants, is_only_task and isinstance(task, KnowsOwnMistakes))
 
 
 def _unclaimed(failed: dict[str, Failure], finding: Finding) -> dict[str, Failure]:
@@ -144,23 +138,28 @@ def _unclaimed(failed: dict[str, Failure], finding: Finding) -> dict[str, Failur
 
 
 def _completed(
-    finding: Finding, experiments: Experiments[Any], variants: Variants, loaded: Loaded
+    finding: Finding, experiments: Experiments[Any], copies: Copies, loaded: Loaded
 ) -> Finding:
-    """Adds the values at a crash, and the replay."""
-    failure = finding.failure
-    assert failure
+    """Adds the values that were seen, and the replay."""
+    failure = finding.failure or experiments.failures[0]
     details = ""
     if failure.fault and finding.id != "missing-self":  # there, a like name would mislead
         details = in_plain_words(failure.fault, experiments.source)
     if finding.id == "undefined-name":
         details += _failed_definition(experiments.source, loaded)
     seen = _joined(details, finding.seen.strip())
-    finding = replace(finding, seen=seen, place=finding.place or finding.guess)
+    finding = replace(finding, failure=failure, seen=seen, place=finding.place or finding.guess)
+    recorded = None
+    copies.renew_budget()
     with contextlib.suppress(OutOfBudget):
         if not experiments.is_costly:
-            variants.renew_budget()
-            return replace(finding, replay=replay_of(failure, variants.code.program, variants.of))
-    return finding
+            recorded = record(failure, copies.code.program, copies.of)
+    if recorded is None:
+        return finding
+    is_described = experiments.trusts_task and not finding.proof  # in the task's own terms
+    if not recorded.note and not is_described:
+        finding = finding.also_seen(values_behind(finding, recorded.run, experiments.source))
+    return replace(finding, replay=recorded.replay())
 
 
 def _joined(first: str, second: str) -> str:
@@ -179,3 +178,155 @@ def _failed_definition(source: Source, loaded: Loaded) -> str:
             meant = f"Line {line} of {file} may have been meant to set it"
             return f" {meant}, but that line {fault.summary}."
     return ""
+
+
+def _unusable(
+    name: str, parameters: tuple[str, ...], program: Program, loaded: Loaded
+) -> Finding | None:
+    """Why no experiment on this function, class or script could tell anything, if that is so."""
+    if name == WHOLE_PROGRAM:
+        if is_stub(program, name):
+            return Finding("not-implemented", seen=f"{program.main_module.file} does nothing yet.")
+        return None
+    source = Source(program, name)
+    wanted = f"{name}({', '.join(parameters)})"
+    if name not in loaded.functions:
+        return _missing(name, wanted, source, loaded)
+    if is_stub(program, name):
+        return Finding("not-implemented", seen=f"{name} does nothing yet.", place=source.heading)
+    if source.function is None:
+        return None
+    own = source.parameters
+    least, most = loaded.functions[name] or (0, len(parameters))
+    most += len(source.function.args.kwonlyargs)
+    is_reordered = own != list(parameters) and sorted(own) == sorted(parameters)
+    if is_reordered or not least <= len(parameters) <= most:
+        seen = f"The handout has {wanted}, and yours is {name}({', '.join(own)})."
+        return Finding("wrong-parameters", seen=seen, place=source.heading)
+    return None
+
+
+def _missing(name: str, wanted: str, source: Source, loaded: Loaded) -> Finding:
+    for file, line, fault in loaded.failed_statements:
+        if Place(file, line) == source.heading:
+            seen = f"The definition of {name} {fault.summary}."
+            if fault.type == "NameError":
+                return Finding("undefined-name", seen=seen, place=source.heading)
+            return Finding("missing-function", seen=seen, place=source.heading)
+    module = source.program.main_module
+    for statement in module.statements:
+        for node in ast.walk(statement):
+            if isinstance(node, Definition) and node.name == name and node.col_offset:
+                seen = f"{name} is defined inside something else, where other code cannot reach it."
+                return Finding("missing-function", seen=seen, place=Place(module.file, node.lineno))
+    return Finding("missing-function", seen=f"{module.file} has no function {wanted}.")
+
+
+def _told_once_in_order(
+    instructors: list[Mistake],
+    ours: list[Mistake],
+    assignment: Assignment,
+    code: StudentCode,
+    loaded: Loaded,
+) -> list[Mistake]:
+    """Merges the mistakes that have one cause, and sorts them.
+
+    Required work comes before the bonus. Within each come the instructor's names, then broken work
+    with the costliest first, then unwritten work.
+    """
+    ours = _merged(_with_broken_module(ours, code.program, loaded), code)
+    required = {check.id: check.points for check in assignment.checks if not check.bonus}
+    broken = {mistake.function for mistake in instructors + ours}
+    ranked: list[tuple[tuple[float, ...], int, Mistake]] = []
+    for mistake in instructors + ours:
+        helper = _broken_helper(mistake, broken, code)
+        is_unwritten = mistake.id == "not-implemented"
+        cost = sum(required.get(check, 0) for check in mistake.checks)
+        if is_unwritten:
+            cost = 0  # these keep the handout's order, in which they are meant to be written
+        rank = (
+            required.keys().isdisjoint(mistake.checks),
+            mistake not in instructors,
+            bool(helper),
+            is_unwritten,
+            -cost,
+            mistake.id == UNRECOGNIZED,
+        )
+        if helper:
+            advice = f"It uses {helper}, which fails checks of its own, so mend that first."
+            mistake = replace(mistake, message=f"{mistake.message} {advice}")
+        ranked.append((rank, len(ranked), mistake))
+    return [mistake for _, _, mistake in sorted(ranked)]
+
+
+def _broken_helper(mistake: Mistake, broken: set[str | None], code: StudentCode) -> str:
+    """A failing graded function that may be what is really behind a mistake with no line."""
+    if mistake.line or mistake.function not in code.names or len(broken) < 2:
+        return ""
+    assert mistake.function
+    used = Source(code.program, code.names[mistake.function]).defined_functions
+    for wanted, name in code.names.items():
+        if wanted != mistake.function and wanted in broken and name in used:
+            return name
+    return ""
+
+
+def _with_broken_module(mistakes: list[Mistake], program: Program, loaded: Loaded) -> list[Mistake]:
+    """A helper module that does not compile is the one cause of the names that it lacks."""
+    caused: list[str] = []
+    others = []
+    for mistake in mistakes:
+        if mistake.id in ("undefined-name", "missing-function", "import-fails"):
+            caused += mistake.checks
+        else:
+            others.append(mistake)
+    for module in program.modules.values():
+        faults = [statement.fault for statement in loaded.failed_statements]
+        was_needed = any(fault.text.startswith(module.file) for fault in faults)
+        if module.error and was_needed and caused:
+            return [syntax_mistake(module, tuple(caused)), *others]
+    return mistakes
+
+
+def _merged(mistakes: list[Mistake], code: StudentCode) -> list[Mistake]:
+    groups: dict[object, list[Mistake]] = {}
+    for number, mistake in enumerate(mistakes):
+        groups.setdefault(_cause_key(mistake) or number, []).append(mistake)
+    return [_as_one(group, code) for group in groups.values()]
+
+
+def _cause_key(mistake: Mistake) -> object:
+    """What mistakes with one cause have in common, or None if nothing shows that."""
+    if mistake.line:
+        return mistake.id, mistake.file, mistake.line
+    if mistake.stopped_line:
+        return mistake.id, mistake.stopped_file, mistake.stopped_line
+    if mistake.id == UNRECOGNIZED:
+        return mistake.id, mistake.function
+    return None
+
+
+def _as_one(group: list[Mistake], code: StudentCode) -> Mistake:
+    """Where the line is in a graded function that others call, its own example is the one shown."""
+    kept = group[0]
+    checks: list[str] = []
+    for mistake in group:
+        checks += mistake.checks
+        if _is_in_own_function(mistake, code) and not _is_in_own_function(kept, code):
+            kept = mistake
+    message = kept.message
+    for caller in dict.fromkeys(mistake.function for mistake in group):
+        if caller and caller != kept.function:
+            message += f" The same line makes {_spoken(caller, code)} fail too."
+    return replace(kept, checks=tuple(dict.fromkeys(checks)), message=message)
+
+
+def _is_in_own_function(mistake: Mistake, code: StudentCode) -> bool:
+    part = definition_of(code.program, code.names.get(mistake.function or "", ""))
+    return part is not None and spans(part.tree, mistake.line or mistake.stopped_line or 0)
+
+
+def _spoken(wanted: str, code: StudentCode) -> str:
+    if wanted == WHOLE_PROGRAM:
+        return "the program as a whole"
+    return code.names[wanted]

@@ -2,19 +2,21 @@
 
 import ast
 import copy
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from grader.checks.failure import Failure
 from grader.checks.student import StudentFunction
 from grader.checks.task import CallTask, Survey, Task
-from grader.feedback.edits.indexes import note_indexes
-from grader.feedback.failures import is_runaway, manner_of
-from grader.feedback.finding import Place
-from grader.feedback.repairs import RepairSearch, Scope
-from grader.feedback.source import Source
-from grader.feedback.variants import Variants
+from grader.feedback.copies import Copies
+from grader.feedback.edits.edit import Edit, Rank
+from grader.feedback.edits.observed import guards, is_computed, note_indexes, rewordings
+from grader.feedback.finding import Place, is_runaway, manner_of
+from grader.feedback.luck import MoreInputs, Solution
+from grader.feedback.own_mistakes import KnowsOwnMistakes
+from grader.feedback.search import Repair, Scope, Search
+from grader.feedback.source import Node, Source, spans
 from grader.sandbox.replies import RUNAWAY, Event, Outcome
 
 TaskType = TypeVar("TaskType", bound=Task[Any], covariant=True)
@@ -26,35 +28,45 @@ _MOST_SHRINK_TRIES = 150  # the largest boards of the checks need about half as 
 class Experiments(Generic[TaskType]):
     """The means to try one failing function again, on the cases of one task.
 
-    `failed` holds the function's failures by the id of their visible check. `trusts_task` says that
-    the task's cases stand for all of those checks, and for no others.
+    `failed` holds the function's failures by the id of their visible check.
     """
 
     def __init__(
-        self, task: TaskType, failed: dict[str, Failure], variants: Variants, trusts_task: bool
+        self, task: TaskType, failed: dict[str, Failure], copies: Copies, solution: Solution | None
     ) -> None:
-        code = variants.code
-        original = code.functions[variants.wanted]
+        code = copies.code
+        original = code.functions[copies.wanted]
         self.task = task
-        self.trusts_task = trusts_task
         self.failed = {check: each for check, each in failed.items() if each.task is task}
         self.failures = list(self.failed.values())
+        # Then the task's cases stand for all of the failed checks, and for no others.
+        self.trusts_task = isinstance(task, KnowsOwnMistakes) and self.failed == failed
         self.name = original.name
         self.source = Source(code.program, original.name)
-        self.function = variants.of(code.program, count_steps=original.runaway is not None)
-        self.repairs = RepairSearch(task, self.source, variants, failed, trusts_task)
-        self._variants = variants
+        self.function = copies.of(code.program, count_steps=original.runaway is not None)
+        self.copies = copies
+        counted = copies.of(copies.lean_program)
+        more_inputs = MoreInputs(task, counted, copies.wanted, solution)
+        self.search = Search(task, self.source, copies, more_inputs, failed, self.trusts_task)
+
+    def mending(self, failure: Failure, deepest: Rank = Rank.ADDITION) -> list[Repair]:
+        """The edits that mend this case and all others, the most credible first."""
+        return self.search.whole(failure, WatchedRun(self, failure).scope(deepest))
+
+    def with_edit(self, edit: Edit) -> StudentFunction | None:
+        """A copy of the function after one edit, if that compiles."""
+        return self.search.edited(edit)
 
     def checks_failed_by(self, function: StudentFunction) -> dict[str, Failure]:
         """Runs this function's visible checks again, on an edited copy of it."""
-        return self._variants.checks_failed_by(function)
+        return self.copies.checks_failed_by(function)
 
     def edited(self, change: Callable[[ast.stmt], None]) -> StudentFunction | None:
         """The function after `change` has altered a copy of each of its parts, if that compiles."""
         return self._edited(lambda tree, file: change(tree))
 
     def _edited(self, change: Callable[[ast.stmt, str], None]) -> StudentFunction | None:
-        program = self._variants.lean_program
+        program = self.copies.lean_program
         for part in self.source.parts:
             try:
                 tree = copy.deepcopy(part.tree)
@@ -63,7 +75,7 @@ class Experiments(Generic[TaskType]):
             except (SyntaxError, ValueError, TypeError, RecursionError):
                 return None
             program = program.with_code(part.module, {part.position: code})
-        return self._variants.of(program)
+        return self.copies.of(program)
 
     @cached_property
     def is_costly(self) -> bool:
@@ -72,7 +84,7 @@ class Experiments(Generic[TaskType]):
             if failure.fault and (is_runaway(failure) or failure.fault.kind == "died"):
                 if failure.fault.kind not in ("cpu", "memory"):
                     return True
-                runner = self._variants.code.runner
+                runner = self.copies.code.runner
                 lost = runner.workers_lost
                 self.task.attempt(self.function, failure.case)
                 return runner.workers_lost > lost
@@ -102,11 +114,8 @@ class Experiments(Generic[TaskType]):
             return self.task.attempt(self.function, case, watch="aloud")
         return self.task.attempt(self.function, case, watch="quietly")
 
-    def watch_every_call(self, case: Case) -> list[Outcome]:
+    def watched_calls(self, function: StudentFunction, case: Case) -> list[Outcome]:
         """As `watch`, for a case that may make several calls. The one that matters comes last."""
-        return self._watched_calls(self.function, case)
-
-    def _watched_calls(self, function: StudentFunction, case: Case) -> list[Outcome]:
         function.code.begin_case()
         outcome = self.task.attempt(function, case, watch="quietly")
         others = [made.outcome for made in function.code.calls if made.outcome is not outcome]
@@ -135,7 +144,7 @@ class Experiments(Generic[TaskType]):
         if function is None:
             return []
         events = []
-        for outcome in self._watched_calls(function, case):
+        for outcome in self.watched_calls(function, case):
             events += [event for event in outcome.events if event.kind.startswith("negative-")]
         return events
 
@@ -158,22 +167,110 @@ class Experiments(Generic[TaskType]):
                 candidates = self.task.simpler(smaller.case)
         return failure
 
-    def scope_of(self, failure: Failure) -> Scope:
-        """The usual edits, to those statements that run on the failing case."""
-        if is_runaway(failure):
-            return Scope()
-        return Scope(lines_run=lines_of(self.watch_every_call(failure.case)))
-
     def lines_that_fix(self, failure: Failure, among: Collection[Place] = ()) -> list[Place]:
         """The lines on which an edit, of the most telling kind that works, mends every case."""
-        repairs = self.repairs.whole(
-            failure, self.scope_of(failure)._replace(among=frozenset(among))
-        )
-        return [repair.place for repair in repairs]
+        places = [repair.place for repair in self.mending(failure, Rank.POSSIBLE)]
+        return [place for place in places if not among or place in among]
 
     def lines_where(self, test: Callable[[StudentFunction], bool]) -> list[Place]:
         """As `lines_that_fix`, for code with several mistakes: `test` judges each edited copy."""
-        return self.repairs.lines_where(self.failures[0], test)
+        return [repair.place for repair in self.search.passing(self.failures[0], Scope(), test)]
+
+
+class WatchedRun:
+    """What the function does on one failing case, line by line. It is run when first asked."""
+
+    def __init__(self, experiments: Experiments[Any], failure: Failure) -> None:
+        self.experiments = experiments
+        self.failure = failure
+        self.source = experiments.source
+
+    @cached_property
+    def _outcomes(self) -> list[Outcome]:
+        return self.experiments.watched_calls(self.experiments.function, self.failure.case)
+
+    @property
+    def outcome(self) -> Outcome:
+        """That of the call that matters."""
+        return self._outcomes[-1]
+
+    @cached_property
+    def lines(self) -> list[Place]:
+        """The lines of every call, in order. There are none if one was cut short."""
+        return _lines_of(self._outcomes)
+
+    def places(self, kind: str) -> list[Place]:
+        """The lines of the events of one kind, in the call that matters."""
+        return [place_of(event) for event in self.outcome.events if event.kind == kind]
+
+    @property
+    def returned_none(self) -> bool:
+        """Whether None came back where the check wanted a value."""
+        mismatch = self.failure.mismatch
+        return mismatch is not None and mismatch.aspect == "returned" and mismatch.actual is None
+
+    @property
+    def tripped_on_none(self) -> bool:
+        """Whether the call crashed because a value was None."""
+        return self.failure.fault is not None and "NoneType" in self.failure.fault.text
+
+    @property
+    def final_return(self) -> ast.Return | None:
+        """The `return` that ended the call, if one did."""
+        for place in self.places("returned"):
+            for where, statement in self.source.find(ast.Return):
+                if where.file == place.file and spans(statement, place.line):
+                    return statement
+        return None
+
+    def nodes_run(self, kind: type[Node]) -> Iterator[Node]:
+        """The nodes of this kind on the lines that ran, the latest line first."""
+        for place in dict.fromkeys(reversed(self.lines)):
+            yield from self.source.at(place, kind)
+
+    def last_assignment(self, name: str) -> ast.Assign | None:
+        """The assignment to this variable that ran last."""
+        for assignment in self.nodes_run(ast.Assign):
+            if getattr(assignment.targets[0], "id", "") == name:
+                return assignment
+        return None
+
+    def turn_that_differs(self, repair: Repair) -> int:
+        """How often the blamed line has run when the edited copy first takes another path."""
+        function = self.experiments.with_edit(repair.edit)
+        assert function
+        mended = _lines_of(self.experiments.watched_calls(function, self.failure.case))
+        for position, (own, other) in enumerate(zip(self.lines, mended, strict=False)):
+            if own != other:
+                return self.lines[:position].count(repair.place)
+        return 0
+
+    def scope(self, deepest: Rank) -> Scope:
+        """The edits that could matter to this run."""
+        if is_runaway(self.failure):
+            return Scope(min(deepest, Rank.POSSIBLE))
+        return Scope(deepest, self.lines, self._edits_for_what_was_seen)
+
+    @cached_property
+    def _edits_for_what_was_seen(self) -> list[Edit]:
+        edits = list(guards(self.source, self._lines_with_negative_indexes()))
+        return edits + list(rewordings(self.failure.mismatch, self.source))
+
+    def _lines_with_negative_indexes(self) -> set[Place]:
+        """All lines that may have one, if this run used any. The others may wrap on other cases."""
+        if not self.source.first(ast.AST, _goes_down):
+            return set()
+        used = set(map(place_of, self.experiments.negative_indexes(self.failure.case)))
+        if not used:
+            return set()
+        for place, node in self.source.find(ast.Subscript):
+            if is_computed(node.slice) and _goes_down(node.slice):
+                used.add(place)
+        return used
+
+
+def _goes_down(node: ast.AST) -> bool:
+    return isinstance(getattr(node, "op", None), ast.Sub | ast.USub)
 
 
 def place_of(event: Event) -> Place:
@@ -181,8 +278,7 @@ def place_of(event: Event) -> Place:
     return Place(event.file, event.line)
 
 
-def lines_of(outcomes: list[Outcome]) -> list[Place]:
-    """Every line that watched calls ran, in order. There are none if one was cut short."""
+def _lines_of(outcomes: list[Outcome]) -> list[Place]:
     lines = []
     for outcome in outcomes:
         if outcome.fault and outcome.fault.kind in RUNAWAY:

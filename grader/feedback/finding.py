@@ -1,12 +1,16 @@
-"""A cause that the evidence supports, before it is put into words."""
+"""A cause that the evidence supports, and the simple facts about a failure that it rests on."""
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from grader.checks.calls import Call
 from grader.checks.failure import Failure
+from grader.checks.student import StudentFunction
 from grader.feedback.catalogue import Catalogue, Entry
 from grader.result import Evidence, Mistake, Replay
-from grader.sandbox.replies import RUNAWAY
+from grader.sandbox.replies import RUNAWAY, Fault
 
 UNRECOGNIZED = "unrecognized"
 
@@ -20,16 +24,27 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True)
 class Finding:
-    """One mistake, with what shows it."""
+    """One mistake, with what shows it.
+
+    "Look here" needs proof. So an explainer sets `place` only for an event that it saw on that
+    line. Lines that it merely thinks likely are `suspects`, which an edit must bear out.
+    """
 
     id: str
     failure: Failure | None = None  # one that shows it; by default the first that the checks saw
     seen: str = ""  # a pattern or a detail, told after the failure
-    place: Place | None = None  # the line to look at, where that is known
-    guess: Place | None = None  # the line, unless a single edit shows a better one
+    place: Place | None = None
+    guess: Place | None = None
     is_smallest: bool = False  # set where a smaller case would show something else
-    suspects: tuple[Place, ...] = ()  # preferred, where edits on several lines mend it
+    suspects: tuple[Place, ...] = ()
     checks: tuple[str, ...] | None = None  # the ids of the checks that it fails; None for all
+    # For code with several mistakes: whether an edited copy is rid of this one, and no worse.
+    is_mended: Callable[[StudentFunction], bool] | None = None
+    keeps_name: bool = False  # whichever edit mends it
+    is_settled: bool = False  # its line is wrong whatever else is, so no edit is sought
+    code: str = ""  # where an edit works, quoted
+    proof: str = ""  # what that edit does, as the rest of a sentence
+    turn: int = 0  # which run of its line first went wrong, from 1; 0 if that is not known
     wording: Entry | None = None  # the instructor's, in place of the catalogue's
     replay: Replay | None = None
 
@@ -46,7 +61,7 @@ class Finding:
             id=entry.told_as or self.id,
             function=function,
             title=entry.title,
-            message=self.seen.strip(),
+            message=f"{self.seen.strip()} {self._about_the_edit()}".strip(),
             explanation=entry.explanation,
             hint=entry.hint,
             checks=checks,
@@ -58,6 +73,13 @@ class Finding:
             mistake = _showing(mistake, self.failure)
         return mistake
 
+    def _about_the_edit(self) -> str:
+        if not self.proof or not self.place:
+            return ""
+        if self.code in self.seen:
+            return f"One small change to line {self.place.line} {self.proof}"
+        return f"One small change at {self.code} on line {self.place.line} {self.proof}"
+
 
 def _showing(mistake: Mistake, failure: Failure) -> Mistake:
     message = f"{failure.message} {mistake.message}".strip()
@@ -68,3 +90,76 @@ def _showing(mistake: Mistake, failure: Failure) -> Mistake:
     elif fault and fault.file and fault.line:
         mistake = replace(mistake, stopped_file=fault.file, stopped_line=fault.line)
     return replace(mistake, message=message, evidence=evidence)
+
+
+def place_of_fault(fault: Fault | None) -> Place | None:
+    """The line of the student's on which a call stopped, if that is known."""
+    if fault and fault.file and fault.line:
+        return Place(fault.file, fault.line)
+    return None
+
+
+def is_runaway(failure: Failure) -> bool:
+    """Whether the call had to be stopped, for the time, memory or disk that it took."""
+    return failure.fault is not None and failure.fault.kind in RUNAWAY
+
+
+def call_of(failure: Failure) -> Call | None:
+    """The call that went wrong, where the failure records it."""
+    if failure.mismatch:
+        return failure.mismatch.made.call
+    if failure.calls:
+        return failure.calls[-1].call
+    return None
+
+
+def empty_arguments(failure: Failure) -> list[int]:
+    """The positions of the call's arguments that are an empty collection or empty text."""
+    call = call_of(failure)
+    positions = []
+    if call:
+        for position, value in enumerate(call.args):
+            if isinstance(value, list | tuple | str | dict | set) and not value:
+                positions.append(position)
+    return positions
+
+
+def manner_of(failure: Failure) -> object:
+    """Failures of one manner are taken to have one cause, so that either may stand for the other.
+
+    An empty input is a manner of its own, since it often fails for a reason of its own.
+    """
+    answer_type = None
+    if failure.mismatch:
+        answer_type = type(failure.mismatch.actual)
+    stopped_at = None
+    if not is_runaway(failure):
+        stopped_at = place_of_fault(failure.fault)
+    return failure.symptom, failure.title, stopped_at, answer_type, bool(empty_arguments(failure))
+
+
+def crash_alike(one: Failure, other: Failure | None) -> bool:
+    """Whether two calls were stopped by the same thing."""
+    first, second = _fault_behind(one), _fault_behind(other)
+    if first is None or second is None or (first.kind, first.type) != (second.kind, second.type):
+        return False
+    if first.type in ("NameError", "UnboundLocalError"):
+        return name_in(first) == name_in(second)
+    return first.kind in RUNAWAY or place_of_fault(first) == place_of_fault(second)
+
+
+def _fault_behind(failure: Failure | None) -> Fault | None:
+    """A check that waits for one exception, and meets another, has that only among its calls."""
+    if failure is None:
+        return None
+    if failure.calls and not failure.fault:
+        return failure.calls[-1].outcome.fault
+    return failure.fault
+
+
+def name_in(fault: Fault) -> str:
+    """The first name that Python's message quotes."""
+    match = re.search(r"'(\w+)'", fault.text)
+    if match:
+        return match[1]
+    return ""

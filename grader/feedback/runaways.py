@@ -1,15 +1,13 @@
 """Finds where a function was when it hung, ran out of memory or ended the process."""
 
 import ast
-from typing import Any
+from dataclasses import replace
 
 from grader.checks.failure import Failure
-from grader.feedback.budget import OutOfBudget
-from grader.feedback.experiments import Experiments, place_of
-from grader.feedback.failures import place_of_fault
-from grader.feedback.finding import UNRECOGNIZED, Finding, Place
-from grader.feedback.source import Source, called_name, quoted
-from grader.sandbox.replies import Fault
+from grader.feedback.copies import OutOfBudget
+from grader.feedback.experiments import WatchedRun, place_of
+from grader.feedback.finding import UNRECOGNIZED, Finding, Place, place_of_fault
+from grader.feedback.source import Source, called_name
 from grader.sandbox.scopes import names_in
 
 _NAMES = {"cpu": "endless-loop", "memory": "out-of-memory"}
@@ -20,16 +18,20 @@ _EXITS = ("_exit", "exit", "quit", "abort", "kill")
 _ALWAYS_RUN = (ast.Return, ast.Assign, ast.AugAssign, ast.Expr, ast.BinOp, ast.Call, ast.List)
 
 
-def is_runaway(fault: Fault) -> bool:
-    """Whether the fault is anything but an ordinary exception."""
-    return fault.kind != "exception" or fault.type == "RecursionError"
+def runaway(run: WatchedRun) -> Finding | None:
+    """The cause of any fault but an ordinary exception."""
+    fault = run.failure.fault
+    if fault is None or (fault.kind == "exception" and fault.type != "RecursionError"):
+        return None
+    finding = _where_it_was(run)
+    return replace(finding, keeps_name=finding.id != UNRECOGNIZED)
 
 
-def explain_runaway(experiments: Experiments[Any], failure: Failure) -> Finding:
+def _where_it_was(run: WatchedRun) -> Finding:
     """Watches the failing case, to see which loop it was in or which line ended it."""
+    experiments, failure, source = run.experiments, run.failure, run.source
     fault = failure.fault
     assert fault
-    source = experiments.source
     if fault.type == "RecursionError":
         return without_base_case(failure, source) or _endless_recursion(failure, source)
     name = _NAMES.get(fault.kind, UNRECOGNIZED)
@@ -43,10 +45,7 @@ def explain_runaway(experiments: Experiments[Any], failure: Failure) -> Finding:
     if fault.kind == "died" and stopped_at in source.calls(*_EXITS):
         return Finding("exits", failure, place=stopped_at)
     if outcome.fault is None:  # it is slow, or hangs only now and then
-        loops = source.places(ast.While)
-        if len(loops) == 1:
-            return Finding(name, failure, place=loops[0])
-        return Finding(name, failure)
+        return Finding(name, failure, suspects=tuple(source.places(ast.While)))
     if outcome.fault.kind == "cpu" and fault.kind != "died":
         lines = [place_of(event) for event in outcome.events if event.kind == "line"]
         finding = _still_looping(failure, set(lines[len(lines) // 2 :]), source)
@@ -87,18 +86,12 @@ def _is_unconditional(node: ast.AST, function: ast.FunctionDef, source: Source) 
 
 
 def _endless_recursion(failure: Failure, source: Source) -> Finding:
-    """The stack may run out on any line, so the call to look at is found in the source."""
-    calls = []
-    for place, call in source.find(ast.Call):
-        function = source.enclosing(call, ast.FunctionDef)
-        if function and function.name == called_name(call):
-            calls.append(place)
-    stopped_at = place_of_fault(failure.fault)
-    if stopped_at in calls:
-        return Finding("endless-loop", failure, "It kept calling itself.", stopped_at)
-    if len(set(calls)) == 1:
-        return Finding("endless-loop", failure, "It kept calling itself.", calls[0])
-    return Finding("endless-loop", failure, "Its calls went deeper and deeper.")
+    """The stack may run out on any line, and the call may be right and its base case wrong."""
+    for node in source.at(place_of_fault(failure.fault), ast.AST)[:1]:
+        function = source.enclosing(node, ast.FunctionDef)
+        if function and function.name in map(called_name, ast.walk(function)):
+            return Finding("recursion-too-deep", failure, f"`{function.name}` kept calling itself.")
+    return Finding("recursion-too-deep", failure)
 
 
 def _still_looping(failure: Failure, recent: set[Place], source: Source) -> Finding | None:
@@ -115,10 +108,16 @@ def _still_looping(failure: Failure, recent: set[Place], source: Source) -> Find
     loop = min(loops, key=lambda place: len(source.loops_around(place)))
     seen = f"The loop that starts on line {loop.line} was still going round."
     finding = Finding(_NAMES.get(failure.fault.kind, "endless-loop"), failure, seen, loop)
+    if failure.fault.is_stuck:
+        finding = replace(finding, id="never-ends")
+    for counted in source.at(loop, ast.For):
+        if called_name(counted.iter) == "range" and finding.id == "endless-loop":
+            seen = f"{seen} It has an end, but {source.quoted(counted.iter)} has too many rounds."
+            return Finding("too-slow", failure, seen, loop)
     for node in source.at(loop, ast.While):
         tested = names_in(node.test)
         if tested and not any(_may_change(tested, line, source) for line in recent):
-            test = quoted(node.test)
+            test = source.quoted(node.test)
             return finding.also_seen(f"None of the repeated lines assigns to anything in {test}.")
     return finding
 

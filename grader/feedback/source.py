@@ -1,6 +1,7 @@
 """Questions about the source of one function, class or script, and of all that it uses."""
 
 import ast
+import copy
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple, TypeVar
@@ -90,16 +91,6 @@ def is_number(node: ast.AST, *values: float) -> bool:
     if not isinstance(node, ast.Constant):
         return False
     return type(node.value) in (int, float) and node.value in values
-
-
-def quoted(node: ast.AST) -> str:
-    """The start of a node's code, in backticks, for use in a sentence."""
-    text = ast.unparse(node).partition("\n")[0].removesuffix(":")
-    if isinstance(node, ast.Tuple) and len(node.elts) > 1:
-        text = ", ".join(map(ast.unparse, node.elts))
-    if len(text) > _LONGEST_QUOTE:
-        text = text[:_LONGEST_QUOTE] + "..."
-    return f"`{text}`"
 
 
 class Source:
@@ -199,6 +190,24 @@ class Source:
         """The line on which the node starts."""
         return Place(self.part_of(node).file, line_of(node))
 
+    def quoted(self, node: ast.AST) -> str:
+        """The start of a node's code as the student wrote it, in backticks, for a sentence."""
+        heading = node
+        if isinstance(node, ast.If | ast.While | ast.For):  # up to its colon
+            last = node.iter if isinstance(node, ast.For) else node.test
+            heading = copy.copy(node)
+            heading.end_lineno, heading.end_col_offset = last.end_lineno, last.end_col_offset
+        module = self.program.modules[self.part_of(node).module]
+        text = ast.get_source_segment(module.text, heading)
+        if not text or self.enclosing(node, ast.FormattedValue):  # there, places can be wrong
+            text = ast.unparse(node)
+        if heading is not node:
+            text += ")" * (text.count("(") - text.count(")"))
+        start, *rest = text.splitlines()
+        if len(start) > _LONGEST_QUOTE or (rest and isinstance(node, ast.expr)):
+            return f"`{start[:_LONGEST_QUOTE].rstrip()}...`"
+        return f"`{start.rstrip().removesuffix(':')}`"
+
     def block_of(self, statement: ast.stmt) -> list[ast.stmt]:
         """The statements that stand at the same depth as this one, itself included."""
         holder = self.parent(statement)
@@ -264,6 +273,12 @@ class Source:
             if isinstance(part.tree, ast.Assign | ast.AnnAssign):
                 assignments.append((Place(part.file, part.tree.lineno), part.tree))
         return assignments
+
+    @cached_property
+    def unused_parameters(self) -> list[str]:
+        """Those of the graded function that none of its lines reads."""
+        read = {node.id for _, node in self.find(ast.Name) if self.function in self.lineage(node)}
+        return [name for name in self.parameters if name not in read]
 
     @cached_property
     def defined_functions(self) -> dict[str, ast.FunctionDef]:

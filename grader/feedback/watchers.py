@@ -1,19 +1,29 @@
 """Names a cause from what the failing call was seen to do. Each watcher looks for one thing."""
 
 import ast
+from dataclasses import replace
+from itertools import permutations
 from typing import Any
 
-from grader.feedback.catalogue import clue
-from grader.feedback.crash_values import value_of
-from grader.feedback.edits.habits import is_kept_none
-from grader.feedback.edits.placement import looped_name, resizes
-from grader.feedback.empty_inputs import recursed_past_the_end, unhandled_empty_input
-from grader.feedback.failures import call_of, empty_arguments, place_of_fault
-from grader.feedback.finding import Finding, Place
-from grader.feedback.source import called_name, quoted, spans, working_statements
-from grader.feedback.watched_run import WatchedRun
+from grader.checks.failure import Failure
+from grader.checks.task import CallTask
+from grader.checks.wording import counted
+from grader.feedback import output
+from grader.feedback.catalogue import catalogue
+from grader.feedback.crashes import bad_index, value_of
+from grader.feedback.edits.habits import is_kept_none, is_mutable
+from grader.feedback.edits.statements import looped_name, resizes
+from grader.feedback.experiments import Case, Experiments, WatchedRun
+from grader.feedback.finding import Finding, Place, call_of, empty_arguments, place_of_fault
+from grader.feedback.runaways import without_base_case
+from grader.feedback.source import Source, called_name, spans, working_statements
 from grader.sandbox.replies import Opaque
+from grader.sandbox.scopes import bound_names, names_in
 
+_SAMPLED_CASES = 8  # each costs a fresh load of the module
+_PAIRED_CASES = 4  # these are tried after one another in every order
+_LEAST_PASSES = 2  # before a pattern in which cases fail is more than chance
+_EMPTY_TESTS = ("not {0}", "len({0}) == 0", "len({0}) < 1", "{0} == []", "{0} == ()", "{0} == ''")
 _LEAST_BACKWARDS = 2  # answers, before their order is more than chance
 _TYPE_NAMES: dict[type, str] = {
     list: "a list", tuple: "a tuple", set: "a set", dict: "a dictionary", str: "text",
@@ -23,6 +33,8 @@ _TYPE_NAMES: dict[type, str] = {
 
 def watched_cause(run: WatchedRun) -> Finding | None:
     """The first cause that a watcher sees. The more exact ones come first."""
+    if run.experiments.is_costly:
+        return None
     for watcher in _WATCHERS:
         finding = watcher(run)
         if finding:
@@ -30,9 +42,18 @@ def watched_cause(run: WatchedRun) -> Finding | None:
     return None
 
 
+def described(nameless: Finding, run: WatchedRun) -> Finding:
+    """For code that nothing else explains: a plain fact about it, where there is one."""
+    for parameter in run.source.unused_parameters:
+        seen = f"No line reads `{parameter}`, so the answer is the same whatever it holds."
+        return replace(nameless, id="unused-parameter").also_seen(seen)
+    return nameless
+
+
 def _blaming(run: WatchedRun, mistake: str, node: ast.AST) -> Finding:
     place = run.source.place_of(node)
-    return Finding(mistake, run.failure, clue(mistake, place.line, quoted(node)), place)
+    seen = catalogue()[mistake].clue.format(line=place.line, code=run.source.quoted(node))
+    return Finding(mistake, run.failure, seen, place)
 
 
 def _returned_wrongly(run: WatchedRun) -> bool:
@@ -162,6 +183,56 @@ def _input_as_number(run: WatchedRun) -> Finding | None:
     return None
 
 
+def _never_equal(run: WatchedRun) -> Finding | None:
+    """A comparison ran whose two sides differ whatever the input is."""
+    if run.failure.fault:
+        return None
+    for node in run.nodes_run(ast.Compare):
+        match node:
+            case ast.Compare(ops=[ast.Eq() | ast.NotEq()], comparators=[ast.Constant(value=fixed)]):
+                side, place = run.source.quoted(node.left), run.source.place_of(node)
+                reason = _why_never_equal(node.left, fixed, run)
+                if reason:
+                    seen = f"On line {place.line}, {side} {reason}, so it never equals `{fixed!r}`."
+                    is_settled = isinstance(fixed, str)  # else it is the text to convert
+                    return Finding("never-equal", run.failure, seen, place, is_settled=is_settled)
+    return None
+
+
+def _why_never_equal(side: ast.expr, fixed: object, run: WatchedRun) -> str:
+    if type(fixed) in (int, float) and _is_typed_text(side, run.source):
+        return "is text that came from `input()`"
+    if not isinstance(fixed, str):
+        return ""
+    match side:
+        case ast.Call(func=ast.Attribute(attr="lower")) if fixed != fixed.lower():
+            return "has no capitals"
+        case ast.Call(func=ast.Attribute(attr="upper")) if fixed != fixed.upper():
+            return "has only capitals"
+        case ast.Subscript(slice=ast.Slice(lower=start, upper=end, step=None)):
+            first = 0 if start is None else value_of(start, {})
+            last = 0 if end is None else value_of(end, {})
+            is_known = type(first) is int and type(last) is int and (end or first < 0)
+            if is_known and (first < 0) == (last <= 0) and last - first < len(fixed):
+                return f"has at most {counted(last - first, 'character')}"
+    return ""
+
+
+def _is_typed_text(node: ast.expr, source: Source) -> bool:
+    """Whether it is a variable that only ever holds a typed line, or a part of one."""
+    while isinstance(node, ast.Subscript):
+        node = node.value
+    settings = [
+        source.parent(name)
+        for _, name in source.find(ast.Name)
+        if name.id == getattr(node, "id", "") and isinstance(name.ctx, ast.Store)
+    ]
+    match settings:
+        case [ast.Assign(value=ast.Call(func=ast.Name(id="input")))]:
+            return True
+    return False
+
+
 def _never_raises(run: WatchedRun) -> Finding | None:
     if run.failure.symptom != "unraised" or run.places("raised"):
         return None
@@ -235,18 +306,163 @@ def _is_backwards(actual: Any, expected: Any) -> bool:
     return isinstance(actual, list | tuple | str) and actual[::-1] == expected
 
 
+def _recursed_past_the_end(run: WatchedRun) -> Finding | None:
+    """A recursion with no base case runs out of items before it runs out of stack."""
+    stopped_at = place_of_fault(run.failure.fault)
+    if stopped_at and run.lines.count(stopped_at) > 1 and _needed_an_item(run):
+        return without_base_case(run.failure, run.source)
+    return None
+
+
+def _unhandled_empty_input(run: WatchedRun) -> Finding | None:
+    """An argument is empty, and that is seen to be what the call stumbles on."""
+    parameters = run.source.parameters
+    empty = [parameters[at] for at in empty_arguments(run.failure) if at < len(parameters)]
+    if not empty:
+        return None
+    fault = run.failure.fault
+    survey = run.experiments.survey
+    lacks_a_value = run.returned_none or (fault and fault.type == "UnboundLocalError")
+    loop = _skipped_loop(run)
+    if _needed_an_item(run):
+        finding = Finding("empty-input", run.failure, place=place_of_fault(fault))
+        return _noticed_in_vain(empty[0], run) or finding
+    if loop and lacks_a_value and survey.passed:
+        seen = f"`{empty[0]}` is empty, and the loop on line {loop.line} did not run at all."
+        return _noticed_in_vain(empty[0], run) or Finding("empty-input", run.failure, seen, loop)
+    fails_only_then = all(map(empty_arguments, [*survey.failures, *run.experiments.failures]))
+    if fails_only_then and len(survey.passed) >= _LEAST_PASSES and not fault:
+        seen = "Of the calls that were tried, only those with an empty argument go wrong."
+        return Finding("empty-input", run.failure, seen)
+    return None
+
+
+def _needed_an_item(run: WatchedRun) -> bool:
+    fault = run.failure.fault
+    if fault is None:
+        return False
+    overrun = bad_index(fault, run.source)
+    if overrun:
+        return not overrun.items
+    return "empty" in fault.text or fault.type == "ZeroDivisionError"
+
+
+def _skipped_loop(run: WatchedRun) -> Place | None:
+    """The first `for` loop that was reached, and whose body never ran."""
+    for place in dict.fromkeys(run.lines):
+        for loop in run.source.at(place, ast.For):
+            if run.source.place_of(loop.body[0]) not in run.lines:
+                return place
+    return None
+
+
+def _noticed_in_vain(name: str, run: WatchedRun) -> Finding | None:
+    """The student has a branch for the empty input, but the call goes on past it."""
+    for branch in run.nodes_run(ast.If):
+        end = run.source.place_of(branch.body[-1])
+        goes_on = isinstance(branch.body[-1], ast.Assign | ast.Expr | ast.Pass)
+        was_passed = end in run.lines[:-1]
+        if goes_on and was_passed and _tests_for_empty(branch, name):
+            seen = (
+                f"Line {branch.lineno} notices that `{name}` is empty, "
+                f"but the call goes on after line {end.line}."
+            )
+            return Finding("empty-input", run.failure, seen, end)
+    return None
+
+
+def _tests_for_empty(branch: ast.If, name: str) -> bool:
+    tests = [test.format(name) for test in _EMPTY_TESTS]
+    return any(ast.unparse(part) in tests for part in ast.walk(branch.test))
+
+
+def kept_state(run: WatchedRun) -> Finding | None:
+    """Names it if cases that fail one after another all pass in a freshly loaded module."""
+    experiments = run.experiments
+    keepers = _keepers(run.source)
+    cases = experiments.task.cases(experiments.function.seed)
+    if not keepers or not cases or experiments.is_costly:
+        return None
+    sample = list(cases[:: max(1, len(cases) // _SAMPLED_CASES)])
+    trials = [experiments.failures[0].case, *sample]
+    repeats = [cases[-1]] * _SAMPLED_CASES  # so that a random function cannot pass by luck
+    for salt, case in enumerate(trials + repeats):
+        if _last_failure(experiments, [case], salt):
+            return None
+    pairs = [(case, case) for case in [*sample, trials[0]]]
+    pairs += permutations(sample[:_PAIRED_CASES], 2)
+    for pair in pairs:
+        failure = _last_failure(experiments, list(pair))
+        if failure:
+            snippet = experiments.task.snippet(experiments.name, pair)
+            failure = failure.replaced(evidence=replace(failure.evidence, reproduce=snippet))
+            seen = "That was its second call. As a first call, the same input is handled correctly."
+            place = None
+            if len(keepers) == 1:
+                place = keepers[0]
+            finding = Finding("state-kept-between-calls", failure, seen, place, is_smallest=True)
+            return replace(finding, keeps_name=True, is_settled=place is not None)
+    return None
+
+
+def _last_failure(
+    experiments: Experiments[Any], cases: list[Case], salt: int = 0
+) -> Failure | None:
+    """The verdict on the last of these cases, when they are run in a freshly loaded module."""
+    task, function = experiments.task, experiments.function
+    function.reload()
+    if not isinstance(task, CallTask):
+        task.first_failure(function, cases[:-1])
+        return experiments.failure_on(cases[-1:])
+    for number, case in enumerate(cases):
+        outcome = task.attempt(function, case, salt=salt + number)
+    return task.judge(experiments.name, cases[-1], outcome)
+
+
+def _keepers(source: Source) -> list[Place]:
+    """The lines that make something which outlives a call, and which the code may change."""
+    if source.is_script:
+        return []  # each run starts afresh
+    places = []
+    for place, statement in source.globals_read():
+        if _is_changed(bound_names(statement), source):
+            places.append(place)
+    for place, function in source.find(ast.FunctionDef):
+        if any(map(is_mutable, function.args.defaults)):
+            places.append(place)
+    for place, assignment in source.find(ast.Assign):
+        if isinstance(source.parent(assignment), ast.ClassDef):
+            places.append(place)
+    return places
+
+
+def _is_changed(names: set[str], source: Source) -> bool:
+    for _, node in source.nodes:
+        match node:
+            case ast.Global() if names.intersection(node.names):
+                return True
+            case ast.Attribute(value=owner) | ast.Subscript(value=owner, ctx=ast.Store()):
+                if names & names_in(owner):
+                    return True
+    return False
+
+
 _WATCHERS = (
     _kept_none,
     _uncalled_method,
     _printed_for_returned,
     _returned_for_printed,
     _shortened_while_looping,
-    recursed_past_the_end,
-    unhandled_empty_input,
+    _recursed_past_the_end,
+    _unhandled_empty_input,
+    _never_equal,
     _missing_return,
     _input_as_number,
     _never_raises,
     _changed_input,
     _wrong_type,
     _reversed_order,
+    output.prints_nothing,
+    output.wrong_form,
+    output.prints_too_much,
 )

@@ -123,7 +123,7 @@ CHECKS = "".join(
         examples("diagonal", (1, [[1]]), (2, [[1, 0], [0, 1]])),
         examples("smooth", ([1, 2, 4], [1, 3, 6]), ([5, 7], [5, 12]), ([3], [3])),
         examples("ranked", ([1, 3, 2], [3, 2, 1]), ([2, 9, 2, 4], [9, 4, 2, 2]), ([], [])),
-        examples("is_vowel", ("a", True), ("e", True), ("b", False), ("z", False)),
+        examples("is_vowel", ("a", True), ("e", True), ("b", False), ("z", False), ("x", False)),
         examples("digits", (7, 1), (10, 2), (99, 2), (1234, 4)),
         examples("shape", ([[1, 2, 3]], (1, 3)), ([[1], [2]], (2, 1)), ([[1, 2], [3, 4]], (2, 2))),
         examples("gaps", ([1, 4, 9], [1, 3, 5]), ([5, 2], [5, -3]), ([6], [6]), ([], [])),
@@ -132,6 +132,10 @@ def test_double_all(student):
     items = [1, 4]
     student.double_all(items)
     assert items == [2, 8]
+    for start in range(4):
+        items = [start, 7, 3]
+        student.double_all(items)
+        assert items == [2 * start, 14, 6]
 
 def test_flipped(student):
     grid = [[0, 1], [1, 1]]
@@ -139,7 +143,8 @@ def test_flipped(student):
     assert grid == [[0, 1], [1, 1]]
 
 def test_greet(student):
-    assert student.greet.run("Ada").printed == "Hello Ada\\n"
+    for name in ["Ada", "Grace", "Alan"]:
+        assert student.greet.run(name).printed == f"Hello {name}\\n"
 """,
     ]
 )  # fmt: skip
@@ -234,15 +239,14 @@ SAMPLES = {
     "overwrites-total": slip("result += item", "result = item"),
     "wrong-variable": slip("kept.append(item)", "kept.append(limit)"),
     "swapped-values": slip("item - previous", "previous - item"),
-    "misplaced-value": body(
-        "shape(grid)", "return (", "    len(grid[0]), len(grid[:])", ")", look="len(grid[0]),"
-    ),
     "swapped-assignments": body(
         "shape(grid)",
         "height = len(grid[0])",
         "width = len(grid)",
-        "return (height,) + (width,) * 1",
-        look="",
+        "answer = [height]",
+        "answer.append(width)",
+        "return tuple(answer)",
+        look="height =",
     ),
     "assignment-backwards": slip("best = offer\n", "offer = best\n"),
     "wrong-length": slip("width = len(grid[0])", "width = len(grid)"),
@@ -352,7 +356,29 @@ SAMPLES = {
     "state-kept-between-calls": slip(
         "def above(items, limit):\n    kept = []", "def above(items, limit, kept=[]):", "kept=[]"
     ),
-    "endless-loop": slip("        number = number // 10\n", "", "while"),
+    "never-ends": slip("        number = number // 10\n", "", "while"),
+    "endless-loop": body("total(items)", "n = 1", "while n:", "    n += 2", look="while n"),
+    "too-slow": body("total(items)", "for n in range(10**12):", "    last = n", look="for n"),
+    "recursion-too-deep": body(
+        "digits(number)", "if number == 0.5:", "    return 'a'", "return digits(number) * 2"
+    ),
+    "several-numbers": crash("number = int('2 5')"),
+    "capitals-matter": body("is_vowel(letter)", "return letter in 'AE'", look="'AE'"),
+    "negative-difference": body(
+        "total(items)",
+        "return sum(item - [0, item + item][item & 1] for item in items)",
+        look="item - [",
+    ),
+    "text-never-equals-number": slip("len(items) == 0", "len(items) == '0'"),
+    "never-equal": slip('letter == "e"', 'letter.lower() == "E"'),
+    "assigned-not-called": slip('print("Hello " + name)', 'print = "Hello " + name'),
+    "unused-parameter": body("above(items, limit)", "return sorted(items)[2:]"),
+    "prints-nothing": slip('print("Hello " + name)', 'text = "Hello " + name'),
+    "prints-too-much": slip(
+        'print("Hello " + name)', 'print(name)\n    print("Hello " + name)', "(name"
+    ),
+    "wrong-capitals": slip('"Hello " + name', '"HELLO", name.upper()'),
+    "wrong-spacing": slip('"Hello " + name', '["Hello", name]'),
     "out-of-memory": crash("block = [0] * 10**10"),
     "undefined-name": slip("return result", "return reslt"),
     "exits": slip("return -1", "raise SystemExit"),

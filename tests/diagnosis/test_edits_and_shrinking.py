@@ -7,13 +7,13 @@ import marshal
 import function_samples
 import pytest
 from kit import GOOD
-from test_scripts_and_classes import CLASS, CLASSES, SCRIPT, SCRIPTS
+from test_scripts_and_classes import BARE_SCRIPTS, CLASS, CLASSES, SCRIPT, SCRIPTS
 
 from grader.checks.failure import Failure
 from grader.feedback.catalogue import catalogue
-from grader.feedback.edits.edit import Rank, with_edit
-from grader.feedback.edits.listing import MOST_NODES, edits_of
+from grader.feedback.edits.edit import with_edit
 from grader.feedback.experiments import Experiments
+from grader.feedback.search import MOST_NODES, edits_of
 from grader.feedback.source import Source
 from grader.feedback.syntax import syntax_mistake
 from grader.sandbox.program import compile_program
@@ -27,7 +27,7 @@ def source_of(text, name):
 
 def functions_after_edits(text, mistake):
     source = source_of(text, "f")
-    for edit in edits_of(source, (), Rank.ADDITION):
+    for edit in edits_of(source):
         program = with_edit(source.program, source, edit)
         if edit.mistake == mistake and program:
             namespace = {}
@@ -62,23 +62,18 @@ def test_an_edit_makes_the_change_that_its_mistake_stands_for(body, mistake, lin
 def test_edits_compile_have_words_and_leave_the_students_tree_alone(text, name):
     source = source_of(text, name)
     before = [ast.dump(part.tree, include_attributes=True) for part in source.parts]
-    edits = edits_of(source, (9,), Rank.ADDITION)
+    edits = edits_of(source, (9,))
     programs = [with_edit(source.program, source, edit) for edit in edits]
     original = marshal.dumps(source.program.main_module.code)
     changed = [p for p in programs if p and marshal.dumps(p.main_module.code) != original]
     assert len(changed) > 0.9 * len(edits) > 20
-    assert all(catalogue()[edit.mistake].clue for edit in edits)
+    assert all(edit.mistake in catalogue() for edit in edits)
     assert [ast.dump(part.tree, include_attributes=True) for part in source.parts] == before
-
-
-def test_a_shallow_search_gets_no_deeper_edits():
-    ranks = {edit.rank for edit in edits_of(source_of(GOOD, "show_stats"), (), Rank.TELLING)}
-    assert max(ranks) == Rank.TELLING
 
 
 def test_huge_code_is_not_edited():
     text = "def f(a):\n" + "    a += 1\n" * MOST_NODES
-    assert edits_of(source_of(text, "f"), (), Rank.ADDITION) == []
+    assert edits_of(source_of(text, "f")) == []
 
 
 class Digits:
@@ -145,4 +140,6 @@ def test_text_that_is_not_python_is_named(start, word):
 
 
 def test_every_general_mistake_has_a_sample():
-    assert set(catalogue()) - {*function_samples.SAMPLES, *SCRIPTS, *CLASSES} == set()
+    assert (
+        set(catalogue()) - {*function_samples.SAMPLES, *SCRIPTS, *BARE_SCRIPTS, *CLASSES} == set()
+    )

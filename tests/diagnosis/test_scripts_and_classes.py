@@ -30,6 +30,26 @@ SCRIPTS = {
     "not-implemented": (SCRIPT, '"""Write your program here."""\n', None),
 }
 
+# Here the check wants the answer alone, as the judges of programming contests do.
+BARE_SCRIPT = """
+first, second = map(int, input().split())
+if first > second:
+    print("Yes")
+else:
+    print((first + second) // 2)
+"""
+BARE_CHECKS = """
+@pytest.mark.parametrize("typed, answer", [("1 3", "2"), ("5 2", "Yes"), ("4 4", "4")])
+def test_answers(program, typed, answer):
+    assert program.run(typed=[typed]).printed.strip() == answer
+"""
+BARE_SCRIPTS = {
+    "number-format": ("(first + second) // 2", "float((first + second) // 2) + 0.0", "print(float"),
+    "prompt-in-output": ("input()", "input('Two numbers: ')", "input("),
+    "asks-too-often": ("map(int, input().split())", "input(), input()", None),
+    "prints-nothing": ('print("Yes")', "'Yes'.join([])", None),
+}
+
 CLASS = """
 class Basket:
     def __init__(self, budget):
@@ -102,6 +122,11 @@ def scripts(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
+def bare_scripts(tmp_path_factory):
+    return graded(tmp_path_factory, BARE_SCRIPT, BARE_CHECKS, BARE_SCRIPTS)
+
+
+@pytest.fixture(scope="module")
 def classes(tmp_path_factory):
     return graded(tmp_path_factory, CLASS, CLASS_CHECKS, CLASSES)
 
@@ -116,6 +141,11 @@ def assert_told(result, name, line):
 @pytest.mark.parametrize("name", SCRIPTS)
 def test_a_script(scripts, name):
     assert_told(scripts[name], name, SCRIPTS[name][2])
+
+
+@pytest.mark.parametrize("name", BARE_SCRIPTS)
+def test_a_script_that_prints_only_its_answer(bare_scripts, name):
+    assert_told(bare_scripts[name], name, BARE_SCRIPTS[name][2])
 
 
 @pytest.mark.parametrize("name", CLASSES)

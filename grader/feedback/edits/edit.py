@@ -2,11 +2,12 @@
 
 import ast
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
-from grader.feedback.source import Source
+from grader.feedback.source import Source, line_of
 from grader.sandbox.program import Program
 
 Node = TypeVar("Node", bound=ast.AST)
@@ -27,13 +28,18 @@ class Rank(IntEnum):
     ADDITION = 6  # a new line or condition, which often fits in several places
 
 
-class Edit(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Edit:
     """A change to try, and the mistake that its success would show."""
 
     rank: Rank
     mistake: str  # an id in the catalogue
     subject: ast.AST  # the code that is to blame
     changes: Mapping[ast.AST, Replacement]
+
+
+# Looks at one node, and yields the edits that are worth trying there.
+Rule = Callable[[ast.AST, Source], Iterator[Edit]]
 
 
 def replacing(node: ast.AST, new: Replacement, rank: Rank, mistake: str) -> Edit:
@@ -100,8 +106,8 @@ def _parsed(new: Replacement, old: ast.AST) -> list[ast.AST]:
             nodes += _parsed(statement, old)
         return nodes
     if isinstance(old, ast.stmt):
-        return list(ast.parse(new).body)
-    expression = ast.parse(new, mode="eval").body
+        return list(ast.increment_lineno(ast.parse(new), line_of(old) - 1).body)
+    expression = ast.increment_lineno(ast.parse(new, mode="eval").body, line_of(old) - 1)
     if hasattr(old, "ctx") and not isinstance(old.ctx, ast.Load):
         expression = changed(expression, ctx=old.ctx)
     return [expression]

@@ -2,10 +2,10 @@
 
 import ast
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import permutations, product
 
-from grader.feedback.edits.edit import Edit, Rank, replacing, text
-from grader.feedback.source import Loop, Source, called_name
+from grader.feedback.edits.edit import Edit, Rank, Replacement, Rule, replacing, text
+from grader.feedback.source import Definition, Loop, Source, called_name
 from grader.sandbox.scopes import names_in
 
 # Each variable is tried in each place, so the edits grow with the square of these.
@@ -108,6 +108,27 @@ def other_variables(node: ast.AST, source: Source, variables: Variables) -> Iter
             yield replacing(node, name, rank, "wrong-variable")
 
 
+def other_pair(node: ast.AST, source: Source, variables: Variables) -> Iterator[Edit]:
+    """`grid[row][col]`, with the two indexes that were worked out from those, or the reverse."""
+    match node:
+        case ast.Subscript(value=ast.Subscript(slice=ast.Name() as one), slice=ast.Name() as other):
+            pairs = product(_relatives(one.id, source), _relatives(other.id, source))
+            for first, second in pairs:
+                both: dict[ast.AST, Replacement] = {one: first, other: second}
+                yield Edit(Rank.LIKELY, "wrong-variable", node, both)
+
+
+def _relatives(name: str, source: Source) -> list[str]:
+    """The variables that get their value from this one, or that it gets its value from."""
+    names = set()
+    for _, node in source.nodes:
+        match node:
+            case ast.Assign(targets=[target], value=value) | ast.For(target=target, iter=value):
+                if name in names_in(target) | names_in(value):
+                    names |= names_in(target) ^ names_in(value)
+    return sorted(names - {name, "range", "len"})[:_MOST_KINDRED]
+
+
 def fixed_answers(node: ast.AST, source: Source, variables: Variables) -> Iterator[Edit]:
     """A special case that returns the wrong one of the usual fixed values."""
     is_special_case = isinstance(node, ast.Return) and isinstance(source.parent(node), ast.If)
@@ -120,7 +141,9 @@ def dropped_line(node: ast.AST, source: Source, variables: Variables) -> Iterato
     """The function without this line."""
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
         return
-    if isinstance(
+    if isinstance(node, ast.Expr) and called_name(node.value) == "print":
+        yield replacing(node, "pass", Rank.LIKELY, "prints-too-much")
+    elif isinstance(
         node, ast.Break | ast.Continue | ast.Return | ast.Expr | ast.AugAssign | ast.Assign
     ):
         yield replacing(node, "pass", Rank.LIKELY, "harmful-line")
@@ -136,12 +159,9 @@ def added_condition(node: ast.AST, source: Source, variables: Variables) -> Iter
             for new in (f"not {name} or {test}", f"{name} and {test}"):
                 yield replacing(node.test, new, Rank.ADDITION, "missing-condition")
     elif isinstance(node, ast.Return) and node.value is not None:
-        value = text(node.value)
         if isinstance(node.value, ast.Constant) and node.value.value is True:
             for name in variables.names:
                 yield Edit(Rank.ADDITION, "missing-condition", node, {node.value: f"not {name}"})
-        elif isinstance(node.value, ast.BinOp):
-            yield replacing(node.value, f"abs({value})", Rank.ADDITION, "missing-condition")
     elif isinstance(node, ast.Assign) and isinstance(node.value, ast.BinOp):
         floored = f"max(0, {text(node.value)})"
         yield replacing(node.value, floored, Rank.ADDITION, "missing-condition")
@@ -173,5 +193,21 @@ def _last_line_of(statement: ast.stmt) -> ast.stmt:
     return statement
 
 
-ADDING_RULES = (added_condition, added_line)
-RULES = (other_variables, fixed_answers, dropped_line, *ADDING_RULES)
+def rules(source: Source) -> list[Rule]:
+    """Each definition has its own variables, and all other top-level statements share theirs."""
+    loose = [part.tree for part in source.parts if not isinstance(part.tree, Definition)]
+    scopes: dict[ast.AST, Variables] = dict.fromkeys(loose, Variables(loose))
+    for _, node in source.nodes:
+        if isinstance(node, Definition):
+            scopes[node] = Variables([node])
+
+    def with_variables(node: ast.AST, source: Source) -> Iterator[Edit]:
+        holders = [holder for holder in source.lineage(node) if holder in scopes]
+        owner = holders[0] if isinstance(holders[-1], ast.ClassDef) else holders[-1]
+        for rule in _RULES:
+            yield from rule(node, source, scopes[owner])
+
+    return [with_variables]
+
+
+_RULES = (other_variables, other_pair, fixed_answers, dropped_line, added_condition, added_line)

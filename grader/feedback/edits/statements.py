@@ -1,4 +1,4 @@
-"""Edits that move a line into or out of a block, or change how a loop is left."""
+"""Edits to whole lines: one is moved, dropped or added, or a loop is left in another way."""
 
 import ast
 from collections.abc import Iterator
@@ -60,7 +60,12 @@ def _emptied(block: list[ast.stmt], last: ast.stmt) -> list[ast.stmt]:
 def early_exit(node: ast.AST, source: Source) -> Iterator[Edit]:
     """A `break` or `return` where the loop should go on, or the other way round."""
     if isinstance(node, ast.Break | ast.Return):
-        yield replacing(node, "continue", Rank.TELLING, "loop-left-early")
+        # After other lines of its block, it mostly ends a search that has found its answer.
+        rank = Rank.TELLING if source.block_of(node)[0] is node else Rank.POSSIBLE
+        yield replacing(node, "continue", rank, "loop-left-early")
+        if isinstance(node, ast.Return) and isinstance(node.value, ast.Call):
+            call_alone = [text(node.value), "continue"]
+            yield replacing(node, call_alone, Rank.TELLING, "loop-left-early")
     elif isinstance(node, ast.Continue):
         yield replacing(node, "break", Rank.LIKELY, "loop-not-left")
     elif isinstance(node, ast.If) and isinstance(source.parent(node), Loop):
@@ -198,6 +203,24 @@ def chained_branches(node: ast.AST, source: Source) -> Iterator[Edit]:
                     yield Edit(Rank.LIKELY, "if-or-elif", following, {node: chained, following: ()})
 
 
+def swapped_assignments(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """Two neighboring lines each give their variable the other's value."""
+    if isinstance(node, ast.Assign):
+        block = source.block_of(node)
+        for following in block[block.index(node) + 1 :][:1]:
+            if isinstance(following, ast.Assign):
+                one, other = node.value, following.value
+                yield Edit(Rank.LIKELY, "swapped-assignments", node, {one: other, other: one})
+
+
+def backwards_assignment(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """`item = best` for `best = item`."""
+    match node:
+        case ast.Assign(targets=[target], value=ast.Name() | ast.Subscript() | ast.Attribute()):
+            turned = f"{text(node.value)} = {text(target)}"
+            yield replacing(node, turned, Rank.TELLING, "assignment-backwards")
+
+
 def _statements_after(statement: ast.stmt, source: Source) -> list[ast.stmt]:
     block = source.block_of(statement)
     start = block.index(statement) + 1
@@ -213,4 +236,6 @@ RULES = (
     start_inside_loop,
     chained_branches,
     lines_in_order,
+    swapped_assignments,
+    backwards_assignment,
 )

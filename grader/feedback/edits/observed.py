@@ -1,0 +1,141 @@
+"""Edits that only a failing run suggests: to an index that went negative, or to a text."""
+
+import ast
+import difflib
+import re
+from collections.abc import Collection, Iterator
+
+from grader.checks.calls import Mismatch
+from grader.feedback.edits.edit import Edit, Rank, Replacement, changed, replacing, text
+from grader.feedback.finding import Place
+from grader.feedback.source import Source
+from grader.sandbox.scopes import names_in
+from grader.texts import shared_start
+
+_LEAST_LIKENESS = 0.6  # difflib's own measure of a close match
+_LONGEST_TEXT = 200  # characters of one string; comparing longer ones takes too long
+_MOST_REPEATS = 12  # of one string in an answer, as when a loop prints it
+
+
+def is_computed(index: ast.expr | None) -> bool:
+    """Whether an index is worked out. One that is written as -1 is negative on purpose."""
+    return index is not None and not isinstance(
+        index, ast.Constant | ast.UnaryOp | ast.Tuple | ast.Slice
+    )
+
+
+def note_indexes(tree: ast.stmt, file: str) -> None:
+    """Changes a tree so that it tells the worker's watcher of each computed index."""
+    subscripts = [node for node in ast.walk(tree) if isinstance(node, ast.Subscript)]
+    for node in subscripts:
+        match node.slice:
+            case ast.Slice(lower=ast.expr() as start) as span if is_computed(start):
+                span.lower = _noted(start, file, "negative-slice")
+            case index if is_computed(index):
+                node.slice = _noted(index, file, "negative-index")
+
+
+def _noted(index: ast.expr, file: str, kind: str) -> ast.expr:
+    details = [ast.Constant(file), ast.Constant(index.lineno), ast.Constant(kind)]
+    call = ast.Call(ast.Name("__note_index__", ast.Load()), [index, *details], [])
+    return ast.copy_location(call, index)
+
+
+def guards(source: Source, lines: Collection[Place]) -> Iterator[Edit]:
+    """Edits after which nothing on these lines is reached through a negative index."""
+    indexes: dict[ast.AST, list[ast.expr]] = {}
+    floors: dict[ast.AST, Replacement] = {}
+    subscripts = [node for place, node in source.find(ast.Subscript) if place in lines]
+    for node in subscripts:
+        if is_computed(node.slice):
+            indexes.setdefault(_smallest_skippable(node, source), []).append(node.slice)
+        elif isinstance(node.slice, ast.Slice) and node.slice.lower:
+            floors[node.slice.lower] = f"max(0, {text(node.slice.lower)})"
+    if floors:
+        yield Edit(Rank.HABIT, "negative-slice-start", next(iter(floors)), floors)
+    if not indexes:
+        return
+    subject = _bounds_test(next(node for node in subscripts if is_computed(node.slice)), source)
+    skipped = {holder: _guarded(holder, used) for holder, used in indexes.items()}
+    yield Edit(Rank.HABIT, "negative-index-wrap", subject, skipped)
+    zeroed: dict[ast.AST, Replacement] = {}
+    for node in subscripts:
+        used = [inner.slice for inner in ast.walk(node) if isinstance(inner, ast.Subscript)]
+        if is_computed(node.slice) and isinstance(node.ctx, ast.Load):
+            zeroed[node] = _guarded(node, list(filter(is_computed, used)))
+    yield Edit(Rank.HABIT, "negative-index-wrap", subject, zeroed)
+
+
+def _bounds_test(use: ast.Subscript, source: Source) -> ast.AST:
+    """The nearest `if` around the use that limits its index from above, or else the use itself."""
+    for holder in source.lineage(use):
+        if not isinstance(holder, ast.If) or holder.test in source.lineage(use):
+            continue
+        for node in ast.walk(holder.test):
+            match node:
+                case ast.Compare(left=ast.Name() | ast.BinOp(), ops=[ast.Lt() | ast.LtE()]):
+                    if names_in(node.left) & names_in(use.slice):
+                        return holder.test
+    return use
+
+
+def _smallest_skippable(node: ast.AST, source: Source) -> ast.AST:
+    """The comparison, or failing that the statement, that uses a value."""
+    for holder in source.lineage(node):
+        if isinstance(holder, ast.Compare | ast.stmt):
+            return holder
+    return node
+
+
+def _guarded(holder: ast.AST, indexes: list[ast.expr]) -> Replacement:
+    tests = [f"not (isinstance({text(index)}, int) and {text(index)} < 0)" for index in indexes]
+    is_safe = " and ".join(tests)
+    if isinstance(holder, ast.stmt):
+        return changed(ast.parse(f"if {is_safe}: pass").body[0], body=[holder])
+    return f"{text(holder)} if {is_safe} else False"
+
+
+def rewordings(mismatch: Mismatch | None, source: Source) -> Iterator[Edit]:
+    """Each string that shows where the answer first differs, reworded as the check expects."""
+    if mismatch is None or not mismatch.is_equality:
+        return
+    actual, expected = mismatch.actual, mismatch.expected
+    if not isinstance(actual, str) or not isinstance(expected, str):
+        return
+    for _, node in source.find(ast.Constant):
+        written = node.value
+        if isinstance(written, str) and 0 < len(written) <= _LONGEST_TEXT:
+            for wanted in _in_its_place(written, actual, expected):
+                if _is_like(written, wanted):
+                    reworded = changed(node, value=wanted)
+                    rank = Rank.TELLING if _letters(written) == _letters(wanted) else Rank.LIKELY
+                    yield replacing(node, reworded, rank, "wrong-text")
+
+
+def _in_its_place(written: str, actual: str, expected: str) -> Iterator[str]:
+    """What the expected text may have where the actual one has this string."""
+    first_difference = shared_start(actual, expected)
+    earliest = max(0, first_difference - len(written))
+    start = actual.find(written, earliest, first_difference + len(written))
+    if start < 0:
+        return
+    lengths = set()
+    # If the string is printed n times, each copy makes up 1/n of the difference in length.
+    for repeats in range(1, _MOST_REPEATS + 1):
+        growth, rest = divmod(len(expected) - len(actual), repeats)
+        if not rest and len(written) + growth >= 0:
+            lengths.add(len(written) + growth)
+    for length in sorted(lengths):
+        yield expected[start : start + length]
+
+
+def _is_like(written: str, wanted: str) -> bool:
+    """Another word or another number is more likely to come from a wrong decision or sum."""
+    if len(wanted) > _LONGEST_TEXT or re.findall(r"\d", written) != re.findall(r"\d", wanted):
+        return False
+    letters, wanted_letters = _letters(written), _letters(wanted)
+    return difflib.SequenceMatcher(None, letters, wanted_letters).ratio() >= _LEAST_LIKENESS
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", text).casefold()
