@@ -30,7 +30,7 @@ from grader.feedback.finding import (
 )
 from grader.feedback.luck import Support
 from grader.feedback.own_mistakes import KnowsOwnMistakes
-from grader.feedback.search import Repair
+from grader.feedback.search import Repair, Scope
 
 Explainer = Callable[[WatchedRun], Finding | list[Finding] | None]
 
@@ -225,7 +225,7 @@ def _on_smallest(finding: Finding, run: WatchedRun) -> tuple[Finding, WatchedRun
 def _depth_for(cause: Finding) -> Rank:
     """The more that was seen already, the more telling an edit must be to overrule it."""
     if cause.place is None:
-        return Rank.POSSIBLE if cause.keeps_name else Rank.ADDITION
+        return Rank.REMOTE if cause.keeps_name else Rank.ADDITION
     fault = cause.failure and cause.failure.fault
     if fault and (cause.keeps_name or cause.place == place_of_fault(fault)):
         return Rank.POSSIBLE  # a line may stop on values that another line made
@@ -327,11 +327,9 @@ def _mended_alone(cause: Finding, run: WatchedRun) -> Finding:
         others = experiments.failed.keys() - set(cause.checks or experiments.failed)
         return experiments.copies.checks_failed_by(function).keys() <= others
 
-    scope = run.scope(Rank.POSSIBLE)
-    if not cause.is_mended:
-        if not cause.suspects:
-            return cause
-        scope = scope._replace(among=cause.suspects)
+    if not cause.is_mended and not cause.suspects:
+        return cause
+    scope = Scope(among=() if cause.is_mended else cause.suspects)
     repairs = experiments.search.passing(run.failure, scope, cause.is_mended or passes_its_checks)
     suspected = [repair for repair in repairs if repair.place in cause.suspects]
     if suspected or len(repairs) == 1:

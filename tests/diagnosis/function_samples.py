@@ -92,6 +92,9 @@ def shape(grid):
     width = len(grid[0])
     return height, width
 
+def distance(start, end):
+    return abs(end - start)
+
 def gaps(items):
     steps = []
     previous = 0
@@ -124,6 +127,7 @@ CHECKS = "".join(
         examples("smooth", ([1, 2, 4], [1, 3, 6]), ([5, 7], [5, 12]), ([3], [3])),
         examples("ranked", ([1, 3, 2], [3, 2, 1]), ([2, 9, 2, 4], [9, 4, 2, 2]), ([], [])),
         examples("is_vowel", ("a", True), ("e", True), ("b", False), ("z", False), ("x", False)),
+        examples("distance", (1, 5, 4), (7, 2, 5), (3, 3, 0), (9, 8, 1)),
         examples("digits", (7, 1), (10, 2), (99, 2), (1234, 4)),
         examples("shape", ([[1, 2, 3]], (1, 3)), ([[1], [2]], (2, 1)), ([[1, 2], [3, 4]], (2, 2))),
         examples("gaps", ([1, 4, 9], [1, 3, 5]), ([5, 2], [5, -3]), ([6], [6]), ([], [])),
@@ -364,11 +368,7 @@ SAMPLES = {
     ),
     "several-numbers": crash("number = int('2 5')"),
     "capitals-matter": body("is_vowel(letter)", "return letter in 'AE'", look="'AE'"),
-    "negative-difference": body(
-        "total(items)",
-        "return sum(item - [0, item + item][item & 1] for item in items)",
-        look="item - [",
-    ),
+    "negative-difference": slip("abs(end - start)", "end - start"),
     "text-never-equals-number": slip("len(items) == 0", "len(items) == '0'"),
     "never-equal": slip('letter == "e"', 'letter.lower() == "E"'),
     "assigned-not-called": slip('print("Hello " + name)', 'print = "Hello " + name'),

@@ -109,10 +109,14 @@ def other_variables(node: ast.AST, source: Source, variables: Variables) -> Iter
 
 
 def other_pair(node: ast.AST, source: Source, variables: Variables) -> Iterator[Edit]:
-    """`grid[row][col]`, with the two indexes that were worked out from those, or the reverse."""
+    """`grid[row][col]`, with another pair: one that is unpacked, or that goes with these two."""
     match node:
         case ast.Subscript(value=ast.Subscript(slice=ast.Name() as one), slice=ast.Name() as other):
-            pairs = product(_relatives(one.id, source), _relatives(other.id, source))
+            pairs = list(product(_relatives(one.id, source), _relatives(other.id, source)))
+            for _, unpacked in source.find(ast.Tuple):
+                match unpacked:
+                    case ast.Tuple([ast.Name(id=first), ast.Name(id=second)], ast.Store()):
+                        pairs.append((first, second))
             for first, second in pairs:
                 both: dict[ast.AST, Replacement] = {one: first, other: second}
                 yield Edit(Rank.LIKELY, "wrong-variable", node, both)
