@@ -18,7 +18,8 @@ from grader.intake import code, kinds
 from grader.intake.files import File, Upload, list_files
 from grader.intake.limits import Refused
 from grader.result import Deduction, Flag, Result
-from grader.spec.assignment import Assignment
+from grader.sandbox.worker.file_names import as_on_disk, folded
+from grader.spec.assignment import WHOLE_PROGRAM, Assignment
 
 Sources = dict[str, tuple[str, str]]  # module name to (file name, text)
 
@@ -55,7 +56,7 @@ class Submission:
         texts = [text for _, text in self.sources.values()]
         if assignment.runs_as_program and any(map(code.has_statements, texts)):
             return True
-        return any(code.defined_functions(text, assignment.functions) for text in texts)
+        return any(code.defined_functions(text, _judged_names(assignment)) for text in texts)
 
 
 def read_submission(
@@ -236,7 +237,8 @@ def _candidates(files: Sequence[File], assignment: Assignment) -> list[File]:
     exact = [file for file in files if file.base_name == assignment.file]
     if exact:
         return exact
-    defining = [f for f in files if code.defined_functions(f.text or "", assignment.functions)]
+    wanted = _judged_names(assignment)
+    defining = [file for file in files if code.defined_functions(file.text or "", wanted)]
     if defining:
         return defining
     return [file for file in files if kinds.is_named_python(file.name)]
@@ -244,9 +246,16 @@ def _candidates(files: Sequence[File], assignment: Assignment) -> list[File]:
 
 def _amount_written(file: File, assignment: Assignment) -> int:
     """How many of the functions it fills in. For a script, 1 if it has any code at all."""
-    if assignment.functions:
-        return len(code.written_functions(file.text or "", assignment.functions))
+    wanted = _judged_names(assignment)
+    if wanted:
+        return len(code.written_functions(file.text or "", wanted))
     return int(code.has_statements(file.text or ""))
+
+
+def _judged_names(assignment: Assignment) -> set[str]:
+    """The functions and classes that the work must define. Existing tests need not list them."""
+    judged = {check.function.partition(".")[0] for check in assignment.checks}
+    return {*assignment.functions, *judged} - {WHOLE_PROGRAM}
 
 
 # The modules that it imports
@@ -316,14 +325,17 @@ def _data_files(
     trial run, and would spoil what a check finds.
     """
     own: dict[str, bytes] = {}
+    provided_names = set(map(folded, provided.data))
+    own_text = folded(provided.own_text)
     for file in files:
         if file.data is None or not file.name.startswith(folder) or len(own) == _MOST_DATA_FILES:
             continue
-        is_the_assignments = re.search(
-            rf"""["'/]{re.escape(file.base_name)}["']""", provided.own_text
+        name = file.name.removeprefix(folder)
+        is_the_assignments = folded(name) in provided_names or re.search(
+            rf"""["'/]{re.escape(folded(file.base_name))}["']""", own_text
         )
         if f".{kinds.suffix_of(file.name)}" in text.lower() and not is_the_assignments:
-            own[file.name.removeprefix(folder)] = file.data
+            own[name] = file.data
     return own | provided.data
 
 
@@ -331,10 +343,12 @@ def _data_beside(path: Path, text: str) -> list[File]:
     """The data files near `path` that `text` names in quotes."""
     uploads = []
     for quoted in sorted(set(_QUOTED.findall(text))):
-        name = quoted.replace("\\\\", "/").removeprefix("./")
+        name = re.sub(r"\\+", "/", quoted).removeprefix("./")
         is_inside = ".." not in name.split("/") and not Path(name).anchor
-        if is_inside and kinds.may_be_data(name) and os.path.isfile(path.parent / name):
-            uploads.append(Upload(name, path.parent / name))
+        if is_inside and kinds.may_be_data(name):
+            name = as_on_disk(os.fspath(path.parent), name)
+            if os.path.isfile(path.parent / name):
+                uploads.append(Upload(name, path.parent / name))
     return list_files(uploads)
 
 

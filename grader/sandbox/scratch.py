@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from grader.sandbox.worker import disk
+from grader.sandbox.worker.folder import is_full
 from grader.sandbox.worker.output import DIRECT_FILE
 
 # A student's file may have a name that this system refuses. These errors are the machine's.
@@ -57,7 +57,7 @@ class Scratch:
 
     def holds_over(self, limit_mb: float, thorough: bool = True) -> bool:
         """Whether student code has added more than this to what it was given."""
-        return disk.is_full(str(self.path), limit_mb + self._given_bytes / 2**20, thorough)
+        return is_full(str(self.path), limit_mb + self._given_bytes / 2**20, thorough)
 
     def is_disk_full(self) -> bool:
         """Whether the disk itself has no room, or no inodes, for one small file."""

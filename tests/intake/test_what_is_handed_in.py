@@ -42,9 +42,16 @@ def test_data_is_kept_only_if_the_code_may_read_it(tmp_path):
     assert read_submission([Upload(FILE, tmp_path / FILE)], LIBRARY).data_files == {}
 
 
+def test_data_beside_a_lone_file_is_found_as_windows_would_find_it(tmp_path):
+    write(tmp_path / "data/steps.json", "[]")
+    work = write(tmp_path / FILE, GOOD + r"open('Data\\Steps.JSON')")
+    alone = read_submission([Upload(FILE, work)], LIBRARY, siblings=True)
+    assert list(alone.data_files.values()) == [b"[]"]
+
+
 def test_a_file_that_the_assignment_deals_with_is_never_the_students_copy(tmp_path):
     words = load_assignment("specs/examples/word-count")
-    files = {"words.py": "open('a.txt')", "rhyme.txt": "mine", "counts.txt": "left over"}
+    files = {"words.py": "open('a.txt')", "Rhyme.txt": "mine", "COUNTS.txt": "left over"}
     assert read(tmp_path, files, words).data_files == {
         "rhyme.txt": (words.starter / "rhyme.txt").read_bytes()
     }

@@ -1,13 +1,8 @@
-"""What student code cannot do on Linux.
-
-Every probe aims at a file, a listener or a process of the test's own.
-"""
+"""How Linux's own confinement is set up. `test_guards.py` tries what it refuses."""
 
 import importlib.util
-import json
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import tempfile
@@ -32,91 +27,11 @@ from grader.sandbox.launcher import Launcher
 
 pytestmark = linux_only
 NOBODY = 65534
-WITHOUT_LANDLOCK, WITHOUT_SECCOMP = "landlock_create_ruleset", "seccomp"
 
 
 @pytest.fixture(scope="module", autouse=True)
 def confined():
     skip_unless_confined()
-
-
-@pytest.fixture
-def probes(tmp_path):
-    """Each has the word of the gap that would let it through, then a space and its own name."""
-    victim = repr(str(write(tmp_path / "classmate" / FILE, GOOD)))
-    with (
-        socket.create_server(("127.0.0.1", 0)) as tcp,
-        socket.socket(type=socket.SOCK_DGRAM) as udp,
-    ):
-        udp.bind(("127.0.0.1", 0))
-        yield {
-            "reading file": f"open({victim}).read()",
-            "reading folder": f"os.listdir({str(tmp_path)!r})",
-            "reading solution": f"open({str(ROOT / 'solution/library' / FILE)!r})",
-            "reading checks": f"open({str(LIBRARY.checks_file)!r})",
-            "reading grader": f"open({str(ROOT / 'grader/minesweeper/expected.py')!r})",
-            "reading environment": "open(f'/proc/{os.getppid()}/environ')",
-            "deleting new": f"open({victim} + '.new', 'w')",
-            "deleting append": f"open({victim}, 'a')",
-            "deleting rename": f"os.rename({victim}, {victim})",
-            "emptying truncate": f"os.truncate({victim}, 1)",
-            "emptying open": f"os.open({victim}, os.O_TRUNC | 3)",
-            "permissions chmod": f"os.chmod({victim}, 0o600)",
-            "network tcp": f"import socket\nsocket.socket().connect({tcp.getsockname()!r})",
-            "network udp": "import socket\nudp = socket.socket(type=socket.SOCK_DGRAM)\n"
-            f"udp.sendto(b'x', {udp.getsockname()!r})",
-            "stopping signal": f"os.kill({os.getpid()}, 0)",
-            "leaving fork": "import posix\nif posix.fork() == 0: os._exit(0)\nos.wait()",
-        }
-
-
-@pytest.mark.parametrize(
-    ("absent", "abi", "spawn", "expected"),
-    [
-        ((), None, "", ""),
-        ((), None, "1", ""),
-        ((), 1, "", ""),
-        ((WITHOUT_LANDLOCK,), None, "", "reading deleting"),
-        (("landlock_restrict_self",), None, "", "reading deleting"),
-        ((WITHOUT_SECCOMP,), 2, "", "emptying permissions network stopping leaving"),
-        ((WITHOUT_SECCOMP,), 3, "", "permissions network stopping leaving"),
-        ((WITHOUT_SECCOMP,), 6, "", "permissions network leaving"),
-        (
-            (WITHOUT_LANDLOCK, WITHOUT_SECCOMP),
-            None,
-            "",
-            "reading deleting permissions network stopping leaving",
-        ),
-    ],
-)
-def test_the_gaps_named_are_just_those_that_are_open(
-    tmp_path, probes, absent, abi, spawn, expected
-):
-    import landlockpy
-
-    if abi:  # a library that sees an older kernel asks this one for no more than that would give
-        if landlockpy.abi_version() < abi:
-            pytest.skip(f"needs Landlock ABI {abi}")
-        copy = shutil.copytree(Path(landlockpy.__file__).parent, tmp_path / "old" / "landlockpy")
-        write(
-            copy / "_syscall.py",
-            (copy / "_syscall.py").read_text() + f"\nabi_version = lambda: {abi}\n",
-        )
-    path = os.pathsep.join(map(str, (tmp_path / "old", ROOT / "tests")))
-    command = [
-        sys.executable,
-        Path(__file__).with_name("try_the_guards.py"),
-        json.dumps(probes),
-        *absent,
-    ]
-    environment = os.environ | {"PYTHONPATH": path, "MINEKIT_SPAWN": spawn}
-    seen = json.loads(
-        subprocess.run(command, env=environment, stdout=subprocess.PIPE, timeout=120).stdout
-    )
-    through = {name.split()[0] for name in seen["through"]}
-    assert through - ({"emptying"} if "deleting" in through else set()) == set(expected.split())
-    assert len(seen["gaps"]) == len(expected.split())
-    assert all(word in gap for word, gap in zip(expected.split(), seen["gaps"], strict=True))
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Confines a worker as far as this machine allows, and names what it could not enforce.
 
-The slow work is done once, in the template. Each forked worker only calls `apply`.
+Where the system cannot do it, a guard within Python stands in. The slow work is done once, in the
+template. Each forked worker only calls `apply`.
 """
 
 import contextlib
@@ -10,6 +11,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from grader.sandbox.worker.file_names import FileNames
+from grader.sandbox.worker.guard import Guard
+
 if sys.platform != "win32":
     import resource
 
@@ -17,6 +21,14 @@ Step = Callable[[], object]
 _MOST_OPEN_FILES = 64
 _SPARE_CPU_SECONDS = 10
 _LANDLOCK_STOPS_EMPTYING, _LANDLOCK_STOPS_SIGNALS = 3, 6  # the first such ABI versions
+_SYSTEMS_FILES = (
+    *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache"),
+    *("/dev/urandom", "/usr/share/zoneinfo"),
+    "/System/Library/CoreServices/SystemVersion.plist",  # `platform` reads it on macOS
+)
+_ABOUT_THE_GUARD = (
+    "(a guard within Python stops ordinary code from that, but not code written to get round it)"
+)
 
 
 class Confinement:
@@ -30,8 +42,18 @@ class Confinement:
             become = partial(_become, user, group, settings["student_path"])
             is_other_user = self._add(_if_it_works(become))
         self._add(partial(_limit_resources, settings["limits"], _address_space()))
-        landlock_version, has_seccomp = self._add_steps_of_linux(settings)
-        self.gaps = name_gaps(landlock_version, has_seccomp, is_other_user)
+        folder, private = settings["scratch"], settings["private"]
+        readable = list(settings["readable"])
+        if sys.platform != "win32":
+            readable += _SYSTEMS_FILES
+        landlock_version, has_seccomp = self._add_steps_of_linux(folder, readable, private)
+        FileNames(folder).install()
+        self.gaps = []
+        if not (landlock_version and has_seccomp):
+            self._add(Guard(folder, readable, private).install)
+            *others, last = _left_open(landlock_version, has_seccomp, is_other_user)
+            listed = f"{', '.join(others)} and {last}" if others else last
+            self.gaps.append(f"the system's own ban on {listed} {_ABOUT_THE_GUARD}")
         if settings["user"] and not is_other_user:
             self.gaps.append("running as root")
 
@@ -40,25 +62,25 @@ class Confinement:
         for step in self._steps:
             step()
 
-    def _add_steps_of_linux(self, settings: dict[str, Any]) -> tuple[int, bool]:
+    def _add_steps_of_linux(
+        self, folder: str, readable: list[str], private: list[str]
+    ) -> tuple[int, bool]:
         """Gives the version of Landlock that works, or 0, and whether seccomp works."""
         if sys.platform != "linux":
             return 0, False
         try:
-            from grader.sandbox.worker import kernel
+            from grader.sandbox.worker import linux
         except (ImportError, OSError):  # Python can be built without ctypes, or linked statically
             return 0, False
-        from grader.sandbox.worker import rules
-
-        self._add(kernel.die_with_parent)
-        drawn = rules.draw_up(settings)
+        self._add(linux.die_with_parent)
+        drawn = linux.draw_up(folder, readable, private)
         landlock_version, has_seccomp = 0, False
         if drawn.ruleset is not None:
-            restrict_files = partial(kernel.restrict_files, drawn.ruleset)
+            restrict_files = partial(linux.restrict_files, drawn.ruleset)
             if self._add(_if_it_works(restrict_files)):
                 landlock_version = drawn.landlock_version
         if drawn.seccomp_filter:
-            restrict_calls = partial(kernel.restrict_calls, drawn.seccomp_filter)
+            restrict_calls = partial(linux.restrict_calls, drawn.seccomp_filter)
             has_seccomp = self._add(_if_it_works(restrict_calls))
         return landlock_version, has_seccomp
 
@@ -68,16 +90,13 @@ class Confinement:
         return bool(step)
 
 
-def name_gaps(landlock: int, seccomp: bool, is_other_user: bool = False) -> list[str]:
-    """What student code is not kept from. `landlock` is the ABI version, or 0 for none."""
+def _left_open(landlock: int, seccomp: bool, is_other_user: bool) -> list[str]:
+    """What the system itself does not prevent. `landlock` is the ABI version, or 0 for none."""
     gaps = []
     if not landlock and is_other_user:
         gaps.append("using files that are open to every user")
     elif not landlock:
-        gaps.append(
-            "reading your files (classmates' work and the solution among them)"
-            " and environment variables"
-        )
+        gaps.append("reading your files (classmates' work, the solution, environment variables)")
         gaps.append("changing or deleting your files")
     if seccomp:
         return gaps

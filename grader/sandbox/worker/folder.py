@@ -1,4 +1,4 @@
-"""The working folder: putting it back as it was given, and telling what a call changed in it."""
+"""The working folder: measuring it, putting it back, and telling what a call changed in it."""
 
 import contextlib
 import os
@@ -6,10 +6,10 @@ from io import FileIO
 from json import dumps
 from os import chdir, scandir
 
-from grader.sandbox.worker import disk
 from grader.sandbox.worker.output import DIRECT_FILE
 
 _MOST_CHARACTERS = 2_000_000  # of all the files that are reported after one call
+_MOST_ENTRIES = 10_000
 
 Files = dict[str, bytes]  # by the path within the folder, with "/" between its parts
 
@@ -33,7 +33,7 @@ class WorkingFolder:
     def is_full(self) -> bool:
         """Whether student code has written more than it may."""
         given_mb = sum(map(len, self.given.values())) / 2**20
-        return disk.is_full(self.path, self._limit_mb + given_mb)
+        return is_full(self.path, self._limit_mb + given_mb)
 
     def restore(self) -> None:
         """Puts back the given files and removes all others, as far as student code has let it."""
@@ -94,6 +94,39 @@ class WorkingFolder:
                         with contextlib.suppress(OSError), FileIO(entry.path) as file:
                             files[prefix + entry.name] = file.readall()
         return files, [folder for folder, _ in folders[1:]]
+
+
+def is_full(folder: str, limit_mb: float, thorough: bool = True) -> bool:
+    """Whether the folder holds too much, or cannot be measured.
+
+    The judge asks in order to enforce the limit, and the worker to tell which statement broke it.
+    Unless `thorough`, it opens nothing inside, which on Windows would block deleting that thing.
+    """
+    size = entries = 0
+    folders = [folder]
+    while folders:
+        try:
+            with os.scandir(folders.pop()) as listing:
+                for entry in listing:
+                    entries += 1
+                    if thorough and entry.is_dir(follow_symlinks=False):
+                        folders.append(entry.path)
+                    else:
+                        size += _size_of(entry, thorough)
+                    if size >= limit_mb * 2**20 or entries > _MOST_ENTRIES:
+                        return True
+        except (FileNotFoundError, NotADirectoryError):
+            continue  # it was removed as we looked
+        except OSError:
+            if os.name == "posix":
+                return True  # locked, or too deep to measure
+    return False
+
+
+def _size_of(entry: "os.DirEntry[str]", thorough: bool) -> int:
+    if thorough:  # on Windows, the size in a listing is stale while the file is open
+        return os.lstat(entry.path).st_size
+    return entry.stat(follow_symlinks=False).st_size
 
 
 def as_text(content: bytes) -> str:
