@@ -106,6 +106,9 @@ def _parser() -> argparse.ArgumentParser:
     purpose = "Write a small assignment to start your own from."
     new = commands.add_parser("new", help=purpose, description=purpose)
     new.add_argument("folder", type=Path, metavar="FOLDER")
+    new.add_argument(
+        "--like", metavar="NAME", help="copy this assignment, such as one that comes with the kit"
+    )
     return parser
 
 
@@ -127,13 +130,31 @@ def _add_grade_options(grade: argparse.ArgumentParser) -> None:
     add = grade.add_argument
     add("submissions", nargs="?", type=Path, metavar="SUBMISSIONS", help="a folder or an LMS zip")
     add("--out", type=Path, metavar="DIR", help="where the reports go")
-    _add_seed(grade, "one that no handout reveals")
+    _add_seed(grade, "that of the last run into --out, or one that no handout reveals")
     add("--reveal", action="store_true", help="report hidden checks in full")
     add("--afresh", action="store_true", help="grade unchanged work again too")
     add("--jobs", type=_positive, metavar="N", help="submissions at a time (default: one per core)")
     add("--gradebook", type=Path, metavar="FILE", help="the LMS's gradebook, exported, to fill in")
     add("--column", metavar="TITLE", help="the gradebook's column for this assignment")
-    add("--scale", action="store_true", help="scale scores to that column's maximum")
+    scaling = grade.add_mutually_exclusive_group().add_argument
+    scaling("--scale", action="store_const", const=True, help="scale to that column's maximum")
+    scaling(
+        "--no-scale",
+        action="store_const",
+        const=False,
+        dest="scale",
+        help="enter the points as they are, though the column's maximum differs",
+    )
+    add(
+        "--zero-missing",
+        action="store_true",
+        help="enter 0 for those with no upload, unless they are excused or not yet due",
+    )
+    add(
+        "--replace-grades",
+        action="store_true",
+        help="replace grades in the export that the kit did not enter",
+    )
     add(
         "--adjustments",
         type=Path,

@@ -4,7 +4,7 @@ import json
 
 from kit import ROOT, grade_source
 
-from grader.course.policy.adjustments import read_adjustments
+from grader.course.adjustments import read_adjustments
 from grader.result import Result
 
 STORED = ROOT / "tests" / "data" / "format-1"

@@ -14,7 +14,7 @@ from typing import Any
 from grader import locations
 from grader.bundles.start import open_installed_packages
 from grader.checks.scoring import totalled
-from grader.course.policy.lateness import apply_lateness
+from grader.course.lateness import apply_lateness
 from grader.course.times import read_typed_time
 from grader.decoding import decode
 from grader.grading import Grader, with_grader

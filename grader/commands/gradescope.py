@@ -6,7 +6,7 @@ from grader.bundles import trials
 from grader.bundles.checker import ON_GRADESCOPE, copy_checker, show_warnings, with_checksums
 from grader.bundles.files import Files, from_template, within, write_zip
 from grader.bundles.spec_copy import copy_spec
-from grader.course.policy.lateness import deadline
+from grader.course.lateness import deadline
 from grader.errors import UsageError
 from grader.reports.gradescope import render_fault
 from grader.reports.text import counted

@@ -8,7 +8,7 @@ from pathlib import Path
 from grader.bundles.checker import CHECKSUMS, show_warnings
 from grader.bundles.files import within, write_folder, write_zip
 from grader.bundles.handout import CHECKER_FOLDER, make_handout
-from grader.course.policy.lateness import deadline
+from grader.course.lateness import deadline
 from grader.errors import UsageError
 from grader.spec.assignment_file import load_assignment
 

@@ -6,8 +6,8 @@ import textwrap
 from dataclasses import replace
 
 from grader import DEFAULT_SEED
-from grader.course.grading.pool import Job, run_pool
 from grader.course.lateness import deadline
+from grader.course.pool import Job, run_pool
 from grader.errors import GraderError, UsageError
 from grader.grading import Grader, error_result
 from grader.intake.files import Upload

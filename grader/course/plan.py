@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from grader.course.gradebook import Gradebook, read_gradebook
 from grader.course.lateness import deadline
-from grader.course.roster.gradebook import Gradebook, read_gradebook
-from grader.course.writing.output import Output
+from grader.course.output import CODE, STUDENTS
 from grader.errors import UsageError
 from grader.spec.assignment import Assignment
 from grader.spec.assignment_file import load_assignment
-from grader.spec.seeds import official_seed
 
 _SAMPLE_CLASS = "sample-class"
 
@@ -21,21 +20,24 @@ class Plan:
     """The command's options, checked, and with their defaults filled in."""
 
     assignment: Assignment
-    seed: int
+    is_default_assignment: bool
+    seed: int | None  # without one, the output folder keeps its own
     due: datetime | None
     source: Path  # the submissions
     is_sample: bool
     book: Gradebook | None
-    scale: bool
+    scale: bool | None  # None if neither --scale nor --no-scale is given
+    zero_missing: bool
+    replace_grades: bool
     adjustments: list[Path]
-    output: Output
+    out: Path
     afresh: bool
     jobs: int | None
 
     @property
     def paperwork(self) -> list[Path]:
         """The run's other files, any of which may lie among the submissions or in the spec."""
-        paths = [self.output.path, *self.adjustments]
+        paths = [self.out, *self.adjustments]
         if self.book:
             paths.append(self.book.sheet.table.path)
         return paths
@@ -51,19 +53,23 @@ def plan_from(options: argparse.Namespace) -> Plan:
     if not options.submissions:
         source, out = _sample_class(assignment), Path("graded-sample")
         adjustments = adjustments or list(source.glob("adjustments.csv"))
-    output = Output(options.out or out, assignment.name)
-    output.check_apart_from(source)
+    out = options.out or out
+    _refuse_writing_among(source, out)
+    due = deadline(assignment.late, options.due)
 
     return Plan(
         assignment=assignment,
-        seed=official_seed(assignment, options.seed),
-        due=deadline(assignment.late, options.due),
+        is_default_assignment=options.assignment is None,
+        seed=options.seed,
+        due=due,
         source=source,
         is_sample=not options.submissions,
-        book=_gradebook(options, assignment),
+        book=_gradebook(options, assignment, due),
         scale=options.scale,
+        zero_missing=options.zero_missing,
+        replace_grades=options.replace_grades,
         adjustments=adjustments,
-        output=output,
+        out=out,
         afresh=options.afresh,
         jobs=options.jobs,
     )
@@ -78,11 +84,29 @@ def _sample_class(assignment: Assignment) -> Path:
     return folder
 
 
-def _gradebook(options: argparse.Namespace, assignment: Assignment) -> Gradebook | None:
+def _refuse_writing_among(submissions: Path, out: Path) -> None:
+    folder, source = out.resolve(), submissions.resolve()
+    is_a_student = source in folder.parents and any(folder.glob("*.py"))
+    is_written_over = any(source.is_relative_to(folder / own) for own in (STUDENTS, CODE))
+    if folder == source or is_written_over or is_a_student:
+        raise UsageError(
+            f"--out {out} would write among the submissions. Choose a folder of its own."
+        )
+
+
+def _gradebook(
+    options: argparse.Namespace, assignment: Assignment, due: datetime | None
+) -> Gradebook | None:
     if options.gradebook:
-        return read_gradebook(options.gradebook, options.column, assignment)
-    if options.column:
-        raise UsageError("--column names a column of a gradebook. Give --gradebook too.")
-    if options.scale:
-        raise UsageError("--scale scales to a gradebook's column. Give --gradebook too.")
+        return read_gradebook(options.gradebook, options.column, assignment, due)
+    given = {
+        "--column": options.column,
+        "--scale": options.scale,
+        "--no-scale": options.scale is False,
+        "--zero-missing": options.zero_missing,
+        "--replace-grades": options.replace_grades,
+    }
+    for option, is_given in given.items():
+        if is_given:
+            raise UsageError(f"{option} is about filling in a gradebook. Give --gradebook too.")
     return None

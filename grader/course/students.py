@@ -7,11 +7,9 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from grader.course.download.entries import Entry
+from grader.course.entries import Entry
 from grader.course.times import without_accents
 from grader.result import Flag
-
-SAME_ID = "same-id"
 
 _FORBIDDEN_IN_FOLDERS = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f\ud800-\udfff]|^[. ]|[. ]$')
 _WINDOWS_DEVICE = re.compile(
@@ -28,7 +26,7 @@ class Attempt:
 
     files: tuple[Entry, ...]  # under the names that the student gave them
     time: datetime | None = None  # with no zone, if the LMS gives none
-    marked_late: bool = False  # by an LMS that does not say how late
+    marked_late: bool | None = None  # by an LMS that says whether, but not how late
 
 
 @dataclass(frozen=True)
@@ -47,8 +45,10 @@ class Student:
     shared_id: str = ""  # the download's id, where another submission has it too
     group: str = ""  # whose members all handed in these attempts
     group_id: str = ""  # the number that the download gives the group
-    section: str = ""
+    section: str = ""  # as the LMS writes it, which may name several
     due: datetime | None = None  # an extension or override in the LMS, with no zone
+    is_excused: bool = False
+    reason_for_no_zero: str = ""  # what suggests that they have work, though the download has none
     folder: str = ""  # under students/
 
     @property
@@ -118,7 +118,7 @@ def with_distinct_ids(students: Sequence[Student]) -> list[Student]:
         count = counts[student.id]
         if count > 1:
             problem = f"{count} submissions have the id {student.id}. Each is graded apart."
-            student = student.flagged(SAME_ID, f"{problem} This is {_file_names(student)}.")
+            student = student.flagged("same-id", f"{problem} This is {_file_names(student)}.")
             student = replace(student, id=unused_id(student.id, taken), shared_id=student.id)
             taken.add(student.id)
         distinct.append(student)
@@ -134,7 +134,7 @@ def _file_names(student: Student) -> str:
 
 def folder_names(ids: Iterable[str]) -> dict[str, str]:
     """Gives each id a folder: the id itself, unless Windows or macOS would refuse or confuse it."""
-    safe = {id: _safe_name(id) for id in ids}
+    safe = {id: safe_name(id) for id in ids}
     unchanged = sorted(id for id in safe if safe[id] == id)
     changed = sorted(id for id in safe if safe[id] != id)
     folders = {}
@@ -149,7 +149,8 @@ def folder_names(ids: Iterable[str]) -> dict[str, str]:
     return folders
 
 
-def _safe_name(id: str) -> str:
+def safe_name(id: str) -> str:
+    """Returns a name that every system accepts for a file or a folder."""
     short = id.encode("utf-8", "replace")[:_LONGEST_FOLDER].decode("utf-8", "ignore")
     name = _FORBIDDEN_IN_FOLDERS.sub("_", short)
     if not name or _WINDOWS_DEVICE.match(name):

@@ -1,6 +1,7 @@
 """The seed behind official grades, which decides the random inputs."""
 
 import hashlib
+from pathlib import Path
 
 from grader.decoding import decode
 from grader.spec.assignment import Assignment
@@ -15,9 +16,8 @@ def official_seed(assignment: Assignment, chosen: int | None = None) -> int:
     """
     if chosen is not None:
         return chosen
-    secret = assignment.solution / assignment.file
-    if not secret.is_file():
-        secret = assignment.checks_file
+    files = [assignment.solution / assignment.file, assignment.checks_file]
+    secret = next(filter(Path.is_file, files), assignment.folder / "assignment.toml")
     text = assignment.name + decode(secret.read_bytes())
     digest = hashlib.sha256(text.encode(errors="replace")).digest()
     return int.from_bytes(digest[:_SEED_BYTES], "big")

@@ -7,8 +7,8 @@ from email.message import EmailMessage
 import pytest
 from kit import FILE, GOOD, ROOT, replacing, write, zipped
 
-from grader.course.download.reading import read_download
-from grader.course.download.unpacking import Unpacker
+from grader.course.download import read_download
+from grader.course.entries import Unpacker
 from grader.spec.assignment_file import load_assignment
 
 LIBRARY = load_assignment("library")

@@ -13,7 +13,7 @@ from course_kit import (
 )
 from kit import FILE, GOOD, zipped
 
-from grader.course.download.unpacking import Unpacker
+from grader.course.entries import Unpacker
 
 
 def file_names(attempt):

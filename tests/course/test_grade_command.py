@@ -156,7 +156,7 @@ def test_moodle_takes_its_times_from_the_worksheet(tmp_path):
 def test_adjustments_find_names_in_any_order_and_never_a_namesake(tmp_path, capsys):
     folder = laid_out(
         tmp_path / "class",
-        {"a_401_501_lab.docx": "x", "b_402_502_lab.docx": "x", "cy_409_9_a.pdf": ""},
+        {"a_401_501_lab.py": GOOD, "b_402_502_lab.docx": "x", "cy_409_9_a.pdf": ""},
     )
     book = 'Student,ID,Section,Lab (1)\n"Roy, Ada",401,A,{}\nSam Lee,402,A,{}\n"Wu, Kim",404,A,{}\n'
     adjustments = "student,score,comment\nAda Roy,175,\nSam Lee,9,\nKim Wu,5,\n405,,Hello\n"

@@ -8,10 +8,9 @@ from course_kit import laid_out, spec_with
 from kit import FILE, GOOD, contents, write
 
 from grader.cli import main
-from grader.course import plan
-from grader.course.grading import batch
-from grader.course.grading.pool import run_pool
-from grader.course.pages.progress import Progress
+from grader.course import batch, plan
+from grader.course.batch import Progress
+from grader.course.pool import run_pool
 
 
 @pytest.mark.parametrize(
@@ -27,13 +26,20 @@ from grader.course.pages.progress import Progress
         (["class", "--gradebook", "absent.csv"], "Cannot read absent.csv"),
         (["class", "--column", "Lab"], "--gradebook"),
         (["class", "--scale"], "--gradebook"),
+        (["class", "--no-scale"], "--gradebook"),
+        (["class", "--zero-missing"], "--gradebook"),
+        (["class", "--replace-grades"], "--gradebook"),
+        (["class", "--out", "mine", "--adjustments", "mine/grades.csv"], "where the kit writes"),
         (["class", "--adjustments", "absent.csv"], "Cannot read absent.csv"),
     ],
 )
 def test_a_wrong_call_gets_one_message_and_changes_nothing(
     tmp_path, monkeypatch, capsys, arguments, cause
 ):
-    laid_out(tmp_path, {f"class/a/{FILE}": GOOD, "mine/grades.csv": "mine", "empty/.DS_Store": ""})
+    laid_out(
+        tmp_path,
+        {f"class/a/{FILE}": GOOD, "mine/grades.csv": "student,score\na,1\n", "empty/.DS_Store": ""},
+    )
     monkeypatch.chdir(tmp_path)
     before = contents(tmp_path)
     assert main(["grade", *arguments]) == 2

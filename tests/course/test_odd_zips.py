@@ -9,8 +9,8 @@ from course_kit import (
 )
 from kit import FILE, GOOD, write, zipped
 
-from grader.course.download.reading import read_download
-from grader.course.download.unpacking import Unpacker
+from grader.course.download import read_download
+from grader.course.entries import Unpacker
 from grader.errors import UsageError
 from grader.intake import limits
 

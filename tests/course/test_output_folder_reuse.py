@@ -51,6 +51,8 @@ def test_a_shared_folder_loses_no_work_and_no_adjustments(tmp_path, monkeypatch,
     )
     assert results_in(tmp_path / "out")["a"]["score"] == 9
     work = write(tmp_path / "out" / FILE, GOOD)
-    assert main([*grade_class, "--assignment", "buttons"]) == 0
-    assert "replace those for library" in capsys.readouterr().out and work.exists()
-    assert main(grade_class) == 0 and results_in(tmp_path / "out")["a"]["score"] == 9
+    assert main([*grade_class, "--assignment", "buttons"]) == 2
+    assert "holds the results of library" in capsys.readouterr().err
+    assert (
+        main(grade_class) == 0 and work.exists() and results_in(tmp_path / "out")["a"]["score"] == 9
+    )

@@ -1,6 +1,7 @@
 """Takes a made-up download and gradebook through every stage but grading.
 
-Each submission says what it is worth, so a test can follow it to a row and to a feedback file.
+These are the tests of matching and of each system's files, which need hundreds of runs. So no code
+is run: each submission says what it is worth, so a test can follow it to a row and to feedback.
 """
 
 import csv
@@ -10,17 +11,19 @@ import tempfile
 import zipfile
 from dataclasses import dataclass, replace
 from pathlib import Path
+from types import SimpleNamespace
 
 from kit import FILE, write, zipped
 
-from grader.course.download.reading import read_download
-from grader.course.download.unpacking import Unpacker
+from grader.course.class_files import ClassFiles
+from grader.course.download import read_download
+from grader.course.entries import Unpacker
+from grader.course.gradebook import Filling, read_gradebook
+from grader.course.history import History
+from grader.course.output import Output
 from grader.course.pages.summary import Summary
-from grader.course.roster.filling import fill_in
-from grader.course.roster.gradebook import read_gradebook
-from grader.course.roster.joining import Roster, match_roster
+from grader.course.roster import Roster, match_roster
 from grader.course.times import read_typed_time
-from grader.course.writing.feedback import write_feedback
 from grader.result import Result
 from grader.spec.assignment_file import load_assignment
 
@@ -95,9 +98,21 @@ class Run:
             )
             write(folder / "result.json", result.to_json())
             write(folder / "report.html", remark)
-        file = io.BytesIO()
-        write_feedback(file, self.roster, self.folder / "students", left_out)
-        return file.getvalue()
+        summaries = [
+            replace(each, status="error") if each.student in left_out else each
+            for each in self.summaries
+        ]
+        self.notices += self._class_files.write_feedback(summaries)
+        return (self.folder / self.feedback_name).read_bytes()
+
+    @property
+    def feedback_name(self):
+        return self._class_files.names[-1]
+
+    @property
+    def _class_files(self):
+        plan = SimpleNamespace(assignment=LIBRARY, book=None)
+        return ClassFiles(plan, self.roster, Output(self.folder, "library"))
 
     def feedback(self):
         """The score that each file of the feedback zip speaks of."""
@@ -106,19 +121,26 @@ class Run:
 
 
 def run(tmp_path, files, book=None, *, name="book.csv", column=None, due=DUE, scale=False, **each):
-    """`each` changes the summaries of those who handed something in."""
+    """As with --zero-missing. `each` changes the summaries of those who handed something in."""
     folder = Path(tempfile.mkdtemp(dir=tmp_path))
     unpacker = Unpacker(LIBRARY, folder)
     download = read_download(write(folder / "lab.zip", zipped(files)), unpacker, [])
     if book is not None:
-        book = read_gradebook(write(folder / name, book), column, LIBRARY)
-    roster = match_roster(download, book, unpacker, due)
+        book = read_gradebook(write(folder / name, book), column, LIBRARY, due)
+        book.refuse_another_maximum(scale)
+    roster = match_roster(download, book, unpacker, History())
     summaries = []
     for student in roster.students:
         summary = Summary(student.id, student.name, student.folder, "missing", 0, MOST)
         if student.attempts:
             _, code = unpacker.read(student.attempts[-1].files).sources[LIBRARY.module]
-            summary = replace(summary, **({"status": "graded", "score": worth(code)} | each))
+            summary = replace(
+                summary, **({"status": "graded", "score": worth(code), "has_code": True} | each)
+            )
         summaries.append(summary)
-    written, notices = fill_in(book, roster, summaries, scale) if book else ({}, [])
-    return Run(folder, roster, summaries, written, roster.notices + notices)
+    if not book:
+        return Run(folder, roster, summaries, {}, roster.notices)
+    filling = Filling(book, {}, scale, zero_missing=True)
+    for student, summary in zip(roster.students, summaries, strict=True):
+        filling.enter(student, summary, roster.rows.get(student.id))
+    return Run(folder, roster, summaries, filling.files(), roster.notices + filling.notices())

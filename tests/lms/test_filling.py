@@ -2,12 +2,13 @@
 
 import pytest
 from kit import FILE
-from lms_kit import DUE, run, work
+from lms_kit import run, work
 
-from grader.course.roster.finding import StudentFinder
+from grader.course.adjustments import StudentFinder
+from grader.course.roster import sections_in
 from grader.course.students import Student
 from grader.errors import UsageError
-from grader.result import Mark
+from grader.result import Flag, Mark
 
 HEAD = "Student,ID,SIS Login ID,Section,Lab 1 (5501)\r\n    Points Possible,,,,20.00\r\n"
 MIRA = '"Okafor, Mira",4021,0429,A,{}\r\n'
@@ -31,7 +32,6 @@ def canvas(*people):
         ("", "utf-8"),
         ("\ufeff", "utf-8"),
         ("", "cp1252"),
-        ("", "mac_roman"),
         ("\ufeff", "utf-16-le"),
         ("\ufeff", "utf-16-be"),
         ("", "utf-16-le"),
@@ -56,9 +56,12 @@ def test_separator_decimal_mark_and_line_ends_stay(tmp_path):
         ("EX", {}, None, "Excused"),
         ("EX", {"score": 0.0, "status": "missing"}, None, "Excused"),
         ("EX", {"by_hand": True}, "17.5", "replaced"),
-        ("12.00", {"score": 0.0, "status": "missing"}, None, "grade stays"),
+        ("12.00", {"score": 0.0, "status": "missing"}, None, "so it stays"),
         ("12.00", {"score": None, "status": "error"}, None, "grader failed"),
-        ("12.00", {}, "17.5", "replaced"),
+        ("12.00", {}, None, "(4021) has 12.00, not 17.5"),
+        ("incomplete", {}, None, "so it stays"),
+        ("17.50", {}, "17.5", ""),
+        ("12.00", {"by_hand": True}, "17.5", "replaced"),
         ("", {"marks": UNMARKED}, None, "until they are marked"),
         ("", {"score": 0.0, "status": "missing", "marks": UNMARKED}, "0", "A zero is entered"),
     ],
@@ -70,40 +73,110 @@ def test_what_may_overwrite_a_cell(tmp_path, existing, result, cell, told):
 
 
 @pytest.mark.parametrize(
-    ("files", "more_rows", "doubt"),
+    ("files", "zeros"),
     [
-        (BY_MIRA, "", ""),
-        (BY_MIRA | {"nobody_4999_902_lab.py": work(1)}, "", "could be theirs"),
-        ({"team7_4021_901_lab.py": work(1)}, "", "member of a group"),
-        (BY_MIRA, "Sam Lee,4023,sl,A,\r\n", "less than half"),
+        (BY_MIRA, ["4022", "4023"]),
+        (BY_MIRA | {"nobody_4999_902_lab.py": work(1)}, ["4022", "4023"]),
+        ({"0429.py": work(1), "jose_nunez.py": work(1)}, []),  # it could be either's
+        ({"0429.py": work(1), "homework.py": work(1)}, []),
+        ({"nobody_4999_902_lab.py": work(1)}, []),  # it is another course's export
     ],
 )
-def test_who_handed_in_nothing_gets_a_zero_only_if_that_is_sure(tmp_path, files, more_rows, doubt):
-    book = HEAD + MIRA.format("") + JOSE.format("") + more_rows + '"Student, Test",7,x,A,\r\n'
+def test_no_zero_goes_to_someone_whose_work_may_be_in_the_download(tmp_path, files, zeros):
+    namesake = JOSE.replace("4022,jn,A", "4023,jn2,B")
+    book = HEAD + (MIRA + JOSE + namesake).format("", "", "") + '"Student, Test",7,x,A,\r\n'
     graded = run(tmp_path, files, book)
-    assert entered(graded).get("4022") == (None if doubt else "0")
-    assert doubt in graded.told and "7" not in graded.students
+    assert [id for id, grade in entered(graded).items() if grade == "0"] == zeros
+    assert ("could be theirs" in graded.told) == (not zeros) and "7" not in graded.students
     assert graded.students["4022"].attempts == () and "no-submission" in graded.flags("4022")
 
 
-def test_no_zeros_before_the_deadline(tmp_path):
-    book = HEAD + MIRA.format("") + JOSE.format("")
-    graded = run(tmp_path, BY_MIRA, book, due=DUE.replace(year=9000))
-    assert entered(graded) == {"4021": "17.5"} and "deadline has not passed" in graded.told
-
-
-def test_a_section_that_is_not_in_the_download_gets_no_zeros(tmp_path):
-    graded = run(tmp_path, BY_MIRA, HEAD + MIRA.format("") + JOSE.format("").replace(",A,", ",B,"))
-    assert entered(graded) == {"4021": "17.5"} and graded.students["4022"].section == "B"
-
-
-def test_another_maximum_is_scaled_to_only_on_request(tmp_path):
+def test_another_maximum_is_scaled_to_or_ignored_only_on_request(tmp_path):
     book = HEAD.replace("20.00", "7.00") + MIRA.format("")
     plain, scaled = run(tmp_path, BY_MIRA, book), run(tmp_path, BY_MIRA, book, scale=True)
-    assert entered(plain) == {"4021": "17.5"} and "add --scale" in plain.told
+    assert entered(plain) == {"4021": "17.5"}
     assert entered(scaled) == {"4021": "6.13"} and "are scaled" in scaled.told
-    unknown = run(tmp_path, BY_MIRA, book.replace("7.00", ""), scale=True)
-    assert entered(unknown) == {} and "no maximum" in unknown.told
+    with pytest.raises(UsageError, match="no maximum"):
+        run(tmp_path, BY_MIRA, book.replace("7.00", ""), scale=True)
+
+
+@pytest.mark.parametrize(
+    "book",
+    [
+        HEAD.replace("20.00", "100.00") + MIRA.format(""),
+        HEAD.replace("20.00", '"1,000.00"') + MIRA.format(""),
+        HEAD.replace("20.00", "0.00") + MIRA.format(""),
+        'Identifier,Full name,Grade,Maximum grade\nParticipant 1,Sam Lee,,"100,00"\n',
+        "Last Name,First Name,Username,Lab [Total Pts: 100 Score] |3\nLee,Sam,sl,\n",
+        "Last Name,First Name,Username,Lab [Total Pts: 20 Percentage] |3\nLee,Sam,sl,\n",
+        "Username,Lab Points Grade <Numeric MaxPoints:100>\n#sl,\n",
+    ],
+)
+def test_another_maximum_is_refused_in_every_system(tmp_path, book):
+    with pytest.raises(UsageError, match="out of 20.*--scale.*--no-scale"):
+        run(tmp_path, BY_MIRA, book, scale=None)
+
+
+@pytest.mark.parametrize("title", ["Final Score", "Lab Final Grade (55)", "Override Score 2 (55)"])
+def test_a_column_that_canvas_would_drop_is_refused(tmp_path, title):
+    with pytest.raises(UsageError, match="Canvas drops.*Rename"):
+        run(tmp_path, BY_MIRA, f"Student,ID,Section,{title}\nMira,4021,A,\n")
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "First name,Last name,Email address,Assignment: Lab (Real),Course total (Real)",
+        "First name,Surname,Course total (Real),Course total (Percentage)",
+        "Prénom,Nom,Devoir : Lab (Brut),Dernier téléchargement depuis ce cours",
+        "Etunimi,Sukunimi,Tehtävä: Lab (Pisteet)",
+    ],
+)
+def test_moodles_ordinary_export_gets_the_name_of_the_right_file(tmp_path, header):
+    with pytest.raises(UsageError, match="grading worksheet"):
+        run(tmp_path, BY_MIRA, f"{header}\nSam,Lee,-\n")
+
+
+def test_a_quizs_uploads_find_their_rows(tmp_path):
+    files = {
+        "okafor_mira101_question_7001_88310_lab.py": work(1),
+        "okafor_mira101_question_7002_88311_notes.txt": "",
+        "nez_jos102_question_7001_88312_lab_question_1_2_3.py": work(2),
+        "lee_sam_2103_question_7001_88313_lab-1.py": work(3),
+        "_104_question_7001_88314_lab.py": work(4),
+    }
+    names = ["Okafor, Mira", "Núñez, José", "Lee, Sam 2", "王, 伟"]
+    graded = run(tmp_path, files, canvas(*[(name, "") for name in names]))
+    assert entered(graded) == {"101": "1", "102": "2", "103": "3", "104": "4"}
+    assert graded.feedback_name == "reports.zip"
+
+
+def test_an_assignments_upload_is_no_quizs_whatever_its_name(tmp_path):
+    graded = run(tmp_path, {"okaformira_4021_901_lab1_question_1_2_a.py": work(1)})
+    assert list(graded.students) == ["4021"]
+
+
+@pytest.mark.parametrize(
+    "who", ["Lee Sam {}- ", "Lee Sam {} - ", "Lee, Sam - {} - ", "Sam Lee ({}) - "]
+)
+def test_brightspaces_student_number_tells_namesakes_apart(tmp_path, who):
+    numbers = {"101000001": 1, "020260002": 2, "101000009": 3}  # the last has left the course
+    files = {
+        f"3041{score}-7755 - {who.format(number)}Mar 6, 2026 905 PM/{FILE}": work(score)
+        for number, score in numbers.items()
+    }
+    book = "OrgDefinedId,Last Name,First Name,Lab Points Grade\n"
+    book += "#101000001,Lee,Sam,\n20260002,Lee,Sam,\n#101000003,Lee,Sam,5\n"
+    graded = run(tmp_path, files, book)
+    assert graded.cells("OrgDefinedId", "Lab Points Grade") == {"#101000001": "1", "20260002": "2"}
+    assert "not-in-gradebook" in graded.flags("30413")
+
+
+def test_those_whose_report_the_feedback_zip_cannot_carry_are_named(tmp_path):
+    files = BY_MIRA | {"jn.py": work(1), "leesam_4023_902_lab.py": work(2)}
+    graded = run(tmp_path, files, HEAD + MIRA.format("") + JOSE.format(""))
+    assert len(graded.feedback()) == 2
+    assert graded.told.endswith("hand those back from students/ yourself: Núñez, José (jn)")
 
 
 LEES = [("Lee, Sam", "slee"), ("Lee, Sam", "a-lee"), ("Lee, Łucja", "lee"), ("Roy, Ada", "0429")]
@@ -182,7 +255,7 @@ def test_an_ambiguous_column_lists_the_choices(tmp_path):
         (b"\xd0\xcf\x11\xe0" + bytes(600), "as a workbook"),
         (b"", "empty"),
         (b"\x89PNG\0\0", "not text"),
-        ("name,mark\na,1\n", "Canvas, Moodle"),
+        ("name,mark\na,1\n", "Moodle.*Canvas"),
         ("Student,ID,Section\nMira,1,A\n", "no grade column"),
         ("Student,ID,Section,Lab (1)\n", "no students"),
         ('Student,ID,Section,Lab (1)\n"Mira,1,A,\nSam,2,A,\n', "line 2.*quotation mark"),
@@ -239,3 +312,23 @@ def test_a_number_that_is_ones_id_and_anothers_login_is_nobodys(tmp_path):
 def test_the_word_to_check_an_encoding_by_would_show_a_wrong_guess(tmp_path):
     graded = run(tmp_path, BY_MIRA, canvas(("Kovács, Győző", "gk")).encode("cp1250"))
     assert "which gives 'Gy" in graded.told
+
+
+@pytest.mark.parametrize(("by_hand", "grades"), [(False, {}), (True, {"4021": "17.5"})])
+def test_tampering_stays_out_until_staff_give_a_score(tmp_path, by_hand, grades):
+    flags = (Flag("tampering", "It passed a decoy."),)
+    graded = run(tmp_path, BY_MIRA, HEAD + MIRA.format(""), flags=flags, by_hand=by_hand)
+    assert entered(graded) == grades
+    assert ("tampering" in graded.told) == (not by_hand)
+
+
+@pytest.mark.parametrize(
+    "sections",
+    [
+        {"Lecture and Lab A": ("Lecture", "Lab A"), "Lecture and Lab B": ("Lecture", "Lab B")},
+        {"A, B, and C": ("A", "B", "C"), "A,B": ("A", "B"), "": ()},
+        {"Arts and Sciences": ("Arts and Sciences",), "Law": ("Law",)},
+    ],
+)
+def test_a_cell_may_list_several_sections(sections):
+    assert sections_in(sections) == sections

@@ -31,7 +31,7 @@ def test_canvas_changes_only_what_was_graded(tmp_path, identity, name):
     graded = run(tmp_path, {"team_7_401_901_linkedlist.py": work(17.5)}, book, column="Lab")
     since_the_export = {("401", "701"): 9.0, ("402", "702"): 15.0, ("403", "702"): 11.0}
     changes = canvas_grades(graded.files["gradebook.csv"], since_the_export)
-    assert changes == {("401", "702"): 17.5}
+    assert changes == {("401", "702"): 17.5, ("403", "702"): 0}
     assert list(canvas_feedback(graded.feedback()).values()) == [("401", "901")]
 
 

@@ -3,9 +3,8 @@ from datetime import datetime
 import pytest
 from lms_kit import as_csv, in_moodle, run
 
-from grader.course.roster.finding import StudentFinder
+from grader.course.adjustments import StudentFinder
 from grader.course.times import read_typed_time
-from grader.course.writing.feedback import feedback_name
 
 # The header; then a participant, yes, no, a draft, an extension, and a date with a gap for its day.
 LANGUAGES = {
@@ -161,12 +160,12 @@ def test_a_number_counts_only_with_its_name(tmp_path, folder, name, group, is_ma
     graded = run(tmp_path, in_moodle({folder: 7}), HEADER + row(1, name, group))
     assert graded.cells("Identifier", "Grade") == {"Participant 1": "7" if is_matched else ""}
     assert bool(graded.students["1"].attempts) == is_matched
-    assert (feedback_name(graded.roster) == "feedback-moodle.zip") == is_matched
+    assert (graded.feedback_name == "feedback-moodle.zip") == is_matched
 
 
 def test_groups_get_no_moodle_feedback_without_the_worksheet(tmp_path):
     groups = run(tmp_path, in_moodle({"Team 7_55": 1, "The Pythons_56": 2}))
-    assert feedback_name(groups.roster) == "reports.zip" and "give the worksheet" in groups.told
+    assert groups.feedback_name == "reports.zip" and "give the worksheet" in groups.told
     people = run(tmp_path, in_moodle({"Sam Lee_55": 1}))
     assert people.feedback() == {"Sam Lee_55_assignsubmission_file_/feedback.html": 1}
     assert "If this is group work" in people.told

@@ -8,11 +8,11 @@ import pytest
 from kit import FILE, GOOD, write, zipped
 from lms_kit import LIBRARY
 
-from grader.course.download.reading import read_download
-from grader.course.download.unpacking import Unpacker
+from grader.course.download import read_download
+from grader.course.entries import Unpacker
 from grader.intake import limits
-from grader.intake.archives import Unzipper
 from grader.intake.limits import Refused
+from grader.intake.zips import Unzipper
 
 CODE = GOOD + '\nSETTINGS = "settings.json"\n'
 NOTEBOOK = json.dumps({"nbformat": 4, "cells": [{"cell_type": "code", "source": [CODE]}]})

@@ -1,13 +1,17 @@
 """Reading the staff's tables, and deciding whose each row is."""
 
 from datetime import timedelta
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import xlsxwriter
 from kit import write
 
-from grader.course.policy.assigning import Adjustment, Assigner, added_up
-from grader.course.policy.staff_tables import TableReader
+from grader.course.adjustments import Adjustment
+from grader.course.history import History
+from grader.course.kept_adjustments import StaffTables
+from grader.course.output import Output
 from grader.course.students import Student
 from grader.course.times import read_typed_time
 from grader.errors import UsageError
@@ -17,14 +21,18 @@ MARKS = [StaffMark("style", "Names and comments", 3)]
 DUE = read_typed_time("2026-03-06 23:59 Europe/Berlin")
 
 
+def tables_of(paths, students, fitted=None):
+    plan = SimpleNamespace(
+        adjustments=paths, assignment=SimpleNamespace(marks=MARKS), due=DUE, is_sample=False
+    )
+    history = History(fitted={} if fitted is None else fitted)
+    return StaffTables(plan, students, Output(Path(paths[0], "out"), "lab"), history)
+
+
 def read(paths, names, fitted=None):
     """Returns each student's adjustment, and the notices as one text."""
-    students = [Student(id, (), name=name) for id, name in names.items()]
-    if fitted is None:
-        fitted = {}
-    tables = TableReader(MARKS, DUE, Assigner(students, fitted)).read(paths)
-    adjustments = {id: added_up(lines) for id, lines in tables.rows.items()}
-    return adjustments, str(tables.notices)
+    tables = tables_of(paths, [Student(id, (), name=name) for id, name in names.items()], fitted)
+    return tables.adjustments, str(tables.notices)
 
 
 def adjusted(tmp_path, *contents, names=None, fitted=None):
@@ -150,5 +158,25 @@ def test_a_groups_mark_never_goes_to_the_participant_with_its_number(tmp_path):
         Student("60", (), name="Student Two", group="Lab 1 Team 2", group_id="55"),
     ]
     sheet = write(tmp_path / "marks.csv", "student,name,style\n55,Lab 1 Team 2,3\n")
-    tables = TableReader(MARKS, DUE, Assigner(students, {})).read([sheet])
+    tables = tables_of([sheet], students)
     assert tables.rows == {} and "not applied" in str(tables.notices)
+
+
+@pytest.mark.parametrize(
+    ("tables", "extra"),
+    [
+        (["429,1,On stats", "429,1,On style"], 2),
+        (["429,1,On stats\n429,1,On style"], 2),
+        (["429,1,\n429,1,"], 2),
+        (["429,0.1,", "429,0.2,", "429,-1,Late to the lab"], -0.7),
+        (["429,1,On stats", "429,1,On stats\n429,2,On style"], 3),  # a copy of the sheet has grown
+    ],
+)
+def test_each_award_of_extra_counts_once(tmp_path, tables, extra):
+    adjustments, _ = adjusted(tmp_path, *(f"student,extra,comment\n{rows}\n" for rows in tables))
+    assert adjustments["429"].extra == extra
+
+
+def test_an_extra_that_may_be_a_copy_or_a_second_award_is_questioned(tmp_path):
+    with pytest.raises(UsageError, match=r"ta2.csv, line 2.*ta1.csv, line 2.*`comment`"):
+        adjusted(tmp_path, "student,extra\n429,1\n", "student,extra\n429,1\n")

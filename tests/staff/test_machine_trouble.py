@@ -7,20 +7,24 @@ import sys
 import tempfile
 import zipfile
 from functools import partial
+from pathlib import Path
 
 import pytest
 from staff_kit import RIGHT, WRONG, Course
 
 from grader.cli import main
-from grader.course.writing.lock import FolderLock
+from grader.course.output import Output
+from grader.course.pool import Job, run_pool
+from grader.errors import GraderError
+from grader.spec.assignment_file import load_assignment
 
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs fork and resource limits")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs signals and resource limits")
 
 
 def test_a_second_run_into_one_folder_is_refused(tmp_path):
     course = Course(tmp_path, {"a.py": RIGHT})
-    with FolderLock(course.out) as lock:
-        lock.take()
+    with Output(course.out, "spec") as first_run:
+        first_run.claim([])
         (message,) = course.grade(status=2).splitlines()
         assert "Another run is writing in out" in message
         assert course.visible_files() == {}
@@ -37,7 +41,6 @@ def test_few_handles_mean_fewer_jobs(tmp_path):
     assert set(course.column("score").values()) == {"10"}
 
 
-@linux_only
 @pytest.mark.parametrize("number", [errno.ENOSPC, errno.EDQUOT, errno.EACCES])
 def test_a_failed_write_stops_the_run_and_leaves_no_older_grades_standing(
     tmp_path, monkeypatch, capfd, number
@@ -56,11 +59,10 @@ def test_a_failed_write_stops_the_run_and_leaves_no_older_grades_standing(
     with monkeypatch.context() as patched:
         patched.chdir(tmp_path)
         patched.setattr(os, "replace", fail_for_b)
-        patched.setattr("grader.course.grading.pool._start_method", lambda: "fork")
         assert main(course.command()) == 2
     message = capfd.readouterr().err.splitlines()[-1]
     assert message.startswith(
-        f"minekit: Cannot write out/students/b/report.html: {os.strerror(number)}"
+        f"minekit: Cannot write {Path('out/students/b/report.html')}: {os.strerror(number)}"
     )
     assert not (course.out / "grades.csv").exists()
     assert not list(course.out.rglob("*.part"))
@@ -89,3 +91,22 @@ def test_a_download_that_was_damaged_on_the_way_is_nobodys_zero(tmp_path):
     course.write("export.csv", "Student,ID,Section,Lab (1)\nOne,401,A,\nTwo,402,A,\n")
     assert "could not be opened: Two (402)" in course.grade("--gradebook", "export.csv")
     assert course.column("Lab (1)", "gradebook.csv", key="ID") == {"401": "10"}
+
+
+def die_on_request(folder, grader, item):
+    tries = folder / item
+    tries.write_text(tries.read_text() + "x" if tries.exists() else "x")
+    if item == "always" or (item == "once" and tries.read_text() == "x"):
+        os._exit(1)
+    return item.upper()
+
+
+def test_a_grading_process_that_dies_is_replaced(tmp_path):
+    Course(tmp_path, {})
+    items = ["never", "always", "once", *map(str, range(10))]
+    job = Job(load_assignment(str(tmp_path / "spec")), 1, [], partial(die_on_request, tmp_path))
+    answered = list(run_pool(job, items, 2))
+    answers = dict(answered)
+    assert len(answered) == len(items)
+    assert isinstance(answers.pop("always"), GraderError)
+    assert answers == {item: item.upper() for item in items if item != "always"}

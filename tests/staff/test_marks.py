@@ -97,29 +97,46 @@ def test_new_work_is_told_of_before_its_mark_and_when_both_arrive_together(tmp_p
     assert "tell whoever is marking it: a\n" in course.grade("--adjustments", "marks.csv")
     assert course.flagged("work-changed") == ["b"]
 
-    # Neither forgetting the file for one run, nor a remark from someone else, marks it again.
+    # Neither giving the file again, nor a remark from someone else, marks it again.
     course.write("remarks.csv", "student,comment\nb,See me.\n")
     course.grade("--adjustments", "remarks.csv")
     course.grade("--adjustments", "remarks.csv", "--adjustments", "marks.csv", "--afresh")
     assert course.flagged("work-changed") == ["b"]
 
 
-def test_replaced_adjustments_are_named_and_can_be_had_back(tmp_path):
-    course = Course(tmp_path, {"a.py": RIGHT, "b.py": RIGHT}, MARKS)
-    first = course.write("monday.csv", "student,style,comment\na,3,Tidy.\nb,1,\n")
-    course.grade("--adjustments", first)
-    first.unlink()
-    course.write("tuesday.csv", "student,style\nb,1\n")
-    told = course.grade("--adjustments", "tuesday.csv")
-    assert "no longer apply" in told
-    assert "has them: a (style 3, comment 'Tidy.')\n" in told
+def test_files_add_up_across_runs_until_they_are_replaced_or_withdrawn(tmp_path):
+    course = Course(tmp_path, {"a.py": RIGHT, "b.py": RIGHT, "c.py": RIGHT}, MARKS)
+    course.write("one/marks.csv", "student,style,comment\na,3,Tidy.\nc,2,\n")
+    course.write("two/marks.csv", "student,style,extra\nb,1,1\n")
+    course.grade("--adjustments", "one/marks.csv")
+    assert "delete its copy" in course.grade("--adjustments", "two")
+    assert course.column("score") == {"a": "13", "b": "12", "c": "12"}
 
+    # One is corrected and named by another path. The other is only renamed.
+    corrected = course.write("one/marks.csv", "student,style\na,4\nc,2\n")
+    (tmp_path / "two/marks.csv").rename(tmp_path / "two/final.csv")
+    told = course.grade("--adjustments", corrected, "--adjustments", "two")
+    assert course.column("score") == {"a": "14", "b": "12", "c": "12"}
     (replaced,) = (course.out / "replaced-adjustments").iterdir()
-    assert replaced.name in told
-    kept = course.out / "kept-adjustments-spec.csv"
-    assert "no longer" not in course.grade("--adjustments", replaced, "--adjustments", kept)
-    course.grade()
-    assert course.column("score") == {"a": "13", "b": "11"}
+    assert f"{replaced.name}: a (style 3); a (comment 'Tidy.')\n" in told
+    assert b"Tidy." in replaced.read_bytes()
+
+    course.write("other.csv", "student,style\nb,0\n")
+    refusal = course.grade("--adjustments", "other.csv", status=2)
+    assert "kept-adjustments-spec-2.csv (of final.csv) is kept" in refusal
+    (course.out / "kept-adjustments-spec-2.csv").unlink()
+    course.grade("--adjustments", "other.csv")
+    assert course.column("score") == {"a": "14", "b": "10", "c": "12"}
+
+
+def test_a_file_is_known_again_after_the_whole_course_has_moved(tmp_path):
+    course = Course(tmp_path / "before", {"a.py": RIGHT})
+    course.write("appeals.csv", "student,extra\na,1\n")
+    course.grade("--adjustments", "appeals.csv")
+    course = Course(shutil.move(course.root, tmp_path / "after"), {})
+    course.write("appeals.csv", "student,extra\na,2\n")
+    course.grade("--adjustments", "appeals.csv")
+    assert course.column("score") == {"a": "12"}
 
 
 def test_a_refused_table_changes_nothing(tmp_path):
@@ -145,15 +162,17 @@ def test_a_kept_row_that_was_ambiguous_stays_refused(tmp_path):
     assert course.column("score") == {"403": "0"}
 
 
-def test_canvas_late_stands_until_a_time_and_a_deadline_or_an_extension_settle_it(tmp_path):
-    work = {f"name_LATE_{id}_{id}_double.py": RIGHT for id in ("401", "402")}
+def test_canvas_late_stands_until_a_time_and_a_deadline_or_a_running_extension_settle_it(tmp_path):
+    work = {f"name_LATE_{id}_{id}_double.py": RIGHT for id in ("401", "402", "403")}
     course = Course(tmp_path, work)
     rows = f"student,submitted,due\n401,{ONE_DAY_LATE},\n402,,{ONE_DAY_LATE}\n"
+    rows += "403,,9000-01-01T00:00Z\n"
     course.write("times.csv", rows)
     course.grade("--adjustments", "times.csv")
-    assert course.flagged("late") == ["401"]
+    assert course.flagged("late") == ["401", "402"]
     course.grade("--due", "2026-03-08T00:00Z")
-    assert course.flagged("late") == []
+    assert course.flagged("late") == ["402"]
+    assert "against their extension" in course.result("402")["flags"][0]["message"]
 
 
 @pytest.mark.parametrize("file_name", ["s{0}_40{0}_90{0}_double.py", "login{0}.py"])
@@ -162,7 +181,7 @@ def test_a_partial_download_puts_no_grade_in_for_those_whom_it_lacks(tmp_path, f
     rows = [f"S{n},40{n},login{n},A,\n" for n in range(1, 8)]
     course.write("export.csv", "Student,ID,SIS Login ID,Section,Lab (1)\n" + "".join(rows))
     course.write("marks.csv", "student,style\n401,3\n403,1\n")
-    options = ("--gradebook", "export.csv", "--adjustments", "marks.csv")
+    options = ("--gradebook", "export.csv", "--adjustments", "marks.csv", "--zero-missing")
     course.grade(*options)
     marked, unmarked = (tmp_path / "class" / file_name.format(n) for n in (1, 2))
     marked.unlink()

@@ -1,19 +1,18 @@
 """A result is reused only where grading again would give the very same files."""
 
+import hashlib
 import json
 import os
 import shutil
 import sys
-from dataclasses import dataclass
+from unittest.mock import ANY
 
 import pytest
 from kit import ROOT, contents, minekit, write
 from staff_kit import LATE, MARKS, NEARLY, RIGHT, WRONG, Course
 
 from grader import locations
-from grader.course import records
-from grader.course.grading.conditions import conditions
-from grader.result import Flag
+from grader.course.store import conditions
 from grader.spec.assignment_file import load_assignment
 
 # All pass the visible check, since diagnosis would run it again and be counted as grading.
@@ -90,12 +89,17 @@ def test_damage_to_the_store_or_to_a_report_is_mended(tmp_path):
     store = course.out / ".minekit-store"
     write(store / "a", (store / "a").read_bytes().replace(b"10.0", b"11.0"))
     write(store / "b", b"\x00\xff")
-    write(store / "c", records.dumped(Flag("from", "another release")))
+    write(store / "c", f"{hashlib.sha256(b'{}').hexdigest()}\n{{}}")
     write(course.out / "students/d/result.json", "{}")
     (course.out / "students/e/report.html").unlink()
-    write(course.out / ".minekit-grade.json", "{")
+    ledger = course.out / ".minekit-ledger"
+    ledger.write_bytes(ledger.read_bytes() + b'["cut sh')
     course.grade()
-    assert (course.graded, course.visible_files()) == (3, before)
+    assert course.graded == 3
+    assert course.visible_files() == before | {
+        "edited/students/d/result.json": b"{}",
+        "index.html": ANY,  # which tells of that
+    }
 
 
 def test_student_code_cannot_read_the_store(tmp_path):
@@ -118,6 +122,9 @@ def test_student_code_cannot_read_the_store(tmp_path):
         "spec/solution/double.py",
         "spec/starter/words.txt",
         "spec/mistakes/halves.py",
+        "spec/.data/cases.json",
+        "spec/.settings",
+        "spec/tests/deep/conftest.py",
         "kit/checks/scoring.py",
         "kit/reports/templates/report.html",
         "site/numpy-9.0.dist-info/METADATA",
@@ -145,23 +152,11 @@ def test_the_conditions_change_with_python_but_not_with_the_runs_own_files(tmp_p
     before = conditions(assignment, 1, [])
     own = [course.write("spec/class/a.py", RIGHT).parent, course.write("spec/marks.csv", "")]
     course.write("spec/graded/.minekit-grade.json", "[]")
-    course.write("spec/__pycache__/checks.pyc", "")
+    for name in ("__pycache__/a.pyc", ".pytest_cache/v", ".git/HEAD", ".ruff_cache/CACHEDIR.TAG"):
+        course.write(f"spec/{name}", "")
     assert conditions(assignment, 1, own) == before
     monkeypatch.setattr(sys, "version", "3.99.0")
     assert conditions(assignment, 1, own) != before
-
-
-@dataclass
-class Sample:
-    flags: tuple[Flag, ...]
-    names: frozenset[str] | None
-    pairs: dict[str, tuple[int, Flag]]
-
-
-@pytest.mark.parametrize("names", [None, frozenset({"b", "\ud800"})])
-def test_a_record_comes_back_as_it_was(tmp_path, names):
-    sample = Sample((Flag("a", "é"),), names, {"x": (1, Flag("b", ""))})
-    assert records.load(Sample, write(tmp_path / "record", records.dumped(sample))) == sample
 
 
 def test_a_folder_of_the_first_release_is_taken_over(tmp_path):

@@ -5,10 +5,17 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from grader.course.download.entries import Entry
-from grader.course.lms.sheet import Column, Person, Sheet, filled_cells
+from grader.course.entries import Entry
+from grader.course.lms.interface import (
+    Column,
+    Lms,
+    Person,
+    Sheet,
+    filled_cells,
+    read_points,
+)
 from grader.course.students import Attempt, Student
-from grader.course.tables import plain_title, read_number
+from grader.course.tables import plain_title
 from grader.course.times import read_printed_time
 from grader.decoding import decode
 from grader.texts import shared_start
@@ -24,7 +31,7 @@ _RECEIPT_STUDENT = re.compile(r"[^:\n]+: *(?P<name>.*) \((?P<user>[^()\n]+)\) *$
 _RECEIPT_DATE = re.compile(r"^Date Submitted:(.*)", re.MULTILINE)
 _RECEIPT_FILE = re.compile(r"^\s*Original filename: *(.+?) *\n\s*Filename: *(.+?) *$", re.MULTILINE)
 
-_GRADE_TITLE = re.compile(r"(?P<title>.*?)[\s_]*(?:\[(?P<points>[^\]]*)\])?[\s_]*\|\d+")
+_GRADE_TITLE = re.compile(r"(?P<title>.*?)[\s_]*(?:\[(?P<points>[^\]]*)\])?[\s_]*\|(?P<id>\d+)")
 _USUAL_PLACES = {"Last Name": 0, "First Name": 1, "Username": 2, "Student ID": 3}
 
 
@@ -83,7 +90,7 @@ def _student(user: str, hand_ins: _HandIns, strays: dict[str, Entry]) -> Student
             name, user = match["name"], match["user"]
         time = _submitted(hand_in.receipt) or read_printed_time(stamp)
         attempts.append(Attempt(_as_named(hand_in, strays), time))
-    return Student(user, tuple(attempts), name, NAME)
+    return Student(user, tuple(attempts), name, NAME, logins=(user,))
 
 
 def _as_named(hand_in: _HandIn, strays: dict[str, Entry]) -> tuple[Entry, ...]:
@@ -108,8 +115,6 @@ def _submitted(receipt: str) -> datetime | None:
 class GradeFile(Sheet):
     """The Grade Center, downloaded for working offline."""
 
-    system = NAME
-
     @staticmethod
     def is_header(cells: list[str]) -> bool:
         return len(cells) > 1 and any(_GRADE_TITLE.fullmatch(cell.strip()) for cell in cells)
@@ -123,10 +128,10 @@ class GradeFile(Sheet):
             points = match["points"] or ""
             is_a_total = "upto" in plain_title(points)
             if not is_a_total:
-                columns.append(Column(index, match["title"], _first_number(points)))
+                columns.append(Column(index, match["title"], _maximum(points), match["id"]))
         return columns
 
-    def people(self) -> list[Person]:
+    def read_people(self) -> list[Person]:
         user = self._places("Username")
         names, numbers = self._places("First Name", "Last Name"), self._places("Student ID")
         people = []
@@ -152,8 +157,20 @@ class GradeFile(Sheet):
         return is_grade.index(True)
 
 
-def _first_number(text: str) -> float | None:
-    number = re.search(r"\d[\d.,]*", text)
+def _maximum(points: str) -> float | None:
+    """Reads "Total Pts: 20 Score". A column that shows percentages takes them too."""
+    if "percentage" in points.lower():
+        return 100
+    number = re.search(r"\d[\d.,]*", points)
     if not number:
         return None
-    return read_number(number[0])
+    return read_points(number[0])
+
+
+LMS = Lms(
+    NAME,
+    read_download,
+    sheet=GradeFile,
+    export="Blackboard's grade file",
+    where_to_import="Grade Center, Work Offline, Upload",
+)

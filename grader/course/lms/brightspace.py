@@ -4,11 +4,23 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 
-from grader.course.download.entries import Entry
-from grader.course.lms.sheet import Column, Person, Sheet, filled_cells
-from grader.course.students import Attempt, Student
-from grader.course.tables import Row, plain_title, read_number
+from grader.course.entries import Entry
+from grader.course.lms.interface import (
+    Column,
+    Index,
+    Lms,
+    Match,
+    Person,
+    Sheet,
+    filled_cells,
+    one_of,
+    read_points,
+)
+from grader.course.pages.summary import Notice
+from grader.course.students import Attempt, Student, number_key
+from grader.course.tables import Row, plain_title
 from grader.course.times import read_printed_time
 
 NAME = "Brightspace"
@@ -24,6 +36,7 @@ _UPLOAD = re.compile(
 )
 _PARTICLE = r"(?:van|von|d[aeiou]|de[lnr]|dos|l[ae]|[ae]l|bin|te[nr]) "  # starts a surname
 _LOGIN_AND_NAME = (
+    re.compile(r"(?P<name>.*?[^\W\d_].*?)[ ,-]+\(?(?P<login>\w*\d{4}\w*)\)?"),  # a student number
     re.compile(rf"(?P<login>\S+?){_DASH}(?P<name>.+)"),
     re.compile(rf"(?!{_PARTICLE})(?P<login>[a-z\d._@]+) (?P<name>[^a-z\s]\S* \S.*)"),
 )
@@ -82,7 +95,7 @@ def _clock_time(hand_in: _HandIn) -> datetime:
 
 
 def _name_and_logins(text: str) -> tuple[str, tuple[str, ...]]:
-    """Some sites put the user name before the name."""
+    """Some sites put the user name before the name, or the student number after it."""
     for pattern in _LOGIN_AND_NAME:
         match = pattern.fullmatch(text)
         if match:
@@ -93,7 +106,6 @@ def _name_and_logins(text: str) -> tuple[str, tuple[str, ...]]:
 class GradeFile(Sheet):
     """The export of grade items as points."""
 
-    system = NAME
     advice_on_extra = "Brightspace caps them unless the item has Can Exceed"
 
     @staticmethod
@@ -108,10 +120,10 @@ class GradeFile(Sheet):
         for index, title in enumerate(self.table.header):
             match = _GRADE_TITLE.fullmatch(title.strip())
             if match:
-                columns.append(Column(index, match["title"], read_number(match["maximum"] or "")))
+                columns.append(Column(index, match["title"], read_points(match["maximum"] or "")))
         return columns
 
-    def people(self) -> list[Person]:
+    def read_people(self) -> list[Person]:
         """No export holds the number that the download gives, so nobody here has an `id`."""
         table = self.table
         login_columns = table.columns(*_IDENTIFIERS, "Email")
@@ -125,6 +137,23 @@ class GradeFile(Sheet):
                 name = " ".join(filled_cells(row, name_columns))
                 people.append(Person(row, "", name, logins, row[section_column]))
         return people
+
+    def match(self, student: Student) -> Match | None:
+        """A student number settles it, if the export has those: a name could be a namesake's."""
+        numbers = [login for login in student.logins if number_key(login)]
+        if not numbers or self.table.column("OrgDefinedId") is None:
+            return None
+        return one_of(self._by_student_number.find(*numbers))
+
+    @cached_property
+    def _by_student_number(self) -> Index:
+        return Index(self.people, lambda person: person.logins, number_key)
+
+    def notices(self, download_is_ours: bool) -> list[Notice]:
+        if not download_is_ours or any(person.name for person in self.people):
+            return []
+        problem = "Brightspace's download may give only names, and the gradebook has none."
+        return [Notice(f"{problem} Export it again with first and last names.")]
 
     def identity_columns(self) -> list[int]:
         """The import takes no names or addresses."""
@@ -141,3 +170,13 @@ class GradeFile(Sheet):
         """The import wants each row to end in #."""
         header, *body = rows
         return [[*header, _END_TITLE]] + [[*cells, "#"] for cells in body]
+
+
+LMS = Lms(
+    NAME,
+    read_download,
+    sheet=GradeFile,
+    export="Brightspace's grades as points",
+    where_to_import="Grades, Import",
+    where_to_upload="in the assignment's submissions, Add Feedback Files",
+)

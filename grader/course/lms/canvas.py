@@ -1,18 +1,31 @@
-"""Canvas: a flat zip of `name_[LATE_]user_attachment_file`, and the gradebook CSV."""
+"""Canvas: a flat zip of an assignment's or a quiz's uploads, and the gradebook CSV."""
 
 import re
 from collections import defaultdict
 from dataclasses import replace
+from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
 
-from grader.course.download.entries import Entry
-from grader.course.lms.sheet import Column, Person, Sheet, filled_cells
+from grader.course.entries import Entry
+from grader.course.lms.interface import (
+    Column,
+    Index,
+    Lms,
+    Match,
+    Person,
+    Sheet,
+    filled_cells,
+    one_of,
+    read_points,
+)
+from grader.course.pages.summary import Notice
 from grader.course.students import Attempt, Student, number_key, words_in
-from grader.course.tables import Row, plain_title, read_number
+from grader.course.tables import Row, plain_title
 
 NAME = "Canvas"
 
+# An assignment's upload is named name_[LATE_]user_attachment_file.
 _ANONYMOUS = r"(?P<late>LATE_)?(?P<name>)(?P<user>anon_[A-Za-z0-9]{5})_"
 _NAMED = r"(?P<name>[^\s.]*?)_(?P<late>LATE_|late_)?(?P<user>{id})_"
 _FILE = r"(?:(?P<attachment>{id})_(?P<file>.+)|(?:text|link)\.html)"
@@ -21,10 +34,17 @@ _UPLOAD_NAMES = (
     re.compile((_NAMED + _FILE).format(id=r"[1-9]\d\d+")),  # first, as a group may be team_7
     re.compile((_NAMED + _FILE).format(id=r"[1-9]\d*")),
 )
+# A quiz's has nothing between the name and the id. An assignment's has two ids in front.
+_QUIZ_UPLOAD = re.compile(
+    r"(?P<name>(?:(?!_\d+_\d+_)[^\s.])*?)(?P<user>[1-9]\d*)"
+    r"_question_\d+_(?P<attachment>\d+)_(?P<file>.+)"
+)
 # Canvas adds -1 to -7, and then a UUID, to a file name that a student has used before.
 _REPEAT = re.compile(r"-([1-7]|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=(\.\w+)+$)")
 
-_ASSIGNMENT_TITLE = re.compile(r"(.*?)[\s_]*\(\d+\)")
+_ASSIGNMENT_TITLE = re.compile(r"(?P<title>.*?)[\s_]*\((?P<id>\d+)\)")
+# The import takes any column with these words for one of its own totals, and drops it.
+_DROPPED_TITLE = re.compile(r"(Current|Final) (Score|Points|Grade)|Override (Score|Grade|Status)")
 _NAME_TITLES = ("Student", "LastName", "FirstName")
 _LOGIN_TITLES = ("SIS User ID", "SIS Login ID", "Integration ID")
 _TEST_STUDENT = "Student, Test"
@@ -35,7 +55,7 @@ class _Upload(NamedTuple):
     file: str
     name: str
     user: str
-    is_late: bool
+    is_late: bool | None  # a quiz's upload does not say
     entry: Entry
 
 
@@ -57,6 +77,10 @@ def read_download(entries: list[Entry]) -> tuple[list[Student], list[Entry]]:
 def _upload(entry: Entry) -> _Upload | None:
     if entry.is_folder:
         return None
+    quiz = _QUIZ_UPLOAD.fullmatch(entry.name)
+    if quiz:
+        attachment = int(quiz["attachment"])
+        return _Upload(attachment, quiz["file"], quiz["name"], quiz["user"], None, entry)
     for pattern in _UPLOAD_NAMES:
         match = pattern.fullmatch(entry.name)
         if match:
@@ -79,13 +103,15 @@ def _only_looks_like_canvas(owners: list[list[_Upload]]) -> bool:
 
 def _student(uploads: list[_Upload]) -> Student:
     name, user = uploads[0].name, uploads[0].user
-    is_late = any(upload.is_late for upload in uploads)
+    is_late, feedback = None, ""
+    if uploads[0].is_late is not None:  # nor does a quiz take feedback files
+        is_late, feedback = any(upload.is_late for upload in uploads), _feedback_path(uploads)
     return Student(
         user,
         (Attempt(_as_named(uploads), marked_late=is_late),),
         system=NAME,
         nicknames=(name, f"{name}_{user}"),
-        feedback=_feedback_path(uploads),
+        feedback=feedback,
         rough_name=name,
     )
 
@@ -115,17 +141,8 @@ def _feedback_path(uploads: list[_Upload]) -> str:
     return f"{label}_{upload.user}_{upload.attachment}_feedback.{kind}".removeprefix("_")
 
 
-def is_named_for_a_group(student: Student, person: Person) -> bool:
-    """Tells a group's upload, which carries the group's name and just one member's id."""
-    if student.system != NAME:
-        return False
-    return "".join(words_in(student.rough_name)) != "".join(words_in(person.name))
-
-
-class Gradebook(Sheet):
+class Export(Sheet):
     """The export of Canvas's whole gradebook."""
-
-    system = NAME
 
     @staticmethod
     def is_header(cells: list[str]) -> bool:
@@ -133,14 +150,15 @@ class Gradebook(Sheet):
         return {"student", "id"} <= titles or {"lastname", "firstname", "id", "section"} <= titles
 
     def columns(self) -> list[Column]:
-        points = self._points_possible()
+        points = next(filter(_is_points_possible, self.table.rows), Row(0, []))
         columns = []
-        for index, title in (self._exported_titles() or self._typed_titles()).items():
+        for index, (title, id) in (self._exported_titles() or self._typed_titles()).items():
             if "read only" not in points[index]:
-                columns.append(Column(index, title, read_number(points[index])))
+                maximum = read_points(points[index])
+                columns.append(Column(index, title, maximum, id, problem=_problem_with(title)))
         return columns
 
-    def people(self) -> list[Person]:
+    def read_people(self) -> list[Person]:
         table = self.table
         id_column, section_column = table.column("ID"), table.column("Section")
         name_columns, login_columns = table.columns(*_NAME_TITLES), table.columns(*_LOGIN_TITLES)
@@ -153,6 +171,17 @@ class Gradebook(Sheet):
                 people.append(Person(row, id, name, logins, row[section_column]))
         return people
 
+    def match(self, student: Student) -> Match | None:
+        """A name that ends in a digit runs into the id in a quiz's upload, as in lee_sam24021."""
+        people = self._by_quiz_label.find(student.rough_name + student.download_id)
+        if people and student.attempts[0].marked_late is None:
+            return one_of(people)
+        return super().match(student)
+
+    @cached_property
+    def _by_quiz_label(self) -> Index:
+        return Index(self.people, lambda person: [person.name + person.id], _letters_and_digits)
+
     def identity_columns(self) -> list[int]:
         return self.table.columns(*_NAME_TITLES, "ID", *_LOGIN_TITLES, "Root Account", "Section")
 
@@ -160,35 +189,55 @@ class Gradebook(Sheet):
         """Canvas posts every cell that differs from the live grade, even a blank one."""
         return _is_points_possible(row)
 
-    def import_advice(self) -> str:
+    def notices(self, download_is_ours: bool) -> list[Notice]:
         form = self.table.form
         if form.encoding == "utf-8" and form.separator in ",;":
-            return ""
-        return "Canvas imports only CSV UTF-8, which your export is not. Save the copy so first."
+            return []
+        problem = "Canvas imports only CSV UTF-8, which your export is not."
+        return [Notice(f"{problem} Save the copy so first.")]
 
-    def _points_possible(self) -> Row:
-        for row in self.table.rows:
-            if _is_points_possible(row):
-                return row
-        return Row(0, [])
-
-    def _exported_titles(self) -> dict[int, str]:
+    def _exported_titles(self) -> dict[int, tuple[str, str]]:
         titles = {}
         for index, title in enumerate(self.table.header):
             match = _ASSIGNMENT_TITLE.fullmatch(title.strip())
             if match:
-                titles[index] = match[1]
+                titles[index] = match["title"], match["id"]
         return titles
 
-    def _typed_titles(self) -> dict[int, str]:
+    def _typed_titles(self) -> dict[int, tuple[str, str]]:
         """A column added by hand has no id, and Canvas finds its assignment by the title."""
         section = self.table.column("Section")
         titles = {}
         for index, title in enumerate(self.table.header):
             if section is not None and index > section and title.strip():
-                titles[index] = title.strip()
+                titles[index] = title.strip(), ""
         return titles
 
 
 def _is_points_possible(row: Row) -> bool:
     return "pointspossible" in map(plain_title, row.cells)
+
+
+def _problem_with(title: str) -> str:
+    dropped = _DROPPED_TITLE.search(title)
+    if not dropped:
+        return ""
+    return (
+        f"Canvas drops on import any column with {dropped[0]!r} in its title. "
+        "Rename the assignment there, and export again."
+    )
+
+
+def _letters_and_digits(label: str) -> str:
+    return "".join(words_in(label))
+
+
+LMS = Lms(
+    NAME,
+    read_download,
+    has_everyday_names=True,
+    sheet=Export,
+    export="Canvas's gradebook",
+    where_to_import="Grades, Import",
+    where_to_upload="in the assignment, Re-Upload Submissions",
+)

@@ -1,22 +1,18 @@
 """Gradescope's export: `submission_<id>` folders, and a YAML file that says whose they are."""
 
-import re
 from datetime import datetime
+from typing import Any
 
-from grader.course.download.entries import Entry
+from grader.course.entries import Entry
+from grader.course.lms.interface import Lms
 from grader.course.students import Attempt, Student
 from grader.course.times import read_typed_time
+from grader.errors import UsageError
 from grader.intake.limits import MB
-
-NAME = "Gradescope"
 
 _METADATA = "submission_metadata.yml"
 _MOST_METADATA_BYTES = 64 * MB  # it holds the results of every attempt of every student
-# Ruby writes the file in one fixed layout. Only its top levels are read, because `:history`
-# repeats the same keys further in.
-_RECORD = re.compile(r"^(submission_\d+):\n((?: .*\n|\n)*)", re.MULTILINE)
-_SUBMITTERS = re.compile(r"^  :submitters:\n((?:  [- ] .*\n)*)", re.MULTILINE)
-_LIST_ITEM = re.compile(r"^  - ", re.MULTILINE)
+_NOTHING = ("", "~", "null")
 
 
 def read_download(entries: list[Entry]) -> tuple[list[Student], list[Entry]]:
@@ -24,41 +20,47 @@ def read_download(entries: list[Entry]) -> tuple[list[Student], list[Entry]]:
     metadata = [entry for entry in entries if entry.name == _METADATA]
     if not metadata:
         return [], entries
-    text = metadata[0].peek(_MOST_METADATA_BYTES).decode("utf-8", "replace")
-    records = dict(_RECORD.findall(text.replace("\r\n", "\n") + "\n"))
+    import yaml  # only this system needs it
+
+    content = metadata[0].peek(_MOST_METADATA_BYTES + 1)
+    if len(content) > _MOST_METADATA_BYTES:
+        raise UsageError(f"{_METADATA} is larger than {_MOST_METADATA_BYTES // MB} MB.")
     students, rest = [], []
-    for entry in entries:
-        submitters = _submitters(entry, records.get(entry.name, ""))
-        students += submitters
-        if not submitters and entry.name != _METADATA:
-            rest.append(entry)
+    try:
+        # This loader keeps every value as text, so a student number keeps its zeros.
+        records = yaml.load(content, yaml.CBaseLoader)
+        for entry in entries:
+            submitters = _submitters(entry, records.get(entry.name, {}))
+            students += submitters
+            if not submitters and entry.name != _METADATA:
+                rest.append(entry)
+    except (yaml.YAMLError, AttributeError) as error:
+        raise UsageError(f"{_METADATA} is damaged. Export the submissions again.") from error
     return students, rest
 
 
-def _submitters(entry: Entry, record: str) -> list[Student]:
-    listed = _SUBMITTERS.search(record)
-    if not listed:
-        return []
-    items = _LIST_ITEM.split(listed[1])[1:]
+def _submitters(entry: Entry, record: dict[str, Any]) -> list[Student]:
+    listed = record.get(":submitters", [])
     attempts = (Attempt((entry,), _created(record)),)
-    group = entry.name if len(items) > 1 else ""
+    group = entry.name if len(listed) > 1 else ""
     students = []
-    for item in items:
-        name, address = _value(item, " *:name"), _value(item, " *:email")
-        id = _value(item, " *:sid") or address or name or entry.name
+    for person in listed:
+        name, address = _value(person, ":name"), _value(person, ":email")
+        id = _value(person, ":sid") or address or name or entry.name
         students.append(Student(id, attempts, name, logins=(address,), group=group))
     return students
 
 
-def _value(text: str, key: str) -> str:
-    match = re.search(rf"^{key}: *(?:&\d+ )?(['\"]?)(.*)\1 *$", text, re.MULTILINE)
-    if not match:
-        return ""
-    return match[2].replace("''", "'")
+def _value(record: dict[str, Any], key: str) -> str:
+    text = str(record.get(key, ""))
+    return "" if text in _NOTHING else text
 
 
-def _created(record: str) -> datetime | None:
+def _created(record: dict[str, Any]) -> datetime | None:
     try:
-        return read_typed_time(_value(record, "  :created_at"))
+        return read_typed_time(_value(record, ":created_at"))
     except ValueError:
         return None
+
+
+LMS = Lms("Gradescope", read_download)

@@ -56,6 +56,12 @@ DRAFT = (  # how a status starts
 PARTICIPANT = (
     "Participant", "Teilnehmer/in", "Teilnehmerin", "Participante", "Deelnemer", "Partecipante",
 )
+# Of the ordinary export of grades: its last title, and how a grade column's title ends.
+LAST_DOWNLOADED = (
+    "Last downloaded from this course", "Dernier téléchargement depuis ce cours",
+    "Zuletzt aus diesem Kurs geladen", "Última descarga de este curso",
+)
+SHOWN_AS = ("(Real)", "(Percentage)", "(Letter)")
 # fmt: on
 
 # Not Moodle's own: what teachers call groups.

@@ -1,10 +1,8 @@
 """The checks of `neighbors`. Each docstring is the label that students see; the points are in assignment.toml."""
 
-from grader.minesweeper.checks import CountsByColumn, Uncovering, subjects
+from grader.minesweeper.checks import CountsByColumn, Uncovering
 
 counts, digs = CountsByColumn(), Uncovering()
-
-SUBJECTS = subjects(count_neighbors=counts, uncover=digs)
 
 
 def test_count_interior(student):

@@ -2,24 +2,33 @@
 
 import _thread
 import contextlib
+import errno
+import gc
 import multiprocessing
 import os
 import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from multiprocessing.connection import wait
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
-from grader.course.grading.pool_process import Answer, Item, Job, Message, PlainJob, serve
-from grader.errors import GraderError
+from grader.cycle_collector import collect_seldom
+from grader.errors import GraderError, UsageError
+from grader.grading import Grader, with_grader
+from grader.spec.assignment import Assignment
 
-__all__ = ["Job", "PlainJob", "available_cores", "most_jobs", "run_pool"]
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+_MACHINE_TROUBLE = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EMFILE, errno.ENFILE)
+
 
 _TRIES = 2  # a process can die by bad luck once; twice on one item, the item is the cause
-_LARGEST_GROUP = 6  # more would save no more time, and would lose more to an interruption
-_GROUPS_TO_SPARE = 4  # for each process, so that groups shrink towards the end and none ends late
 _SECONDS_TO_CLEAR_UP = 5
 _MOST_JOBS_ON_WINDOWS = 60  # it waits on at most 63 handles
 _HANDLES_PER_JOB = 4  # our ends of its two pipes, and two that multiprocessing keeps
@@ -27,8 +36,105 @@ _HANDLES_TO_SPARE = 32  # a forked process inherits those, and opens about 20 mo
 _LOST = "The grading process ended unexpectedly, twice. Is this computer short of memory?"
 
 
+class _Message(NamedTuple):
+    """What a process tells the main process.
+
+    After "lost" its item is tried again elsewhere. "fatal" holds an error that ends the run.
+    """
+
+    kind: Literal["answer", "gaps", "lost", "fatal"]
+    content: Any
+
+
+@dataclass(frozen=True)
+class Job(Generic[Item, Answer]):
+    """Work that needs a grader. The functions, the items and the answers must all pickle.
+
+    A process is spared starting its grader for as long as `shortcut` has the answers.
+    """
+
+    assignment: Assignment
+    seed: int
+    private: Sequence[Path]  # what student code must not read
+    work: Callable[[Grader, Item], Answer]
+    shortcut: Callable[[Item], Answer | None] | None = None
+
+    def answer_all(self, connection: Any) -> None:
+        """Answers each item that arrives, until the connection closes."""
+        item = connection.recv()
+        while self.shortcut and (answer := _interruptibly(self.shortcut, item)):
+            connection.send(_Message("answer", answer))
+            item = connection.recv()
+        work = partial(self._answer_with_grader, connection, item)
+        with_grader(self.assignment, self.seed, self.private, work)
+
+    def _answer_with_grader(self, connection: Any, item: Item, grader: Grader) -> None:
+        with contextlib.suppress(GraderError):  # each student's result will tell of it
+            connection.send(_Message("gaps", grader.gaps()))
+        gc.freeze()  # all that is loaded by now stays, so no collection need go over it
+        while True:
+            connection.send(_Message("answer", _interruptibly(self.work, grader, item)))
+            item = connection.recv()
+
+
+def _serve(
+    job: Job[Any, Any],
+    home: str,
+    connection: Any,
+    lifeline: Any,
+    inherited: list[Any],
+) -> None:
+    """The whole life of a process. `lifeline` closes when the main process is stopped or killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the main process's to handle
+    signal.signal(signal.SIGTERM, _carry_on)
+    for end in inherited:
+        end.close()
+    os.chdir(home)
+    collect_seldom()
+    try:
+        threading.Thread(target=_interrupt_when_cut, args=(lifeline,), daemon=True).start()
+        job.answer_all(connection)
+    except (EOFError, ConnectionError, KeyboardInterrupt):
+        return
+    except Exception as error:
+        with contextlib.suppress(OSError):
+            connection.send(_last_message(error))
+
+
+def _interruptibly(work: Callable[..., Answer], *arguments: Any) -> Answer:
+    """Only the work itself can be interrupted, so that clearing up is never cut short."""
+    signal.signal(signal.SIGTERM, _interrupt_once)
+    try:
+        return work(*arguments)
+    finally:
+        signal.signal(signal.SIGTERM, _carry_on)
+
+
+def _last_message(error: Exception) -> _Message:
+    """A broken spec or a full disk would fail everyone. Anything else may be one item's doing."""
+    is_machine_trouble = isinstance(error, OSError) and error.errno in _MACHINE_TROUBLE
+    if is_machine_trouble or isinstance(error, UsageError):
+        return _Message("fatal", error)
+    return _Message("lost", repr(error))
+
+
+def _interrupt_when_cut(lifeline: Any) -> None:
+    with contextlib.suppress(EOFError, OSError):
+        lifeline.recv()
+    _thread.interrupt_main(signal.SIGTERM)
+
+
+def _interrupt_once(*_: object) -> None:
+    signal.signal(signal.SIGTERM, _carry_on)
+    raise KeyboardInterrupt
+
+
+def _carry_on(*_: object) -> None:
+    """Ignores a signal. Unlike SIG_IGN, the programs that this process starts do not inherit it."""
+
+
 class _Task(NamedTuple):
-    items: Sequence[Any]
+    item: Any
     tries: int = 1
 
 
@@ -52,18 +158,18 @@ def most_jobs() -> int:
 
 
 def run_pool(
-    job: Job[Item, Answer] | PlainJob[Item, Answer],
+    job: Job[Item, Answer],
     items: Sequence[Item],
     jobs: int,
     on_gaps: Callable[[list[str]], None] | None = None,
-) -> Iterator[tuple[Item, Answer | GraderError]]:
+) -> Generator[tuple[Item, Answer | GraderError], None, None]:
     """Yields each item with its answer, as they finish.
 
     `on_gaps` is told once what this machine cannot keep student code from doing.
     """
     members: dict[Any, _Member] = {}  # by connection
     jobs = min(jobs, most_jobs())
-    waiting = deque(map(_Task, _in_groups(items, jobs)))
+    waiting = deque(map(_Task, items))
     try:
         while waiting or members:
             while waiting and len(members) < jobs:
@@ -91,12 +197,11 @@ def run_pool(
                     members.pop(connection).finish()
 
                 if kind == "answer":
-                    yield from zip(task.items, content, strict=True)
+                    yield task.item, content
                 elif task.tries < _TRIES:
-                    # Each is tried alone, so that only the cause is lost again.
-                    waiting.extend(_Task([item], task.tries + 1) for item in task.items)
+                    waiting.append(_Task(task.item, task.tries + 1))
                 else:
-                    yield task.items[0], GraderError(content)
+                    yield task.item, GraderError(content)
     finally:
         for member in members.values():
             member.dismiss()
@@ -104,19 +209,10 @@ def run_pool(
             member.finish()
 
 
-def _in_groups(items: Sequence[Item], jobs: int) -> Iterator[Sequence[Item]]:
-    start = 0
-    while start < len(items):
-        fair_size = (len(items) - start) // (jobs * _GROUPS_TO_SPARE)
-        size = max(1, min(fair_size, _LARGEST_GROUP))
-        yield items[start : start + size]
-        start += size
-
-
 class _Member:
     """One process of the pool, as the main process sees it."""
 
-    def __init__(self, job: Job[Any, Any] | PlainJob[Any, Any], others: list["_Member"]) -> None:
+    def __init__(self, job: Job[Any, Any], others: list["_Member"]) -> None:
         self._core: int | None = None
         method = _start_method()
         context: Any = multiprocessing.get_context(method)
@@ -128,7 +224,7 @@ class _Member:
             for member in (self, *others):
                 inherited += [member.connection, member._lifeline]
         arguments = (job, os.getcwd(), their_connection, their_lifeline, inherited)
-        self.process = context.Process(target=serve, args=arguments, daemon=True)
+        self.process = context.Process(target=_serve, args=arguments, daemon=True)
         with their_connection, their_lifeline, _ctrl_c_ignored(), _away_from_submissions():
             self.process.start()
 
@@ -145,17 +241,17 @@ class _Member:
                 os.sched_setaffinity(self.process.pid, {self._core})
 
     def give(self, task: _Task) -> None:
-        """Sends it its next items."""
+        """Sends it its next item."""
         self.task = task
         with contextlib.suppress(OSError):  # if it has died, `receive` will say so
-            self.connection.send(task.items)
+            self.connection.send(task.item)
 
-    def receive(self) -> Message:
+    def receive(self) -> _Message:
         """Returns its next message, which is "lost" if it has died."""
         try:
-            message: Message = self.connection.recv()
+            message: _Message = self.connection.recv()
         except (EOFError, OSError):
-            return Message("lost", _LOST)
+            return _Message("lost", _LOST)
         return message
 
     def dismiss(self) -> None:

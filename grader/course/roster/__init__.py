@@ -1,1 +1,0 @@
-"""The second stage of grading a class: pairing the download's students with gradebook rows."""

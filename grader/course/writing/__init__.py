@@ -1,1 +1,0 @@
-"""The last stage of grading a class: the output folder and what is written into it."""
