@@ -4,9 +4,9 @@ Here a board is always a tuple of rows from the top, whichever way an assignment
 """
 
 import random
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain, product
+from itertools import chain, islice, product
 from typing import Any
 
 from grader.sandbox.replies import PackedGrid
@@ -17,6 +17,7 @@ Square = tuple[int, int]  # row, column
 Shape = tuple[int, int]  # rows, columns
 Rows = Sequence[Sequence[Any]]  # like a board, but a student may have put anything in it
 
+SIDES = ("top", "bottom", "left", "right")
 REGIONS = ("interior", "edge", "corner")  # of a square that lies on no, one or two borders
 LONGEST_SIDE = 100  # the most rows, or columns, that the handouts promise to try
 _LONG = 13  # rows or columns, beyond which taking off one at a time is too slow
@@ -34,6 +35,13 @@ def filled(shape: Shape, values: Mapping[Square, int]) -> Board:
     for (row, col), value in values.items():
         rows[row][col] = value
     return frozen(rows)
+
+
+def from_values(shape: Shape, values: Iterable[int]) -> Board:
+    """Makes a board of the first so many values, in reading order."""
+    rows, cols = shape
+    left = iter(values)
+    return tuple(tuple(islice(left, cols)) for _ in range(rows))
 
 
 def blank(shape: Shape) -> list[list[int]]:

@@ -1,19 +1,33 @@
-"""Checks of a function that answers a click on a button."""
+"""The exercise that answers a click on a button: its games, checks and mistakes."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from __future__ import annotations
+
+import random
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from grader.checks.failure import Failure
 from grader.checks.student import StudentFunction, recorder
-from grader.minesweeper import boards, drawing, snippets
-from grader.minesweeper.boards import MINE
-from grader.minesweeper.games import SHAPE, Game, game_set
-from grader.minesweeper.task import GameTask
-from grader.minesweeper.window import Objection, Window
-from grader.minesweeper.words import cell_text, square_words
+from grader.checks.wording import brief
+from grader.feedback.finding import Finding, Place
+from grader.minesweeper import boards, expected, showing
+from grader.minesweeper.boards import MINE, Board, Square
+from grader.minesweeper.mistakes import claiming
+from grader.minesweeper.showing import cell_text, square_words
+from grader.minesweeper.task import Draw, GameTask
 from grader.result import Evidence
 from grader.sandbox.replies import Fault, Outcome
 
+if TYPE_CHECKING:
+    from grader.feedback.experiments import Experiments
+
+_SHAPE = (10, 10)
+_MINES = 10
+_CLICKS_BEFORE_THE_LOSS = 3
+_RARE_CLUES = [(8, 2), (7, 3), (6, 4), (5, 5)]  # the ten mines of one board make each pair
+
+_WINDOW = 3  # its position among the arguments
 _SETUP_STEPS = 50_000  # lines for a setup known to hang: ten times what dealing a board takes
 _BUTTON_WIDTH = 6  # characters that are drawn of a button's text
 _PRINTING_WINDOW = [
@@ -23,6 +37,173 @@ _PRINTING_WINDOW = [
     "    def show_message(self, text):",
     "        print('show_message', repr(text))",
 ]
+_CLICKS_TO_BE_SURE = 4  # one square may hold its mirror image's clue by luck
+
+
+# The games
+
+
+class Game(NamedTuple):
+    """A board with its clues, and the squares that are clicked in turn."""
+
+    board: Board
+    clicks: tuple[Square, ...]
+
+
+class Games(NamedTuple):
+    """All the games of the checks."""
+
+    safe: list[Game]  # every square and every clue is clicked; the first two are played to the end
+    lost: list[Game]  # these end on a mine
+    each_mine: list[Game]  # one click on a mine, for every square of the board
+
+
+@cache
+def game_set(draw: Draw) -> Games:
+    """Draws the games."""
+    chance = draw.chance("games")
+    planted = [_planted(clues, chance) for clues in _RARE_CLUES]
+    crowded = planted[0]
+    free = sorted(set(boards.squares(_SHAPE)) - set(boards.mines_of(crowded.board)))
+    usual = _board(chance.sample(free, _MINES))
+    safe = [_to_the_end(Game(usual, ()), chance), _to_the_end(crowded, chance), *planted[1:]]
+
+    # A click on a zero may open all that is safe, and end the game.
+    numbered = [click for click in safe[0].clicks if usual[click[0]][click[1]]]
+    first, second = chance.sample(boards.mines_of(usual), 2)
+    lost = [Game(usual, (first,)), Game(usual, (*numbered[:_CLICKS_BEFORE_THE_LOSS], second))]
+
+    squares = chance.sample(boards.squares(_SHAPE), boards.area(_SHAPE))
+    each_mine = []
+    for start in range(0, len(squares), _MINES):
+        mines = squares[start : start + _MINES]
+        board = _board(mines)
+        each_mine += [Game(board, (mine,)) for mine in mines]
+    return Games(safe, lost, each_mine)
+
+
+def _board(mines: Collection[Square]) -> Board:
+    return expected.clued(boards.with_mines(_SHAPE, mines))
+
+
+def _planted(clues: tuple[int, int], chance: random.Random) -> Game:
+    """A game of two clicks, on squares far apart that have these clues."""
+    columns = [chance.randint(1, 3), chance.randint(6, 8)]
+    chance.shuffle(columns)
+    mines, clicks = [], []
+    for clue, col in zip(clues, columns, strict=True):
+        row = chance.randint(1, 8)
+        clicks.append((row, col))
+        around = [(row + down - 1, col + right - 1) for down, right in boards.squares((3, 3))]
+        around.remove((row, col))
+        mines += chance.sample(around, clue)
+    return Game(_board(mines), tuple(clicks))
+
+
+def _to_the_end(game: Game, chance: random.Random) -> Game:
+    """The game goes on until every safe square has been clicked."""
+    done = {*game.clicks, *boards.mines_of(game.board)}
+    rest = [square for square in boards.squares(_SHAPE) if square not in done]
+    chance.shuffle(rest)
+    return Game(game.board, (*game.clicks, *rest))
+
+
+# What a player would see in the window
+
+
+class Objection(NamedTuple):
+    """What is wrong with the answer to a click."""
+
+    symptom: str
+    what: str  # completes a sentence that starts with the function's name
+    squares: tuple[Square, ...] = ()  # the buttons to mark, if not the one that was clicked
+
+
+def window_calls(outcome: Outcome) -> list[list[Any]]:
+    """Lists what one click did to the window, each call as [method, *arguments]."""
+    if outcome.fault or type(outcome.args[_WINDOW]) is not list:
+        return []
+    return [call for call in outcome.args[_WINDOW] if type(call) is list]
+
+
+class Window:
+    """The buttons of one game. It follows the clicks, and objects to the first wrong answer."""
+
+    def __init__(self, board: Board) -> None:
+        self.texts: dict[Square, Any] = {}
+        self._shape = boards.shape_of(board)
+        self._board = board
+        self._safe_squares = boards.area(self._shape) - sum(row.count(MINE) for row in board)
+        self._wrong: set[Square] = set()
+
+    def answer(self, click: Square, outcome: Outcome) -> Objection | None:
+        """Shows what one click did, and judges it."""
+        is_mine = self._value(click) == MINE
+        missing = "showed no message"
+        messages = []
+        for call in window_calls(outcome):
+            match call:
+                case ["show_message", text] if _is_blank(text):
+                    missing = "showed only a blank message"
+                case ["show_message", text]:
+                    if is_mine:
+                        return None  # anything may be shown once the game is lost
+                    messages.append(text)
+                case ["set_text", row, col, text]:
+                    if not self._is_button(row, col):
+                        what = f"set the text of button {brief((row, col))}, which does not exist"
+                        return Objection("no-button", what)
+                    self._show((row, col), text)
+        if is_mine:
+            return Objection("no-message", missing)
+        return self._judge_safe(click, messages)
+
+    def _is_button(self, row: Any, col: Any) -> bool:
+        rows, cols = self._shape
+        return type(row) is int and type(col) is int and 0 <= row < rows and 0 <= col < cols
+
+    def _value(self, square: Square) -> int:
+        return self._board[square[0]][square[1]]
+
+    def _show(self, square: Square, text: Any) -> None:
+        self.texts[square] = text
+        self._wrong.discard(square)
+        if self._value(square) == MINE and _is_blank(text):
+            del self.texts[square]  # it looks as covered as before
+        elif not _shows_clue(text, self._value(square)):
+            self._wrong.add(square)
+
+    def _judge_safe(self, click: Square, messages: list[Any]) -> Objection | None:
+        clue = self._value(click)
+        if click not in self.texts:
+            return Objection("clue", f"showed nothing there, but its clue is {clue}")
+        if click in self._wrong:
+            shown = brief(self.texts[click])
+            return Objection("clue", f"showed {shown} there, but its clue is {clue}")
+        if self._wrong:
+            others = tuple(sorted(self._wrong))
+            shown, where = brief(self.texts[others[0]]), square_words(others[0], self._shape)
+            if self._value(others[0]) == MINE:
+                return Objection("mine", f"showed {shown} on {where}, which is a mine", others)
+            return Objection("other", f"showed {shown} on {where}, which is not its clue", others)
+        if messages and len(self.texts) < self._safe_squares:
+            what = f"showed the message {brief(messages[0])}, though the game is not over"
+            return Objection("message", what)
+        return None
+
+
+def _is_blank(text: Any) -> bool:
+    return text is None or (type(text) is str and not text.strip())
+
+
+def _shows_clue(text: Any, clue: int) -> bool:
+    if clue == MINE or type(text) not in (int, str):
+        return False
+    shown = str(text).strip() or "0"  # a zero may be blank
+    return shown == str(clue)
+
+
+# The checks
 
 
 class Clicking(GameTask[Game]):
@@ -37,9 +218,9 @@ class Clicking(GameTask[Game]):
         return [boards.as_lists(case.board), *case.clicks[-1], window]
 
     def cases(self, seed: int) -> list[Game]:
-        """Gives the games that are won, and then those that are lost."""
-        games = game_set(seed)
-        return games.won + games.lost
+        """Gives the games of safe clicks, and then those that are lost."""
+        games = game_set(Draw(seed))
+        return games.safe + games.lost
 
     def simpler(self, case: Game) -> Iterator[Game]:
         """Gives the game without some of its first clicks."""
@@ -49,17 +230,16 @@ class Clicking(GameTask[Game]):
                 yield Game(case.board, case.clicks[-kept:])
 
     def check_safe(self, function: StudentFunction) -> None:
-        """Checks every click of the games that are won."""
-        failure = self.first_failure(function, game_set(function.seed).won)
+        """Checks every click on a safe square."""
+        failure = self.first_failure(function, game_set(Draw.of(function)).safe)
         if failure:
             raise failure.replaced(rule="safe")
 
     def check_mine(self, function: StudentFunction) -> None:
         """Checks the last click of the games that are lost, whatever came of the clicks before."""
-        for game in game_set(function.seed).lost:
-            failure = self.judge(function.name, game, self.attempt(function, game, stop=False))
-            if failure:
-                raise failure.replaced(rule="mine")
+        games = game_set(Draw.of(function))
+        self._demand_a_loss(function, games.lost)
+        self._demand_a_loss(function, self._in_doubt(function, games.each_mine))
 
     def attempt(self, function: StudentFunction, case: Game, **options: Any) -> Outcome:
         """Plays a game, and gives the outcome of its last click."""
@@ -85,18 +265,57 @@ class Clicking(GameTask[Game]):
         return [
             *_PRINTING_WINDOW,
             "try:",
-            f"    {self._setup}({snippets.blank_grid(SHAPE)})",
+            f"    {self._setup}({showing.blank_grid(_SHAPE)})",
             "except Exception:",
             f"    pass  # {name} is checked whatever comes of this",
-            *snippets.grid("board", case.board),
+            *showing.grid("board", case.board),
             "window = Window()",
             f"for row, col in {list(case.clicks)}:",
             f"    {name}(board, row, col, window)",
         ]
 
-    def _play(self, function: StudentFunction, game: Game, **options: Any) -> list[Outcome]:
+    def mistakes(self, experiments: Experiments[Any]) -> list[Finding]:
+        """Names a mix-up of row and column, or else what went wrong in each check."""
+        if any(failure.fault for failure in experiments.failures):
+            return []
+        mirrored = self._mirrored(experiments)
+        if mirrored:
+            return [mirrored]
+        found = []
+        for failure in experiments.failures:
+            finding = _mistake_in(experiments, failure)
+            if finding:
+                found.append(claiming(experiments, finding, failure.rule))
+        return found
+
+    def _demand_a_loss(self, function: StudentFunction, games: list[Game]) -> None:
+        for game in games:
+            failure = self.judge(function.name, game, self.attempt(function, game, stop=False))
+            if failure:
+                raise failure.replaced(rule="mine")
+
+    def _in_doubt(self, function: StudentFunction, games: list[Game]) -> list[Game]:
+        """Makes the click of every game after one setup, which is far quicker than one for each.
+
+        Code may rightly ignore clicks once a game is lost. So this only leaves out those games
+        whose click got a message.
+        """
+        self._set_up(function)
+        window = self.arguments(games[0])[_WINDOW]
+        lists = {game.board: boards.as_lists(game.board) for game in games}
+        calls = [([lists[game.board], *game.clicks[0], window], 1) for game in games]
+        answered = set()
+        for game, outcome in zip(games, self.call(function, calls, linked=True), strict=False):
+            if Window(game.board).answer(game.clicks[0], outcome) is None:
+                answered.add(game)
+        return [game for game in games if game not in answered]
+
+    def _set_up(self, function: StudentFunction) -> None:
         function.reload()
-        function.call_other(self._setup, boards.blank(SHAPE), steps=_SETUP_STEPS)
+        function.call_other(self._setup, boards.blank(_SHAPE), steps=_SETUP_STEPS)
+
+    def _play(self, function: StudentFunction, game: Game, **options: Any) -> list[Outcome]:
+        self._set_up(function)
         board, _, _, window = self.arguments(game)
         calls = [([board, row, col, window], 1) for row, col in game.clicks]
         return self.call(function, calls, linked=True, **options)
@@ -123,20 +342,76 @@ class Clicking(GameTask[Game]):
         row, col = click = game.clicks[-1]
         texts = {square: _button_text(text) for square, text in window.texts.items()}
         grids = (
-            drawing.draw("Given", game.board),
-            drawing.draw_symbols("Your buttons", SHAPE, texts, objection.squares or [click]),
+            showing.draw("Given", game.board),
+            showing.draw_symbols("Your buttons", _SHAPE, texts, objection.squares or [click]),
         )
         evidence = Evidence(grids, reproduce=self.snippet(name, [game]))
         kind = "safe"
         if game.board[row][col] == MINE:
             kind = "a mine"
-        where = square_words(click, SHAPE)
+        where = square_words(click, _SHAPE)
         message = f"After a click on {where}, which is {kind}, {name} {objection.what}."
         symptom = objection.symptom
         return Failure(message, evidence, symptom=symptom, task=self, case=game, fault=fault)
+
+    def _mirrored(self, experiments: Experiments[Any]) -> Finding | None:
+        """Sees whether it reads, or writes, the square that has the row and column swapped."""
+        board = game_set(Draw(experiments.function.seed)).safe[0].board
+        # Numbered squares whose mirror image across the diagonal differs, so that a swap shows.
+        telling = []
+        for (row, col), value in boards.values_of(board).items():
+            if 0 < value < MINE and board[col][row] not in (value, MINE):
+                telling.append(Game(board, ((row, col),)))
+        for game in telling[:_CLICKS_TO_BE_SURE]:
+            if not _is_mirrored(game, self.attempt(experiments.function, game)):
+                return None
+        if not telling:
+            return None
+        row, col = telling[0].clicks[0]
+        seen = f"It mixes that square up with the one at row {col}, column {row}."
+        return Finding("rows-cols-mixed", experiments.failure_on(telling[:1]), seen)
 
 
 def _button_text(text: Any) -> str:
     if type(text) is str:
         return text[:_BUTTON_WIDTH]
     return cell_text(text)
+
+
+# The mistakes
+
+
+def _is_mirrored(game: Game, outcome: Outcome) -> bool:
+    [(row, col)] = game.clicks
+    own, other = game.board[row][col], game.board[col][row]
+    mirrored = [(col, row, own), (row, col, other), (col, row, other)]
+    shown = []
+    for call in window_calls(outcome):
+        shown.append(tuple(cell_text(value).strip("'") for value in call[1:]))
+    if (str(row), str(col), str(own)) in shown:
+        return False
+    return any(tuple(map(str, arguments)) in shown for arguments in mirrored)
+
+
+def _mistake_in(experiments: Experiments[Clicking], failure: Failure) -> Finding | None:
+    if failure.symptom == "no-message":
+        return Finding(
+            "no-loss-message", failure, place=_call(experiments, failure, "show_message")
+        )
+    if failure.symptom == "message":
+        place = _call(experiments, failure, "show_message")
+        return Finding("message-on-safe-square", failure, place=place)
+    if failure.symptom == "clue":
+        return Finding("clue-not-shown", failure, place=_call(experiments, failure, "set_text"))
+    if failure.symptom == "mine":
+        return Finding("mine-given-away", failure, place=_call(experiments, failure, "set_text"))
+    return None
+
+
+def _call(experiments: Experiments[Clicking], failure: Failure, method: str) -> Place | None:
+    """The line that called this method of the window in the failing click, if just one did."""
+    run = experiments.lines_run(failure.case)
+    lines = [place for place in experiments.source.calls(method) if place in run]
+    if len(lines) == 1:
+        return lines[0]
+    return None

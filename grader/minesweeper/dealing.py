@@ -1,24 +1,32 @@
-"""Checks of a function that deals a whole game: it places the mines and then writes the clues."""
+"""The exercise that deals a whole game: it places the mines and then writes the clues."""
+
+from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import Any
-from weakref import WeakKeyDictionary
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from grader.checks.failure import Failure
 from grader.checks.student import StudentFunction
-from grader.minesweeper import boards, drawing, expected
+from grader.feedback.finding import UNRECOGNIZED, Finding, Place
+from grader.minesweeper import boards, expected, mistakes, showing
 from grader.minesweeper.boards import MINE, REGIONS, Board, Shape, Square
-from grader.minesweeper.counting import Answer
-from grader.minesweeper.counting_layouts import CluesInPlace
-from grader.minesweeper.deals import Deal, Placed, packed_board
-from grader.minesweeper.placer import seeded_deals
-from grader.minesweeper.placing import Placing
-from grader.minesweeper.task import applying
+from grader.minesweeper.counting import Answer, CluesInPlace, Written
+from grader.minesweeper.deals import Deal, Placed, follows_the_seed, packed_board, seeded_deals
+from grader.minesweeper.placing import Placements, Placing
+from grader.minesweeper.task import Shared, applying
 from grader.result import Grid
 from grader.sandbox.replies import Outcome
 
+if TYPE_CHECKING:
+    from grader.feedback.experiments import Experiments
+
 BOARDS = 200  # each corner then has each of its neighbors mined about twenty times
 _BOARDS_TO_JUDGE_AN_EDIT = (1, 4, 20, 80)  # in stages, since most edits fail at once
+_BOARDS_TO_EXAMINE = 40  # enough for two mines to touch, or to coincide
+_DEALS_TO_WATCH = 3
+# These leave stray 9s or none at all, so the placing cannot be judged beside them.
+_SPOIL_THE_MINES = ("counter-not-reset", "counts-clues-as-mines", "returns-new-board")
 
 
 class Dealing(Placing):
@@ -31,10 +39,11 @@ class Dealing(Placing):
         super().__init__()
         self.shape = shape
         self.reach_shapes = [shape]
+        self.unlucky_deal = self.unlucky_deal._replace(shape=shape)
         self.quick_samples = [(shape, _BOARDS_TO_JUDGE_AN_EDIT[-1])]
         self.clues = OwnClues(self, {})
         self._mines = mines
-        self._faulty: WeakKeyDictionary[StudentFunction, list[Answer]] = WeakKeyDictionary()
+        self._judged: Shared[dict[str, list[Answer]]] = Shared(dict)
 
     def count(self, shape: Shape) -> int:
         """Gives the fixed number of mines."""
@@ -100,14 +109,58 @@ class Dealing(Placing):
                 if failure:
                     raise failure
 
+    def mistakes(self, experiments: Experiments[Any]) -> list[Finding]:
+        """Names the mistakes in the clues, and those in the mines that can be seen beside them."""
+        series = self.series(experiments.function, self.shape, _BOARDS_TO_EXAMINE)
+        if not series[-1].is_board:
+            return []
+        if any(placed.total < self._mines for placed in series):
+            place = self._line_that_loses_a_mine(experiments)
+            if place:
+                seen = "Mines were placed and then written over."
+                return [Finding("mine-overwritten", seen=seen, place=place)]
+        about_clues = self._clue_mistakes(experiments)
+        if any(finding.id in _SPOIL_THE_MINES for finding in about_clues):
+            return about_clues  # a count that reaches 9 passes for a mine
+        about_mines = Placements(experiments).mistakes([self.shape])
+        if not about_mines:
+            return about_clues
+        return about_mines + [finding for finding in about_clues if finding.id != UNRECOGNIZED]
+
+    def _line_that_loses_a_mine(self, experiments: Experiments[Any]) -> Place | None:
+        """Watches a few deals that end short. A mine may be lost only where two touch."""
+        watched = 0
+        for deal in seeded_deals(self.shape):
+            placed = self.read(self.shape, self.attempt(experiments.function, deal))
+            if placed.total < self._mines:
+                watched += 1
+                place = mistakes.line_that_loses_a_mine(experiments, deal)
+                if place or watched == _DEALS_TO_WATCH:
+                    return place
+        return None
+
+    def _clue_mistakes(self, experiments: Experiments[Any]) -> list[Finding]:
+        """Each board gets a seed of its own, so that the one which is drawn can be dealt again."""
+        answers, deals = [], {}
+        for deal in seeded_deals(self.shape):
+            outcome = self.attempt(experiments.function, deal)
+            if not self.read(self.shape, outcome).is_board:
+                return []
+            answers.append(self.answer(outcome))
+            if follows_the_seed(experiments.function):
+                deals[answers[-1].board] = deal
+        found = Written(experiments, OwnClues(self, deals), answers).mistakes()
+        return [replace(finding, is_smallest=True) for finding in found]
+
     def _faulty_answers(self, function: StudentFunction) -> list[Answer]:
         found = self.sample(function, self.shape, BOARDS)
-        if function not in self._faulty:
+        judged = self._judged.of(function)
+        if not judged:
             if not any(map(self._takes_counting, found)):
                 raise self.failure(function.name, Deal(self.shape), found[0])
             faulty = [placed for placed in found if not self._is_perfect(placed.outcome)]
-            self._faulty[function] = [self.answer(placed.outcome) for placed in faulty]
-        return self._faulty[function]
+            judged["faulty"] = [self.answer(placed.outcome) for placed in faulty]
+        return judged["faulty"]
 
     def _takes_counting(self, placed: Placed) -> bool:
         """The clues of a board with no mines, or with little else, are no work."""
@@ -139,7 +192,7 @@ class OwnClues(CluesInPlace):
 
     def draw_given(self, board: Board) -> Grid:
         """Draws the mines that the function placed."""
-        return drawing.draw("Your mines", board)
+        return showing.draw("Your mines", board)
 
     def lines_to_try(self, name: str, case: Board) -> list[str]:
         """Writes the lines that deal these mines."""

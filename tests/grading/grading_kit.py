@@ -2,10 +2,12 @@
 
 import ast
 from dataclasses import replace
+from typing import NamedTuple
 
 from kit import CORRECT
 
 from grader.spec.assignment_file import load_assignment
+from grader.spec.samples import load_samples
 
 ASSIGNMENTS = ("library", "neighbors", "buttons")
 
@@ -66,3 +68,66 @@ def _changed(content):
     for position, item in enumerate(content):
         for variant in variants(item):
             yield [*content[:position], variant, *content[position + 1 :]]
+
+
+class LineMutant(NamedTuple):
+    sample: str
+    line: int
+    was: str
+    source: str
+
+
+def line_mutants_of_samples(name):
+    """Every program that differs from one of the correct samples by a slip within one line."""
+    found = []
+    for sample in load_samples(load_assignment(name)):
+        if sample.name.startswith("correct-") and sample.path.is_file():
+            lines = sample.path.read_text("utf-8").split("\n")
+            for number, new in _slips(lines):
+                source = "\n".join([*lines[: number - 1], new, *lines[number:]])
+                found.append(LineMutant(sample.name, number, lines[number - 1], source))
+    return found
+
+
+def _slips(lines):
+    """Gives (line number, new text). A variable gives way to another of its function."""
+    for function in ast.walk(ast.parse("\n".join(lines))):
+        if not isinstance(function, ast.FunctionDef):
+            continue
+        nodes = list(ast.walk(function))
+        stored = [node for node in nodes if isinstance(getattr(node, "ctx", 0), ast.Store)]
+        names = [node.arg for node in function.args.args]
+        names += [node.id for node in stored if isinstance(node, ast.Name)]
+        names = list(dict.fromkeys(names))
+        for node in nodes:
+            if isinstance(node, ast.expr | ast.AugAssign) and node.lineno == node.end_lineno:
+                line = lines[node.lineno - 1].encode()
+                start, end = line[: node.col_offset].decode(), line[node.end_col_offset :].decode()
+                for text in _slips_in(node, names):
+                    if _compiles(lines, node.lineno, start + text + end):
+                        yield node.lineno, start + text + end
+
+
+def _slips_in(node, names):
+    match node:
+        case ast.Name(id=name, ctx=ast.Load()) if name in names:
+            at = names.index(name)
+            yield from names[max(at - 1, 0) : at] + names[at + 1 : at + 2]
+        case ast.Constant():
+            yield from map(ast.unparse, variants(node))
+        case ast.BinOp() | ast.BoolOp() | ast.AugAssign():
+            for operator in variants(node.op):
+                yield ast.unparse(type(node)(**vars(node) | {"op": operator}))
+        case ast.Compare():
+            for operators in _changed(node.ops):
+                yield ast.unparse(ast.Compare(node.left, operators, node.comparators))
+        case ast.UnaryOp():
+            yield ast.unparse(node.operand)
+
+
+def _compiles(lines, number, new):
+    try:
+        ast.parse("\n".join([*lines[: number - 1], new, *lines[number:]]))
+    except SyntaxError:
+        return False
+    return True

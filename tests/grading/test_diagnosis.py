@@ -238,7 +238,7 @@ def test_diagnosis_is_repeatable(results):
 
 def test_every_id_in_the_games_catalogue_is_used_and_has_a_sample():
     ids = re.findall(r"^\[(.+)\]$", Placing.catalogue_file.read_text("utf-8"), re.MULTILINE)
-    code = "".join(path.read_text("utf-8") for path in ROOT.glob("grader/minesweeper/**/*.py"))
+    code = "".join(path.read_text("utf-8") for path in ROOT.glob("grader/minesweeper/*.py"))
     labels = "".join(path.read_text("utf-8") for path in ROOT.glob("specs/*/samples/expected.toml"))
     assert [id for id in ids if f'"{id}"' not in code] == []
     assert [id for id in ids if not re.search(f'["|]{id}["|]', labels)] == []

@@ -1,4 +1,4 @@
-"""A table of the answers to a handout's boards earns nothing with another seed."""
+"""A table of the answers to a handout's boards earns nothing with another seed, or when hidden."""
 
 import pytest
 from grading_kit import correct, impatient
@@ -19,24 +19,44 @@ TASKS = {
 }
 # These ask for chance, which no table can stand in for.
 EARNED_BY_CHANCE = {"mines-variety", "mines-reach"}
-ONLY_WHEN_KNOWN = """
+ONLY_WHEN = """
 right_{function} = {function}
 def {function}(grid, *others):
-    if str(grid) in {known}:
+    if {test}:
         right_{function}(grid, *others)
 """
 
 
+def known_boards(function, task):
+    known = {str(task.arguments(case)[0]) for case in task.cases(DEFAULT_SEED)}
+    if function == "place_mines":
+        for rows, cols in (*task.reach_shapes, *task.large_shapes):
+            known.add(str([[0] * cols] * rows))
+    return known
+
+
 @pytest.mark.parametrize("name", TASKS)
-def test_every_check_has_boards_that_depend_on_the_seed(name):
+def test_every_check_has_boards_that_depend_on_the_seed_and_on_being_hidden(name):
     source = correct(name)
     for function, task in TASKS[name].items():
-        known = {str(task.arguments(case)[0]) for case in task.cases(DEFAULT_SEED)}
-        if function == "place_mines":
-            for rows, cols in (*task.reach_shapes, *task.large_shapes):
-                known.add(str([[0] * cols] * rows))
-        source += ONLY_WHEN_KNOWN.format(function=function, known=known)
-    assignment = impatient(name, hidden=True)
-    tabled = {check.id for check in assignment.checks if check.function in TASKS[name]}
-    assert lost_checks(grade_source(source, assignment, DEFAULT_SEED)) == set()
-    assert lost_checks(grade_source(source, assignment, 7)) == tabled - EARNED_BY_CHANCE
+        test = f"str(grid) in {known_boards(function, task)}"
+        source += ONLY_WHEN.format(function=function, test=test)
+    visible, hidden = impatient(name), impatient(name, hidden=True)
+    tabled = {check.id for check in visible.checks if check.function in TASKS[name]}
+    tabled -= EARNED_BY_CHANCE
+    # The table lacks the boards on which each square in turn is a mine.
+    assert lost_checks(grade_source(source, visible, DEFAULT_SEED)) <= {"click-mine"}
+    assert lost_checks(grade_source(source, visible, 7)) == tabled
+    assert lost_checks(grade_source(source, hidden, DEFAULT_SEED)) == tabled
+    assert lost_checks(grade_source(source, hidden.revealed(), DEFAULT_SEED)) == tabled
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_a_hidden_check_uses_no_board_of_a_handouts_but_the_tiniest(name):
+    source = correct(name)
+    for function, task in TASKS[name].items():
+        if function not in ("place_mines", "uncover"):  # there, the first argument says little
+            known = known_boards(function, task)
+            test = f"len(grid) * len(grid[0]) <= 9 or str(grid) not in {known}"
+            source += ONLY_WHEN.format(function=function, test=test)
+    assert lost_checks(grade_source(source, impatient(name, hidden=True), DEFAULT_SEED)) == set()

@@ -10,6 +10,15 @@ SAMPLE = """
 for spot in random.sample(range(rows * cols), count):
     board[spot // cols][spot % cols] = 9
 """
+TRIES = """
+tries, below = {}, {}
+for _ in range(count):
+    for _ in range(tries):
+        r, c = below(rows), below(cols)
+        if board[r][c] != 9:
+            board[r][c] = 9
+            break
+"""
 COUNTS = "counts = [sum(row.count(n) for row in board) for n in range(10)]\n"
 STATS = COUNTS + "parts = [f'{n} tiles = {counts[n]}' for n in range(10)]\n"
 CLUES = """
@@ -104,6 +113,37 @@ CASES = {
             "    board[spot // cols][spot % cols] = 9"
         ),
         {"mines-unique"},
+    ),
+    "three tries": (place(TRIES.format(3, "random.randrange")), {"mines-unique"}),
+    "ten tries": (place(TRIES.format(10, "random.randrange")), {"mines-unique"}),
+    "five tries with floats": (
+        place("from random import random\n" + TRIES.format(5, "lambda n: int(random() * n)")),
+        {"mines-unique"},
+    ),
+    "five tries with secrets": (
+        place("import secrets\n" + TRIES.format(5, "secrets.randbelow")),
+        {"mines-unique"},
+    ),
+    "five tries after seeding": (
+        place("random.seed()\n" + TRIES.format(5, "random.randrange")),
+        {"mines-unique"},
+    ),
+    "five tries with a generator of its own": (
+        place(TRIES.format(5, "OWN.randrange")) + "OWN = random.Random()\n",
+        {"mines-unique"},
+    ),
+    "a safety limit of fifty tries": (place(TRIES.format(50, "random.randrange")), set()),
+    "seeded before every draw": (
+        place(TRIES.format(10**9, "lambda n: random.seed() or random.randrange(n)")),
+        set(),
+    ),
+    "the squares with the lowest random keys": (
+        place(
+            "spots = {random.random(): spot for spot in range(rows * cols)}\n"
+            "keys = sorted(spots)\nassert len(keys) == rows * cols\n"
+            "for key in keys[:count]: board[spots[key] // cols][spots[key] % cols] = 9"
+        ),
+        set(),
     ),
     "rounding": (place("count = 1 + round(rows * cols / 10)\n" + SAMPLE), COUNT_AND_BONUS),
     "a ceiling of 99": (place("count = min(count, 99)\n" + SAMPLE), COUNT_AND_BONUS),
@@ -280,5 +320,6 @@ def test_an_unseedable_source_still_gives_the_same_result_every_time():
 @pytest.mark.parametrize("seed", [0, 2, -7, 10**30])
 def test_verdicts_do_not_depend_on_the_seed(seed):
     names = ["mines that coincide", "uneven but within the rule", "a slip in one corner"]
+    names += ["three tries", "a safety limit of fifty tries"]
     results = grade_sources({name: CASES[name][0] for name in names}, seed=seed)
     assert [lost_checks(results[name]) for name in names] == [CASES[name][1] for name in names]

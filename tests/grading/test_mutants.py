@@ -12,8 +12,18 @@ import pytest
 from grading_kit import ASSIGNMENTS, correct, impatient, mutants
 from kit import grade_sources, lost_checks
 
+from grader.minesweeper.checks import CluesInPlace
+from grader.minesweeper.task import Draw
+
 SHAPES = [(1, 1), (1, 3), (3, 1), (2, 2), (2, 5), (3, 3), (4, 3), (5, 8), (9, 11)]
 MOST_STEPS = 30_000
+
+
+@pytest.fixture(params=["visible", "hidden"])
+def boards(request, monkeypatch):
+    """These tests hide every check, to skip diagnosis. This gives them either kind's boards."""
+    if request.param == "visible":
+        monkeypatch.setattr(Draw, "of", lambda function: Draw(function.seed))
 
 
 def call(function, *arguments):
@@ -103,7 +113,7 @@ def behavior(name, source):
 
 
 @pytest.mark.parametrize("name", ASSIGNMENTS)
-def test_a_mutant_loses_points_exactly_when_it_behaves_differently(name):
+def test_a_mutant_loses_points_exactly_when_it_behaves_differently(name, boards):
     sources = mutants(correct(name))
     results = grade_sources(dict(enumerate(sources)), impatient(name, hidden=True))
     right = behavior(name, correct(name))
@@ -135,7 +145,7 @@ FUNCTIONS = {
 
 @pytest.mark.parametrize("seed", [1, 7])
 @pytest.mark.parametrize("name", FUNCTIONS)
-def test_every_built_in_limit_costs_points(name, seed):
+def test_every_built_in_limit_costs_points(name, seed, boards):
     source = correct(name)
     sources = {}
     for function, limit in product(FUNCTIONS[name], LIMITS):
@@ -154,14 +164,30 @@ def test_every_built_in_limit_costs_points(name, seed):
     assert [limit for limit, result in results.items() if not lost_checks(result)] == []
 
 
-def test_a_wrong_answer_to_any_one_clue_or_corner_costs_points():
+@pytest.mark.parametrize("seed", [1, 7])
+def test_a_wrong_answer_to_any_one_clue_or_square_costs_points(seed):
     source = correct("buttons")
     sources = {}
     for clue in range(9):
         slip = f"board[row][col] + (board[row][col] == {clue}))"
         sources[clue] = source.replace("col, board[row][col])", f"col, {slip}")
-    for corner in product((0, 9), (0, 9)):
-        test = f"if board[row][col] == MINE and (row, col) != {corner}:"
-        sources[corner] = source.replace("if board[row][col] == MINE:", test)
-    results = grade_sources(sources, impatient("buttons", hidden=True))
+    squares = random.Random(seed).sample(list(product(range(10), range(10))), 8)
+    for square in (*product((0, 9), (0, 9)), *squares):
+        test = f"if board[row][col] == MINE and (row, col) != {square}:"
+        sources["mine", square] = source.replace("if board[row][col] == MINE:", test)
+        slip = f"board[row][col] + ((row, col) == {square}))"
+        sources["safe", square] = source.replace("col, board[row][col])", f"col, {slip}")
+    results = grade_sources(sources, impatient("buttons", hidden=True), seed)
     assert [slip for slip, result in results.items() if not lost_checks(result)] == []
+
+
+@pytest.mark.parametrize("seed", [1, 7])
+def test_every_pattern_of_neighbors_is_tried_at_every_kind_of_square(seed):
+    seen = set()
+    for board in CluesInPlace().cases(seed):
+        rows, cols = len(board), len(board[0])
+        padded = [[None] * (cols + 2), *([None, *row, None] for row in board), [None] * (cols + 2)]
+        for row, col in product(range(rows), range(cols)):
+            if min(rows, cols) > 1 and board[row][col] == 0:
+                seen.add(str([line[col : col + 3] for line in padded[row : row + 3]]))
+    assert len(seen) == 2**8 + 4 * 2**5 + 4 * 2**3

@@ -68,6 +68,24 @@ def test_buttons():
     assert lost == [{"click-mine"}, all_of_form_load, all_of_form_load]
 
 
+def test_a_safe_click_never_shows_a_mine_whatever_else_it_shows():
+    every = """
+for r in range(10):
+    for c in range(10):
+        window.set_text(r, c, {} if board[r][c] == 9 else board[r][c])
+window.show_message('Over')
+"""
+    sources = {text: click(every.format(text)) for text in ("9", "'*'", "''")}
+    lost = [lost_checks(result) for result in grade_sources(sources, "buttons").values()]
+    assert lost == [{"click-safe"}, {"click-safe"}, set()]
+
+
+def test_code_may_ignore_clicks_once_the_game_is_lost():
+    ignores = "if LOST:\n    return\n" + BLAST.format("LOST.append(window.show_message('Boom'))")
+    (result,) = grade_sources({"ignores": click(ignores) + "LOST = []\n"}, "buttons").values()
+    assert result.score == 10
+
+
 def test_a_blank_message_is_no_message():
     clears = "window.show_message('Boom' * (board[row][col] == 9))\n" + BLAST.format("")
     sources = {

@@ -1,0 +1,321 @@
+"""The edits that take knowing what a board is. They join the core's one search for a repair.
+
+Each rule looks at one node of the student's code. An edit is only ever tried, and never shown.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+from itertools import combinations, islice, permutations, product
+
+from grader.feedback.edits.edit import Edit, Rank, Replacement, changed, replacing, text
+from grader.feedback.source import Source, called_name, is_number
+from grader.minesweeper.boards import MINE
+from grader.minesweeper.mistakes import could_be_a_size, trusted_callers
+from grader.sandbox.scopes import names_in
+
+Changes = dict[ast.AST, Replacement]
+
+_NO_LIMIT = 1001  # more than the squares of any board in the checks
+_LEAST_LIMIT = 2
+_MOST_PAIRS = 40  # of sizes; that is every pair, in all but very long code
+_ROW_WORDS = re.compile(r"row|height|tall", re.IGNORECASE)
+_COLUMN_WORDS = re.compile(r"col|width|wide", re.IGNORECASE)
+_STEP = r"([^\W\d]\w*)?([+-]?[01])?"  # a name, a step, or both
+_STEPS = [step for step in product((-1, 0, 1), repeat=2) if any(step)]
+
+
+# Rows and columns
+
+
+def other_size(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """The board's other size, in two of the places that use one. The core tries single places."""
+    if node is not source.function:
+        return
+    named = {name: value for name, value in _assignments(source) if _is_length(value)}
+    others: Changes = {}
+    for _, use in source.find(ast.expr):
+        if _is_length(use) and use not in named.values():
+            others[use] = _other_length(use)
+        elif isinstance(use, ast.Name) and isinstance(use.ctx, ast.Load) and use.id in named:
+            others[use] = _other_length(named[use.id])
+            yield replacing(use, others[use], Rank.LIKELY, "rows-cols-mixed")
+    for first, second in islice(combinations(others, 2), _MOST_PAIRS):
+        both = {first: others[first], second: others[second]}
+        yield Edit(Rank.POSSIBLE, "rows-cols-mixed", first, both)
+
+
+def misnamed_sizes(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """`width = len(board)` and `height = len(board[0])`, whose names say what was meant."""
+    if node is not source.function:
+        return
+    outer_words, inner_words = _ROW_WORDS, _COLUMN_WORDS
+    if len(source.parameters) > 1:  # only `neighbors` has several grids, and they hold columns
+        outer_words, inner_words = inner_words, outer_words
+    changes: Changes = {}
+    for name, value in _assignments(source):
+        if _is_length(value):
+            wrong_words = inner_words
+            if "[" in text(value):
+                wrong_words = outer_words
+            if wrong_words.search(name):
+                changes[value] = _other_length(value)
+    if changes:
+        yield Edit(Rank.HABIT, "rows-cols-mixed", next(iter(changes)), changes)
+
+
+def turned_board(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """Row and column the other way round: in every index, or in two nested loops."""
+    squares = []
+    if node is source.function:
+        squares = [square for _, square in source.find(ast.Subscript, _is_square)]
+    if len(squares) > 1:
+        changes: Changes = {}
+        for square in squares:
+            grid, first, second = _parts_of(square)
+            changes[square] = f"{grid}[{second}][{first}]"
+        yield Edit(Rank.TELLING, "rows-cols-mixed", squares[0], changes)
+    if isinstance(node, ast.For):
+        for inner in node.body:
+            if isinstance(inner, ast.For):
+                changes = {node.target: inner.target, node.iter: inner.iter}
+                changes |= {inner.target: node.target, inner.iter: node.iter}
+                yield Edit(Rank.LIKELY, "rows-cols-mixed", node, changes)
+
+
+def no_limit(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """A number so large that no board reaches it."""
+    match node:
+        case ast.Constant(value=int(limit)) if _LEAST_LIMIT <= limit < _NO_LIMIT:
+            if could_be_a_size(node, source):
+                line = source.at(source.place_of(node), ast.Constant)
+                raised: Changes = {each: str(_NO_LIMIT) for each in line if each.value == limit}
+                yield Edit(Rank.TELLING, "hardcoded-size", node, raised)
+
+
+# Neighbors
+
+
+def all_directions(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """A list of steps, or of neighbors, with one that it lacks or with all eight."""
+    if isinstance(node, ast.List | ast.Tuple | ast.Set) and len(node.elts) > 1:
+        pairs = [getattr(item, "elts", []) for item in node.elts]
+        missing = [f"({row}, {col})" for row, col in _missing_directions(pairs)]
+        for added in dict.fromkeys([", ".join(missing), *missing]):
+            if added:
+                yield replacing(node, f"[*{text(node)}, {added}]", Rank.TELLING, "neighbor-missed")
+        written = list(map(ast.unparse, node.elts))
+        for item in node.elts:
+            if len(missing) == 1 and written.count(ast.unparse(item)) > 1:
+                yield replacing(item, missing[0], Rank.TELLING, "neighbor-missed")
+
+
+def missing_neighbor(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """In code with a line for each neighbor, the one that no line looks at."""
+    if not isinstance(node, ast.FunctionDef):
+        return
+    squares = _squares_in(node)
+    missing = _missing_directions([_indexes_of(square) for square in squares])
+    if len(missing) == 1:
+        [(row, col)] = missing
+        for square in squares:
+            new = f"{_parts_of(square)[0]}[{row}][{col}]"
+            yield replacing(square, new, Rank.TELLING, "neighbor-missed")
+
+
+def not_itself(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """A test that leaves out the middle of the 3 by 3 block."""
+    if isinstance(node, ast.AugAssign) and len(source.parameters) == 2:
+        positions = _loop_variables_around(node, source)
+        near = ", ".join(positions[-2:])
+        for middle in (["0", "0"], *permutations(positions[-4:-2])):
+            guarded = f"if ({near}) != ({', '.join(middle)}): {ast.unparse(node)}"
+            yield replacing(node, guarded, Rank.REMOTE, "counts-self")
+
+
+def neighbor_for_itself(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """A test of several grids looks at the neighbor in each, and not at the square itself."""
+    if not isinstance(node, ast.BoolOp):
+        return
+    squares = _squares_in(node)
+    positions = _loop_variables_around(node, source)
+    if len(squares) > 1 and len(positions) > 1:
+        near = f"[{positions[-2]}][{positions[-1]}]"
+        changes: Changes = {square: _parts_of(square)[0] + near for square in squares}
+        yield Edit(Rank.LIKELY, "wrong-variable", node, changes)
+
+
+def separate_tests(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """An `if` for every `elif` of a chain."""
+    if not isinstance(node, ast.If) or isinstance(source.parent(node), ast.If):
+        return
+    branches = [node]
+    while len(branches[-1].orelse) == 1 and isinstance(branches[-1].orelse[0], ast.If):
+        branches.append(branches[-1].orelse[0])
+    if len(branches) > 2:
+        apart: list[ast.stmt] = [changed(branch, orelse=[]) for branch in branches]
+        yield Edit(Rank.TELLING, "clue-capped-at-one", branches[1], {node: apart})
+
+
+def lower_bound(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """0 for a -1 that a test or a `max` lets through."""
+    holder = source.parent(node)
+    is_bound = isinstance(holder, ast.Compare) or called_name(holder) == "max"
+    if holder and is_bound and isinstance(node, ast.UnaryOp) and is_number(node.operand, 1):
+        yield Edit(Rank.HABIT, "negative-index-wrap", holder, {node: "0"})
+
+
+def guarded_call(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """A helper is called only for a square that is not off the top or the left."""
+    if isinstance(node, ast.Call) and trusted_callers(called_name(node), source):
+        steps = [f"{text(each)} >= 0" for each in node.args if isinstance(each, ast.BinOp)]
+        if steps:
+            guarded = f"{text(node)} if {' and '.join(steps)} else 0"
+            yield replacing(node, guarded, Rank.HABIT, "negative-index-wrap")
+
+
+# The single exercises
+
+
+def placing(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """The formula with its 1, a mine with its 9, and a `shuffle` with a list."""
+    match node:
+        case ast.BinOp(op=ast.FloorDiv(), right=divisor) if is_number(divisor, 10):
+            yield replacing(node, f"1 + {text(node)}", Rank.TELLING, "count-wrong")
+        case ast.Assign(value=ast.UnaryOp() | ast.Constant(value=str() | bool()) as value):
+            yield Edit(Rank.LIKELY, "wrong-mine-value", node, {value: str(MINE)})
+        case ast.Expr(value=ast.Attribute(attr="shuffle") as shuffle):
+            for name, _ in _assignments(source):
+                yield replacing(node, f"{text(shuffle)}({name})", Rank.TELLING, "not-random")
+
+
+def every_value(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """A loop over the values that were seen goes over all ten."""
+    holder = source.parent(node)
+    if not isinstance(holder, ast.For | ast.comprehension) or node is not holder.iter:
+        return
+    if called_name(node) in ("sorted", "set", "items", "keys") or isinstance(node, ast.Name):
+        yield replacing(node, "range(10)", Rank.POSSIBLE, "stats-omits-zero-counts")
+        for tally in sorted(names_in(node) - {"sorted", "set", *source.parameters}):
+            filled = f"({tally}.update({{n: 0 for n in range(10) if n not in {tally}}}) or 1)"
+            new = f"{filled} and sorted({text(node)})"
+            yield replacing(node, new, Rank.POSSIBLE, "stats-omits-zero-counts")
+
+
+def spread(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """A test of `marked` tests `uncovered` too, or the other way round; a neighbor spreads on."""
+    if len(source.parameters) != 5 or not source.function:
+        return
+    counts, marked, uncovered = source.parameters[:3]
+    match node:
+        case ast.Subscript(ctx=ast.Load()) if _is_square(node):
+            grid, col, row = _parts_of(node)
+            either = f"{marked}[{col}][{row}] or {uncovered}[{col}][{row}]"
+            if grid == marked:
+                yield replacing(node, either, Rank.LIKELY, "flood-no-visited-check")
+            elif grid == uncovered:
+                yield replacing(node, either, Rank.LIKELY, "flood-ignores-marks")
+        case ast.Assign(targets=[ast.Subscript() as target]) if _is_square(target):
+            _, col, row = _parts_of(target)
+            call = f"{source.function.name}({counts}, {marked}, {uncovered}, {col}, {row})"
+            yield replacing(node, f"{text(target)} or {call}", Rank.POSSIBLE, "flood-one-ring")
+        case ast.Tuple(elts=[one, other], ctx=ast.Load()) if _is_square(one) and _is_square(other):
+            yield replacing(node, f"{text(one)} or {text(other)}", Rank.LIKELY, "and-or-mixed")
+
+
+def tell_the_window(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """A line that prints, returns or shows something else gives the window what it needs."""
+    if len(source.parameters) != 4 or not isinstance(node, ast.Expr | ast.Return):
+        return
+    if isinstance(node, ast.Return) or isinstance(node.value, ast.Call):
+        board, row, col, window = source.parameters
+        clue = f"return {window}.set_text({row}, {col}, {board}[{row}][{col}])"
+        yield replacing(node, clue, Rank.POSSIBLE, "clue-not-shown")
+        yield replacing(node, f"return {window}.show_message(1)", Rank.POSSIBLE, "no-loss-message")
+
+
+def _assignments(source: Source) -> Iterator[tuple[str, ast.expr]]:
+    """Each variable that is given a value, with that expression."""
+    for _, assignment in source.find(ast.Assign):
+        targets, values = [assignment.targets[0]], [assignment.value]
+        if isinstance(targets[0], ast.Tuple) and isinstance(values[0], ast.Tuple):
+            targets, values = targets[0].elts, values[0].elts
+        for target, value in zip(targets, values, strict=False):
+            if isinstance(target, ast.Name):
+                yield target.id, value
+
+
+def _is_length(node: ast.expr) -> bool:
+    return isinstance(node, ast.Call) and called_name(node) == "len" and len(node.args) == 1
+
+
+def _other_length(length: ast.expr) -> str:
+    assert isinstance(length, ast.Call)
+    measured = length.args[0]
+    if isinstance(measured, ast.Subscript):
+        return f"len({text(measured.value)})"
+    return f"len({text(measured)}[0])"
+
+
+def _is_square(node: ast.AST) -> bool:
+    return isinstance(node, ast.Subscript) and isinstance(node.value, ast.Subscript)
+
+
+def _squares_in(tree: ast.AST) -> list[ast.Subscript]:
+    nodes = ast.walk(tree)
+    return [node for node in nodes if isinstance(node, ast.Subscript) and _is_square(node)]
+
+
+def _indexes_of(square: ast.Subscript) -> list[ast.expr]:
+    assert isinstance(square.value, ast.Subscript)
+    return [square.value.slice, square.slice]
+
+
+def _parts_of(square: ast.Subscript) -> tuple[str, str, str]:
+    """The grid and the two indexes, as text."""
+    assert isinstance(square.value, ast.Subscript)
+    return text(square.value.value), ast.unparse(square.value.slice), ast.unparse(square.slice)
+
+
+def _loop_variables_around(node: ast.AST, source: Source) -> list[str]:
+    """Those of the outermost loop come first."""
+    names = []
+    for holder in reversed(source.lineage(node)):
+        if isinstance(holder, ast.For):
+            names += re.findall(r"\w+", ast.unparse(holder.target))
+    return names
+
+
+def _missing_directions(pairs: list[list[ast.expr]]) -> list[tuple[str, str]]:
+    """Of steps such as `row - 1, col`, or `-1, 0`, those that are not among these pairs."""
+    starts, steps = set(), set()
+    for pair in pairs:
+        parts = re.fullmatch(f"{_STEP},{_STEP}", ",".join(map(ast.unparse, pair)).replace(" ", ""))
+        if not parts:
+            return []
+        starts.add((parts[1] or "0", parts[3] or "0"))
+        steps.add((int(parts[2] or 0), int(parts[4] or 0)))
+    if len(starts) != 1:
+        return []
+    [(row, col)] = starts
+    missing = [step for step in _STEPS if step not in steps]
+    return [(f"{row} + {down}", f"{col} + {right}") for down, right in missing]
+
+
+RULES = (
+    other_size,
+    misnamed_sizes,
+    turned_board,
+    no_limit,
+    all_directions,
+    missing_neighbor,
+    not_itself,
+    neighbor_for_itself,
+    separate_tests,
+    lower_bound,
+    guarded_call,
+    placing,
+    every_value,
+    spread,
+    tell_the_window,
+)
