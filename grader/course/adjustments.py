@@ -361,20 +361,23 @@ def added_up(lines: Sequence[Line]) -> Adjustment:
 
 
 def _awards(lines: Sequence[Line]) -> list[Line]:
-    """Returns the rows whose `extra` counts: all, but for those that repeat another file's."""
+    """Returns the rows whose `extra` counts: all, but for those that repeat another file's.
+
+    An award is known by its comment. Two files may be two appeals, or two versions of one sheet.
+    """
     awards = []
-    first_with: dict[tuple[float, str], Line] = {}
+    first_with: dict[str | float, Line] = {}
     for line in lines:
-        extra, comment = line.values.get("extra"), line.values.get("comment", "")
+        extra, comment = line.values.get("extra"), " ".join(line.values.get("comment", "").split())
         if not extra:
             continue
-        first = first_with.setdefault((extra, " ".join(comment.split())), line)
+        first = first_with.setdefault(comment or extra, line)
         if first.file == line.file:
             awards.append(line)
-        elif not comment:
+        elif not comment or first.values["extra"] != extra:
             raise UsageError(
-                f"{line.where} gives {line.student} the same `extra` as {first.where}, and neither "
-                "says what for. If both count, give each a `comment`. If not, keep one of them."
+                f"{line.where} gives {line.student} an `extra` that may repeat or correct that of "
+                f"{first.where}. If both count, give each a `comment` of its own. If not, keep one."
             )
     return awards
 

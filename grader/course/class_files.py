@@ -147,7 +147,7 @@ class ClassFiles:
         output.write(_GRADES, render_grades(summaries, assignment.checks))
         output.remove([_CLASS_PAGE])
         if output.moved:
-            text = "Not as the kit wrote them, so moved aside. What is typed there does not count"
+            text = "These may have been edited, so they are moved aside. Edits there do not count"
             notices.insert(0, Notice(text, tuple(output.moved)))
         page = render_class_page(assignment, summaries, notices, output.result, self._links)
         output.write(_CLASS_PAGE, page)

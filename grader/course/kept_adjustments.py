@@ -52,12 +52,13 @@ class StaffTables:
         self.assigner = Assigner(students, history.fitted)
 
         files, self.notices = _files_among(plan.adjustments)
-        given = [self.read(file) for file in files]
         copies = [] if plan.is_sample else self._copies()
+        in_force_anyway = {copy.resolve() for copy in copies}
+        given = [self.read(file) for file in files if file.resolve() not in in_force_anyway]
         self._given = self._by_copy(given, copies)
-        unspoken = [copy for copy in copies if copy not in self._given]
+        earlier = [copy for copy in copies if copy not in self._given]
         try:
-            in_force = {copy: self.read(copy) for copy in unspoken} | self._given
+            in_force = {copy: self.read(copy) for copy in earlier} | self._given
             self.lines = []
             for copy in sorted(in_force, key=self._number):
                 self.lines += in_force[copy].lines
@@ -65,30 +66,29 @@ class StaffTables:
             self.rows, doubts = self.assigner.assign(self.lines)
             self.adjustments = {id: added_up(lines) for id, lines in self.rows.items()}
         except UsageError as problem:
-            named = [copy for copy in unspoken if str(copy) in str(problem)]
+            named = [copy for copy in earlier if str(copy) in str(problem)]
             if not named:
                 raise
             advice = "Give its original again, corrected, or delete the copy to withdraw it"
-            raise UsageError(f"{problem} {self._described(named[0])} is kept. {advice}.") from None
-        self.notices += doubts
-        if unspoken:
+            kept = f"{self._described(named[0])} is kept from an earlier run"
+            raise UsageError(f"{problem} {kept}. {advice}.") from None
+        self.notices += doubts + self._on_several_extras()
+        if earlier:
             text = "Adjustments from earlier runs still apply. To withdraw one, delete its copy"
-            self.notices.append(Notice(text, tuple(map(self._described, unspoken))))
+            self.notices.append(Notice(text, tuple(map(self._described, earlier))))
 
     def read(self, file: Path) -> _Table:
         """Reads one table."""
-        due = self._plan.due
-        lines, notices = read_adjustments(
-            file, self._plan.assignment.marks, due.tzinfo if due else None
-        )
+        zone = self._plan.due.tzinfo if self._plan.due else None
+        lines, notices = read_adjustments(file, self._plan.assignment.marks, zone)
         return _Table(file, file.read_bytes(), lines, notices)
 
     def keep(self) -> list[Notice]:
         """Saves a copy of each given file, and says what the copies that they replace had."""
-        notices: list[Notice] = []
+        if self._plan.is_sample:
+            return []
+        notices = []
         for copy, table in self._given.items():
-            if self._plan.is_sample or table.path.resolve() == copy.resolve():
-                continue
             self._history.originals[copy.name] = self._paths_of(table.path)
             if not copy.exists():
                 write_file(copy, table.content)
@@ -96,6 +96,15 @@ class StaffTables:
                 notices += self._set_aside(copy, table)
                 write_file(copy, table.content)
         return notices
+
+    def _on_several_extras(self) -> list[Notice]:
+        totals = []
+        for id, lines in self.rows.items():
+            if sum("extra" in line.values for line in lines) > 1:
+                totals.append(f"{id} ({self.adjustments[id].extra:+g})")
+        if not totals:
+            return []
+        return [Notice("Several rows give them `extra`, which comes to", tuple(totals))]
 
     def _copies(self) -> list[Path]:
         paths = self._output.path.glob(f"{KEPT}*")
@@ -127,18 +136,16 @@ class StaffTables:
         return paired
 
     def _is_original(self, table: _Table, copy: Path) -> bool:
-        originals = self._history.originals.get(copy.name, frozenset())
-        return table.path.resolve() == copy.resolve() or bool(
-            originals & self._paths_of(table.path)
-        )
+        return any(map(table.path.samefile, self._originals_in_place(copy)))
 
     def _is_moved(self, table: _Table, copy: Path) -> bool:
         """Tells the same content, unless the original still lies there under another name."""
-        originals = [
-            self._output.path / each for each in self._history.originals.get(copy.name, ())
-        ]
-        has_a_twin = any(path.name != table.path.name and path.exists() for path in originals)
+        has_a_twin = any(path.name != table.path.name for path in self._originals_in_place(copy))
         return not has_a_twin and copy.read_bytes() == table.content
+
+    def _originals_in_place(self, copy: Path) -> list[Path]:
+        paths = [self._output.path / each for each in self._history.originals.get(copy.name, ())]
+        return [path for path in paths if os.path.exists(path)]
 
     def _is_revision(self, table: _Table, copy: Path) -> bool:
         """A copy with no known original goes to a table that fills in all of its cells again."""

@@ -26,8 +26,6 @@ Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
 _MACHINE_TROUBLE = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EMFILE, errno.ENFILE)
-
-
 _TRIES = 2  # a process can die by bad luck once; twice on one item, the item is the cause
 _SECONDS_TO_CLEAR_UP = 5
 _MOST_JOBS_ON_WINDOWS = 60  # it waits on at most 63 handles

@@ -4,7 +4,6 @@ import contextlib
 import errno
 import json
 import os
-import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -24,7 +23,7 @@ _ADVICE = {
 class Ledger(NamedTuple):
     """The files that one command wrote in `out`. It leaves other commands' files alone.
 
-    Names start from `out` and use "/". One that ends in "/" stands for a folder and all in it.
+    Names start from `out` and use "/".
     """
 
     out: Path
@@ -68,10 +67,7 @@ class Ledger(NamedTuple):
             self._record(ours - stale)
 
     def _remove(self, name: str) -> None:
-        if name.endswith("/"):
-            shutil.rmtree(self.out / name, ignore_errors=True)
-        else:
-            remove(self.out / name)
+        remove(self.out / name)
         for folder in Path(name).parents[:-1]:
             (self.out / folder).rmdir()
 

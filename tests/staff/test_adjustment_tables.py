@@ -177,6 +177,7 @@ def test_each_award_of_extra_counts_once(tmp_path, tables, extra):
     assert adjustments["429"].extra == extra
 
 
-def test_an_extra_that_may_be_a_copy_or_a_second_award_is_questioned(tmp_path):
+@pytest.mark.parametrize("rows", [("429,1,", "429,1,"), ("429,1,On stats", "429,2,On stats")])
+def test_an_extra_that_may_be_a_copy_a_correction_or_a_second_award_is_questioned(tmp_path, rows):
     with pytest.raises(UsageError, match=r"ta2.csv, line 2.*ta1.csv, line 2.*`comment`"):
-        adjusted(tmp_path, "student,extra\n429,1\n", "student,extra\n429,1\n")
+        adjusted(tmp_path, *(f"student,extra,comment\n{row}\n" for row in rows))

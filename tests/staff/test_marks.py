@@ -123,7 +123,7 @@ def test_files_add_up_across_runs_until_they_are_replaced_or_withdrawn(tmp_path)
 
     course.write("other.csv", "student,style\nb,0\n")
     refusal = course.grade("--adjustments", "other.csv", status=2)
-    assert "kept-adjustments-spec-2.csv (of final.csv) is kept" in refusal
+    assert "kept-adjustments-spec-2.csv (of final.csv) is kept from" in refusal
     (course.out / "kept-adjustments-spec-2.csv").unlink()
     course.grade("--adjustments", "other.csv")
     assert course.column("score") == {"a": "14", "b": "10", "c": "12"}

@@ -141,7 +141,8 @@ class GradeFile(Sheet):
     def match(self, student: Student) -> Match | None:
         """A student number settles it, if the export has those: a name could be a namesake's."""
         numbers = [login for login in student.logins if number_key(login)]
-        if not numbers or self.table.column("OrgDefinedId") is None:
+        column = self.table.column("OrgDefinedId")
+        if not numbers or not any(row[column].strip("#") for row in self.table.rows):
             return None
         return one_of(self._by_student_number.find(*numbers))
 
