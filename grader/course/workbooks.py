@@ -13,7 +13,6 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, time, timedelta
-from decimal import ROUND_HALF_UP, Context, Decimal
 from pathlib import Path
 from typing import IO
 from xml.etree.ElementTree import Element, iterparse
@@ -24,9 +23,8 @@ Cell = str | float
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # how each kind of file starts
 _DIGITS_SHOWN = 15  # by a spreadsheet; the rest of a float is noise
-_SPREADSHEET_ROUNDING = Context(prec=400, rounding=ROUND_HALF_UP)  # with room for any float
 _LITERAL = re.compile(r'"[^"]*"|\[[^]]*]|[\\_*].')  # in a number format: text, colour or padding
-_DIGITS = re.compile(r"[#,]*(0*)(?:\.(0*)(#*))?")  # in a number format, as in `#,##0.0#`
+_NO_PLAIN_NUMBER = re.compile(r"#.*|Err:.*|.*%|\D+")  # an error, a percentage, or such as TRUE
 _MOST_CELLS = 2_000_000  # a class of 5,000 with 400 columns
 _FIXED_DATE = datetime(1980, 1, 1)  # so that the same rows always give the same bytes
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -114,7 +112,8 @@ def _xlsx_sheets(data: bytes) -> Iterator[_Sheet]:
         for row in source.iter_rows():
             for cell in row:
                 if cell.value is not None:
-                    sheet.put(cell.row, cell.column, _as_shown(cell.value, cell.number_format))
+                    text = _as_text(cell.value, cell.number_format)
+                    sheet.put(cell.row, cell.column, text.replace("_x000D_", "\r"))
         _add_what_openpyxl_skips(sheet, reader.archive.open(parts[source.title]))
         yield sheet
 
@@ -151,19 +150,20 @@ def _xls_sheets(data: bytes) -> Iterator[_Sheet]:
                 value = cell.value
                 if cell.ctype == xlrd.XL_CELL_DATE:
                     value = xlrd.xldate_as_datetime(value, book.datemode)
+                    value = value.time() if cell.value < 1 else value
                 elif cell.ctype == xlrd.XL_CELL_BOOLEAN:
                     value = bool(value)
                 elif cell.ctype == xlrd.XL_CELL_ERROR:
                     value = xlrd.error_text_from_code[value]
                 number_format = book.format_map[book.xf_list[cell.xf_index].format_key].format_str
-                sheet.put(line, column, _as_shown(value, number_format or ""))
+                sheet.put(line, column, _as_text(value, number_format or ""))
         for above, last_line, left, _ in source.merged_cells:
             sheet.merged_down_to[above + 1, left + 1] = last_line
         yield sheet
 
 
 def _ods_sheets(content: IO[bytes]) -> Iterator[_Sheet]:
-    """The file itself holds each cell as it is shown, and a run of equal cells or rows once."""
+    """The file holds a run of equal cells or rows only once, and each cell as it is shown too."""
     sheet, line = _Sheet(""), 1
     for _, element in iterparse(content):
         if element.tag == f"{_TABLE}table-row":
@@ -198,29 +198,26 @@ def _ods_count(element: Element, what: str) -> int:
 
 
 def _ods_text(cell: Element) -> str:
-    date = cell.get(f"{_OFFICE}date-value")
-    if date:
-        shows_time = ":" in "".join(cell.itertext())
-        moment = datetime.fromisoformat(date.partition(".")[0])
-        if "." in date:
-            moment += timedelta(seconds=float("." + date.partition(".")[2]))
-        return _as_shown(moment, "h" if shows_time else "")
     for gap in cell.iter(f"{_TEXT}s"):
         gap.text = " " * int(gap.get(f"{_TEXT}c", 1))
     for gap in (*cell.iter(f"{_TEXT}tab"), *cell.iter(f"{_TEXT}line-break")):
         gap.text = "\t" if gap.tag.endswith("tab") else "\n"
-    text = "\n".join("".join(paragraph.itertext()) for paragraph in cell.findall(f"{_TEXT}p"))
-    if text or cell.get(f"{_OFFICE}value-type") == "string":
-        return text
+    shown = "\n".join("".join(paragraph.itertext()) for paragraph in cell.findall(f"{_TEXT}p"))
+    date, point, fraction = cell.get(f"{_OFFICE}date-value", "").partition(".")
+    if date:
+        moment = datetime.fromisoformat(date) + timedelta(seconds=float(f"0{point}{fraction}"))
+        return _as_text(moment, "h" if ":" in shown else "")
     number = cell.get(f"{_OFFICE}value")
-    if number:
-        is_percentage = cell.get(f"{_OFFICE}value-type") == "percentage"
-        return _as_shown(float(number), "0.##%" if is_percentage else "")
-    return ""
+    if not number or _NO_PLAIN_NUMBER.fullmatch(shown):
+        return shown
+    if cell.get(f"{_OFFICE}value-type") == "percentage":
+        return _as_text(float(number), "%")
+    has_zeros_in_front = shown.isdecimal() and shown.startswith("0")
+    return _as_text(float(number), "0" * len(shown) if has_zeros_in_front else "")
 
 
-def _as_shown(value: object, number_format: str) -> str:
-    """The cell as a CSV would have it, except that a date is in ISO 8601, which is unambiguous."""
+def _as_text(value: object, number_format: str) -> str:
+    """The cell as a CSV would have it, but with all of its decimals, and a date in ISO 8601."""
     codes = _LITERAL.sub("", number_format).partition(";")[0]
     if isinstance(value, bool):
         return str(value).upper()
@@ -231,25 +228,12 @@ def _as_shown(value: object, number_format: str) -> str:
         return str(moment.date() if is_day else moment)
     if not isinstance(value, int | float):
         return str(value)
-    if "%" in codes:
-        return _rounded(value * 100, codes.replace("%", "")) + "%"
-    if "%" in number_format:  # as mere text after the number
-        return _rounded(value, codes) + "%"
-    return _rounded(value, codes)
-
-
-def _rounded(number: float, codes: str) -> str:
-    """`0.0` shows 7.46 as 7.5, and `0000` shows 429 as 0429. Other formats change nothing."""
-    text = f"{number:.{_DIGITS_SHOWN}g}"
-    digits = _DIGITS.fullmatch(codes.strip())
-    if not digits or not digits[0]:
-        return text
-    whole_digits, decimals, spare_decimals = map(len, digits.groups(""))
-    step = Decimal(10) ** -(decimals + spare_decimals)
-    rounded = Decimal(text).quantize(step, context=_SPREADSHEET_ROUNDING)
-    whole, _, fraction = f"{rounded:f}".partition(".")
-    fraction = fraction.rstrip("0").ljust(decimals, "0")
-    return f"{whole.zfill(whole_digits)}.{fraction}".rstrip(".")
+    text = f"{value * 100 if '%' in codes else value:.{_DIGITS_SHOWN}g}"
+    if "%" in number_format:
+        return f"{text}%"
+    if text.isdecimal() and not codes.strip("0"):  # `0000` shows the id 429 as 0429
+        return text.zfill(len(codes))
+    return text
 
 
 def as_xlsx(rows: list[list[Cell]]) -> bytes:

@@ -2,7 +2,7 @@
 
 import io
 import tracemalloc
-from datetime import datetime
+from datetime import datetime, time
 
 import openpyxl
 import pytest
@@ -88,19 +88,21 @@ def test_a_workbooks_numbers_and_dates_become_text(tmp_path):
     assert read_typed_time(table.rows[0][2], DUE.tzinfo).isoformat() == "2026-03-09T23:59:00+01:00"
 
 
-# A value, its number format, and what the CSV has. Dates are in ISO 8601 whatever their format.
+# A value, its number format, and what is read. No decimal is lost, and dates are in ISO 8601.
 SHOWN = [
     (0.85, "0%", "85%"),
     (0.855, "0.0%", "85.5%"),
     (85, '0"%"', "85%"),
     (429, "0000", "0429"),
-    (7.25, "0.0", "7.3"),
-    (7.25, "#,##0.0##", "7.25"),
-    (-1.5, "0.00;[Red]-0.00", "-1.50"),
+    (7.25, "0.0", "7.25"),
+    (2.5, "0", "2.5"),
+    (time(1, 30), "h:mm", "01:30:00"),
+    (-1.5, "0.00;[Red]-0.00", "-1.5"),
     (10, "0", "10"),
     (7.5, '0.0 "days"', "7.5"),
     (7.25, "General", "7.25"),
     (20261234567, "General", "20261234567"),
+    ("a\r\nb", "General", "a\r\nb"),
     (True, "General", "TRUE"),
     (datetime(2026, 3, 9), "d/m/yy", "2026-03-09"),
     (datetime(2026, 3, 9), "d/m/yy h:mm", "2026-03-09 00:00:00"),
@@ -175,12 +177,14 @@ def test_an_opendocument_workbook_reads_as_its_csv(tmp_path):
      <table:table-cell table:number-columns-repeated="16384"/>
     </table:table-row><table:table-row>
      <table:table-cell office:date-value="2026-03-09"><text:p>9.3.26</text:p></table:table-cell>
+     <table:table-cell office:value="1"><text:p>TRUE</text:p></table:table-cell>
+     <table:table-cell office:value="7.25"><text:p>7,3</text:p></table:table-cell>
     </table:table-row>"""
     table = table_of(tmp_path, ods(rows))
     assert [(row.line, row.cells) for row in table.rows] == [
         (2, ["#REF!", "#REF!", "85%"]),
         (3, ["a  b\nc", "2026-03-09 23:59:00", "85%"]),
-        (1048576, ["2026-03-09", "", ""]),
+        (1048576, ["2026-03-09", "TRUE", "7.25"]),
     ]
 
 
