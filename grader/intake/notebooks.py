@@ -17,7 +17,7 @@ _CELL_MAGIC_OF_PYTHON = re.compile(r"%%(time|capture|prun|(write)?file .*\.py)\b
 # IPython takes these for magics even without their `%`, where they are all that a cell holds.
 _BARE_MAGIC = re.compile(
     r"(pip3?|conda|ls|dir|cd|pwd|cat|clear|cls|whos?|history|reset|run|matplotlib|timeit|load_ext)"
-    r"( +[-\w'\"./~].*)?"
+    r"( +(?![-/]+=)[-\w'\"./~].*)?"
 )
 _TIMED = re.compile(r"([\w., \t]+=[ \t]*)?%time +(.+)")
 _FROM_A_MAGIC = re.compile(r"([\w., \t]+=[ \t]*)[!%].*", re.DOTALL)

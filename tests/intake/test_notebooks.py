@@ -26,6 +26,7 @@ WITH_A_FACTOR = "def double(n):\n    return factor * n\n"
 RUNNING = {
     "magics": ["!pip install x\n%matplotlib inline", "if 1:\n    !echo it's (", DOUBLE + "double?"],
     "bare-magics": ["pip install x", "ls -l", DOUBLE],
+    "named-like-a-magic": ["run = 3", "run -= 1", "factor = run", WITH_A_FACTOR],
     "other-language": [DOUBLE, "%%bash\ndouble() { :; }", "%%timeit\ndouble = 0"],
     "written-to-a-file": ["%%writefile work.py\n" + DOUBLE, "%%writefile notes.txt\ndouble = 0"],
     "draft-first": ["def double(n)\n    return n", DOUBLE],
