@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from grader.sandbox.worker.folder import is_full
+from grader.sandbox.worker.folder import TEMPORARY, is_full
 from grader.sandbox.worker.output import DIRECT_FILE
 
 # A student's file may have a name that this system refuses. These errors are the machine's.
@@ -46,7 +46,7 @@ class Scratch:
             except OSError as error:
                 if error.errno in _MACHINE_ERRORS:
                     raise
-        self._given_names = {DIRECT_FILE, *os.listdir(self.path)}
+        self._given_names = {DIRECT_FILE, TEMPORARY, *os.listdir(self.path)}
 
     def is_littered(self) -> bool:
         """Whether student code has added files or folders of its own."""

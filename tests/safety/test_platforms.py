@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from kit import FILE, FULL, GOOD, ROOT, failing_functions, minekit, replacing, write
 from sandbox_kit import SPIN, quick_spec, read_results, scratch_folders, write_class
+from try_the_guards import try_probes
 
 RUNAWAYS = {
     "loop": ("while True:\n    board = board", "still running"),
@@ -109,6 +110,11 @@ def test_windows_python_under_wine(tmp_path, windows_python):
         and "reading your files" in warning
         and "starting other" not in warning
     )
+
+
+def test_the_guard_and_the_working_folder_under_wine(tmp_path, windows_python):
+    wrong, _ = try_probes(tmp_path, lambda *words: windows_python("-m", "grader", *words), True)
+    assert wrong == []
 
 
 JOB = """

@@ -8,6 +8,7 @@ from os import chdir, scandir
 
 from grader.sandbox.worker.output import DIRECT_FILE
 
+TEMPORARY = ".tmp"  # holds pytest's `tmp_path`, so it is neither reported nor put back
 _MOST_CHARACTERS = 2_000_000  # of all the files that are reported after one call
 _MOST_ENTRIES = 10_000
 
@@ -88,6 +89,8 @@ class WorkingFolder:
         for folder, prefix in folders:  # the list grows as folders are found
             with contextlib.suppress(OSError), scandir(folder) as entries:
                 for entry in entries:
+                    if prefix + entry.name == TEMPORARY:
+                        continue
                     if entry.is_dir(follow_symlinks=False):
                         folders.append((entry.path, f"{prefix}{entry.name}/"))
                     elif entry.name != DIRECT_FILE:

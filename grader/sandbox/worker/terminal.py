@@ -14,7 +14,7 @@ _SIZE = os.terminal_size((80, 24))
 _SCREEN = (output.DESCRIPTOR, "/dev/stdout", "/dev/fd/1", "/dev/tty", "CON", "CONOUT$")
 _KEYBOARD = (keyboard.DESCRIPTOR, "/dev/stdin", "/dev/fd/0", "/dev/tty", "CON", "CONIN$")
 _ERRORS = ("/dev/stderr", "/dev/fd/2")
-_open, _write, _read = open, os.write, os.read
+_write, _read = os.write, os.read
 
 
 class Terminal:
@@ -23,6 +23,7 @@ class Terminal:
     def __init__(self, screen: Output, keys: Keyboard) -> None:
         self._screen = screen
         self._keys = keys
+        self._open = open  # as the confinement has wrapped it
         self._open_files: WeakSet[Any] = WeakSet()
 
     def install(self, builtins: dict[str, Any]) -> None:
@@ -45,7 +46,7 @@ class Terminal:
             return io.TextIOWrapper(writer, encoding="utf-8", newline="\n", write_through=True)
         if file in _ERRORS:
             file = os.devnull
-        opened = _open(file, mode, *args, **options)
+        opened = self._open(file, mode, *args, **options)
         self._open_files.add(opened)
         return opened
 
