@@ -28,8 +28,8 @@ _FAILED_IN_PART = (
 _REVEALS = "This report reveals hidden checks and their inputs. Take care whom you show it to."
 # "Line 19:", "Lines 19-21:" or "tools.py, line 3:", at the start of a line or a sentence.
 _ABOUT_A_LINE = re.compile(
-    r"(?:^ *|(?<=[.;!?]) +)(?:(?P<file>[\w/-]+\.py),? )?lines? ?(?P<line>\d{1,6})"
-    r"(?: ?(?:-|–|to) ?\d+)? ?:",
+    r"(?:^[-*• \t]*|(?<=[.;!?])\s+)(?:(?P<file>[\w/-]+\.py),?\s)?lines?\s*(?P<line>\d{1,6})"
+    r"(?:\s?(?:-|–|to)\s?\d+)?\s?:",
     re.IGNORECASE | re.MULTILINE,
 )
 
@@ -475,7 +475,7 @@ def _marked_files(result: Result, mistakes: list[MistakeView]) -> list[MarkedFil
     _, *parts = _ABOUT_A_LINE.split(result.comment)
     for file, line, rest in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         commented = _place(result, file, int(line))
-        text = rest.strip().partition("\n")[0]  # the next line may be another marker's comment
+        text = rest.strip().partition("\n")[0].strip()  # the next line may be another marker's
         if commented and text:
             marked = files[result.listings.index(commented.listing)]
             marked.comments.setdefault(commented.line, []).append(text)

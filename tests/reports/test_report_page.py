@@ -144,6 +144,7 @@ def test_highlighting_tells_code_from_strings_and_comments():
     [
         ("Line 2: Why <b>?", [("2", "Why &lt;b&gt;?")]),
         ("Good.\nline 5: a\nSee me.\nLINES 1-2: b", [("1", "b"), ("5", "a")]),
+        ("- Line\xa02 : a\r\nBye", [("2", "a")]),
         ("Line 1: a. Line 2: b", [("1", "a."), ("2", "b")]),
         ("aid.py, line 1: a\nother.py line 1: b", [("1", "a")]),
         ("Line 99: a\nLine 0: b\nThe deadline 2: c\nAs on line 2: d", []),
@@ -153,7 +154,7 @@ def test_a_comment_on_a_line_stands_beside_it_and_whole_at_the_top(comment, besi
     listings = (*FAULTY.listings, Listing("aid.py", "x = 1\n"))
     page = render_report(replace(FAULTY, comment=comment, listings=listings))
     assert re.findall(r'data-line="(\d+)".*\n</span><span class="comment">(.*)', page) == beside
-    assert html.escape(comment) in page
+    assert html.escape(comment.replace("\r", "")) in page
 
 
 def test_the_listing_says_whose_it_is():
