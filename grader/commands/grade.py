@@ -22,8 +22,8 @@ from grader.course.history import (
 from grader.course.kept_adjustments import StaffTables
 from grader.course.marking import MarkingSheets, flag_changed_work
 from grader.course.output import Output
+from grader.course.pages.printed_summary import render_class_text
 from grader.course.pages.summary import Notice, Summary
-from grader.course.pages.terminal import render_class_text
 from grader.course.plan import Plan, plan_from
 from grader.course.policy import notices_on_terms, terms_of
 from grader.course.roster import Roster, match_roster, sections_in

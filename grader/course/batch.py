@@ -21,12 +21,14 @@ from grader.course.plan import Plan
 from grader.course.policy import Terms, final_error, final_result
 from grader.course.pool import Job, available_cores, most_jobs, run_pool
 from grader.course.store import Outcome, Store, Stored, conditions
-from grader.course.students import folded, roster_order, safe_name
+from grader.course.students import Student, folded, roster_order, safe_name
 from grader.errors import GraderError, UsageError
 from grader.grading import Grader, error_result
 from grader.intake.submission import Submission
+from grader.reports.console import Console
 from grader.reports.files import encoded
 from grader.reports.html import render_report
+from grader.reports.terminal import render_screen
 from grader.reports.text import counted
 from grader.result import Listing, Result
 from grader.spec.assignment import Assignment
@@ -128,12 +130,12 @@ class _Batch:
         is_an_attempt = any(check.points for check in result.checks) or any(
             submission.holds_work(self.assignment) for submission in submissions
         )
-        return self._rendered(student.folder, result, results.graded, inputs, is_an_attempt)
+        return self._rendered(student, result, results.graded, inputs, is_an_attempt)
 
     def lost(self, terms: Terms, error: Result) -> _Done:
         """Returns the outcome of a student on whose work the grading process was lost."""
         result = final_error(self.assignment, terms, error)
-        return self._rendered(terms.student.folder, result, {}, inputs="", is_an_attempt=True)
+        return self._rendered(terms.student, result, {}, inputs="", is_an_attempt=True)
 
     def _inputs(self, terms: Terms, submissions: Sequence[Submission]) -> str:
         """The work counts by its content, wherever it lies in the download."""
@@ -142,8 +144,14 @@ class _Batch:
         return digest(ascii((self.conditions, terms, submissions)))
 
     def _rendered(
-        self, folder: str, result: Result, graded: dict[str, str], inputs: str, is_an_attempt: bool
+        self,
+        student: Student,
+        result: Result,
+        graded: dict[str, str],
+        inputs: str,
+        is_an_attempt: bool,
     ) -> _Done:
+        folder = student.folder
         files = {
             f"{STUDENTS}/{folder}/{REPORT}": encoded(render_report(result)),
             f"{STUDENTS}/{folder}/{RESULT}": encoded(result.to_json()),
@@ -157,7 +165,8 @@ class _Batch:
             is_an_attempt,
         )
         digests = {name: digest(content) for name, content in files.items()}
-        self.store.save(folder, Stored(digests, render_sheet(result), graded, inputs, outcome))
+        sheet, text = handed_back(student, result)
+        self.store.save(folder, Stored(digests, sheet, text, graded, inputs, outcome))
         return _Done(outcome, files)
 
 
@@ -196,6 +205,14 @@ def _work_digest(result: Result) -> str:
     if any(flag.id in ("grader-error", WORK_GONE) for flag in result.flags):
         return ""
     return digest(ascii([listing.text for listing in result.listings]))
+
+
+def handed_back(student: Student, result: Result) -> tuple[str, str]:
+    """Returns the student's sheet of paper, and their report as text if their LMS wants that."""
+    text = ""
+    if student.feedback.endswith(".txt"):
+        text = render_screen(result, Console(symbols=False))
+    return render_sheet(result), text
 
 
 def code_files(listings: Sequence[Listing], assignment: Assignment) -> dict[str, str]:

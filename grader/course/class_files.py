@@ -2,10 +2,11 @@
 
 import io
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from grader.course.batch import handed_back
 from grader.course.copies.flagging import CopyGroup
 from grader.course.copies.pair_page import render_pair_page
 from grader.course.gradebook import Filling
@@ -14,17 +15,15 @@ from grader.course.marking import MARKING_SHEET, MARKING_SHEETS
 from grader.course.output import CODE, REPORT, RESULT, STUDENTS, Output
 from grader.course.pages.grades_csv import render_grades
 from grader.course.pages.page import Links, render_class_page
-from grader.course.pages.paper import paper_order, render_paper, render_sheet
+from grader.course.pages.paper import paper_order, render_paper
 from grader.course.pages.summary import Notice, Summary
 from grader.course.plan import Plan
 from grader.course.roster import Roster
 from grader.course.store import Store
+from grader.course.students import Student
 from grader.errors import UsageError
-from grader.reports.console import Console
 from grader.reports.files import encoded
-from grader.reports.terminal import render_screen
 from grader.reports.text import printable
-from grader.result import Result
 
 _CLASS_PAGE = "index.html"
 _GRADES = "grades.csv"
@@ -39,6 +38,7 @@ class ClassFiles:
     def __init__(self, plan: Plan, roster: Roster, output: Output) -> None:
         self._plan = plan
         self._roster = roster
+        self._students = {student.id: student for student in roster.students}
         self._output = output
         self._links = Links(feedback="reports.zip", paper=_PAPER, code=CODE)
         if plan.assignment.marks:
@@ -88,10 +88,9 @@ class ClassFiles:
             replace_grades=plan.replace_grades,
             is_download_in_doubt=is_download_in_doubt,
         )
-        students = {student.id: student for student in self._roster.students}
         for summary in summaries:
             id = summary.student
-            filling.enter(students[id], summary, self._roster.rows.get(id))
+            filling.enter(self._students[id], summary, self._roster.rows.get(id))
         if is_download_in_doubt and not filling.grades:
             self._output.remove(book.file_names)
             return [Notice("No gradebook is written. If a 0 is right, give it as a `score`.")]
@@ -108,20 +107,17 @@ class ClassFiles:
 
     def write_feedback(self, summaries: Sequence[Summary]) -> list[Notice]:
         """Zips the reports one at a time, and names those that the zip cannot carry."""
-        students = {student.id: student for student in self._roster.students}
         left_out = []
         name = self._links.feedback
         with self._output.writing(name) as file, zipfile.ZipFile(file, "w") as archive:
             for summary in summaries:
-                student = students[summary.student]
+                student = self._students[summary.student]
                 has_news = student.attempts or summary.status == "graded" or summary.comment
                 if not has_news or summary.status == "error":
                     continue
                 path = student.feedback if self._links.feedback_system else f"{student.folder}.html"
                 if path:
-                    _add(
-                        archive, path, _content(path, self._output.path / STUDENTS / student.folder)
-                    )
+                    _add(archive, path, self._feedback(student))
                 else:
                     left_out.append(summary.label)
         if not left_out:
@@ -131,8 +127,10 @@ class ClassFiles:
 
     def write_paper(self, summaries: Sequence[Summary]) -> None:
         """Gathers the students' sheets on one page."""
+        students = [self._students[summary.student] for summary in paper_order(summaries)]
+        sheets = (self._handed_back(student)[0] for student in students)
         with self._output.writing(_PAPER) as file:
-            for part in render_paper(self._plan.assignment, self._sheets(summaries)):
+            for part in render_paper(self._plan.assignment, sheets):
                 file.write(encoded(part))
 
     def write_pair_pages(self, groups: Sequence[CopyGroup]) -> None:
@@ -167,24 +165,25 @@ class ClassFiles:
         names["Reports"] = STUDENTS
         return {label: self._output.path / name for label, name in names.items()}
 
-    def _sheets(self, summaries: Sequence[Summary]) -> Iterator[str]:
-        store = Store(self._output.path)
-        for summary in paper_order(summaries):
-            yield store.sheet(summary.folder) or render_sheet(self._output.result(summary.folder))
+    def _feedback(self, student: Student) -> bytes:
+        """An LMS may give it the name of the student's own file, so it must open as that kind."""
+        if student.feedback.endswith(".txt"):
+            return encoded(self._handed_back(student)[1])
+        report = (self._output.path / STUDENTS / student.folder / REPORT).read_bytes()
+        if not student.feedback.endswith(".zip"):
+            return report
+        file = io.BytesIO()
+        with zipfile.ZipFile(file, "w") as archive:
+            _add(archive, REPORT, report)
+        return file.getvalue()
 
-
-def _content(path: str, folder: Path) -> bytes:
-    """An LMS may give feedback the name of the student's own file, so it opens as that kind."""
-    if path.endswith(".txt"):
-        result = Result.from_json((folder / RESULT).read_text(encoding="utf-8"))
-        return encoded(render_screen(result, Console(symbols=False)))
-    report = (folder / REPORT).read_bytes()
-    if not path.endswith(".zip"):
-        return report
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w") as archive:
-        _add(archive, REPORT, report)
-    return file.getvalue()
+    def _handed_back(self, student: Student) -> tuple[str, str]:
+        """Takes the sheet and the text from the store, if its entry still goes with the result."""
+        written = Store(self._output.path).written(student.folder)
+        name = f"{STUDENTS}/{student.folder}/{RESULT}"
+        if written and written.files.get(name) in self._output.ledger.get(name, ()):
+            return written.sheet, written.text
+        return handed_back(student, self._output.result(student.folder))
 
 
 def _add(archive: zipfile.ZipFile, path: str, content: bytes) -> None:

@@ -46,6 +46,7 @@ class Written:
 
     files: dict[str, str]  # the digest of each file, by name
     sheet: str  # their part of the paper page
+    text: str  # their report as plain text, if the LMS wants that
 
 
 @dataclass(frozen=True)
@@ -69,10 +70,9 @@ class Store:
         """Returns an entry, unless it is absent or damaged."""
         return load_record(Stored, self.out / STORE / folder)
 
-    def sheet(self, folder: str) -> str | None:
-        """Returns a student's part of the paper page, if it still goes with their files."""
-        written = load_record(Written, self.out / STORE / folder)
-        return written.sheet if written and self.is_intact(written) else None
+    def written(self, folder: str) -> Written | None:
+        """Returns the quick part of an entry."""
+        return load_record(Written, self.out / STORE / folder)
 
     def save(self, folder: str, stored: Stored) -> None:
         """Writes an entry, if that can be done."""
