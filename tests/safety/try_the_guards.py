@@ -104,7 +104,7 @@ WORKING = {
     "assert pickle.loads(pickle.dumps(os.stat)) is copy.deepcopy(os.stat) is os.stat\n"
     "with raises(TypeError): os.stat(None)",
     "mocks": "from unittest import mock\n"
-    "with mock.patch('os.getcwd') as a, mock.patch('os.listdir', autospec=True) as b:\n"
+    "with mock.patch('os.getcwd') as a, mock.patch('os.scandir', autospec=True) as b:\n"
     "    open('DATA/rhyme.txt').close()\nassert not a.called and not b.called",
 }
 

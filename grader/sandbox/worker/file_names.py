@@ -5,7 +5,6 @@ Here every system does all three. A name that exists as it is spelled is never c
 """
 
 import builtins
-import contextlib
 import errno
 import functools
 import glob
@@ -14,9 +13,10 @@ import os
 import shutil
 import sys
 from collections.abc import Callable
+from itertools import islice
 
 # These are bound now, so that neither a wrapper below nor a test's mock sees our own calls.
-from os import fspath, getcwd, listdir, lstat
+from os import fspath, getcwd, lstat, scandir
 from os.path import isabs, join, normcase, normpath
 from typing import Any
 from unicodedata import normalize
@@ -24,7 +24,11 @@ from unicodedata import normalize
 Function = Callable[..., Any]
 
 _FUNCTIONS_OF_OS = "open stat lstat access listdir scandir chdir rmdir remove unlink truncate"
+_MOST_ENTRIES = 200  # of a folder that is searched, or making many files would take ever longer
 _SETS_OF_FUNCTIONS = ("supports_dir_fd", "supports_fd", "supports_follow_symlinks")
+
+# Each folder with too many entries, and a few of those. It is not listed again while they last.
+_crowded: dict[str, list[str]] = {}
 
 
 def folded(name: str) -> str:
@@ -50,11 +54,25 @@ def as_on_disk(folder: str, name: str) -> str:
     for part in name.replace("\\", "/").split("/"):
         parent = join(folder, *parts)
         if not _exists(join(parent, part)):
-            with contextlib.suppress(OSError, ValueError):
-                alike = [entry for entry in listdir(parent) if folded(entry) == folded(part)]
-                part = min(alike, default=part)
+            part = _alike_in(parent, part)
         parts.append(part)
     return "/".join(parts)
+
+
+def _alike_in(folder: str, name: str) -> str:
+    """Another spelling of the name that is in the folder, or else the name itself."""
+    if folder in _crowded and all(map(_exists, _crowded[folder])):
+        return name
+    try:
+        with scandir(folder) as listing:
+            entries = list(islice(listing, _MOST_ENTRIES + 1))
+    except (OSError, ValueError):
+        return name
+    if len(entries) > _MOST_ENTRIES:
+        _crowded[folder] = [entry.path for entry in entries[-3:]]
+        return name
+    wanted = folded(name)
+    return min((entry.name for entry in entries if folded(entry.name) == wanted), default=name)
 
 
 def _exists(path: str) -> bool:

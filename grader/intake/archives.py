@@ -1,5 +1,0 @@
-"""Moved to `grader.intake.zips`."""
-
-from grader.intake.zips import Unzipper
-
-__all__ = ["Unzipper"]
