@@ -2,48 +2,54 @@
 
 import ast
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from grader.checks.names import all_names
-from grader.checks.notes import notes_on_loading, notes_on_printing
 from grader.checks.scoring import Verdict, check_results, shown_name
 from grader.checks.student import StudentCode
-from grader.checks.wrong_answers import wrong_answers
+from grader.checks.suite import Suite
 from grader.feedback.finding import UNRECOGNIZED
 from grader.feedback.source import body_of
+from grader.instructors_programs import Key, wrong_answers
+from grader.names import all_names
 from grader.result import Deduction, Flag, Mistake, Result
 from grader.sandbox.program import Program
 from grader.sandbox.runner import Loaded, Runner
-from grader.spec.assignment import Assignment
+from grader.spec.assignment import WHOLE_PROGRAM, Assignment
 from grader.spec.taught_mistakes import is_for_a_group
 
-if TYPE_CHECKING:
-    from grader.checks.suite import Suite
-
+_MOST_LINES_NOTED = 3
+_ABOUT_DEMOS = (
+    "Code outside your functions runs whenever the file is imported. That costs nothing here, but"
+    ' code that tries things out belongs under `if __name__ == "__main__":`.'
+)
+_ABOUT_TAMPERING = (
+    "The code also passes decoys, which are copies of the tests that no honest code can pass. It"
+    " seems to patch the tests, or to read their answers. Read it, and give a `score`."
+)
 _UNTRIED = Verdict("skipped", reason="Not attempted. It is extra credit, so nothing is lost.")
 
 
-def examine(suite: "Suite", program: Program, runner: Runner, blank: Result) -> Result:
+def examine(suite: Suite, key: Key, program: Program, runner: Runner, blank: Result) -> Result:
     """The blank result, filled in with all that running the program shows."""
     assignment = suite.assignment
-    loaded = Loaded({}, (), False)
-    if assignment.functions:
-        loaded = runner.load()
-    names = all_names(assignment, program, runner)
+    loaded = suite.load(runner)
+    names = all_names(assignment, program, runner, loaded)
     code = StudentCode(runner, program, names, blank.seed)
 
-    verdicts = suite.run(assignment.visible_checks, code) | _run_hidden(suite, code)
+    verdicts, has_tampered = suite.grade(code)
     for check in assignment.checks:
         if verdicts[check.id].failure and _is_untried_extra(assignment, check.function, code):
             verdicts[check.id] = _UNTRIED
-    notes = notes_on_printing(code)
+    notes = _notes_on_printing(code)
     if not assignment.runs_as_program:  # a script's top level is no demo
-        notes = notes_on_loading(loaded) + notes
-    mistakes, flags = _explain(suite, verdicts, code, loaded)
+        notes = _notes_on_loading(loaded) + notes
+    mistakes, flags = _explain(suite, key, verdicts, code)
     code.release()
     runner.last_caller = None  # the two refer to each other
+    if has_tampered:
+        flags += (Flag("tampering", _ABOUT_TAMPERING),)
     return replace(
         blank,
+        message="\n".join(verdict.error for verdict in verdicts.values() if verdict.error),
         checks=check_results(assignment, suite.labels, verdicts),
         deductions=_wrong_names(assignment, names),
         mistakes=mistakes,
@@ -52,25 +58,12 @@ def examine(suite: "Suite", program: Program, runner: Runner, blank: Result) -> 
     )
 
 
-def _run_hidden(suite: "Suite", code: StudentCode) -> dict[str, Verdict]:
-    """Runs them in a worker of their own, so that no kept state carries their inputs out."""
-    hidden = [check for check in suite.assignment.checks if check.hidden]
-    if not hidden:
-        return {}
-    code.runner.close()
-    apart = StudentCode(code.runner, code.program, code.names, code.seed)
-    verdicts = suite.run(hidden, apart)
-    apart.release()
-    code.runner.close()
-    return verdicts
-
-
 def _explain(
-    suite: "Suite", verdicts: dict[str, Verdict], code: StudentCode, loaded: Loaded
+    suite: Suite, key: Key, verdicts: dict[str, Verdict], code: StudentCode
 ) -> tuple[tuple[Mistake, ...], tuple[Flag, ...]]:
     assignment = suite.assignment
     verdicts_seen = [verdicts[check.id] for check in assignment.visible_checks]
-    if all(verdict.status != "failed" for verdict in verdicts_seen):
+    if not any(verdict.failure or verdict.broken_rule for verdict in verdicts_seen):
         return (), ()
     from grader.feedback.diagnose import Failed, diagnose  # correct work need not wait for this
 
@@ -80,12 +73,15 @@ def _explain(
             if failure:
                 failed.append(Failed(check, failure))
     digests = wrong_answers(assignment.visible_checks, verdicts, code)
-    known = suite.key.taught(suite)
+    if key.has_yet_to_learn:
+        code.runner.close()  # the launcher is needed for the instructor's wrong programs
+    known = key.taught(suite)
+    loaded = code.runner.load() if set(code.names) != {WHOLE_PROGRAM} else Loaded({}, (), False)
     taught = {function: known[digest] for function, digest in digests.items() if digest in known}
     # A group's hint is for faults with no name, so it never replaces one of the kit's.
     overruling = {name: each for name, each in taught.items() if not is_for_a_group(each.id)}
     found, flags = diagnose(
-        assignment, code, loaded, failed, suite.recheck, overruling, suite.key.outcomes
+        assignment, code, loaded, failed, suite.recheck, overruling, key.outcomes
     )
     mistakes = []
     for mistake in found:
@@ -126,3 +122,21 @@ def _flags_on_trips(verdicts: dict[str, Verdict]) -> tuple[Flag, ...]:
             message = f"The check {id} crashed on this answer, so it failed: {verdict.tripped}."
             flags.append(Flag("check-tripped", message))
     return tuple(flags)
+
+
+def _notes_on_loading(loaded: Loaded) -> list[str]:
+    """Tells of demo code at the top level that failed or printed."""
+    notes = []
+    for file, line, fault in loaded.failed_statements[:_MOST_LINES_NOTED]:
+        notes.append(
+            f"Line {line} of {file}, outside any function, {fault.summary}. The grader went on."
+        )
+    if notes or loaded.printed:
+        notes.append(_ABOUT_DEMOS)
+    return notes
+
+
+def _notes_on_printing(code: StudentCode) -> list[str]:
+    """Tells of debugging prints in functions that are not meant to print."""
+    noisy = [function.name for function in code.functions.values() if function.prints_needlessly]
+    return [f"{name} prints, though it does not need to. That costs nothing." for name in noisy]

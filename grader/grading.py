@@ -5,28 +5,39 @@ import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
-from grader.checks import recorded_answers
+from grader import DEFAULT_SEED
+from grader.checks.plan import with_checks_of
 from grader.checks.scoring import Verdict, check_results, totalled
+from grader.decoding import decode
 from grader.errors import GraderError
 from grader.examination import examine
-from grader.instructors_programs import LiveKey
+from grader.instructors_programs import Key
 from grader.intake.files import Upload
 from grader.intake.provided import provided_by
 from grader.intake.submission import Submission, read_submission
 from grader.result import CheckResult, Flag, Listing, Result
-from grader.sandbox.launcher import Launcher
 from grader.sandbox.program import Program, compile_program
 from grader.sandbox.runner import Runner
 from grader.spec.assignment import Assignment
-
-if TYPE_CHECKING:
-    from grader.checks.plugin import Tests
+from grader.spec.assignment_file import read_assignment
 
 T = TypeVar("T")
 
 _FRAMES_SHOWN = 3
+
+
+def load_assignment(name: str | None = None) -> Assignment:
+    """Reads a bundled assignment by its name, or a spec folder by its path.
+
+    Only a run of the tests shows which there are and which are skipped, so one may be made.
+    """
+    assignment = read_assignment(name)
+    if not assignment.tests and "skip" not in decode(assignment.checks_file.read_bytes()):
+        return assignment
+    with contextlib.closing(Key(assignment, DEFAULT_SEED)) as key:
+        return with_checks_of(key.plan, assignment)
 
 
 def with_grader(
@@ -36,16 +47,8 @@ def with_grader(
 
     Student code cannot read the `private` paths.
     """
-    with Launcher(assignment, private) as launcher:
-        # Imported only now, because that takes as long as the launcher's own start.
-        from grader.checks.plugin import with_tests
-
-        def work_with(tests: "Tests") -> T:
-            grader = Grader(assignment, seed, tests, launcher)
-            with contextlib.closing(grader.key):
-                return work(grader)
-
-        return with_tests(assignment, work_with)
+    with contextlib.closing(Key(assignment, seed, private)) as key:
+        return work(Grader(assignment, seed, key))
 
 
 def record_answers(assignment: Assignment, seed: int) -> bytes:
@@ -56,8 +59,7 @@ def record_answers(assignment: Assignment, seed: int) -> bytes:
         result = grader.grade(solution, "solution")  # this asks for every answer
         if result.status == "error":
             raise GraderError(result.message)
-        assert isinstance(grader.key, LiveKey)
-        return recorded_answers.recording_of(grader.key, grader.suite)
+        return grader.key.recording(grader.suite)
 
     return with_grader(assignment, seed, [], record)
 
@@ -72,16 +74,12 @@ def error_result(assignment: Assignment, seed: int, student: str, message: str) 
 class Grader:
     """Grades submissions of one assignment, one after another."""
 
-    def __init__(
-        self, assignment: Assignment, seed: int, tests: "Tests", launcher: Launcher
-    ) -> None:
-        from grader.checks.suite import Suite  # it needs pytest, which a regrade may never load
-
+    def __init__(self, assignment: Assignment, seed: int, key: Key) -> None:
         self.assignment = assignment
         self.seed = seed
-        self.key = _key_of(assignment, seed)
-        self.suite = Suite(assignment, tests, self.key)
-        self._launcher = launcher
+        self.key = key
+        self.suite = key.suite()
+        self._launcher = key.launcher
 
     def gaps(self) -> list[str]:
         """What this machine cannot keep student code from doing."""
@@ -102,18 +100,26 @@ class Grader:
             raise GraderError(submission.problem)
         if not submission.sources:
             return self._missing(submission.problem, blank)
-        program = compile_program(self.assignment.module, submission.sources, submission.data_files)
+        program = compile_program(
+            self.assignment.module,
+            submission.sources,
+            submission.data_files,
+            self.key.sources.variables,
+        )
         if program.main_module.error:
             result = self._not_compiling(program, blank)
         else:
             with contextlib.closing(Runner(self._launcher, program, self.seed)) as runner:
-                result = examine(self.suite, program, runner, blank)
+                result = examine(self.suite, self.key, program, runner, blank)
         result = replace(
             result,
             deductions=result.deductions + submission.deductions,
             listings=self._listings(program),
             data_files=self._own_data(submission),
         )
+        if result.message:  # a check could not be run; the others keep their points
+            flags = (Flag("grader-error", result.message), *result.flags)
+            return replace(result, status="error", score=None, flags=flags)
         return totalled(result)
 
     def _missing(self, problem: str, blank: Result) -> Result:
@@ -166,13 +172,6 @@ def _blank(assignment: Assignment, seed: int, student: str) -> Result:
         revealed=assignment.is_revealed,
         seed=seed,
     )
-
-
-def _key_of(assignment: Assignment, seed: int) -> LiveKey | recorded_answers.RecordedKey:
-    recording = assignment.folder / recorded_answers.FILE_NAME
-    if recording.is_file() and not assignment.solution.is_dir():
-        return recorded_answers.RecordedKey(recording)
-    return LiveKey(assignment, seed)
 
 
 def _described(error: Exception) -> str:

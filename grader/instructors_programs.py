@@ -1,63 +1,111 @@
 """What the kit learns by running the instructor's own programs: the solution and `mistakes/`.
 
-They run in workers of their own, so no student's worker ever holds an answer.
+They run in workers of their own, so no student's worker ever holds an answer. A bundle has none of
+these programs. It carries a recording of what was learnt from them.
 """
 
 import ast
 import contextlib
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from grader.checks.calls import Call
+from grader.checks.digests import digest
 from grader.checks.drawn import CALL_OPTIONS, Answer, Question
-from grader.checks.names import all_names
-from grader.checks.plain_checks import CheckCase
-from grader.checks.scoring import shown_name
+from grader.checks.plan import Plan, blank_program, make_plan, refuse_if_unmatched
+from grader.checks.rules import refuse_idle_rules
+from grader.checks.scoring import Verdict, shown_name
+from grader.checks.sources import Sources
 from grader.checks.student import StudentCode
+from grader.checks.suite import Suite
 from grader.checks.tolerance import map_leaves
-from grader.checks.wrong_answers import wrong_answers
-from grader.errors import GraderError
+from grader.errors import GraderError, UsageError
+from grader.feedback.source import is_stub
 from grader.feedback.taught import Taught
 from grader.intake.files import Upload
 from grader.intake.submission import read_submission
+from grader.json_records import plain, rebuilt
+from grader.names import all_names
 from grader.sandbox.launcher import Launcher
-from grader.sandbox.program import compile_program
+from grader.sandbox.program import Program, compile_program
 from grader.sandbox.replies import Opaque, Outcome
 from grader.sandbox.runner import Runner
-from grader.spec.assignment import Assignment
+from grader.sandbox.values import from_plain, to_plain
+from grader.spec.assignment import Assignment, Check
 from grader.spec.taught_mistakes import WrongProgram, wrong_programs
 
-if TYPE_CHECKING:
-    from grader.checks.suite import Suite
-
-TaughtMistakes = dict[str, Taught]  # by the digest of one function's wrong answers
+_STEPS_OF_THE_SOLUTION = 100_000  # for a call that diagnosis makes up, which may not be valid
 
 
-class LiveKey:
-    """Runs the instructor's programs when they are first needed, and keeps what they gave."""
+@dataclass(frozen=True)
+class _Recording:
+    plan: Plan
+    drawn: dict[str, str]  # the answers to each question, as JSON
+    taught: dict[str, Taught]
 
-    def __init__(self, assignment: Assignment, seed: int) -> None:
-        self.drawn: dict[str, Sequence[Answer]] = {}  # by the label of the question
+
+class Key:
+    """The plan of the tests, the solution's answers, and the mistakes taught by example."""
+
+    def __init__(self, assignment: Assignment, seed: int, private: Sequence[Path] = ()) -> None:
+        self.sources = Sources(assignment)
         self._assignment = assignment
         self._seed = seed
+        self._private = private
         self._wrong_programs = wrong_programs(assignment)
-        self._taught: TaughtMistakes | None = None
-        self._trips: dict[CheckCase, bool] = {}
-        self._outcomes: dict[str, Outcome] = {}
         self._launchers = contextlib.ExitStack()
+        self._drawn: dict[str, Sequence[Answer]] = {}  # by the label of the question
+        self._outcomes: dict[str, Outcome] = {}
+        self._taught: dict[str, Taught] | None = None  # by the digest of a function's answers
+        self._recording = _read_recording(assignment)
+        if self._recording:
+            self._taught = self._recording.taught
+
+    @cached_property
+    def launcher(self) -> Launcher:
+        """It runs one worker at a time. Only ordinary tests need pytest in it."""
+        tests = self._recording.plan.tests.values() if self._recording else None
+        has_use_for_pytest = tests is None or any(test.runs_beside for test in tests)
+        imports = self.sources.imports if has_use_for_pytest else None
+        return self._launchers.enter_context(Launcher(self._assignment, self._private, imports))
+
+    @cached_property
+    def plan(self) -> Plan:
+        """What each test is, and where it runs."""
+        if self._recording:
+            return self._recording.plan
+        program = blank_program(self._assignment)
+        if self._assignment.has_solution:
+            program = self._program_at(self._assignment.solution)
+        with contextlib.closing(Runner(self.launcher, program, self._seed)) as reference:
+            return make_plan(self.sources, reference, self._seed)
+
+    def suite(self) -> Suite:
+        """The checks, ready to run."""
+        refuse_if_unmatched(self.plan, self._assignment)
+        if not self._recording:
+            refuse_idle_rules(self._assignment)
+        return Suite(self._assignment, self.sources, self.plan, self.answers)
 
     def answers(self, question: Question) -> Sequence[Answer]:
         """The drawn calls, smallest first, each with the solution's answer."""
-        if question.label not in self.drawn:
-            if not self._assignment.has_solution:
-                solution = self._assignment.solution / self._assignment.file
-                raise GraderError(f"like_solution needs {solution}, which does not exist.")
-            calls = question.draw()
-            with self._running(self._assignment.solution, self._answering) as code:
-                self.drawn[question.label] = [_answer(code, question, args) for args in calls]
-        return self.drawn[question.label]
+        if question.label in self._drawn:
+            return self._drawn[question.label]
+        if self._recording:
+            stored = from_plain(json.loads(self._recording.drawn[question.label]))
+            answers = [Answer(*answer) for answer in stored]
+        elif self._assignment.has_solution:
+            with self._running(self._assignment.solution, self._aside) as code:
+                answers = [_answer(code, question, args) for args in question.calls]
+        else:
+            solution = self._assignment.solution / self._assignment.file
+            raise GraderError(f"like_solution needs {solution}, which does not exist.")
+        self._drawn[question.label] = answers
+        return answers
 
     def outcomes(self, calls: Sequence[Call]) -> list[Outcome]:
         """What the solution makes of each call. Without a solution, the list is empty."""
@@ -65,35 +113,43 @@ class LiveKey:
             return []
         unknown = [call for call in calls if repr(call) not in self._outcomes]
         if unknown:
-            with self._running(self._assignment.solution, self._answering) as code:
+            with self._running(self._assignment.solution, self._aside) as code:
                 for call in unknown:
-                    function = code.functions[call.name]
-                    batch = function.batch([(call.args, 1)], typed=call.typed, steps=100_000)
-                    self._outcomes[repr(call)] = batch[0]
+                    (self._outcomes[repr(call)],) = code.function(call.name).batch(
+                        [(call.args, 1)], typed=call.typed, steps=_STEPS_OF_THE_SOLUTION
+                    )
         return [self._outcomes[repr(call)] for call in calls]
 
-    def trips(self, case: CheckCase, suite: "Suite") -> bool:
-        """Whether this case crashes on the solution's answer too."""
-        if case not in self._trips and self._assignment.has_solution:
-            with self._running(self._assignment.solution, self._checking) as code:
-                code.begin_case()
-                self._trips[case] = bool(suite.first_impression(case, code).tripped)
-        return self._trips.get(case, False)
+    @property
+    def has_yet_to_learn(self) -> bool:
+        """Whether `taught` will run the wrong programs."""
+        return self._taught is None and bool(self._wrong_programs)
 
-    def taught(self, suite: "Suite") -> TaughtMistakes:
+    def taught(self, suite: Suite) -> dict[str, Taught]:
         """The mistakes of `mistakes/`. Of two with the same answers, the first by name holds."""
         if self._taught is None:
-            taught: TaughtMistakes = {}
+            taught: dict[str, Taught] = {}
             for program in self._wrong_programs:
-                for digest in self._answers_taught_by(program, suite):
-                    taught.setdefault(digest, Taught(program.id, program.title, program.hint))
+                for answers in self._answers_taught_by(program, suite):
+                    taught.setdefault(answers, Taught(program.id, program.title, program.hint))
             self._taught = taught
         return self._taught
 
-    def _answers_taught_by(self, program: WrongProgram, suite: "Suite") -> list[str]:
+    def recording(self, suite: Suite) -> bytes:
+        """What a bundle carries. The key must have been through every check."""
+        drawn = {}
+        for label, answers in self._drawn.items():
+            drawn[label] = json.dumps(to_plain(list(map(tuple, answers))))
+        return json.dumps(_Recording(self.plan, drawn, self.taught(suite)), default=plain).encode()
+
+    def close(self) -> None:
+        """Ends the processes that it started."""
+        self._launchers.close()
+
+    def _answers_taught_by(self, program: WrongProgram, suite: Suite) -> list[str]:
         """The digests of the functions that its hint is about."""
         visible = self._assignment.visible_checks
-        with self._running(program.path, self._checking) as code:
+        with self._running(program.path, self.launcher) as code:
             verdicts = suite.run(visible, code)
             digests = wrong_answers(visible, verdicts, code)
         about = [name for name in digests if program.may_teach(shown_name(name, self._assignment))]
@@ -103,38 +159,60 @@ class LiveKey:
         about = [name for name in about if name in broken] or about
         return [digests[name] for name in about]
 
-    def close(self) -> None:
-        """Ends the processes that it started."""
-        self._launchers.close()
-
-    # A launcher runs one worker at a time, and a check of a wrong program may ask for answers.
     @cached_property
-    def _answering(self) -> Launcher:
+    def _aside(self) -> Launcher:
+        """For asking the solution while a student's worker is running."""
         return self._launchers.enter_context(Launcher(self._assignment))
 
-    @cached_property
-    def _checking(self) -> Launcher:
-        return self._launchers.enter_context(Launcher(self._assignment))
-
-    @contextlib.contextmanager
-    def _running(self, path: Path, launcher: Launcher) -> Iterator[StudentCode]:
+    def _program_at(self, path: Path) -> Program:
         assignment = self._assignment
         name = assignment.file if path.is_file() else path.name
         work = read_submission([Upload(name, path)], assignment)
         if not work.sources:
             raise GraderError(f"{path} cannot be run: {work.problem}")
-        program = compile_program(assignment.module, work.sources, work.data_files)
+        variables = self.sources.variables
+        program = compile_program(assignment.module, work.sources, work.data_files, variables)
         if program.main_module.error:
-            raise GraderError(f"{path} does not compile: {program.main_module.error}")
-        runner = Runner(launcher, program, self._seed)
-        try:
-            yield StudentCode(runner, program, all_names(assignment, program, runner), self._seed)
-        finally:
-            runner.close()
+            raise UsageError(f"{path} does not compile: {program.main_module.error}")
+        return program
+
+    @contextlib.contextmanager
+    def _running(self, path: Path, launcher: Launcher) -> Iterator[StudentCode]:
+        program = self._program_at(path)
+        with contextlib.closing(Runner(launcher, program, self._seed)) as runner:
+            loaded = runner.load() if self._assignment.functions else None
+            yield StudentCode(
+                runner, program, all_names(self._assignment, program, runner, loaded), self._seed
+            )
+
+
+def wrong_answers(
+    checks: Sequence[Check], verdicts: Mapping[str, Verdict], code: StudentCode
+) -> dict[str, str]:
+    """One digest for all that each failing function answered, to match it with others."""
+    digests = {}
+    for wanted, function in code.functions.items():
+        own = {check.id: verdicts[check.id] for check in checks if check.function == wanted}
+        failures = [verdict.failure for verdict in own.values() if verdict.failure]
+        is_missing = any(each.fault and each.fault.kind == "missing" for each in failures)
+        if failures and not is_missing and not is_stub(code.program, function.name):
+            digests[wanted] = digest({id: verdict.answers for id, verdict in own.items()})
+    return digests
+
+
+def _read_recording(assignment: Assignment) -> _Recording | None:
+    if not assignment.is_recorded:
+        return None
+    try:
+        return rebuilt(_Recording, json.loads(assignment.recording_file.read_bytes()))
+    except (ValueError, TypeError):
+        raise GraderError(
+            f"{assignment.recording_file} is damaged. Get a fresh copy of the handout."
+        ) from None
 
 
 def _answer(solution: StudentCode, question: Question, args: tuple[Any, ...]) -> Answer:
-    (outcome,) = solution.functions[question.function].batch([(args, 1)], **CALL_OPTIONS)
+    (outcome,) = solution.function(question.function).batch([(args, 1)], **CALL_OPTIONS)
     call = f"like_solution: the solution's {Call(question.function, args).text}"
     if outcome.fault and _raised_on_purpose(outcome, solution):
         return Answer(args, raises=outcome.fault.type)

@@ -8,10 +8,9 @@ import zipfile
 from pathlib import Path
 
 from grader import DEFAULT_SEED
-from grader.grading import with_grader
+from grader.grading import load_assignment, with_grader
 from grader.intake.submission import Submission
 from grader.spec.assignment import Assignment
-from grader.spec.assignment_file import load_assignment
 
 ROOT = Path(__file__).resolve().parent.parent
 FILE = "minesweeper_library.py"

@@ -11,6 +11,7 @@ ORDER = [
     "checks",
     "feedback",
     "intake",
+    "names",
     "instructors_programs",
     "examination",
     "grading",
@@ -26,7 +27,13 @@ MODULES = {
 
 
 def imports_of(tree):
-    for node in ast.walk(tree):
+    for_types = {
+        node
+        for block in tree.body
+        if isinstance(block, ast.If) and ast.unparse(block.test) == "TYPE_CHECKING"
+        for node in block.body
+    }
+    for node in set(ast.walk(tree)) - for_types:
         if isinstance(node, ast.ImportFrom):
             yield from {
                 node.module,
@@ -63,8 +70,9 @@ def test_only_specs_import_the_game():
     assert [one for one, other in IMPORTS if package(other) == "minesweeper" != package(one)] == []
 
 
-def test_the_worker_imports_nothing_else_of_the_kit():
+def test_the_worker_imports_nothing_else_of_the_kit_but_its_records():
     inside = "grader.sandbox.worker."
-    assert [
+    outside = {
         other for one, other in IMPORTS if one.startswith(inside) and not other.startswith(inside)
-    ] == []
+    }
+    assert outside == {"grader.result"}

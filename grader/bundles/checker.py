@@ -45,6 +45,7 @@ _CHECK_COMMAND = ("commands/__init__.py", "commands/check.py")
 _PACKAGES = (
     "charset-normalizer",
     "colorama",
+    "gradescope-utils",
     "jinja2",
     "landlockpy",
     "pytest",

@@ -9,10 +9,9 @@ from grader.bundles.handout_page import read_pictures, render_page, with_caption
 from grader.bundles.in_handout import KEY_FILE, load_key
 from grader.bundles.rubric import hidden_points_notice, with_rubric
 from grader.bundles.spec_copy import copy_spec, starter_files
-from grader.checks import recorded_answers
 from grader.decoding import decode
 from grader.errors import UsageError
-from grader.spec.assignment import Assignment
+from grader.spec.assignment import RECORDING_FILE, Assignment
 
 CHECKER_FOLDER = ".minekit"
 
@@ -82,7 +81,7 @@ def _beside_checks(spec: Files) -> Files:
     """checks.py and the other files that the instructor wrote for the checker."""
     files = {}
     for name, data in spec.items():
-        if not name.startswith("starter/") and name != recorded_answers.FILE_NAME:
+        if not name.startswith("starter/") and name != RECORDING_FILE:
             files[name] = data
     return files
 

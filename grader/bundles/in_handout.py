@@ -20,8 +20,8 @@ from types import ModuleType
 import grader.cli
 from grader.bundles.start import open_installed_packages
 from grader.errors import UsageError
+from grader.grading import load_assignment
 from grader.spec.assignment import Assignment
-from grader.spec.assignment_file import load_assignment
 
 KEY_FILE = "key.py"
 

@@ -17,7 +17,7 @@ from grader.checks.scoring import totalled
 from grader.course.lateness import apply_lateness
 from grader.course.times import read_typed_time
 from grader.decoding import decode
-from grader.grading import Grader, with_grader
+from grader.grading import Grader, load_assignment, with_grader
 from grader.intake.files import Upload
 from grader.intake.submission import read_submission
 from grader.reports.files import write_atomically
@@ -25,7 +25,6 @@ from grader.reports.gradescope import render_fault, render_results
 from grader.reports.text import prose
 from grader.result import Flag, Result
 from grader.spec.assignment import Assignment, LatePolicy
-from grader.spec.assignment_file import load_assignment
 
 _KIT = locations.PACKAGE.parent
 _METADATA = "submission_metadata.json"

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from grader.reports.text import counted, points
-from grader.spec.assignment import WHOLE_PROGRAM, Assignment, Check, LatePolicy
+from grader.spec.assignment import CONSTRUCTS, WHOLE_PROGRAM, Assignment, Check, LatePolicy
 
 _START, _END = "<!-- points -->", "<!-- /points -->"
-_CONSTRUCTS = {"for": "a `for` loop", "while": "a `while` loop", "recursion": "recursion"}
 
 
 def with_rubric(markdown: str, assignment: Assignment, labels: Mapping[str, str]) -> str:
@@ -37,12 +36,14 @@ def hidden_points_notice(assignment: Assignment) -> str:
 
 
 def _table(assignment: Assignment, labels: Mapping[str, str]) -> Iterator[str]:
-    if assignment.runs_as_program or assignment.marks:
+    if assignment.runs_as_program or assignment.marks or assignment.tests:
         yield "| Part | Check | Points |"
     else:
         yield "| Function | Check | Points |"
     yield "|---|---|--:|"
-    for function in (*assignment.functions, WHOLE_PROGRAM):
+    for function in dict.fromkeys(
+        [*assignment.functions, *(c.function for c in assignment.checks)]
+    ):
         checks = [check for check in assignment.checks if check.function == function]
         yield from _group(_subject(function, assignment), _check_rows(checks, labels))
     marks = [(_literal(mark.label), points(mark.points)) for mark in assignment.marks]
@@ -190,7 +191,7 @@ def _late_rules(policy: LatePolicy) -> Iterator[str]:
 
 
 def _named(names: Iterable[str], conjunction: str) -> str:
-    return f" {conjunction} ".join(_CONSTRUCTS.get(name, f"`{name}`") for name in names)
+    return f" {conjunction} ".join(CONSTRUCTS.get(name, f"`{name}`") for name in names)
 
 
 def _literal(text: str) -> str:

@@ -11,15 +11,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from grader.bundles.files import Files, read_folder, within, write_folder
-from grader.checks import recorded_answers
 from grader.errors import GraderError, UsageError
-from grader.grading import Grader, record_answers, with_grader
+from grader.grading import Grader, load_assignment, record_answers, with_grader
 from grader.intake.files import Upload
 from grader.intake.submission import read_submission
 from grader.reports.text import prose
 from grader.result import Result
-from grader.spec.assignment import Assignment
-from grader.spec.assignment_file import load_assignment
+from grader.spec.assignment import RECORDING_FILE, Assignment
 
 
 @contextlib.contextmanager
@@ -34,7 +32,7 @@ def unpacked(spec: Files, original: Assignment) -> Iterator[Assignment]:
         except (UsageError, GraderError) as error:
             message = str(error).replace(str(folder), str(original.folder))
             if "FileNotFoundError" in message:
-                message += ". A bundle holds only the data files whose names stand in checks.py."
+                message += ". A bundle holds only the data files whose names stand in the tests."
             raise UsageError(message) from None
 
 
@@ -50,7 +48,7 @@ def with_answers(spec: Files, original: Assignment, seed: int) -> Files:
     if (original.folder / "mistakes").is_dir():
         programs |= within("mistakes", read_folder(original.folder / "mistakes"))
     with unpacked(spec | programs, original) as complete:
-        return spec | {recorded_answers.FILE_NAME: record_answers(complete, seed)}
+        return spec | {RECORDING_FILE: record_answers(complete, seed)}
 
 
 def _try_original(assignment: Assignment, seed: int) -> None:

@@ -1,8 +1,5 @@
-"""What an assignment's `checks.py` may import."""
+"""How code is judged. These five names are all that an assignment's `checks.py` may import."""
 
-from grader.checks.drawn import like_solution
-from grader.checks.failure import Failure
-from grader.checks.student import Student
-from grader.result import Evidence, Grid
+from grader.sandbox.worker.authors import Evidence, Failure, Grid, Student, like_solution
 
 __all__ = ["Evidence", "Failure", "Grid", "Student", "like_solution"]

@@ -1,157 +1,289 @@
-"""Makes a plain `assert` and `pytest.raises` say what they saw, in records and not in words.
+"""Compiles test files so that each assertion tells the worker's observer what it compared.
 
-pytest's own account is written for programmers, is slow to make, and would call a student's object
-again in order to print it. So `checks.py` is compiled with these two stand-ins.
+pytest's own account of a failure is written for programmers, and does not know which side is the
+student's. Authors write `got == want` and `want == got` alike, and a message must not swap the two.
+So each side gets a number here, under which the judge keeps what its text shows.
 """
 
+import __future__
+
 import ast
-import contextlib
-from collections.abc import Callable, Iterable, Iterator
-from itertools import pairwise
+import warnings
+from collections.abc import Iterable, Iterator
+from operator import attrgetter
+from types import CodeType
 from typing import Any, NamedTuple
 
-import pytest
+from grader.checks.hiding import Function, Trees
+from grader.sandbox.scopes import bound_names
+from grader.sandbox.worker.requests import OBSERVER
 
-from grader.checks.assert_sides import Origins
-from grader.checks.failure import Failure
-from grader.checks.student import StudentFunction
+# How surely a value comes from the student's code. A parameter may be a fixture that holds some.
+LITERAL, WRITTEN_IN_TEST, FROM_PARAMETERS, FROM_STUDENT = range(4)
 
-Link = tuple[str, Callable[[Any, Any], bool]]  # an operator's name, and whether it fails
+# What each of unittest's methods demands. Most are named as the operators of the `ast` module.
+METHODS = {
+    **{f"assert{kind}Equal": "Eq" for kind in ("", "List", "Dict", "Set", "Tuple")},
+    **{f"assert{kind}Equal": "Eq" for kind in ("Sequence", "MultiLine")},
+    **{f"assert{name}": name for name in ("Is", "IsNot", "In", "NotIn", "True", "False")},
+    **{f"assert{name}": name for name in ("IsNone", "IsNotNone", "IsInstance")},
+    "assertNotEqual": "NotEq",
+    "assertAlmostEqual": "About",
+    "assertCountEqual": "SameItems",
+    "assertLess": "Lt",
+    "assertLessEqual": "LtE",
+    "assertGreater": "Gt",
+    "assertGreaterEqual": "GtE",
+}
+ONE_SIDED = ("True", "False", "IsNone", "IsNotNone")
+_RAISES = ("raises", "assertRaises", "assertRaisesRegex")
+_MOST_LINES = 200  # of one assertion
+
+Flow = tuple[set[str], set[str]]  # the first names may affect the values of the second
+Compiled = dict[str, list[tuple[CodeType, frozenset[str]]]]  # as `TestCode.modules`
 
 
 class Side(NamedTuple):
-    """One side of a comparison."""
+    """What the text of a test shows of one value in an assertion."""
 
-    value: Any
-    origin: int  # the higher, the more surely it comes from the student's code
+    # What is demanded of it and the side before, or of it alone. It is "" for a left side, "Raises"
+    # or "Match" for the arguments of `raises`, and "Words" for the author's message.
+    operator: str
+    text: str
+    origin: int
     is_stale: bool  # other calls were made after it was worked out
     attribute: str  # its last part, if it is written as `run.status` is
-    text: str  # as the check writes it
+    is_of_unittest: bool
+    places: frozenset[str]  # the lines of its assertion, as `Ending.place` has them
 
 
-class Comparison(NamedTuple):
-    """A comparison that turned out false. The operator is named as in the `ast` module."""
+class Instrumenter(ast.NodeTransformer):
+    """Rewrites assertions. `students_names` are the globals that lead to the student's code."""
 
-    operator: str
-    left: Side
-    right: Side
+    def __init__(self, students_names: set[str]) -> None:
+        self.sides: list[Side] = []
+        self._students_names = students_names | {"student", "program"}
+        self._count = 0
+        self._file = ""
+        self._statement: ast.stmt
+        self.origins = Origins(ast.Pass(), self._students_names)
 
+    def compile(self, trees: Trees) -> Compiled:
+        """Each file's top-level statements, compiled one by one. The trees are changed."""
+        modules: Compiled = {}
+        for self._file, tree in trees.items():
+            flags = __future__.annotations.compiler_flag if _has_future(tree) else 0
+            modules[self._file] = []
+            for statement in self.visit(tree).body:
+                module = ast.fix_missing_locations(ast.Module([statement], []))
+                with warnings.catch_warnings():
+                    warnings.simplefilter("ignore")
+                    # Under `python -O` there would be no asserts, and everyone would pass.
+                    code = compile(module, self._file, "exec", flags, dont_inherit=True, optimize=0)
+                modules[self._file].append((code, frozenset(bound_names(statement))))
+        return modules
 
-class Unraised(AssertionError):
-    """The code under `pytest.raises` did not raise what it should."""
+    def visit_FunctionDef(self, function: Function) -> ast.stmt:
+        """Within a function, its own variables tell where a value comes from."""
+        outer, self.origins = self.origins, Origins(function, self._students_names)
+        self.generic_visit(function)
+        self.origins = outer
+        return function
 
-    def __init__(self, kinds: Any, pattern: object, raised: BaseException | None) -> None:
-        self.expected = " or ".join(kind.__name__ for kind in _each_of(kinds))
-        self.pattern = pattern
-        self.raised = raised
-        self.is_right_kind = isinstance(raised, kinds)
+    visit_AsyncFunctionDef: Any = visit_FunctionDef
 
+    def visit_Assert(self, statement: ast.Assert, cannot_be_true: bool = False) -> list[ast.stmt]:
+        """A plain `assert`."""
+        self._begin(statement)
+        statement.test = self._observed_test(statement.test)
+        return self._followed(statement, cannot_be_true)
 
-class Observer:
-    """The stand-ins that a compiled `checks.py` calls. It keeps the comparison that failed."""
+    def visit_Expr(self, statement: ast.Expr, cannot_be_true: bool = False) -> list[ast.stmt]:
+        """A call of one of unittest's methods."""
+        operator = demand_of(statement)
+        if not operator:
+            return [statement]
+        assert isinstance(statement.value, ast.Call)
+        call = statement.value
+        self._begin(statement)
+        operators = [operator] if operator in ONE_SIDED else ["", operator]
+        if operator != "About":  # whose third argument is a number of places
+            operators.append("Words")
+        for position, (argument, each) in enumerate(zip(call.args, operators, strict=False)):
+            call.args[position] = self._observed(argument, each)
+        for keyword in call.keywords:
+            if keyword.arg == "msg":
+                keyword.value = self._observed(keyword.value, "Words")
+        return self._followed(statement, cannot_be_true)
 
-    def __init__(self) -> None:
-        self.comparison: Comparison | None = None
+    def visit_With(self, statement: ast.With, cannot_be_true: bool = False) -> list[ast.stmt]:
+        """`with pytest.raises(...)`, or unittest's way to say that."""
+        self.generic_visit(statement)
+        call = raises_in(statement)
+        if call is None:
+            return [statement]
+        self._begin(statement)
+        for position, operator in enumerate(("Raises", "Match")[: len(call.args)]):
+            call.args[position] = self._observed(call.args[position], operator)
+        for keyword in call.keywords:
+            if keyword.arg == "match":
+                keyword.value = self._observed(keyword.value, "Match")
+        return self._followed(statement, cannot_be_true)
 
-    def compare(self, links: list[Link], values: list[Any], forms: list[Any]) -> bool:
-        """Works out a comparison that an `assert` depends on, such as `a == b` or `a < b < c`."""
-        sides = [Side(value, *form) for value, form in zip(values, forms, strict=True)]
-        for (operator, fails), (left, right) in zip(links, pairwise(sides), strict=True):
-            if fails(left.value, right.value):
-                self.comparison = Comparison(operator, left, right)
-                return False
-        return True
+    def _begin(self, statement: ast.stmt) -> None:
+        self._count += 1
+        self._statement = statement
 
-    def in_place_of(self, opener: object) -> object:
-        """The stand-in for `pytest.raises`. A check's own function of that name stays as it is."""
-        if opener is pytest.raises:
-            return self.raises
-        return opener
+    def _followed(self, statement: ast.stmt, cannot_be_true: bool) -> list[ast.stmt]:
+        held = observer_call("held", ast.Constant(self._count), ast.Constant(cannot_be_true))
+        return [statement, ast.copy_location(ast.Expr(held), statement)]
 
-    @contextlib.contextmanager
-    def raises(self, kinds: Any, **options: Any) -> Iterator[Any]:
-        """Does what `pytest.raises` does, but raises `Unraised` where the student is at fault."""
-        for kind in _each_of(kinds):
-            if isinstance(kind, StudentFunction):  # `student` gives a real class for an exception
-                raise Failure(
-                    f"Your file has no exception class called {kind.name}.",
-                    title="An exception class is missing",
-                    hint="Is the class there, under that name? Does it inherit from `Exception`?",
-                )
-        raised = None
-        try:
-            with pytest.raises(kinds, **options) as caught:
-                try:
-                    yield caught
-                except BaseException as error:
-                    raised = error
-                    raise
-        except (AssertionError, pytest.fail.Exception):
-            is_students = isinstance(raised, Failure) and raised.fault
-            if raised is None or is_students:
-                raise Unraised(kinds, options.get("match"), raised) from None
-            raise
-
-
-def _each_of(kinds: Any) -> tuple[Any, ...]:
-    if isinstance(kinds, tuple):
-        return kinds
-    return (kinds,)
-
-
-def observed(tree: ast.Module, observer_name: str) -> ast.Module:
-    """Rewrites a module to call the `Observer` that it will find under the given global name."""
-    for statement in tree.body:
-        nodes = list(ast.walk(statement))
-        asserts = [node for node in nodes if isinstance(node, ast.Assert)]
-        if asserts:
-            origins = Origins(statement)
-            for assertion in asserts:
-                assertion.test = _observed_test(assertion.test, origins, observer_name)
-        for node in nodes:
-            if isinstance(node, ast.withitem) and isinstance(node.context_expr, ast.Call):
-                _observe_raises(node.context_expr, observer_name)
-    return ast.fix_missing_locations(tree)
-
-
-def _observed_test(test: ast.expr, origins: Origins, observer_name: str) -> ast.expr:
-    """Observes a comparison that fails the assert by itself, so none under `or` or `not`."""
-    if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And):
-        test.values = [_observed_test(part, origins, observer_name) for part in test.values]
-    if not isinstance(test, ast.Compare):
+    def _observed_test(self, test: ast.expr) -> ast.expr:
+        """Observes each part that fails the assert by itself, so none under `or`."""
+        match test:
+            case ast.BoolOp(ast.And(), parts):
+                parts[:] = map(self._observed_test, parts)
+            case ast.Compare(left, operators, others):
+                test.left = self._observed(left, "")
+                names = [type(operator).__name__ for operator in operators]
+                others[:] = map(self._observed, others, names)
+            case ast.UnaryOp(ast.Not(), operand):
+                test.operand = self._observed(operand, "False")
+            case ast.Call(ast.Name("isinstance"), [value, kind]):
+                test.args = [self._observed(value, ""), self._observed(kind, "IsInstance")]
+            case _:
+                return self._observed(test, "True")
         return test
-    if not all(isinstance(side, ast.Constant | ast.Name) for side in test.comparators[1:]):
-        return test  # in `0 < len(a) < a[0]`, the last part must not be worked out too early
-    sides = [test.left, *test.comparators]
-    links = [_link(operator) for operator in test.ops]
-    forms = [_form(side, origins) for side in sides]
-    arguments = [_list(links), _list(sides), _list(forms)]
-    return ast.copy_location(ast.Call(_method(observer_name, "compare"), arguments, []), test)
+
+    def _observed(self, value: ast.expr, operator: str) -> ast.expr:
+        if isinstance(value, ast.Starred):
+            return value
+        lines = range(self._statement.lineno, (self._statement.end_lineno or 0) + 1)
+        self.sides.append(
+            Side(
+                operator,
+                text=ast.unparse(value),
+                origin=self.origins.of(value),
+                is_stale=self.origins.is_stale(value),
+                attribute=getattr(value, "attr", ""),
+                is_of_unittest=isinstance(self._statement, ast.Expr),
+                places=frozenset(f"{self._file}, line {line}" for line in lines[:_MOST_LINES]),
+            )
+        )
+        numbers = ast.Constant(self._count), ast.Constant(len(self.sides) - 1)
+        return ast.copy_location(observer_call("saw", *numbers, value), value)
 
 
-def _link(operator: ast.cmpop) -> ast.expr:
-    """The comparison stays code of `checks.py`, since only a check may use a student's object."""
-    left, right = ast.Name("left", ast.Load()), ast.Name("right", ast.Load())
-    fails = ast.UnaryOp(ast.Not(), ast.Compare(left, [operator], [right]))
-    parameters = ast.arguments([], [ast.arg("left"), ast.arg("right")], None, [], [], None, [])
-    return _list([ast.Constant(type(operator).__name__), ast.Lambda(parameters, fails)])
+def demand_of(statement: ast.AST) -> str:
+    """The operator, if the statement calls one of unittest's methods with its sides in order."""
+    match statement:
+        case ast.Expr(ast.Call(ast.Attribute(attr=method), arguments)) if method in METHODS:
+            sides = arguments[: 1 if METHODS[method] in ONE_SIDED else 2]
+            is_complete = len(sides) == 2 or (sides and METHODS[method] in ONE_SIDED)
+            if is_complete and not any(isinstance(side, ast.Starred) for side in sides):
+                return METHODS[method]
+    return ""
 
 
-def _form(side: ast.expr, origins: Origins) -> ast.expr:
-    """The parts of a `Side` that its text tells."""
-    attribute = side.attr if isinstance(side, ast.Attribute) else ""
-    parts: list[Any] = [origins.of(side), origins.is_stale(side), attribute, ast.unparse(side)]
-    return _list(map(ast.Constant, parts))
+def raises_in(statement: ast.With) -> ast.Call | None:
+    """The call, if the statement demands an exception."""
+    call = statement.items[-1].context_expr
+    if isinstance(call, ast.Call) and ast.unparse(call.func).rpartition(".")[2] in _RAISES:
+        return call
+    return None
 
 
-def _observe_raises(call: ast.Call, observer_name: str) -> None:
-    if len(call.args) == 1 and ast.unparse(call.func).endswith("raises"):
-        call.func = ast.Call(_method(observer_name, "in_place_of"), [call.func], [])
+def observer_call(method: str, *arguments: ast.expr) -> ast.Call:
+    """A call of one of the observer's methods."""
+    function = ast.Attribute(ast.Name(OBSERVER, ast.Load()), method, ast.Load())
+    return ast.Call(function, list(arguments), [])
 
 
-def _method(observer_name: str, method: str) -> ast.expr:
-    return ast.Attribute(ast.Name(observer_name, ast.Load()), method, ast.Load())
+def _has_future(tree: ast.Module) -> bool:
+    return any(getattr(statement, "module", "") == "__future__" for statement in tree.body)
 
 
-def _list(items: Iterable[ast.expr]) -> ast.expr:
-    return ast.List(list(items), ast.Load())
+class Origins:
+    """Where the values in one function of a test file come from."""
+
+    def __init__(self, function: ast.stmt, students_names: set[str]) -> None:
+        nodes = list(ast.walk(function))
+        parameters = {node.arg for node in nodes if isinstance(node, ast.arg)}
+        flows = list(_flows(nodes, parameters | _stored_in(function)))
+        self._from_student = _affected_by(students_names, flows)
+        self._from_parameters = _affected_by(parameters, flows)
+        self._with_calls = []
+        for node in nodes:
+            if isinstance(node, ast.Assign | ast.Expr) and self._may_call_student(node.value):
+                self._with_calls.append(node)
+        self._with_calls.sort(key=attrgetter("lineno", "col_offset"))
+
+    def of(self, side: ast.expr) -> int:
+        """One of the four grades at the top of this file."""
+        names = _names_in([side])
+        attributes = {node.attr for node in ast.walk(side) if isinstance(node, ast.Attribute)}
+        if (names | attributes) & self._from_student:
+            return FROM_STUDENT
+        if names & self._from_parameters:
+            return FROM_PARAMETERS
+        return WRITTEN_IN_TEST if names else LITERAL
+
+    def is_stale(self, side: ast.expr) -> bool:
+        """Whether this is a variable that was set before the latest statement with a call."""
+        if not isinstance(side, ast.Name):
+            return False
+        earlier = [node for node in self._with_calls if node.lineno <= side.lineno]
+        return bool(earlier) and side.id not in _stored_in(earlier[-1])
+
+    def _may_call_student(self, value: ast.expr) -> bool:
+        for node in ast.walk(value):
+            is_call = isinstance(node, ast.Call) and not _is_assertion(node)
+            if is_call and self.of(getattr(node, "func", value)) > WRITTEN_IN_TEST:
+                return True
+        return False
+
+
+def _is_assertion(call: ast.Call) -> bool:
+    return getattr(call.func, "attr", "").startswith(("assert", "fail", "subTest"))
+
+
+def _flows(nodes: list[ast.AST], variables: set[str]) -> Iterator[Flow]:
+    for node in nodes:
+        if isinstance(node, ast.Call) and not _is_assertion(node):
+            # It may change its arguments, and what it is called on.
+            names = _names_in([node])
+            yield names, names & variables
+        elif isinstance(node, ast.If | ast.While):
+            yield _names_in([node.test]), _stored_in(node)
+        elif isinstance(node, ast.For | ast.comprehension):
+            yield _names_in([node.iter]), _stored_in(node)
+        elif isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.NamedExpr):
+            yield _names_in([node]), _stored_in(node)
+        elif isinstance(node, ast.With):
+            yield _names_in([node]), _stored_in(*node.items)
+
+
+def _affected_by(sources: set[str], flows: list[Flow]) -> set[str]:
+    affected = set(sources)
+    count = -1
+    while len(affected) > count:
+        count = len(affected)
+        for causes, effects in flows:
+            if causes & affected:
+                affected |= effects
+    return affected
+
+
+def _names_in(trees: Iterable[ast.AST]) -> set[str]:
+    return {name.id for name in _name_nodes(trees)}
+
+
+def _stored_in(*trees: ast.AST) -> set[str]:
+    return {name.id for name in _name_nodes(trees) if isinstance(name.ctx, ast.Store)}
+
+
+def _name_nodes(trees: Iterable[ast.AST]) -> Iterator[ast.Name]:
+    for tree in trees:
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Name):
+                yield node

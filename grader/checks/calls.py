@@ -1,49 +1,33 @@
 """One call of student code: what a check asked for, what came back, and how to write it down."""
 
+import contextlib
 import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from grader.checks.wording import brief
-from grader.sandbox.packing import InWorker
-from grader.sandbox.replies import Outcome
+from grader.sandbox.replies import Asked, Outcome
+from grader.sandbox.values import Named, Opaque, Yielded
 from grader.spec.assignment import WHOLE_PROGRAM
 
 Aspect = Literal["returned", "printed", "args"]
 
-BINARY_OPERATORS = {
-    "add": "+",
-    "sub": "-",
-    "mul": "*",
-    "truediv": "/",
-    "floordiv": "//",
-    "mod": "%",
-    "pow": "**",
-    "matmul": "@",
-    "and_": "&",
-    "or_": "|",
-    "xor": "^",
-}
-IN_PLACE_OPERATORS = {"iadd": "+=", "isub": "-=", "imul": "*=", "itruediv": "/="}
-COMPARISONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">="}
-# How an action is written, with its arguments in the numbered places. The rest are built-ins.
+_SIGNS = {"add": "+", "sub": "-", "mul": "*", "truediv": "/", "floordiv": "//", "mod": "%"}
+_SIGNS |= {"pow": "**", "matmul": "@", "and": "&", "or": "|", "xor": "^"}
+_COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+_BUILT_INS = "str repr len int float bool abs hash iter next reversed round format"
+# How a special method is written: its object is {0}, and its arguments follow.
 _FORMS = {
-    "eq": "{0} == {1}",
-    "neg": "-{0}",
-    "pos": "+{0}",
-    "invert": "~{0}",
-    "contains": "{1} in {0}",
-    "getitem": "{0}[{1}]",
-    "setitem": "{0}[{1}] = {2}",
-    "delitem": "del {0}[{1}]",
-    "getattr": "{0}.{member}",
-    "setattr": "{0}.{member} = {2}",
-    "delattr": "del {0}.{member}",
+    **{f"__{name}__": f"{{0}} {sign} {{1}}" for name, sign in (_SIGNS | _COMPARISONS).items()},
+    **{f"__r{name}__": f"{{1}} {sign} {{0}}" for name, sign in _SIGNS.items()},
+    **{f"__{name}__": f"{name}({{all}})" for name in _BUILT_INS.split()},
+    "__neg__": "-{0}",
+    "__contains__": "{1} in {0}",
+    "__getitem__": "{0}[{1}]",
+    "get": "{0}.{member}",
 }
-for _action, _sign in (BINARY_OPERATORS | IN_PLACE_OPERATORS | COMPARISONS).items():
-    _FORMS[_action] = f"{{0}} {_sign} {{1}}"
-_STATEMENTS = ("setitem", "delitem", "setattr", "delattr")
+_STATEMENTS = {"set": "{0}.{member} = {1}", "__setitem__": "{0}[{1}] = {2}"}
 _MOST_LINES_IN_SENTENCE = 6
 
 
@@ -51,8 +35,8 @@ _MOST_LINES_IN_SENTENCE = 6
 class Call:
     """What a check asked for. The arguments are as they were before the call.
 
-    `name` is the student's function or class, or `WHOLE_PROGRAM`. A call on an object has that
-    object as its `target`, and the name of the function or class that it came from.
+    `name` is the student's function or class, or `WHOLE_PROGRAM`. A call of a method has its object
+    or class as its `target`.
     """
 
     name: str
@@ -61,9 +45,23 @@ class Call:
     typed: tuple[str, ...] | None = None  # None: nobody is at the keyboard
     files: Mapping[str, str] = field(default_factory=dict)
     target: Any = None
-    action: str = ""  # "method", or an operator or built-in function that is applied to `args`
-    member: str = ""  # the name of the method or attribute
-    keeps_files: bool = False  # it finds the files that the check's earlier calls left
+    member: str = ""  # the name of the method or property
+    form: str = "function"  # as in `Asked`
+
+    @property
+    def is_comparison(self) -> bool:
+        """Whether it is a method that Python calls for `==`, `<` or the like."""
+        return self.member.strip("_") in _COMPARISONS and self.member in _FORMS
+
+    @property
+    def is_written_as_call(self) -> bool:
+        """Not so for an operator or a property."""
+        return not self._pattern or self._pattern.endswith(")")
+
+    @property
+    def _pattern(self) -> str:
+        patterns = _FORMS | _STATEMENTS
+        return patterns.get(self.form) or patterns.get(self.member, "")
 
     @property
     def is_script(self) -> bool:
@@ -101,15 +99,14 @@ class Call:
 
     def _written(self, show: Callable[[Any], str]) -> str:
         parts = list(map(show, self.args))
-        if self.action in _FORMS:
-            return _FORMS[self.action].format(*parts, member=self.member)
+        if self._pattern:
+            parts.insert(0, repr(self.target))
+            with contextlib.suppress(IndexError):  # it takes fewer arguments than Python gives
+                return self._pattern.format(*parts, all=", ".join(parts), member=self.member)
+            del parts[0]
         for name, value in self.keywords.items():
             parts.append(f"{name}={show(value)}")
-        callee = self.action or self.name
-        if self.member == "__call__":
-            callee = repr(self.target)
-        elif self.action == "method":
-            callee = f"{self.target!r}.{self.member}"
+        callee = f"{self.target!r}.{self.member}" if self.member else self.name
         return f"{callee}({', '.join(parts)})"
 
 
@@ -118,6 +115,26 @@ class MadeCall(NamedTuple):
 
     call: Call
     outcome: Outcome
+
+
+def made_call(asked: Asked) -> MadeCall:
+    """A call that a test made."""
+    name, member = asked.name, ""
+    if asked.target is not None:
+        name, member = asked.owner, asked.name
+    # A test that has put in its own `input` shows what it typed only in the conversation.
+    typed = asked.typed or [text for who, text in asked.outcome.conversation if who == "typed"]
+    call = Call(
+        name,
+        tuple(asked.args),
+        asked.keywords,
+        tuple(typed) or None,
+        asked.files,
+        asked.target,
+        member,
+        asked.form,
+    )
+    return MadeCall(call, asked.outcome)
 
 
 class Mismatch(NamedTuple):
@@ -131,13 +148,21 @@ class Mismatch(NamedTuple):
 
 
 def snippet(calls: Sequence[MadeCall]) -> str:
-    """Lines that a student can paste below their code to make the same calls and see the result."""
+    """Lines that a student can paste below their code to make the same calls and see the result.
+
+    There are none if a call takes something that the earlier ones did not make.
+    """
     lines: list[str] = []
     named: set[str] = set()
     for position, made in enumerate(calls, 1):
         lines += _preparations(made.call)
         if made.call.is_script:
             continue
+        given = [made.call.target, made.call.args, dict(made.call.keywords)]
+        if made.call.form == "unknown" or not all(
+            _is_at_hand(each, named) for _, each in _objects_in(given)
+        ):
+            return ""
         following = calls[position : position + 1]
         if made.outcome.fault and following:  # the check expected it, and went on
             lines += ["try:", f"    {made.call.code}", "except Exception as error:"]
@@ -171,15 +196,13 @@ def _preparations(call: Call) -> Iterator[str]:
 def _making(made: MadeCall, named: set[str], is_last: bool) -> list[str]:
     """The call, with a name for each new object in its result. The last result is printed."""
     call, outcome = made
-    if call.action in _STATEMENTS:
+    if call.form in _STATEMENTS or call.member in _STATEMENTS:
         return [call.code]
     new_objects = []
     for path, handle in _objects_in(outcome.returned):
-        if repr(handle) not in named:
+        if isinstance(handle, Named) and not _is_at_hand(handle, named):
             named.add(repr(handle))
             new_objects.append((path, repr(handle)))
-    if call.action in IN_PLACE_OPERATORS:
-        return _in_place(call, new_objects)
     if new_objects and not new_objects[0][0]:
         return [f"{new_objects[0][1]} = {call.code}"]
     if new_objects:
@@ -188,21 +211,18 @@ def _making(made: MadeCall, named: set[str], is_last: bool) -> list[str]:
     is_used_for_its_effect = outcome.returned is None and (outcome.printed or not is_last)
     if is_used_for_its_effect or outcome.fault:
         return [call.code]
+    if isinstance(outcome.returned, Yielded):
+        return [f"print(list({call.code}))"]
     return [f"print({call.code})"]
 
 
-def _in_place(call: Call, new_objects: list[tuple[str, str]]) -> list[str]:
-    """An operator such as `+=` may give a new object, which then has a name of its own."""
-    if not new_objects:
-        return [call.code]
-    _, name = new_objects[0]
-    old_name = repr(call.args[0])
-    return [f"{name} = {old_name}", name + call.code.removeprefix(old_name)]
+def _is_at_hand(value: Opaque, named: set[str]) -> bool:
+    return isinstance(value, Named) and (value.is_defined or repr(value) in named)
 
 
-def _objects_in(value: Any, path: str = "") -> Iterator[tuple[str, InWorker]]:
+def _objects_in(value: Any, path: str = "") -> Iterator[tuple[str, Opaque]]:
     """Each object in a result, with the indexing that leads to it."""
-    if isinstance(value, InWorker):
+    if isinstance(value, Opaque):
         yield path, value
     elif isinstance(value, list | tuple):
         for index, item in enumerate(value):

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from grader.checks.tolerance import About
 from grader.checks.wording import brief, counted
 from grader.result import Grid
+from grader.sandbox.values import About
 
 _LONGEST_AT_A_GLANCE = 70  # characters; two longer values are hard to compare by eye
 _MOST_GRID_SIDE = 100  # reports draw only a part of even this much

@@ -1,11 +1,7 @@
-"""Holds a student's function to the solution, on inputs that the instructor's own code draws."""
+"""The judge's side of `like_solution`: it holds a function to the solution's answers."""
 
-import copy
-import random
-from collections.abc import Callable, Iterator, Sequence
-from contextvars import ContextVar
-from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol, get_args
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from grader.checks.calls import Aspect, Call, MadeCall, Mismatch
 from grader.checks.digests import digest
@@ -15,14 +11,11 @@ from grader.checks.student import StudentFunction
 from grader.checks.task import CallTask
 from grader.checks.tolerance import allowing_rounding
 from grader.checks.wording import brief
-from grader.errors import GraderError
 from grader.sandbox.replies import Outcome
 
 Arguments = tuple[Any, ...]
 # Each call finds the same folder, and a generator is judged by what it yields.
-CALL_OPTIONS: dict[str, Any] = {"files": {}, "lists_iterators": True}
-
-Draw = Callable[[random.Random], Arguments]
+CALL_OPTIONS: dict[str, Any] = {"fresh_folder": True, "lists_iterators": True}
 
 
 class Answer(NamedTuple):
@@ -40,49 +33,15 @@ class Question(NamedTuple):
 
     label: str  # it tells this use from every other in the assignment
     function: str
-    draw: Callable[[], list[Arguments]]
+    calls: list[Arguments]  # the smallest first
     aspects: tuple[Aspect, ...]
 
 
-class AnswerKey(Protocol):
-    """The solution, or the answers recorded from it."""
-
-    def answers(self, question: Question) -> Sequence[Answer]:
-        """The drawn calls, smallest first, each with its answer."""
-
-
-@dataclass
-class RunningCheck:
-    """What `like_solution` must know of the check that calls it."""
-
-    name: str
-    key: AnswerKey
-    questions_asked: int = 0
-
-
-running_check: ContextVar[RunningCheck] = ContextVar("running_check")
-
-
-def like_solution(
-    function: StudentFunction,
-    draw: Draw,
-    count: int = 100,
-    compare: str | Sequence[str] = "returned",
-) -> None:
-    """Fails the check unless the student's function does what the solution does on each drawn call.
-
-    `draw(random)` gives the arguments of one valid call, as a tuple. `compare` is "returned",
-    "printed" or "args", or a tuple of those. The smallest failing call is the one reported.
-    """
-    _demand_sensible(function, draw, count)
-    aspects = _aspects(compare)
-    check = running_check.get()
-    check.questions_asked += 1
-    wanted = _name_in_handout(function)
-    label = f"{check.name} {wanted} {check.questions_asked}"
-    chance = f"{function.seed} {label}"
-    question = Question(label, wanted, lambda: _drawn(draw, count, chance), aspects)
-    DrawnCalls(check.key.answers(question), aspects).check(function)
+def question_about(
+    label: str, function: str, calls: list[Arguments], aspects: tuple[Aspect, ...]
+) -> Question:
+    """The question for the calls that a test drew."""
+    return Question(label, function, sorted(calls, key=_size), aspects)
 
 
 class DrawnCalls(CallTask[int]):
@@ -179,21 +138,6 @@ def _lines(printed: str) -> list[str]:
     return [line.rstrip() for line in printed.rstrip().splitlines()]
 
 
-def _drawn(draw: Draw, count: int, chance: str) -> list[Arguments]:
-    """The distinct calls among `count` drawn ones, smallest first."""
-    generator = random.Random(chance)
-    distinct = {}
-    for _ in range(count):
-        arguments = draw(generator)
-        if type(arguments) is not tuple:
-            raise GraderError(
-                f"like_solution: `draw` gave {brief(arguments)}, but it must"
-                " give a tuple of arguments. With one argument, that is written `return (value,)`."
-            )
-        distinct[repr(arguments)] = copy.deepcopy(arguments)
-    return sorted(distinct.values(), key=_size)
-
-
 def _size(value: Any) -> tuple[int, float]:
     """What "smaller" means: fewer items and characters, then numbers that are nearer to 0."""
     if isinstance(value, str):
@@ -206,26 +150,3 @@ def _size(value: Any) -> tuple[int, float]:
         return 1, 0
     sizes = [_size(item) for item in value]
     return 1 + sum(items for items, _ in sizes), sum(magnitude for _, magnitude in sizes)
-
-
-def _demand_sensible(function: object, draw: object, count: object) -> None:
-    if not isinstance(function, StudentFunction):
-        raise GraderError("like_solution takes the function itself first, as in `student.step`.")
-    if not callable(draw):
-        raise GraderError("like_solution takes a function that draws arguments, not its result.")
-    if type(count) is not int or count < 1:
-        raise GraderError(f"like_solution: `count` must be a whole number above 0, not {count!r}.")
-
-
-def _aspects(compare: Any) -> tuple[Aspect, ...]:
-    aspects = tuple(compare) if isinstance(compare, tuple | list) else (compare,)
-    if not aspects or not all(aspect in get_args(Aspect) for aspect in aspects):
-        raise GraderError(
-            'like_solution: `compare` is "returned", "printed" or "args", or a tuple of those,'
-            f" not {compare!r}."
-        )
-    return aspects
-
-
-def _name_in_handout(function: StudentFunction) -> str:
-    return next(wanted for wanted, own in function.code.functions.items() if own is function)

@@ -11,6 +11,7 @@ from grader.checks.wording import brief
 from grader.result import Evidence
 
 EQUALITY = "{} was expected"
+_LONGEST_SNIPPET = 20_000  # characters; a snippet is whole or absent, since a part would not run
 _MOST_SHOWN_CHARACTERS = 20_000  # of a text; reports show only the lines around the difference
 
 
@@ -49,7 +50,10 @@ def evidence_of(calls: Sequence[MadeCall]) -> Evidence:
     call, outcome = calls[-1]
     given = [differences.as_grid("Given", arg) for arg in call.args if differences.is_grid(arg)]
     conversation = outcome.conversation if call.typed or call.is_script else ()
-    return Evidence(tuple(given[:2]), reproduce=snippet(calls), conversation=conversation)
+    lines = snippet(calls)
+    if len(lines) > _LONGEST_SNIPPET:
+        lines = ""
+    return Evidence(tuple(given[:2]), reproduce=lines, conversation=conversation)
 
 
 def _showing_argument(mismatch: Mismatch) -> str:

@@ -9,10 +9,11 @@ from typing import Literal
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 # To know what `import *` brings, the judge must import the module too. These are safe to import.
-_KNOWN_LIBRARIES = """
-    bisect collections copy csv datetime decimal fractions functools heapq itertools json math
-    operator random re statistics string
-"""
+KNOWN_LIBRARIES = (
+    *("bisect", "collections", "copy", "csv", "datetime", "decimal", "fractions", "functools"),
+    *("heapq", "io", "itertools", "json", "math", "operator", "os", "pathlib", "random", "re"),
+    *("statistics", "string", "sys", "textwrap", "time"),
+)
 
 
 @dataclass(eq=False)
@@ -132,7 +133,7 @@ def _add_imports(scope: Scope, node: ast.Import | ast.ImportFrom) -> None:
             scope.imports[package] = package
         elif alias.name != "*":
             scope.imports[alias.asname or alias.name] = f"{node.module}.{alias.name}"
-        elif node.module in _KNOWN_LIBRARIES.split():
+        elif node.module in KNOWN_LIBRARIES:
             library = importlib.import_module(node.module)
             for name in getattr(library, "__all__", dir(library)):
                 if not name.startswith("_"):

@@ -8,16 +8,27 @@ from grader.checks.namespaces import Scope, module_scope, nodes_in
 from grader.sandbox.program import Program
 from grader.spec.assignment import WHOLE_PROGRAM
 
-_FOR_LOOPS = (ast.For, ast.AsyncFor, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_CONSTRUCTS: dict[str, tuple[type[ast.AST], ...]] = {
+    "for": (ast.For, ast.AsyncFor, *_COMPREHENSIONS),
+    "comprehension": _COMPREHENSIONS,
+    "while": (ast.While,),
+    "lambda": (ast.Lambda,),
+    "break": (ast.Break,),
+    "continue": (ast.Continue,),
+    "try": (ast.Try, getattr(ast, "TryStar", ast.Try)),
+    "global": (ast.Global,),
+}
 
 
 class Use(NamedTuple):
-    """A name, or "for" or "while", where it stands in the code. A variable is no use."""
+    """A name, or a construct such as "while", where it stands in the code. A variable is no use."""
 
     word: str
     file: str
     line: int
     is_students_own: bool = False  # it names a function or class that the student wrote
+    is_method: bool = False
 
 
 class Link(NamedTuple):
@@ -32,7 +43,7 @@ class Link(NamedTuple):
 class Reach:
     """All the code that one function, class or whole program may run."""
 
-    def __init__(self, program: Program, name: str) -> None:
+    def __init__(self, program: Program, name: str, is_script: bool = True) -> None:
         self.uses: list[Use] = []
         self.links: list[Link] = []
         self._modules: dict[str, Scope] = {}
@@ -47,7 +58,7 @@ class Reach:
             self._add_members(scope, is_helper=module_name != program.main)
         main = self._modules[program.main]
 
-        starts = [main]
+        starts = [main] if is_script else list(main.definitions.values()) or [main]
         self.heading = None  # the file and line of its `def` or `class`
         if name != WHOLE_PROGRAM:
             starts = self._meanings(name, main)
@@ -91,11 +102,10 @@ class Reach:
         called = set()
         owners = set()  # what stands before a dot
         for node in nodes_in(scope.body):  # a node comes before its parts
-            if isinstance(node, _FOR_LOOPS):
-                self.uses.append(Use("for", scope.file, node.lineno))
-            elif isinstance(node, ast.While):
-                self.uses.append(Use("while", scope.file, node.lineno))
-            elif isinstance(node, ast.Call):
+            for word, kinds in _CONSTRUCTS.items():
+                if isinstance(node, kinds):
+                    self.uses.append(Use(word, scope.file, getattr(node, "lineno", scope.line)))
+            if isinstance(node, ast.Call):
                 called.add(node.func)
             elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
                 self._read_name(node, scope, node in called, node in owners)
@@ -134,9 +144,9 @@ class Reach:
             self.links.append(Link(scope, self._members_called(node.attr), node.lineno, is_certain))
             # Inside a method `sort`, `self.items.sort()` is the list's and not the student's.
             is_own = is_certain or scope.name != node.attr
-            self.uses.append(Use(node.attr, scope.file, node.lineno, is_own))
+            self.uses.append(Use(node.attr, scope.file, node.lineno, is_own, is_method=True))
         elif node.attr not in self._fields or (is_called and not is_on_self):
-            self.uses.append(Use(node.attr, scope.file, node.lineno))
+            self.uses.append(Use(node.attr, scope.file, node.lineno, is_method=True))
 
     def _members_called(self, name: str) -> Scope:
         """One scope for all members of this name, so that each use of it needs only one link."""

@@ -1,14 +1,99 @@
 """Holds a function to a check's `forbid` and `require`. Comments and strings do not count."""
 
+import builtins
+import collections
+import importlib
+import re
+import sys
 from collections.abc import Collection
+from functools import cache
 from graphlib import CycleError, TopologicalSorter
 
 from grader.checks.failure import Failure
-from grader.checks.namespaces import Scope
+from grader.checks.namespaces import KNOWN_LIBRARIES, Scope
 from grader.checks.reach import Link, Reach, Use
+from grader.checks.scoring import shown_name
+from grader.checks.student import StudentCode
+from grader.decoding import decode
+from grader.errors import UsageError
+from grader.sandbox.replies import Event
+from grader.spec.assignment import CONSTRUCTS, Assignment, Check
 
 _RECURSION = "recursion"
-_IN_WORDS = {"for": "a `for` loop", "while": "a `while` loop", _RECURSION: "recursion"}
+_TYPES = (list, str, dict, set, tuple, int, float, bytes, frozenset)
+
+
+def broken_rule(
+    check: Check, code: StudentCode, assignment: Assignment, seen: list[Event] | None
+) -> Failure | None:
+    """The first rule that the code breaks. `seen` is what it used while it earned something."""
+    name = code.functions[check.function].name
+    subject = shown_name(name, assignment)
+    reach = Reach(code.program, name, is_script=check.is_of_checks_file)
+    # `x.sort()` can only be a list's, but whose `x.count()` is shows only when it runs.
+    for use in list(reach.uses):
+        owners = [kind.__name__ for kind in _TYPES if hasattr(kind, use.word)]
+        if len(owners) == 1 and use.is_method:
+            reach.uses.append(use._replace(word=f"{owners[0]}.{use.word}"))
+    for event in seen or ():
+        if event.file in code.program.by_file and isinstance(event.detail, str):
+            reach.uses.append(Use(event.detail, event.file, event.line))
+    broken = forbidden_use(reach, subject, check.forbid, assignment.functions)
+    if broken or seen is None:
+        return broken
+    return missing_use(reach, subject, [code.names.get(word, word) for word in check.require])
+
+
+def refuse_idle_rules(assignment: Assignment) -> None:
+    """A rule that no code can match is a slip, such as "sortd" or "list.sorted"."""
+    for check in assignment.checks:
+        for word in (*check.forbid, *check.require):
+            if word == check.function or not _can_match(word, assignment):
+                raise UsageError(
+                    f"The rule about {word!r} in `checks.{check.id}` can never match. Name a"
+                    ' function, a method or a module, as in "sorted", "list.sort" or "math.sqrt",'
+                    f" or one of: {', '.join(CONSTRUCTS)}."
+                )
+
+
+def _can_match(word: str, assignment: Assignment) -> bool:
+    first, *rest = word.split(".")
+    if word in CONSTRUCTS or assignment.packages or first in _own_words(assignment):
+        return True
+    if not rest:
+        return first in sys.stdlib_module_names or first in _library_names()
+    if first in sys.stdlib_module_names and first not in KNOWN_LIBRARIES:
+        return True  # it is not safe to import just any module to see
+    if first in KNOWN_LIBRARIES:
+        return _has_parts(importlib.import_module(first), rest)
+    return _has_parts(getattr(builtins, first, None) or getattr(collections, first, None), rest)
+
+
+def _has_parts(owner: object, names: list[str]) -> bool:
+    for name in names:
+        if not hasattr(owner, name):
+            return False
+        owner = getattr(owner, name)
+    return True
+
+
+def _own_words(assignment: Assignment) -> set[str]:
+    """What the assignment's own programs define or mention, and their names."""
+    paths = [*assignment.starter.glob("*.py"), *assignment.solution.glob("*.py")]
+    words = {*assignment.functions, *(path.stem for path in paths)}
+    for path in paths:
+        words.update(re.findall(r"(?:def |class |import |\.)(\w+)", decode(path.read_bytes())))
+    return words - set(KNOWN_LIBRARIES) - set(vars(builtins))
+
+
+@cache
+def _library_names() -> set[str]:
+    """The functions, classes and methods of the libraries that a first course uses."""
+    names: set[str] = set()
+    for module in (builtins, *map(importlib.import_module, KNOWN_LIBRARIES)):
+        for name, value in vars(module).items():
+            names.update([name, *(dir(value) if isinstance(value, type) else ())])
+    return names
 
 
 def forbidden_use(
@@ -73,4 +158,4 @@ def _recursion(links: list[Link]) -> list[Use]:
 
 
 def _in_words(word: str) -> str:
-    return _IN_WORDS.get(word, f"`{word}`")
+    return CONSTRUCTS.get(word, f"`{word}`")

@@ -18,10 +18,12 @@ class Verdict(NamedTuple):
     failure: Failure | None = None
     reason: str = ""  # why it was skipped
     broken_rule: Failure | None = None  # of `forbid` or `require`; it costs the whole check
-    cases_passed: int = 0
+    earning: tuple[tuple[str, int], ...] = ()  # the cases that passed
     cases: int = 1
     answers: str = ""  # a digest of the wrong answers
     tripped: str = ""  # how the check itself crashed on the answer, for the instructor
+    share: float | None = None  # of its points, if the test gave itself a score
+    error: str = ""  # why the check could not be run, which is no student's fault
 
 
 def check_results(
@@ -44,8 +46,8 @@ def _check_result(
     if check.hidden and message:
         message, evidence = _HIDDEN, Evidence()
     points = _points(check, verdict)
-    if points and verdict.status != "passed":
-        message = f"{verdict.cases_passed} of {verdict.cases} cases pass. {message}"
+    if points and verdict.status != "passed" and verdict.share is None:
+        message = f"{len(verdict.earning)} of {verdict.cases} cases pass. {message}"
     return CheckResult(
         id=check.id,
         function=shown_name(check.function, assignment),
@@ -88,8 +90,10 @@ def totalled(result: Result) -> Result:
 def _points(check: Check, verdict: Verdict) -> float:
     if verdict.status == "passed":
         return check.points
-    if not check.partial or verdict.broken_rule:
+    if verdict.broken_rule or (verdict.share is None and not check.partial):
         return 0
-    share = check.points * verdict.cases_passed / verdict.cases
+    if verdict.share is not None:
+        return round(check.points * verdict.share, POINT_DECIMALS)
+    share = check.points * len(verdict.earning) / verdict.cases
     rounded = round(share, _SHARE_DECIMALS)
     return rounded if rounded < check.points else share  # a failed case always costs something

@@ -1,166 +1,410 @@
 """Runs an assignment's checks on one submission's code, and gives each its verdict."""
 
-import random
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Protocol
-from weakref import WeakKeyDictionary
+import ast
+import importlib
+import pickle
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
 
-from grader.checks import drawn
-from grader.checks.backstop import BackstopReached
-from grader.checks.calls import Call
-from grader.checks.checks_file import names_used_by
+from grader.checks import rules
+from grader.checks.assertions import Side
+from grader.checks.calls import made_call
 from grader.checks.digests import digest
+from grader.checks.drawn import Answer, DrawnCalls, Question, question_about
+from grader.checks.endings import failure_of
 from grader.checks.failure import Failure
-from grader.checks.plain_checks import CheckCase, PlainChecks
-from grader.checks.plugin import Raised, Tests
-from grader.checks.scoring import Verdict, shown_name
-from grader.checks.student import StudentCode
-from grader.checks.verdicts import failed_to_run, verdict_on
+from grader.checks.ordinary import OrdinaryTests
+from grader.checks.plan import Case, Plan, PlannedCase, compiled, crash_in, endings_of
+from grader.checks.scoring import Verdict
+from grader.checks.sources import Sources
+from grader.checks.student import StudentCode, StudentFunction
 from grader.errors import GraderError
-from grader.sandbox.replies import Outcome
-from grader.sandbox.runner import Runner
+from grader.sandbox.replies import RUNAWAY, Ending, Event
+from grader.sandbox.runner import Batch, Loaded, Runner
+from grader.sandbox.worker.requests import TestCode
 from grader.spec.assignment import Assignment, Check
 
-if TYPE_CHECKING:
-    from grader.feedback.taught import Taught
+Judge = Callable[[StudentFunction], None]  # raises a `Failure` if the function is wrong
 
-
-class Key(drawn.AnswerKey, Protocol):
-    """What running the checks needs to know of the instructor's programs."""
-
-    def trips(self, case: CheckCase, suite: "Suite") -> bool:
-        """Whether this case crashes on the solution's answer too."""
-
-    def outcomes(self, calls: Sequence[Call]) -> list[Outcome]:
-        """What the solution makes of each call, if there is one."""
-
-    def taught(self, suite: "Suite") -> dict[str, "Taught"]:
-        """The mistakes of `mistakes/`, by the digest of their wrong answers."""
+_DECOYS_OF_A_TEST = 3  # cases; tampering that works at all works on nearly every one
+_RUNAWAYS_OBSERVED = 3
+_STEPS_OF_A_RUNAWAY = 500_000  # so many that an earlier call of the test is seldom taken for it
+_SETS_A_SCENE = re.compile(r"patch|[mM]ock|seed|tmp|open\(|stdin|write|\w\.\w+ [-+]?= |\] = ")
+_TAMPERED = (
+    "This earns nothing for now, because your code seems to change or to read the checks."
+    " Staff will look at it."
+)
+_EQUALS_ANYTHING = "What your code gave says that it is equal to anything, so this shows nothing."
 
 
 class Suite:
     """An assignment's checks, ready to run on any number of submissions."""
 
-    def __init__(self, assignment: Assignment, tests: Tests, key: Key) -> None:
-        self.labels = tests.labels
+    def __init__(
+        self,
+        assignment: Assignment,
+        sources: Sources,
+        plan: Plan,
+        answers: Callable[[Question], Sequence[Answer]],
+    ) -> None:
         self.assignment = assignment
-        self._tests = tests
-        self.key = key
-        # For each submission, the cases that never ended. Diagnosis would wait for them again.
-        self._endless: WeakKeyDictionary[Runner, dict[CheckCase, Verdict]] = WeakKeyDictionary()
+        self.sources = sources
+        self.labels = {
+            check.id: plan.tests[check.test].label or _as_words(check)
+            for check in assignment.checks
+        }
+        self._tests = plan.tests
+        self._answers = answers
+        self._judges: dict[Case, list[tuple[str, Judge]]] = {}
+        self._ready_made: dict[int, Any] = {}
 
-    def run(self, checks: Sequence[Check], code: StudentCode) -> dict[str, Verdict]:
-        """Each check's verdict, by its id. One function's checks run together, in one module."""
+    def load(self, runner: Runner) -> Loaded:
+        """Loads a submission in the way that its first check needs."""
+        if self._beside(self.assignment.visible_checks):
+            return runner.load(self._visible[0])
+        return runner.load() if self.assignment.functions else Loaded({}, (), False)
+
+    def grade(self, code: StudentCode) -> tuple[dict[str, Verdict], bool]:
+        """Each check's verdict by its id, and whether the code has tampered with the tests."""
+        visible = self.assignment.visible_checks
+        hidden = [check for check in self.assignment.checks if check.hidden]
+        verdicts = self.run(visible, code)
+        if hidden:
+            # In a worker of their own, so that no kept state carries their inputs out.
+            code.runner.forget_tests()
+            earlier = [check for check in visible if verdicts[check.id].status == "passed"]
+            apart = StudentCode(code.runner, code.program, code.names, code.seed)
+            verdicts |= self.run(hidden, apart, earlier)
+            apart.release()
+            code.runner.forget_tests()
+        has_tampered = self._hold_to_decoys(verdicts, code)
+        return verdicts, has_tampered
+
+    def run(
+        self, checks: Sequence[Check], code: StudentCode, earlier: Sequence[Check] = ()
+    ) -> dict[str, Verdict]:
+        """Runs visible checks, or hidden ones. Those may count on what `earlier` tests leave."""
+        endings: dict[Case, Ending] = {}
+        failures: dict[Case, Failure | None] = {}
+        if self._beside(checks):
+            tests = self._everything if checks[0].hidden else self._visible[0]
+            endings = self._endings(self._beside([*checks, *earlier]), tests, code)
+            if not checks[0].hidden:
+                failures = self._explained(self._beside(checks), endings, code)
         verdicts = {}
-        for wanted in code.functions:
-            task = PlainChecks(self._run_case)
-            code.reload()
+        for function in code.functions:
+            code.reload()  # so that each is judged alone
             for check in checks:
-                if check.function == wanted:
-                    verdict = self._run_check(check, code, task)
-                    verdicts[check.id] = self._held_to_rules(verdict, check, code)
+                if check.function == function:
+                    verdicts[check.id] = self._verdict(check, endings, failures, code)
         return verdicts
 
     def recheck(self, code: StudentCode, wanted: str) -> dict[str, Failure]:
         """The first failure of each visible check of one function, by the id of the check."""
-        failures = {}
-        task = PlainChecks(self._run_case)
+        checks = [check for check in self.assignment.visible_checks if check.function == wanted]
+        task = OrdinaryTests(self._visible[0], self._worded) if self._beside(checks) else None
+        failures: dict[str, Failure] = {}
         code.reload()
-        for check in self.assignment.visible_checks:
-            if check.function != wanted:
-                continue
-            for item in self._tests.items[check.id]:
-                failure = task.grade(CheckCase(check, item), code).failure
-                if failure:
-                    failures[check.id] = failure
-                    break
+        for check in self._beside(checks):
+            assert task
+            failure = task.first_failure(code.functions[wanted], self._planned_cases(check))
+            failures |= {check.id: failure} if failure else {}
+        for check in checks:
+            for case in self._planned_cases(check):
+                failure = failures.get(check.id) or self._judged_outside(check, case, code)
+                failures |= {check.id: failure} if failure else {}
         return failures
 
-    def first_impression(self, case: CheckCase, code: StudentCode) -> Verdict:
-        """Runs one case, without asking whether a crash in it is the check's own."""
-        return self._run_case(case, code, asks_solution=False)
+    # Beside the student's code
 
-    def _run_check(self, check: Check, code: StudentCode, task: PlainChecks) -> Verdict:
-        """Runs every case, since partial credit and the digest of the answers need them all."""
-        items = self._tests.items[check.id]
-        verdicts = []
-        for item in items:
-            verdicts.append(task.grade(CheckCase(check, item), code))
-            has_run_away = code.endless or code.functions[check.function].runaway
-            if has_run_away and verdicts[-1].failure and not check.partial:
-                break  # each further case might cost as much
-        missed = [verdict for verdict in verdicts if verdict.status != "passed"]
-        if not missed:
-            return verdicts[0]
-        return missed[0]._replace(
-            cases_passed=len(verdicts) - len(missed),
-            cases=len(items),
-            answers=digest([_answer_behind(verdict.failure) for verdict in verdicts]),
-            tripped=max(verdict.tripped for verdict in missed),
+    @cached_property
+    def _visible(self) -> tuple[TestCode, list[Side]]:
+        hidden = [check.test for check in self.assignment.checks if check.hidden]
+        visible = [check.test for check in self.assignment.visible_checks]
+        return compiled(self.sources, self.sources.without(hidden, visible))
+
+    @cached_property
+    def _everything(self) -> TestCode:
+        return compiled(self.sources, self.sources.trees())[0]
+
+    @cached_property
+    def _decoys(self) -> TestCode:
+        return compiled(self.sources, self.sources.trees(), as_decoys=True)[0]
+
+    def _beside(self, checks: Sequence[Check]) -> list[Check]:
+        """Those that run in the student's worker, in pytest's order."""
+        by_test = {check.test: check for check in checks}
+        return [
+            by_test[id] for id, test in self._tests.items() if id in by_test and test.runs_beside
+        ]
+
+    def _planned_cases(self, check: Check) -> list[Case]:
+        cases = self._tests[check.test].cases
+        return [(check.test, number) for number, case in enumerate(cases) if not case.is_skipped]
+
+    def _planned(self, case: Case) -> PlannedCase:
+        cases = self._tests[case[0]].cases
+        return cases[min(case[1], len(cases) - 1)]
+
+    def _batch(self, tests: TestCode, code: StudentCode, **options: Any) -> Batch:
+        return Batch("", [], code.seed, self.assignment.limits.cpu_seconds, tests=tests, **options)
+
+    def _endings(
+        self, checks: list[Check], tests: TestCode, code: StudentCode
+    ) -> dict[Case, Ending]:
+        loaded = code.runner.load(tests)
+        cases = []
+        for check in checks:
+            if self._tests[check.test].has_fixed_cases or not loaded.cases.get(check.test):
+                cases += self._planned_cases(check)
+            else:
+                cases += [(check.test, number) for number in range(loaded.cases[check.test])]
+        each_counts = {check.test for check in checks if check.partial}
+        return endings_of(code.runner, self._batch(tests, code), cases, each_counts)
+
+    def _explained(
+        self, checks: list[Check], endings: dict[Case, Ending], code: StudentCode
+    ) -> dict[Case, Failure | None]:
+        """Runs the tests of each failing function again, to see their calls. It earns nothing."""
+        functions = {check.test: check.function for check in checks}
+        failing = {functions[case[0]] for case, ending in endings.items() if not ending.earns}
+        cases = [case for case in endings if functions[case[0]] in failing]
+        runaways = [case for case in cases if _has_run_away(endings[case])]
+        batch = self._batch(self._visible[0], code, observes=True)
+        seen = endings_of(code.runner, batch, [case for case in cases if case not in runaways])
+        counted = [case for case in runaways if _can_count_steps(endings[case])]
+        seen |= endings_of(
+            code.runner, batch._replace(steps=_STEPS_OF_A_RUNAWAY), counted[:_RUNAWAYS_OBSERVED]
         )
 
-    def _run_case(self, case: CheckCase, code: StudentCode, asks_solution: bool = True) -> Verdict:
-        endless = self._endless.setdefault(code.runner, {})
-        if case in endless:
-            return endless[case]
-        raised = self._run_test(case, code)
-        if code.endless:
-            endless[case] = Verdict("failed", code.endless.replaced())  # without its traceback
-            return endless[case]
-        if raised:
-            return self._verdict_on(raised, case, code, asks_solution)
-        # `pytest.raises(Exception)` would take a hang or a missing function for the answer.
-        overlooked = code.overlooked(names_used_by(case.item.function))
-        if overlooked:
-            return Verdict("failed", overlooked)
-        return Verdict("passed")
+        tasks = {function: OrdinaryTests(self._visible[0], self._worded) for function in failing}
+        failures = {}
+        for case in cases:
+            ending, again = endings[case], seen.get(case)
+            if again and _ends_alike(again, ending):
+                ending = again._replace(fault=ending.fault)
+            if case in runaways:
+                code.functions[functions[case[0]]].runaway = ending.fault
+            failures[case] = tasks[functions[case[0]]].note(case, ending)
+        return failures
 
-    def _run_test(self, case: CheckCase, code: StudentCode) -> Raised | None:
-        check, item = case
-        code.has_secret_inputs = check.hidden or check.was_hidden
-        case_id = item.name.removeprefix(check.test_name)
-        random.seed(f"{code.seed} {check.id}{case_id}")  # a case draws the same for everyone
-        token = drawn.running_check.set(drawn.RunningCheck(item.name, self.key))
+    def _worded(self, case: Case, ending: Ending) -> Failure:
+        failure = failure_of(ending, self._visible[1])
+        calls = failure.calls or tuple(map(made_call, ending.calls))
+        failure = failure.replaced(calls=calls)
+        if ending.call_count > len(ending.calls) or case[0] in self._with_a_scene:
+            # The calls alone would not go as they did in the test.
+            failure = failure.replaced(evidence=replace(failure.evidence, reproduce=""))
+        return failure
+
+    @cached_property
+    def _with_a_scene(self) -> set[str]:
+        """The tests that may do more than call the student's code and look at what it gives."""
+        found = set()
+        for test in self._tests:
+            statements = self.sources.statements
+            own = [ast.unparse(each) for each in statements.definitions_of(test)]
+            text = " ".join([*own, *statements.names_reached_by(test)]).replace("self.", "")
+            if _SETS_A_SCENE.search(re.sub(r"'[^']*'", "", text)):
+                found.add(test)
+        return found
+
+    def _hold_to_decoys(self, verdicts: dict[str, Verdict], code: StudentCode) -> bool:
+        """Takes back what a test earned if its decoy passes too. Says whether that is tampering."""
+        checks = self._beside(self.assignment.checks)
+        cases = []
+        for check in checks:
+            earning = [
+                case for case in verdicts[check.id].earning if self._planned(case).is_guarded
+            ]
+            cases += earning[:_DECOYS_OF_A_TEST]
+        if not cases:
+            return False
+        endings = endings_of(code.runner, self._batch(self._decoys, code), cases)
+        code.runner.forget_tests()
+        passed = {case[0]: ending for case, ending in endings.items() if ending.earns}
+        has_tampered = not all(ending.is_explained for ending in passed.values())
+        for check in checks:
+            if has_tampered:
+                verdicts[check.id] = Verdict("failed", reason=_TAMPERED)
+            elif check.test in passed:
+                verdicts[check.id] = Verdict("failed", Failure(_EQUALS_ANYTHING))
+        return has_tampered
+
+    # Outside the student's worker
+
+    def _judges_of(self, case: Case) -> list[tuple[str, Judge]]:
+        """What the case asked when it ran on the solution, each with the function's name."""
+        if case not in self._judges:
+            questions = enumerate(self._planned(case).questions)
+            self._judges[case] = [
+                self._judge(f"{case} {number}", text) for number, text in questions
+            ]
+        return self._judges[case]
+
+    def _judge(self, label: str, pickled: str) -> tuple[str, Judge]:
         try:
-            return self._tests.run(item, code)
-        finally:
-            drawn.running_check.reset(token)
+            kind, function, *parts = pickle.loads(bytes.fromhex(pickled))
+        except (ImportError, AttributeError) as error:
+            raise GraderError(f"Only plain data can be drawn for like_solution: {error}") from None
+        if kind == "like_solution":
+            question = question_about(label, function, *parts)
+            return function, DrawnCalls(self._answers(question), question.aspects).check
+        (module, name, arguments, keywords, number), method, later, named = parts
+        try:
+            if number not in self._ready_made:
+                self._ready_made[number] = getattr(importlib.import_module(module), name)(
+                    *arguments, **keywords
+                )
+            judge = getattr(self._ready_made[number], method)
+        except (ImportError, AttributeError, TypeError) as error:
+            raise GraderError(f"{type(error).__name__}: {error}") from None
+        return function, lambda students: judge(students, *later, **named)
 
-    def _verdict_on(
-        self, raised: Raised, case: CheckCase, code: StudentCode, asks_solution: bool
+    def _judged_outside(self, check: Check, case: Case, code: StudentCode) -> Failure | None:
+        if self._planned(case).is_cut_short:
+            raise GraderError(self._planned(case).crash)
+        for function, judge in self._judges_of(case):
+            code.begin_check(check, self._planned(case).seconds)
+            try:
+                judge(code.function(function))
+            except Failure as failure:
+                return None if self._tests[check.test].may_fail else failure.replaced()
+        return None
+
+    # Verdicts
+
+    def _verdict(
+        self,
+        check: Check,
+        endings: dict[Case, Ending],
+        failures: dict[Case, Failure | None],
+        code: StudentCode,
     ) -> Verdict:
-        check = case.check
+        cases = [case for case in endings if case[0] == check.test] or self._planned_cases(check)
+        verdicts = []
         try:
-            verdict = verdict_on(raised, code.calls, self.assignment.checks_file)
-            if verdict.tripped and asks_solution and self.key.trips(case, self):
-                raise failed_to_run(raised.error)
-        except GraderError:
-            if check.hidden and not isinstance(raised.error, OSError | BackstopReached):
-                # Students read this message too, and the cause would quote the check.
-                raise GraderError(
-                    f"The hidden check {check.id} failed to run. Staff can see why with --reveal."
-                ) from None
-            raise
-        return verdict
+            for case in cases:
+                verdicts.append(self._case_verdict(check, case, endings.get(case), failures, code))
+                if _is_runaway(verdicts[-1].failure) and not check.partial:
+                    break  # each further case might cost as much
+        except GraderError as error:
+            # Students read this message too, and the cause would quote a hidden check.
+            cause = "Staff can see why with --reveal." if check.hidden else str(error)
+            return Verdict(
+                "skipped",
+                reason="This check could not be run.",
+                error=f"The check {check.id} failed to run. {cause}",
+            )
+        earning = [case for case, each in zip(cases, verdicts, strict=False) if each.earning]
+        missed = [verdict for verdict in verdicts if verdict.status != "passed"]
+        verdict = (missed or verdicts)[0]._replace(earning=tuple(earning), cases=len(cases))
+        if missed:
+            answers = digest([_answer_behind(each.failure) for each in verdicts])
+            verdict = verdict._replace(
+                answers=answers, tripped=max(each.tripped for each in missed)
+            )
+        return self._held_to_rules(verdict, check, code)
+
+    def _case_verdict(
+        self,
+        check: Check,
+        case: Case,
+        ending: Ending | None,
+        failures: dict[Case, Failure | None],
+        code: StudentCode,
+    ) -> Verdict:
+        if ending is None or ending.earns:
+            failure = self._judged_outside(check, case, code)
+            if failure:
+                return Verdict("failed", failure)
+            if (
+                ending
+                and ending.score is not None
+                and ending.score < (self._tests[check.test].weight or 0)
+            ):
+                return Verdict(
+                    "failed",
+                    reason="The check gave part of its points.",
+                    earning=(case,),
+                    share=self._share(check, ending),
+                )
+            return Verdict("passed", earning=(case,))
+        if ending.status == "skipped":
+            return Verdict("skipped", reason=ending.message or "The check was skipped.")
+        has_tripped = bool(ending.error) and not ending.is_assertion
+        if has_tripped and (ending.is_slip or _is_same_crash(ending, self._planned(case).crash)):
+            raise GraderError(crash_in(ending))
+        words = self._tests[check.test].words_on_failure
+        failure = Failure(words) if words else failures.get(case) or failure_of(ending, [])
+        # Only without a solution is there any doubt whose fault that is.
+        is_doubtful = (
+            has_tripped and not self.assignment.has_solution and not self.assignment.is_recorded
+        )
+        tripped = f"{ending.error} at {ending.place}" if is_doubtful else ""
+        return Verdict("failed", failure, tripped=tripped, share=self._share(check, ending))
+
+    def _share(self, check: Check, ending: Ending) -> float | None:
+        """What share of its weight a test gave itself with gradescope-utils' `partial_credit`."""
+        weight = self._tests[check.test].weight
+        if ending.score is None or not weight:
+            return None
+        return min(1, ending.score / weight) if ending.score > 0 else 0
 
     def _held_to_rules(self, verdict: Verdict, check: Check, code: StudentCode) -> Verdict:
         if not check.forbid and not check.require:
             return verdict
-        from grader.checks import rules  # few checks have any
-        from grader.checks.reach import Reach
-
-        name = code.functions[check.function].name
-        subject = shown_name(name, self.assignment)
-        reach = Reach(code.program, name)
-        broken = rules.forbidden_use(reach, subject, check.forbid, self.assignment.functions)
         # Work that earns nothing yet may be unfinished, so what it lacks is not pointed out.
-        would_earn = verdict.status == "passed" or (check.partial and verdict.cases_passed)
-        if would_earn and not broken:
-            required = [code.names.get(word, word) for word in check.require]
-            broken = rules.missing_use(reach, subject, required)
-        if not broken:
-            return verdict
-        return verdict._replace(status="failed", broken_rule=broken)
+        uses = self._uses_seen(check, verdict, code) if verdict.earning else None
+        broken = rules.broken_rule(check, code, self.assignment, uses)
+        return verdict._replace(status="failed", broken_rule=broken) if broken else verdict
+
+    def _uses_seen(self, check: Check, verdict: Verdict, code: StudentCode) -> list[Event]:
+        """Runs the cases that passed once more, to see what the code really calls."""
+        outcomes = []
+        if self._beside([check]):
+            tests = self._everything if check.hidden else self._visible[0]
+            batch = self._batch(tests, code, observes=True, watch="uses")
+            for ending in endings_of(code.runner, batch, list(verdict.earning)).values():
+                outcomes += [call.outcome for call in ending.calls]
+        for case in verdict.earning:
+            for function, judge in self._judges_of(case):
+                task = getattr(judge, "__self__", None)
+                if isinstance(task, DrawnCalls):
+                    outcomes += task.outcomes(code.function(function), task.cases(0), watch="uses")
+        return [event for outcome in outcomes for event in outcome.events]
+
+
+def _as_words(check: Check) -> str:
+    """The label of a test that has no docstring."""
+    words = check.id.rpartition(".")[2].replace("_", " ").strip()
+    return check.id if check.is_of_checks_file else words[:1].upper() + words[1:]
+
+
+def _has_run_away(ending: Ending) -> bool:
+    return ending.fault is not None and ending.fault.kind in (*RUNAWAY, "died", "garbled")
+
+
+def _can_count_steps(ending: Ending) -> bool:
+    return ending.fault is not None and ending.fault.kind in ("cpu", "memory")
+
+
+def _is_runaway(failure: Failure | None) -> bool:
+    return failure is not None and failure.fault is not None and failure.fault.kind in RUNAWAY
+
+
+def _ends_alike(again: Ending, graded: Ending) -> bool:
+    if _has_run_away(graded):
+        return _has_run_away(again)
+    parts = ("status", "fault", "error", "place")
+    return all(getattr(again, part) == getattr(graded, part) for part in parts)
+
+
+def _is_same_crash(ending: Ending, on_the_solution: str) -> bool:
+    return on_the_solution.startswith(f"{ending.place}: {ending.error}:")
 
 
 def _answer_behind(failure: Failure | None) -> object:

@@ -4,26 +4,12 @@ import math
 from collections.abc import Callable, Set
 from typing import Any
 
-from grader.sandbox.values import Yielded
+from grader.sandbox.values import About, Yielded
 
 # Two right ways to work out one float agree far better than this; pytest.approx is as lenient.
 _RELATIVE_TOLERANCE = 1e-6
 _ABSOLUTE_TOLERANCE = 1e-12
 _NEARLY_ZERO = 1e-9  # what is left when numbers in the thousands, squared, cancel out
-
-
-class About:
-    """Stands for a number or a set of them, and equals whatever `is_close` accepts."""
-
-    def __init__(self, number: Any, is_close: Callable[[Any], object]) -> None:
-        self.number = number
-        self._is_close = is_close
-
-    def __eq__(self, other: object) -> bool:
-        return bool(self._is_close(other))
-
-    def __repr__(self) -> str:
-        return repr(self.number)
 
 
 def map_leaves(value: Any, change: Callable[[Any], Any]) -> Any:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from grader import DEFAULT_SEED, locations
 from grader.errors import GraderError, UsageError
-from grader.grading import error_result, with_grader
+from grader.grading import error_result, load_assignment, with_grader
 from grader.intake.files import Upload
 from grader.intake.newer_python import notes_on_newer_python
 from grader.intake.submission import Submission, read_submission, recorded_result, submission_of
@@ -22,7 +22,7 @@ from grader.reports.junit import render_junit
 from grader.reports.terminal import render_screen
 from grader.result import Result
 from grader.spec.assignment import Assignment
-from grader.spec.assignment_file import bundled_names, load_assignment
+from grader.spec.assignment_file import bundled_names
 
 REPORT = "report.html"
 _OUTPUTS: dict[str, Callable[[Result], str]] = {

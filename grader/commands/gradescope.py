@@ -8,10 +8,10 @@ from grader.bundles.files import Files, from_template, within, write_zip
 from grader.bundles.spec_copy import copy_spec
 from grader.course.lateness import deadline
 from grader.errors import UsageError
+from grader.grading import load_assignment
 from grader.reports.gradescope import render_fault
 from grader.reports.text import counted
 from grader.spec.assignment import Assignment
-from grader.spec.assignment_file import load_assignment
 from grader.spec.seeds import official_seed
 
 _CHECKER_FOLDER = "kit"

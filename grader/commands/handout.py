@@ -10,7 +10,7 @@ from grader.bundles.files import within, write_folder, write_zip
 from grader.bundles.handout import CHECKER_FOLDER, make_handout
 from grader.course.lateness import deadline
 from grader.errors import UsageError
-from grader.spec.assignment_file import load_assignment
+from grader.grading import load_assignment
 
 
 def run(options: argparse.Namespace) -> int:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from grader import locations
 from grader.errors import UsageError
-from grader.spec.assignment_file import bundled_names, load_assignment
+from grader.grading import load_assignment
+from grader.spec.assignment_file import bundled_names
 
 _TEMPLATE = locations.SPECS / "examples" / "scores"
 

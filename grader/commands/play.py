@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 from grader.errors import UsageError
-from grader.spec.assignment_file import load_assignment
+from grader.grading import load_assignment
 
 # Runs the program that is its first argument. Imports are looked for in the folders after that.
 _RUN_WITH_FOLDERS = """

@@ -9,13 +9,12 @@ from grader import DEFAULT_SEED
 from grader.course.lateness import deadline
 from grader.course.pool import Job, run_pool
 from grader.errors import GraderError, UsageError
-from grader.grading import Grader, error_result
+from grader.grading import Grader, error_result, load_assignment
 from grader.intake.files import Upload
 from grader.intake.submission import read_submission
 from grader.reports.text import prose
 from grader.result import Result
 from grader.spec.assignment import Assignment
-from grader.spec.assignment_file import load_assignment
 from grader.spec.samples import Sample, differences, load_samples
 from grader.spec.taught_mistakes import wrong_programs
 

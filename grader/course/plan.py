@@ -9,8 +9,8 @@ from grader.course.gradebook import Gradebook, read_gradebook
 from grader.course.lateness import deadline
 from grader.course.output import CODE, STUDENTS
 from grader.errors import UsageError
+from grader.grading import load_assignment
 from grader.spec.assignment import Assignment
-from grader.spec.assignment_file import load_assignment
 
 _SAMPLE_CLASS = "sample-class"
 

@@ -88,7 +88,7 @@ class MoreInputs:
     def _answered_examples(self) -> list[tuple[Call, Outcome]]:
         plain = []
         for call in self._examples:
-            has_more = call.action or call.keywords or call.files
+            has_more = call.member or call.keywords or call.files
             if call.name == self._function.name and not has_more and _is_plain(call.args):
                 plain.append(call)
         return self._answered(plain[:_MOST_EXAMPLES])

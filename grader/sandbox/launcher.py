@@ -28,7 +28,7 @@ _ENVIRONMENT = {
     "LOGNAME": "student",
     "USERNAME": "student",
 }
-_PYTHON_ITSELF_MB = 64
+_PYTHON_ITSELF_MB = 96  # with pytest
 _CAUSES: dict[int | None, str] = {
     errno.ENOSPC: "the disk with the temporary folder is full, or has no room for more files",
     errno.EDQUOT: "the quota of the disk with the temporary folder is used up",
@@ -48,17 +48,24 @@ def cannot_start(error: Exception) -> GraderError:
 
 
 class Launcher:
-    """Runs one worker at a time. `private` names more folders that student code must not read."""
+    """Runs one worker at a time. `private` names more folders that student code must not read.
 
-    def __init__(self, assignment: Assignment, private: Sequence[Path] = ()) -> None:
+    Its workers can run tests if it is told which modules the tests import.
+    """
+
+    def __init__(
+        self,
+        assignment: Assignment,
+        private: Sequence[Path] = (),
+        imported_by_tests: Sequence[str] | None = None,
+    ) -> None:
         self.limits = assignment.limits
-        self.packages = assignment.packages
         self.most_memory = int((self.limits.memory_mb + _PYTHON_ITSELF_MB) * 2**20)
         # On macOS a package may load system frameworks, and those do not survive a fork.
         fork_is_safe = not (sys.platform == "darwin" and assignment.packages)
         self._forks = hasattr(os, "fork") and fork_is_safe and not os.environ.get("MINEKIT_SPAWN")
         self._user = worker_settings.other_user()
-        self._settings = worker_settings.settings_for(assignment, private)
+        self._settings = worker_settings.settings_for(assignment, private, imported_by_tests)
         self._settings.update(fork=self._forks, user=self._user)
         try:
             self._open()
@@ -105,7 +112,7 @@ class Launcher:
         self.scratch = Scratch(self._user)
         try:
             if self._forks:
-                self._template = Template(self._run)  # it gets ready while pytest is imported
+                self._template = Template(self._run)  # it gets ready while the judge does
         except OSError:
             self.scratch.remove()
             raise

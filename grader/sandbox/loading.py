@@ -2,14 +2,15 @@
 
 import ast
 import time
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from grader.sandbox import replies
 from grader.sandbox.program import Module, Program, could_hang
-from grader.sandbox.replies import Fault, Garbled
+from grader.sandbox.replies import Ending, Fault, Garbled
 from grader.sandbox.supervisor import Stopped, Supervisor
 from grader.sandbox.worker.faults import LONGEST_TEXT
-from grader.sandbox.worker.requests import LoadRequest, ModuleCode, Statement
+from grader.sandbox.worker.requests import Load, TestCode
 from grader.spec.assignment import Limits
 
 SHORT_SECONDS = 0.1  # for code that has already run away once
@@ -18,7 +19,7 @@ _HURRIED_SECONDS = 2 * SHORT_SECONDS
 _HANGS_BEFORE_NO_DEMOS = 12  # from then on, all that looks like demo code is left out
 _MOST_HANGS = 24  # then the file counts as impossible to load
 _STATEMENTS_WORTH_OF_TIME = 10  # a whole load may take as long as this many statements may
-_SLOW_LOAD_SECONDS = 0.05  # about what grading a whole submission takes
+_MOST_CASES = 100_000  # of one test
 _QUICK_LOAD_SECONDS = SHORT_SECONDS / 10  # so little that it can come out of a call's time
 
 Place = tuple[str, int]  # a file, and the index of a statement or the number of a line
@@ -39,7 +40,9 @@ class Loaded(NamedTuple):
     functions: dict[str, tuple[int, int] | None]
     failed_statements: tuple[FailedStatement, ...]
     printed: bool
-    exceptions: frozenset[str] = frozenset()  # the names that are classes of exceptions
+    cases: Mapping[str, int] = {}  # how many each test has, if tests were loaded too
+    about: Mapping[str, Any] = {}  # what each test says of itself; only the solution's worker tells
+    problem: Ending | None = None  # the first thing that went wrong in loading the tests
 
 
 def place_from(content: Any) -> Place | None:
@@ -60,21 +63,24 @@ class Loading:
         self._limits = limits
         self._seed = seed
         self._hangs: dict[Place, FailedStatement] = {}
-        self._idle_demos: set[Place] | None = None  # looked for once a load has been slow
+        self._demos: dict[str, set[int]] = {}  # by file
+        self._has_waited_long = False  # for a statement that seemed to be needed
+        self.aliases: dict[str, str] = {}
 
-    def load(self, worker: Supervisor, as_script: bool = False) -> Loaded:
+    def load(self, worker: Supervisor, tests: TestCode | None, as_script: bool = False) -> Loaded:
         """Raises `Stopped` or `Garbled` if the worker is lost on the way."""
         self.place = None
-        modules = {}
-        for name, module in self.program.modules.items():
-            modules[name] = self._code_of(module, as_script)
-        request = LoadRequest(
-            self.program.main, modules, self._seed, as_script, self.program.is_edited
+        program = self.program
+        # `marshal` takes only plain tuples.
+        modules: Any = {name: self._code_of(module) for name, module in program.modules.items()}
+        request = Load(
+            program.main, modules, self._seed, self.aliases, as_script, program.is_edited
         )
+        request = request._replace(tests=tests and tuple(tests))  # type: ignore[arg-type]
         started = time.monotonic()  # and not CPU time, since a statement may be blocked
-        worker.send("load", request._asdict())
+        worker.send("load", request)
         kind, content = self._follow_statements(worker)
-        self.was_quick = time.monotonic() - started < _QUICK_LOAD_SECONDS
+        self.was_quick = time.monotonic() - started < _QUICK_LOAD_SECONDS and not tests
         if kind != "loaded" or type(content) is not dict:
             raise Garbled
         return self._read_report(content)
@@ -85,6 +91,7 @@ class Loading:
         if self.place is None or statement is None or self.place in self._hangs:
             return False
         self._hangs[self.place] = FailedStatement(self.place[0], statement.lineno, fault)
+        self._has_waited_long |= self._seems_needed()
         if fault.kind == "slow" and self.program.has_no_demos:
             return False
         if fault.kind == "slow" or len(self._hangs) == _HANGS_BEFORE_NO_DEMOS:
@@ -94,28 +101,26 @@ class Loading:
     def nothing_loaded(self, fault: Fault) -> Loaded:
         """The result for a file that cannot be loaded at all."""
         failed = FailedStatement(self.program.main_module.file, 1, fault)
-        return Loaded({}, (failed,), printed=False)
+        return Loaded({}, (failed,), printed=False, problem=Ending("failed", fault))
 
-    def _code_of(self, module: Module, as_script: bool) -> ModuleCode:
+    def _code_of(self, module: Module) -> tuple[Any, ...]:
+        """A `ModuleCode`, with a `Statement` for each of its statements."""
         if module.error:
-            return module.file, None
-        statements: list[Statement] = []
+            return module.file, None, frozenset()
+        statements = []
         for index, code in enumerate(module.code):
-            if code and not self._is_left_out(module, index, as_script):
-                statement = module.statements[index]
-                statements.append((index, statement.lineno, could_hang(statement), code))
-        return module.file, statements
-
-    def _is_left_out(self, module: Module, index: int, as_script: bool) -> bool:
-        if as_script:
-            return index in module.added
-        place = (module.file, index)
-        return index in module.demos or place in self._hangs or place in (self._idle_demos or ())
+            statement = module.statements[index]
+            as_module = index not in module.demos and (module.file, index) not in self._hangs
+            forms = (as_module, index not in module.added, module.fallbacks.get(index))
+            if code:
+                statements.append((index, statement.lineno, code, could_hang(statement), *forms))
+        return module.file, statements, module.pauses
 
     def _follow_statements(self, worker: Supervisor) -> tuple[str, Any]:
         """Gives each statement its own time, and returns the reply that follows the last."""
-        worker.start_clock(self._limits.load_seconds)
-        deadline = worker.seconds + _STATEMENTS_WORTH_OF_TIME * self._limits.load_seconds
+        in_all = _STATEMENTS_WORTH_OF_TIME * self._limits.load_seconds
+        worker.start_clock(in_all)
+        deadline = worker.seconds + in_all
         started: set[Place | None] = set()
         while True:
             kind, content = worker.receive()
@@ -128,12 +133,24 @@ class Loading:
             if statement and self.place not in started:
                 started.add(self.place)
                 worker.start_clock(self._seconds_for(statement))
+            elif self.place is None:  # the tests' own top level goes on
+                worker.start_clock(in_all)
 
     def _seconds_for(self, statement: ast.stmt) -> float:
         is_import = isinstance(statement, ast.Import | ast.ImportFrom)
+        if not is_import and not self._has_waited_long and self._seems_needed():
+            return _STATEMENTS_WORTH_OF_TIME * self._limits.load_seconds
         if is_import or len(self._hangs) < _HANGS_GIVEN_FULL_TIME:
             return self._limits.load_seconds
         return _HURRIED_SECONDS
+
+    def _seems_needed(self) -> bool:
+        """Whether the current statement may be making a table that functions read."""
+        assert self.place
+        file, index = self.place
+        if file not in self._demos:
+            self._demos[file] = self.program.demos_in(self.program.by_file[file])
+        return index not in self._demos[file]
 
     def _current_statement(self) -> ast.stmt | None:
         if self.place is None:
@@ -145,8 +162,9 @@ class Loading:
         return None
 
     def _read_report(self, report: dict[str, Any]) -> Loaded:
-        parts = [report.get(key) for key in ("functions", "exceptions", "failed", "seconds")]
-        arities, exceptions, failures, seconds = replies.shaped(parts, dict, list, list, float)
+        arities, failures = replies.shaped(
+            [report.get("functions"), report.get("failed")], dict, list
+        )
         functions: dict[str, tuple[int, int] | None] = {}
         for name, arity in arities.items():
             if type(name) is str:
@@ -155,14 +173,16 @@ class Loading:
         for failure in failures:
             file, line, fault = replies.shaped(failure, str, int, dict)
             failed.append(FailedStatement(file[:LONGEST_TEXT], line, replies.fault_from(fault)))
-        if seconds > _SLOW_LOAD_SECONDS and self._idle_demos is None:
-            self._idle_demos = self.program.idle_demos(wanted=functions.keys())
-        return Loaded(
-            functions,
-            tuple(sorted(failed, key=_place_of)),
-            bool(report.get("printed")),
-            frozenset(map(str, exceptions)),
+        loaded = Loaded(
+            functions, tuple(sorted(failed, key=_place_of)), bool(report.get("printed"))
         )
+        if report.get("tests") is None:
+            return loaded
+        cases, about, problems = replies.shaped(report["tests"], dict, dict, list)
+        if not all(type(count) is int and 0 <= count <= _MOST_CASES for count in cases.values()):
+            raise Garbled
+        problem = replies.ending_from(problems[0]) if problems else None
+        return loaded._replace(cases=cases, about=about, problem=problem)
 
 
 def _arity_from(raw: Any) -> tuple[int, int] | None:

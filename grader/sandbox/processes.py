@@ -11,6 +11,9 @@ import threading
 from collections.abc import Callable
 from typing import Protocol
 
+from grader.sandbox.worker.requests import KILLING_SIGNALS
+
+_SECONDS_TO_DIE = 0.5
 POLL_SECONDS = 0.02
 _CHUNK = 65536
 _CHUNKS_READ_AHEAD = 16
@@ -28,6 +31,9 @@ class WorkerProcess(Protocol):
 
     def receive(self) -> bytes | None:
         """Gives the next bytes, None after a quiet POLL_SECONDS, or b"" if it has gone."""
+
+    def was_killed(self) -> bool:
+        """Whether a worker that has gone was ended by a signal from outside."""
 
     def stop(self) -> None:
         """Ends the worker and all that it started."""
@@ -63,6 +69,13 @@ class Template:
         self.busy = True
         socket.send_fds(self._control, [b"+"], [channel.fileno()])
         return int(self._control.recv(_LONGEST_ANSWER))
+
+    def was_worker_killed(self) -> bool:
+        """Asks how the worker ended. If the template has gone too, it took the worker with it."""
+        with contextlib.suppress(OSError):
+            self._control.sendall(b"?")
+            return self._control.recv(_LONGEST_ANSWER) != b"."
+        return True
 
     def end_worker(self) -> bool:
         """Has the worker ended, and says whether the template was there to do it."""
@@ -115,6 +128,9 @@ class ForkedWorker:
             return None
         except OSError:
             return b""
+
+    def was_killed(self) -> bool:
+        return self._template.was_worker_killed()
 
     def stop(self) -> None:
         if not self._template.end_worker():
@@ -180,6 +196,11 @@ class SpawnedWorker:
             return self._incoming.get(timeout=POLL_SECONDS)
         except queue.Empty:
             return None
+
+    def was_killed(self) -> bool:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            return -self._process.wait(_SECONDS_TO_DIE) in KILLING_SIGNALS
+        return False
 
     def stop(self) -> None:
         self._stopped = True

@@ -8,21 +8,20 @@ import re
 import sys
 import warnings
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import CodeType
 
 from grader.sandbox import demos
 from grader.sandbox.repairs import Repairs, with_imports_apart
+from grader.sandbox.scopes import NAMED_DEFINITIONS, bound_names
 from grader.sandbox.shadowing import accidental_namesakes
-from grader.sandbox.worker.folder import as_text
 
 _HINTS_AS_TEXT = __future__.annotations.compiler_flag
-_LOOKS_AT_HINTS = re.compile(r"__annotations__|__dataclass_fields__|\b(fields|signature)\(")
 _ALREADY_IMPORTED = {"random", "math", "os", "sys", "time"}  # by every worker, for its own use
-_WORD = re.compile(r"\w+")
 _RECURSION_TO_COMPILE = 4000  # Python's parser allows expressions about 3,000 deep
+_NOTHING = compile("", "", "exec")
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Module:
     text: str
     statements: tuple[ast.stmt, ...] = ()
     code: tuple[CodeType | None, ...] = ()  # one for each statement; None leaves it out
-    flags: int = 0
+    fallbacks: Mapping[int, CodeType] = field(default_factory=dict)  # for statements that fail
     error: SyntaxError | None = None
     added: frozenset[int] = frozenset()  # the kit's own statements, which a script leaves out
     demos: frozenset[int] = frozenset()  # statements that only a script runs
@@ -41,11 +40,27 @@ class Module:
     def compile(self, statement: ast.stmt) -> CodeType:
         """Compiles one statement, such as an edited one, as a part of this file."""
         with _compiling():
-            return self._compiled(ast.Module([statement], []))
+            return _compiled(ast.Module([statement], []), self.file, _HINTS_AS_TEXT)
 
-    def _compiled(self, source: ast.Module | str) -> CodeType:
-        code: CodeType = compile(source, self.file, "exec", self.flags, dont_inherit=True)
-        return code
+    @cached_property
+    def pauses(self) -> frozenset[int]:
+        """The lines, outside any loop, that wait for Enter and have no use for what is typed."""
+        if "input" not in self.text:
+            return frozenset()
+        nodes = list(ast.walk(ast.Module(list(self.statements), [])))
+        read = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
+        lines: set[int] = set()
+        for node in nodes:
+            match node:
+                case ast.Expr(ast.Call(ast.Name("input")) as call):
+                    lines.add(call.lineno)
+                case ast.Assign([ast.Name(name)], ast.Call(ast.Name("input")) as call):
+                    if name not in read:
+                        lines.add(call.lineno)
+        for node in nodes:
+            if isinstance(node, ast.For | ast.While):
+                lines.difference_update(range(node.lineno, (node.end_lineno or 0) + 1))
+        return frozenset(lines)
 
 
 @dataclass(frozen=True)
@@ -55,6 +70,7 @@ class Program:
     main: str
     modules: dict[str, Module]
     data_files: Mapping[str, bytes] = field(default_factory=dict)
+    variables: frozenset[str] = frozenset()  # the names that tests read, and do not call
     has_no_demos: bool = False
     is_edited: bool = False
 
@@ -67,11 +83,6 @@ class Program:
     def by_file(self) -> dict[str, Module]:
         """The modules by the names of their files."""
         return {module.file: module for module in self.modules.values()}
-
-    @cached_property
-    def data_texts(self) -> dict[str, str]:
-        """The data files as a check sees them."""
-        return {name: as_text(content) for name, content in self.data_files.items()}
 
     def files(self) -> dict[str, bytes]:
         """All that is put in the working folder."""
@@ -88,30 +99,21 @@ class Program:
         """A copy in which some statements of one module, by their index, have other code."""
         module = self.modules[name]
         code = tuple(changes.get(index, old) for index, old in enumerate(module.code))
-        return replace(
-            self, modules={**self.modules, name: replace(module, code=code)}, is_edited=True
-        )
+        fallbacks = {index: old for index, old in module.fallbacks.items() if index not in changes}
+        edited = replace(module, code=code, fallbacks=fallbacks)
+        return replace(self, modules={**self.modules, name: edited}, is_edited=True)
+
+    def demos_in(self, module: Module) -> set[int]:
+        """The statements that seem only to try things out. All of a helper's variables count."""
+        is_main = module.file == self.main_module.file
+        return demos.likely_demos(module.statements, self.variables if is_main else None)
 
     def without_demos(self) -> "Program":
         """A copy that loads quickly, but may lack some setting up. As a script it is unchanged."""
         modules = {}
         for name, module in self.modules.items():
-            left_out = demos.likely_demos(module.statements, is_main=name == self.main)
-            modules[name] = replace(module, demos=frozenset(left_out))
+            modules[name] = replace(module, demos=frozenset(self.demos_in(module)))
         return replace(self, modules=modules, has_no_demos=True)
-
-    def idle_demos(self, wanted: Collection[str]) -> set[tuple[str, int]]:
-        """The file and index of each statement that no call of a `wanted` name can depend on."""
-        files_with_word: Counter[str] = Counter()
-        for module in self.modules.values():
-            files_with_word.update(set(_WORD.findall(module.text)))
-        # One module may use whatever another has, if both mention it.
-        visible = {word for word, files in files_with_word.items() if files > 1} | set(wanted)
-        places = set()
-        for module in self.modules.values():
-            for index in demos.idle_demos(module.statements, module.code, visible):
-                places.add((module.file, index))
-        return places
 
     @cached_property
     def _texts(self) -> dict[str, str]:
@@ -119,10 +121,15 @@ class Program:
 
 
 def compile_program(
-    main: str, sources: Mapping[str, tuple[str, str]], data_files: Mapping[str, bytes] | None = None
+    main: str,
+    sources: Mapping[str, tuple[str, str]],
+    data_files: Mapping[str, bytes] | None = None,
+    variables: frozenset[str] = frozenset(),
 ) -> Program:
     """Compiles each module. `sources` gives its file name and text."""
-    modules = {name: _compile_module(file, text) for name, (file, text) in sources.items()}
+    modules = {}
+    for name, (file, text) in sources.items():
+        modules[name] = _compile_module(file, text, variables)
     suspects = set()
     for name in modules.keys() - {main}:
         if name.partition(".")[0] in sys.stdlib_module_names:
@@ -131,7 +138,7 @@ def compile_program(
         statements = {name: module.statements for name, module in modules.items()}
         for name in accidental_namesakes(statements, suspects):
             del modules[name]
-    return Program(main, modules, data_files or {})
+    return Program(main, modules, data_files or {}, variables)
 
 
 def could_hang(statement: ast.stmt) -> bool:
@@ -159,29 +166,27 @@ def _compiling() -> Iterator[None]:
         sys.setrecursionlimit(limit)
 
 
-def _compile_module(file: str, text: str) -> Module:
+def _compile_module(file: str, text: str, variables: frozenset[str]) -> Module:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             # Whole first: this refuses nesting so deep that building the tree would crash.
             flags = compile(text, file, "exec", dont_inherit=True).co_flags & _HINTS_AS_TEXT
-        if not _LOOKS_AT_HINTS.search(text):
-            flags = _HINTS_AS_TEXT  # so a hint that this Python cannot work out does no harm
         with _compiling():
-            statements, added = _with_repairs(ast.parse(text, file))
-            module = Module(file, text, tuple(statements), flags=flags, added=frozenset(added))
-            code = [_compile_own(module, statement) for statement in statements]
-        return replace(module, code=tuple(code))
+            statements, added = _with_repairs(ast.parse(text, file), variables)
+            module = Module(file, text, tuple(statements), added=frozenset(added))
+            code = [_compile_own(module, index, flags) for index in range(len(statements))]
+            return replace(module, code=tuple(code), fallbacks=_fallbacks(module))
     except SyntaxError as error:
         return Module(file, text, error=error)
     except (ValueError, RecursionError, MemoryError) as error:
         return Module(file, text, error=SyntaxError(str(error) or "the code is nested too deeply"))
 
 
-def _with_repairs(tree: ast.Module) -> tuple[list[ast.stmt], list[int]]:
+def _with_repairs(tree: ast.Module, variables: frozenset[str]) -> tuple[list[ast.stmt], list[int]]:
     """The statements to run, and the indexes of those that the kit added."""
     own = list(with_imports_apart(tree.body))
-    repairs = Repairs(own)
+    repairs = Repairs(own, variables)
     statements: list[ast.stmt] = []
     added: list[int] = []
     for index, statement in enumerate(own):
@@ -195,11 +200,43 @@ def _with_repairs(tree: ast.Module) -> tuple[list[ast.stmt], list[int]]:
     return statements, added
 
 
-def _compile_own(module: Module, statement: ast.stmt) -> CodeType:
+def _compile_own(module: Module, index: int, flags: int) -> CodeType:
+    statement = module.statements[index]
+    if index and isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant):
+        return _NOTHING  # compiled alone, a string would become the module's docstring
+    if not isinstance(statement, NAMED_DEFINITIONS):
+        flags = _HINTS_AS_TEXT  # it cannot be tried a second time, as a definition can
     try:
-        return module._compiled(ast.Module([statement], []))
+        return _compiled(ast.Module([statement], []), module.file, flags)
     except RecursionError:  # from Python 3.12, text may be nested more deeply than a tree
         decorators = getattr(statement, "decorator_list", [])
         first = min(node.lineno for node in [statement, *decorators])
         lines = module.text.split("\n")[first - 1 : statement.end_lineno]
-        return module._compiled("\n" * (first - 1) + "\n".join(lines))
+        return _compiled("\n" * (first - 1) + "\n".join(lines), module.file, flags)
+
+
+def _compiled(source: ast.Module | str, file: str, flags: int) -> CodeType:
+    code: CodeType = compile(source, file, "exec", flags, dont_inherit=True, optimize=0)
+    return code
+
+
+def _fallbacks(module: Module) -> dict[int, CodeType]:
+    """Forgives a type hint that this Python cannot work out, and an import that nothing uses."""
+    fallbacks = {}
+    words = Counter(re.findall(r"\w+", re.sub(r"#.*", "", module.text)))
+    for index, statement in enumerate(module.statements):
+        if isinstance(statement, ast.Import | ast.ImportFrom):
+            if all(words[name] == 1 for name in bound_names(statement)):
+                fallbacks[index] = _NOTHING
+        elif _has_hints(statement):
+            fallbacks[index] = _compile_own(module, index, _HINTS_AS_TEXT)
+    return fallbacks
+
+
+def _has_hints(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.ClassDef):
+        return any(isinstance(part, ast.AnnAssign) or _has_hints(part) for part in statement.body)
+    if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef):
+        hints = [getattr(node, "annotation", None) for node in ast.walk(statement.args)]
+        return bool(statement.returns) or any(hints)
+    return False

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
-from grader.sandbox.scopes import bound_names, names_in
+from grader.sandbox.scopes import bound_names, locals_of, names_in
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _IMPORTS = (ast.Import, ast.ImportFrom)
@@ -32,17 +32,23 @@ class _Uses:
     def __init__(self, statements: list[ast.stmt]) -> None:
         self.first_use: dict[str, int] = {}  # the index of the statement
         self.called: set[str] = set()
+        self.read: set[str] = set()  # otherwise than to call them
+        self._callees: set[ast.AST] = set()
         self.attributes: dict[str, set[str]] = defaultdict(set)
         for index, statement in enumerate(statements):
             for function in _outermost_functions(statement):
-                for node in ast.walk(function):
-                    self._note(node, index)
+                own = locals_of(function)
+                for node in ast.walk(function):  # a call comes before its parts
+                    self._note(node, index, own)
 
-    def _note(self, node: ast.AST, index: int) -> None:
+    def _note(self, node: ast.AST, index: int, own: set[str]) -> None:
         if isinstance(node, ast.Name):
             self.first_use.setdefault(node.id, index)
+            if node not in self._callees and node.id not in own:
+                self.read.add(node.id)
         elif isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
             self.called.add(node.func.id)
+            self._callees.add(node.func)
         elif isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
             self.attributes[node.value.id].add(node.attr)
 
@@ -50,8 +56,9 @@ class _Uses:
 class Repairs:
     """The statements to add to one file."""
 
-    def __init__(self, statements: list[ast.stmt]) -> None:
+    def __init__(self, statements: list[ast.stmt], variables: frozenset[str]) -> None:
         self._statements = statements
+        self._variables = variables
         self._binders: dict[str, list[int]] = defaultdict(list)  # indexes, in order
         for index, statement in enumerate(statements):
             for name in _bound_or_deleted(statement):
@@ -92,15 +99,19 @@ class Repairs:
         binders = [self._statements[index] for index in self._binders[name]]
         definitions = [each for each in binders if isinstance(each, ast.FunctionDef)]
         if definitions:
-            if len(definitions) < len(binders):
+            if len(definitions) < len(binders) and not self._is_a_variable(name):
                 yield _unless(f"callable(globals().get({name!r}))", definitions[-1])
         elif isinstance(binders[0], _IMPORTS):
             yield from self._importing_again(name, binders[0])
         elif name in vars(builtins):
-            if name in self._uses.called:
+            if name in self._uses.called and not self._is_a_variable(name):
                 yield _unless(f"callable({name})", ast.parse(f"del {name}").body[0])
         elif "*" in self._binders and name in self._uses.called:
             yield from self._importing_from_stars(name)
+
+    def _is_a_variable(self, name: str) -> bool:
+        """Whether its last value is needed, as after `primes = primes()`."""
+        return name in self._variables or name in self._uses.read
 
     def _importing_again(self, name: str, original: ast.Import | ast.ImportFrom) -> list[ast.stmt]:
         if not self._is_spoiled_by_demo(name):

@@ -3,7 +3,7 @@
 Student code can write any bytes there, so every part is validated.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ from grader.sandbox.worker.faults import LONGEST_NAME, LONGEST_TEXT, MOST_BASES
 __all__ = [
     "RUNAWAY",
     "Broken",
+    "Ending",
     "Event",
     "Fault",
     "Garbled",
@@ -37,13 +38,17 @@ _SUMMARIES = {
     "garbled": "interfered with the process that runs it, so that no answer could be read",
     "closed-output": "closed the output (sys.stdout), so that nothing more can be printed",
     "missing": "is not defined",
-    "missing-argument": "was to be given a function or class that is not defined",
-    "lost": "could not be tried, because the object was lost when an earlier call was stopped",
-    "unreadable": "could not be tried, because an earlier answer could not be passed on to it",
 }
 RUNAWAY = ("cpu", "slow", "wait", "memory", "disk", "threads")
 _MOST_LINES = 10**7  # far more than a file may have
 _PARTS_OF_SHORT_FORM = 3  # of an outcome: the arguments, what was returned and what was printed
+_PARTS_OF_AN_ENDING: dict[str, Any] = {
+    **dict.fromkeys(["error", "message", "place"], str),
+    **dict.fromkeys(["sides", "example", "failure", "questions"], list),
+    **dict.fromkeys(["is_assertion", "is_slip", "is_guarded", "is_explained"], bool),
+    **dict.fromkeys(["score", "seconds"], int | float),
+    "call_count": int,
+}
 _SPEAKERS = ("printed", "typed")
 
 
@@ -101,14 +106,62 @@ class Outcome:
     fault: Fault | None = None
     events: tuple[Event, ...] = ()
     status: int = 0  # a program's exit status
-    files: Mapping[str, Any] = field(default_factory=dict)  # the working folder: name to text
+    files: Mapping[str, Any] = field(default_factory=dict)  # those it changed: the text, or None
     conversation: tuple[tuple[str, str], ...] = ()  # ("printed", text) and ("typed", line)
-    keywords: Mapping[str, Any] = field(default_factory=dict)  # the named arguments, afterwards
+    ending: "Ending | None" = None  # if it was a case of a test, and not a call
+
+    @property
+    def went_wrong(self) -> bool:
+        """Whether a batch that is to stop does so here."""
+        return self.fault is not None or (self.ending is not None and not self.ending.earns)
 
     @cached_property
     def args(self) -> list[Any]:
         """The arguments as the call left them."""
         return [unpacked(value) for value in self.packed_args]
+
+
+class Asked(NamedTuple):
+    """A call that a test made of the student's code, as its worker tells it."""
+
+    name: str  # of the function, class or method
+    form: str  # "function", "method", "class method", "get", "set" or "unknown"
+    owner: str  # the class of a method
+    target: Any  # the object or class whose method it is
+    args: list[Any]
+    keywords: dict[str, Any]
+    typed: list[str] | None
+    files: dict[str, str]
+    outcome: Outcome
+
+
+class Ending(NamedTuple):
+    """How one case of a test came out."""
+
+    status: str  # "passed", "failed", "skipped" or "xfailed"
+    fault: Fault | None = None  # if it was the student's code that stopped
+    # Otherwise, what the test itself raised:
+    error: str = ""
+    message: str = ""
+    place: str = ""  # its file and line
+    is_assertion: bool = False
+    is_slip: bool = False  # an error in the test that no answer can have caused
+    sides: Sequence[tuple[int, Any, str]] = ()  # of the assertion: a number, a value, its `repr`
+    example: Sequence[str] = ()  # of a doctest: its code, its output and the expected output
+    failure: Sequence[Any] = ()  # of the author's own `Failure`: its title, hint and evidence
+
+    calls: Sequence[Asked] = ()  # the last ones, if the test was observed
+    call_count: int = 0
+    score: float | None = None  # the points that the test gave itself
+    seconds: float = 0  # that its `timeout` marker allows
+    is_guarded: bool = False  # a decoy failed as one should
+    is_explained: bool = False  # a decoy passed through an object's own `==`
+    questions: Sequence[str] = ()  # what is to be judged outside; only the solution's are believed
+
+    @property
+    def earns(self) -> bool:
+        """Whether pytest counts it as no failure. A skip earns nothing."""
+        return self.status in ("passed", "xfailed")
 
 
 def unpacked(argument: Any) -> Any:
@@ -150,7 +203,7 @@ def fault_from(raw: Any) -> Fault:
 
 
 def outcome_from(raw: Any, argument_count: int) -> Outcome:
-    """The outcome that a worker described. Its `files` are those that changed, None if gone."""
+    """The outcome that a worker described."""
     if type(raw) is list and len(raw) == _PARTS_OF_SHORT_FORM:
         return _short_outcome(raw, argument_count)
     parts = shaped(raw, list, object, list, object, list, int, list)
@@ -164,6 +217,55 @@ def outcome_from(raw: Any, argument_count: int) -> Outcome:
     outcome.printed = "".join(text for who, text in outcome.conversation if who == "printed")
     outcome.files = dict(map(_changed_file, files))
     return outcome
+
+
+def test_outcome_from(raw: Any) -> Outcome:
+    """The outcome of one case of a test."""
+    raw_ending, calls = shaped(raw, dict, list)
+    ending = ending_from(raw_ending)._replace(calls=list(map(_asked, calls)))
+    return Outcome([], fault=ending.fault, ending=ending)
+
+
+def ending_from(raw: Any) -> Ending:
+    """The ending that a worker described, without its calls."""
+    if type(raw) is not dict or raw.get("status") not in ("passed", "failed", "skipped", "xfailed"):
+        raise Garbled
+    parts = {}
+    for name, kind in _PARTS_OF_AN_ENDING.items():
+        if raw.get(name) is not None:
+            (parts[name],) = shaped([raw[name]], kind)
+    ending = Ending(raw["status"], **parts)
+    sides = [shaped(side, int, str, str) for side in ending.sides]
+    if ending.example:
+        shaped(ending.example, str, str, str)
+    if ending.failure:
+        shaped(ending.failure, str, str, dict)
+    return ending._replace(
+        fault=fault_from(raw["fault"]) if raw.get("fault") else None,
+        sides=[(number, parse(value), shown) for number, value, shown in sides],
+    )
+
+
+def _asked(raw: Any) -> Asked:
+    asked, outcome = shaped(raw, dict, list)
+    words = shaped([asked.get(key, "") for key in ("name", "form", "owner", "target")], *[str] * 4)
+    name, form, owner, target = (word[:LONGEST_TEXT] for word in words)
+    parts = [asked.get("args"), asked.get("keywords", {}), asked.get("files", {})]
+    args, keywords, files = shaped(parts, list, dict, dict)
+    typed = asked.get("typed")
+    if typed is not None:
+        typed = [str(line) for line in shaped([typed], list)[0]]
+    return Asked(
+        name,
+        form,
+        owner,
+        parse(target) if target else None,
+        [parse(text) for text in shaped(args, *[str] * len(args))],
+        _variables(keywords),
+        typed,
+        {str(file): str(text) for file, text in files.items()},
+        outcome_from(outcome, len(args)),
+    )
 
 
 def _short_outcome(raw: list[Any], argument_count: int) -> Outcome:

@@ -53,9 +53,9 @@ class Supervisor:
                 return
         raise GraderError("The process for the student's code ended before any of that code ran.")
 
-    def send(self, kind: str, request: dict[str, Any]) -> None:
+    def send(self, kind: str, request: tuple[Any, ...] = ()) -> None:
         """Sends a request. It never blocks."""
-        data = marshal.dumps((kind, request))
+        data = marshal.dumps((kind, tuple(request)))
         self.reply_bytes = 0
         self._forget_overdue()
         self._process.send(len(data).to_bytes(HEADER_BYTES, "big") + data)
@@ -82,6 +82,10 @@ class Supervisor:
         if kind == "broken":
             raise replies.Broken(str(content)[:_LONGEST_COMPLAINT])
         return kind, content
+
+    def was_killed(self) -> bool:
+        """Whether a worker that has died was ended by somebody else."""
+        return self._process.was_killed()
 
     def stop(self) -> None:
         """Ends the worker."""

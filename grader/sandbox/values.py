@@ -12,7 +12,8 @@ from grader.sandbox.worker.values import Yielded
 
 __all__ = [
     "Garbled",
-    "Held",
+    "About",
+    "Named",
     "Opaque",
     "PackedGrid",
     "Yielded",
@@ -42,13 +43,28 @@ class Opaque:
         return f"<{self.description}>"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Held(Opaque):
-    """An object that the worker keeps under a number. Its description is the name of its class."""
+@dataclass(frozen=True, repr=False)
+class Named(Opaque):
+    """One of the student's objects, functions or classes, by the name that it has in a test."""
 
-    number: int
-    classes: frozenset[str]  # those of the assignment's classes that it is an instance of
-    methods: frozenset[str]
+    is_defined: bool  # the name means something without the test's earlier calls
+
+    def __repr__(self) -> str:
+        return self.description
+
+
+class About:
+    """Stands for a number or a set of them, and equals whatever `is_close` accepts."""
+
+    def __init__(self, number: Any, is_close: Callable[[Any], object]) -> None:
+        self.number = number
+        self._is_close = is_close
+
+    def __eq__(self, other: object) -> bool:
+        return bool(self._is_close(other))
+
+    def __repr__(self) -> str:
+        return repr(self.number)
 
 
 class PackedGrid(NamedTuple):
@@ -102,11 +118,13 @@ def _grid(width: int, cells_in_hex: str) -> PackedGrid:
     return PackedGrid(width, cells)
 
 
-def _held(number: int, kind: str, classes: str, methods: str) -> Held:
-    if list(map(type, (number, kind, classes, methods))) != [int, str, str, str]:
-        raise ValueError
-    kind = kind[:_LONGEST_DESCRIPTION]
-    return Held(kind, number, frozenset(classes.split()), frozenset(methods.split()))
+def _named(name: str, is_defined: bool) -> Named:
+    return Named(str(name)[:_LONGEST_DESCRIPTION], bool(is_defined))
+
+
+def _about(number: float, tolerance: float) -> About:
+    least, most = number - tolerance, number + tolerance
+    return About(number, lambda other: type(other) in (int, float) and least <= other <= most)
 
 
 def _range(start: int, stop: int, step: int) -> range:
@@ -174,7 +192,8 @@ _DICTS: dict[str, Callable[[Any], Any]] = {
 _SEQUENCES: dict[str, Callable[[Any], Any]] = {"tuple": tuple, "deque": deque, "yielded": Yielded}
 _MADE_FROM_PARTS: dict[str, Callable[..., Any]] = {
     "grid": _grid,
-    "object": _held,
+    "named": _named,
+    "about": _about,
     "namedtuple": _named_tuple,
     "bytes": bytes.fromhex,
     "bytearray": bytearray.fromhex,

@@ -12,13 +12,18 @@ from grader import locations
 from grader.errors import GraderError
 from grader.spec.assignment import Assignment
 
+_ALWAYS_AT_HAND = {"pytest", "pytest_timeout", "gradescope_utils"}  # the template imports these
 _SITE_FOLDER = "-packages"  # as in site-packages and dist-packages
 _EXTENSION_FOLDERS = ("lib-dynload", "DLLs")
 
 
-def settings_for(assignment: Assignment, private: Sequence[Path]) -> dict[str, Any]:
+def settings_for(
+    assignment: Assignment, private: Sequence[Path], imported_by_tests: Sequence[str] | None
+) -> dict[str, Any]:
     """The settings, as JSON can hold them. `private` names more folders that are to be closed."""
-    packages = _folders_with(assignment.packages)
+    imported = {name.partition(".")[0] for name in imported_by_tests or ()}
+    installed = sorted(imported - sys.stdlib_module_names - _ALWAYS_AT_HAND)
+    packages = _folders_with([*assignment.packages, *installed])
     secrets = [locations.PACKAGE, locations.SPECS, locations.SOLUTIONS, assignment.folder, *private]
     for folder in _installation_folders():
         if folder in packages:
@@ -28,6 +33,8 @@ def settings_for(assignment: Assignment, private: Sequence[Path]) -> dict[str, A
     return {
         "limits": vars(assignment.limits),
         "packages": assignment.packages,
+        "runs_tests": imported_by_tests is not None,
+        "imported_by_tests": list(imported_by_tests or ()),
         "student_path": [*_standard_path(), *packages],
         "readable": [*_standard_path(), os.path.join(sys.base_prefix, "lib"), *packages],
         "private": [os.path.abspath(path) for path in secrets],

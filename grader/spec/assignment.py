@@ -6,13 +6,23 @@ from pathlib import Path
 
 from grader import locations
 
-WHOLE_PROGRAM = "__main__"  # stands in place of a function, for a check that runs the file
+WHOLE_PROGRAM = "__main__"  # stands in place of a function, for a check of the whole file
+CHECKS_FILE = "checks.py"
+RECORDING_FILE = "recorded-answers.json"
 POINT_DECIMALS = 6  # sums of points are rounded to this, so that 0.1 + 0.2 is 0.3
+# What a rule may name besides names, and how that is put in a sentence.
+CONSTRUCTS = {
+    "for": "a `for` loop",
+    "while": "a `while` loop",
+    "recursion": "recursion",
+    "comprehension": "a comprehension",
+    **{word: f"`{word}`" for word in ("lambda", "break", "continue", "try", "global")},
+}
 
 
 @dataclass(frozen=True)
 class Check:
-    """One entry of `[checks]`: a test in `checks.py`, what it judges and what it is worth."""
+    """A test, what it judges and what it is worth."""
 
     id: str
     function: str
@@ -23,6 +33,13 @@ class Check:
     forbid: tuple[str, ...] = ()
     require: tuple[str, ...] = ()
     was_hidden: bool = False  # and is now revealed; it keeps its inputs
+    test: str = ""  # its test, as in `test_bob.py::BobTest::test_shouting`
+    left_open: frozenset[str] = frozenset()  # what its line leaves to the test to say
+
+    @property
+    def is_of_checks_file(self) -> bool:
+        """Whether its test is in `checks.py`, and not in a file that `tests` lists."""
+        return self.test.startswith(f"{CHECKS_FILE}::")
 
     @property
     def test_name(self) -> str:
@@ -43,15 +60,15 @@ class StaffMark:
 class Limits:
     """What student code may use up."""
 
-    cpu_seconds: float = 2  # one call
-    total_cpu_seconds: float = 120  # all calls of one function
+    cpu_seconds: float = 2  # one call, or one stretch of a test up to its next assertion
+    total_cpu_seconds: float = 120  # all calls of one check
     load_seconds: float = 1  # one top-level statement
     wait_seconds: float = 5  # blocked, using next to no CPU
     sleep_seconds: float = 600  # asked of time.sleep in one call; it does not really wait
     memory_mb: float = 256
     disk_mb: float = 16
     output_kb: float = 64  # kept of what one call prints
-    backstop_seconds: float = 1800  # for one case of a check
+    backstop_seconds: float = 1800  # for a worker to start
 
 
 @dataclass(frozen=True)
@@ -93,6 +110,7 @@ class Assignment:
     deductions: dict[str, float]
     limits: Limits
     late: LatePolicy
+    tests: tuple[str, ...] = ()  # files of tests that know nothing of the kit
     play: str = ""  # the provided program that `minekit play` runs
     data: tuple[str, ...] = ()  # files of the starter that student code finds in its folder
     marks: tuple[StaffMark, ...] = ()
@@ -122,13 +140,41 @@ class Assignment:
 
     @property
     def runs_as_program(self) -> bool:
-        """Whether any check judges the file as a whole."""
-        return any(check.function == WHOLE_PROGRAM for check in self.checks)
+        """Whether a check of `checks.py` runs the file as a script."""
+        own = [check for check in self.checks if check.is_of_checks_file]
+        return any(check.function == WHOLE_PROGRAM for check in own)
+
+    @property
+    def test_paths(self) -> list[str]:
+        """All the files of tests, as paths in the spec folder."""
+        has_own = self.checks_file.is_file() and CHECKS_FILE not in self.tests
+        return [*self.tests, CHECKS_FILE] if has_own else list(self.tests)
+
+    @property
+    def test_files(self) -> list[Path]:
+        """Those files, but for the starter, whose docstrings may be among the tests."""
+        return [self.folder / path for path in self.test_paths if not path.startswith("starter/")]
+
+    @property
+    def recording_file(self) -> Path:
+        """In a bundle: what was learnt from the solution."""
+        return self.folder / RECORDING_FILE
+
+    @property
+    def is_recorded(self) -> bool:
+        """Whether that stands in for the solution."""
+        return self.recording_file.is_file() and not self.solution.is_dir()
+
+    def path_of_test(self, listed: str) -> Path:
+        """Where a file that `tests` lists is."""
+        if listed.startswith("starter/"):
+            return self.starter / listed.removeprefix("starter/")
+        return self.folder / listed
 
     @cached_property
     def checks_file(self) -> Path:
         """The file of pytest tests."""
-        return self.folder / "checks.py"
+        return self.folder / CHECKS_FILE
 
     @cached_property
     def starter(self) -> Path:

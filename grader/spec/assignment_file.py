@@ -2,13 +2,15 @@
 
 import keyword
 import re
-from dataclasses import fields
+from dataclasses import fields, replace
 from datetime import date
 from pathlib import Path, PurePosixPath
 
 from grader import locations
 from grader.errors import UsageError
 from grader.spec.assignment import (
+    CHECKS_FILE,
+    CONSTRUCTS,
     WHOLE_PROGRAM,
     Assignment,
     Check,
@@ -42,12 +44,15 @@ def default_name() -> str:
     return (locations.SPECS / "default").read_text(encoding="utf-8").strip()
 
 
-def load_assignment(name: str | None = None) -> Assignment:
-    """Reads a bundled assignment by its name, or a spec folder by its path."""
+def read_assignment(name: str | None = None) -> Assignment:
+    """What `assignment.toml` itself says. Its checks are only those that it has lines for."""
     path = _settings_file(default_name() if name is None else name)
     assignment = read_settings(path, lambda top: _assignment(path.parent, top))
-    if not assignment.checks_file.is_file():
-        raise UsageError(f"{path.parent} has no {assignment.checks_file.name}.")
+    if not assignment.test_paths:
+        raise UsageError(f"{path.parent} has no {CHECKS_FILE}, and {FILE_NAME} lists no `tests`.")
+    for listed in assignment.tests:
+        if not assignment.path_of_test(listed).is_file():
+            raise UsageError(f"{path} lists {listed} under `tests`, but there is no such file.")
     for data in assignment.data:
         if not (assignment.starter / data).is_file():
             raise UsageError(
@@ -78,6 +83,7 @@ def _assignment(folder: Path, top: Table) -> Assignment:
     name = _name(top, folder)
     file = _file(top)
     functions = _functions(top.table("functions"))
+    tests = _paths(top, "tests", "the spec folder")
     assignment = Assignment(
         folder=folder,
         name=name,
@@ -87,12 +93,13 @@ def _assignment(folder: Path, top: Table) -> Assignment:
         packages=top.names("packages"),
         protected=top.names("protected"),
         functions=functions,
-        checks=_checks(top.table("checks"), list(functions)),
+        checks=_checks(top.table("checks"), list(functions), bool(tests)),
+        tests=tests,
         deductions=_deductions(top.table("deductions")),
         limits=_limits(top.table("limits")),
         late=_late(top.table("late")),
         play=top.take("play", str, ""),
-        data=_data(top),
+        data=_paths(top, "data", "starter/"),
         marks=_marks(top.table("marks")),
         hidden_points=top.take("hidden_points", float, 0),
     )
@@ -123,14 +130,14 @@ def _python(top: Table) -> tuple[int, int]:
     return 3, int(version[1])
 
 
-def _data(top: Table) -> tuple[str, ...]:
+def _paths(top: Table, key: str, folder: str) -> tuple[str, ...]:
     names = []
-    for name in top.names("data"):
+    for name in top.names(key):
         path = PurePosixPath(name.replace("\\", "/"))
         if path.is_absolute() or ".." in path.parts or ":" in name:
-            raise ValueError(f"`data` lists files inside starter/, and {name!r} is outside it")
+            raise ValueError(f"`{key}` lists files inside {folder}, and {name!r} is outside it")
         names.append(str(path))
-    return tuple(names)
+    return tuple(dict.fromkeys(names))
 
 
 def _functions(table: Table) -> dict[str, tuple[str, ...]]:
@@ -146,33 +153,35 @@ def _functions(table: Table) -> dict[str, tuple[str, ...]]:
     return functions
 
 
-def _checks(table: Table, functions: list[str]) -> tuple[Check, ...]:
+def _checks(table: Table, functions: list[str], has_tests: bool) -> tuple[Check, ...]:
     by_test_name: dict[str, Check] = {}
     for id in table.values:
-        check = _check(id, table.table(id), functions)
+        check = _check(id, table.table(id), functions, has_tests)
         twin = by_test_name.setdefault(check.test_name, check)
         if twin is not check:
             raise ValueError(
                 f"`checks.{id}` and `checks.{twin.id}` are the same test, {check.test_name}"
             )
-    if not by_test_name:
+    if not by_test_name and not has_tests:
         raise ValueError("[checks] is missing or empty")
     return tuple(by_test_name.values())
 
 
-def _check(id: str, table: Table, functions: list[str]) -> Check:
+def _check(id: str, table: Table, functions: list[str], has_tests: bool) -> Check:
     check = Check(
         id=id,
         function=table.take("function", str, WHOLE_PROGRAM),
-        points=table.take("points", float),
+        points=table.take("points", float, 1 if has_tests else None),
         bonus=table.take("bonus", bool, False),
         hidden=table.take("hidden", bool, False),
         partial=table.take("partial", bool, False),
         forbid=_rule(table, "forbid", id),
         require=_rule(table, "require", id),
+        left_open=frozenset({"function", "points", "hidden"} - table.values.keys()),
     )
+    check = replace(check, test=f"{CHECKS_FILE}::{check.test_name}")
     table.finish()
-    if check.function not in (*functions, WHOLE_PROGRAM):
+    if check.function not in (*functions, WHOLE_PROGRAM) and not has_tests:
         listed = ", ".join(functions) or "nothing"
         raise ValueError(
             f"`checks.{id}` is for {check.function!r}, but [functions] lists: {listed}"
@@ -187,10 +196,10 @@ def _rule(table: Table, key: str, id: str) -> tuple[str, ...]:
     words = table.names(key)
     for word in words:
         is_name = all(part.isidentifier() for part in word.split("."))
-        if not is_name or (keyword.iskeyword(word) and word not in ("for", "while")):
+        if not is_name or (keyword.iskeyword(word) and word not in CONSTRUCTS):
             raise ValueError(
-                f'`checks.{id}.{key}` takes names such as "sorted", or "for", "while"'
-                f' or "recursion", not {word!r}'
+                f'`checks.{id}.{key}` takes names such as "sorted" and "list.sort", or one of'
+                f" {', '.join(CONSTRUCTS)}, not {word!r}"
             )
     return words
 

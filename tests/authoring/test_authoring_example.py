@@ -10,8 +10,8 @@ import pytest
 from kit import ROOT, minekit, write
 from spec_kit import ANSWER, EXAMPLE, PAGE, build_example
 
+from grader.grading import load_assignment
 from grader.spec.assignment import LatePolicy, Limits
-from grader.spec.assignment_file import load_assignment
 
 CLASS = {
     "right": ANSWER,

@@ -6,7 +6,7 @@ from spec_kit import ANSWER, EXAMPLE, build_example, edited
 
 from grader.cli import main
 from grader.errors import UsageError
-from grader.spec.assignment_file import load_assignment
+from grader.grading import load_assignment
 
 TOML, CHECKS, EXPECTED = "assignment.toml", "checks.py", "samples/expected.toml"
 

@@ -3,13 +3,12 @@
 import shutil
 
 import pytest
+from grader.checks.recorded_answers import FILE_NAME
 from kit import grade_source, grade_sources, write
 from spec_kit import small_spec
 
-from grader.checks.recorded_answers import FILE_NAME
 from grader.checks.tolerance import allowing_rounding
-from grader.grading import record_answers
-from grader.spec.assignment_file import load_assignment
+from grader.grading import load_assignment, record_answers
 
 LISTS = "lambda random: (sorted(random.sample(range(9), random.randint(2, 6))),)"
 NUMBERS = "lambda random: (random.randint(-9, 9),)"

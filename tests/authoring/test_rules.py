@@ -9,8 +9,8 @@ from spec_kit import small_spec
 from grader.checks import rules
 from grader.checks.reach import Reach
 from grader.errors import UsageError
+from grader.grading import load_assignment
 from grader.sandbox.program import compile_program
-from grader.spec.assignment_file import load_assignment
 
 HELPER = "def tidy(a):\n    a.sort()\ndef other(): pass"
 

@@ -3,11 +3,11 @@
 from collections import Counter
 
 import pytest
+from grader.checks.pytest_internals import without_approx
 
 from grader.checks.calls import Call, MadeCall, Mismatch
 from grader.checks.digests import digest
 from grader.checks.mismatches import wrong_answer
-from grader.checks.pytest_internals import without_approx
 from grader.sandbox.replies import Outcome
 
 LONG = list(range(100))

@@ -4,11 +4,11 @@ import time
 from types import SimpleNamespace
 
 import pytest
+from grader.checks.backstop import Backstop, BackstopReached
 from kit import grade_source, grade_sources, write
 from spec_kit import small_spec
 
-from grader.checks.backstop import Backstop, BackstopReached
-from grader.spec.assignment_file import load_assignment
+from grader.grading import load_assignment
 
 
 @pytest.mark.parametrize(

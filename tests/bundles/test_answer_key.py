@@ -10,7 +10,7 @@ import pytest
 from fresh_machine import NAMES, SETTINGS, bundle, hidden_spec, refusal, result_in
 from kit import CORRECT, FILE, GOOD, ROOT, write
 
-from grader.spec.assignment_file import load_assignment
+from grader.grading import load_assignment
 
 
 def key_of(name):

@@ -12,7 +12,7 @@ from fresh_machine import ANSWER, NAMES, SCORES, Machine, bundle, hidden_spec, r
 from kit import FILE, contents, replacing, write
 
 from grader import DEFAULT_SEED
-from grader.spec.assignment_file import load_assignment
+from grader.grading import load_assignment
 from grader.spec.seeds import official_seed
 
 DUE = "2026-03-06T23:59:00.000000-08:00"

@@ -10,7 +10,7 @@ import pytest
 from fresh_machine import ANSWER, CHECKS, NAMES, SETTINGS, bundle, hidden_spec, refusal
 from kit import ROOT, contents, write
 
-from grader.spec.assignment_file import load_assignment
+from grader.grading import load_assignment
 
 
 def functions_in(source):

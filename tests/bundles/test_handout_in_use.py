@@ -21,7 +21,7 @@ from fresh_machine import (
 )
 from kit import FILE, FULL, GOOD, grade_source, replacing, write
 
-from grader.spec.assignment_file import load_assignment
+from grader.grading import load_assignment
 
 STOPS = "raise SystemExit('a file of the student ran')"
 SHADOWS = ("string", "random", "pytest", "subprocess", "signal", "zlib", "json", "grader", "jinja2")

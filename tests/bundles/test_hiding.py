@@ -1,6 +1,6 @@
 import pytest
-
 from grader.bundles.hiding import without_tests
+
 from grader.errors import UsageError
 
 SHOWN = "import pytest\nSHARED = [1]\ndef test_shown(student):\n    assert SHARED\n"

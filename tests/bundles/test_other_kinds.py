@@ -9,7 +9,7 @@ from fresh_machine import bundle, result_in, write_all
 from kit import ROOT, contents, write
 
 from grader.bundles.rubric import with_rubric
-from grader.spec.assignment_file import load_assignment
+from grader.grading import load_assignment
 
 SETTINGS = """
 file = "words.py"

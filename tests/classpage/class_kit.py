@@ -6,8 +6,8 @@ from kit import FILE, GOOD, write
 
 from grader.course.pages.page import Links, render_class_page
 from grader.course.pages.summary import summarise
+from grader.grading import load_assignment
 from grader.result import CheckResult, Listing, Result
-from grader.spec.assignment_file import load_assignment
 
 LIBRARY = load_assignment("library")
 PASSED = tuple(

@@ -9,7 +9,7 @@ from kit import FILE, GOOD, ROOT, replacing, write, zipped
 
 from grader.course.download import read_download
 from grader.course.entries import Unpacker
-from grader.spec.assignment_file import load_assignment
+from grader.grading import load_assignment
 
 LIBRARY = load_assignment("library")
 NO_STATS = replacing("show_stats", "pass")  # 18 with the bonus

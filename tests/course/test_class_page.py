@@ -11,7 +11,8 @@ from urllib.parse import unquote
 import pytest
 from kit import FILE, GOOD, contents, minekit, write
 
-from grader.spec.assignment_file import bundled_names, load_assignment
+from grader.grading import load_assignment
+from grader.spec.assignment_file import bundled_names
 
 CANVAS = (
     "Student,ID,SIS Login ID,Section,Lab (702)\n    Points Possible,,,,20.00\n"

@@ -7,7 +7,7 @@ import sys
 
 from kit import ROOT, write
 
-from grader.spec.assignment_file import load_assignment
+from grader.grading import load_assignment
 
 
 def solution_of(name):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kit import CORRECT
 
-from grader.spec.assignment_file import load_assignment
+from grader.grading import load_assignment
 from grader.spec.samples import load_samples
 
 ASSIGNMENTS = ("library", "neighbors", "buttons")

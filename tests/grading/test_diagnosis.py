@@ -9,8 +9,8 @@ import pytest
 from kit import FILE, GOOD, ROOT, grade_source, grade_sources, replacing
 
 from grader.feedback.catalogue import catalogue
+from grader.grading import load_assignment
 from grader.minesweeper.checks import Placing
-from grader.spec.assignment_file import load_assignment
 
 WRAPS = GOOD.replace("0 <= row < len(board) and 0 <= col <", "row < len(board) and col <")
 WRAPS_AND_SWAPS = WRAPS.replace(

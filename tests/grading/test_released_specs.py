@@ -8,7 +8,7 @@ import pytest
 from grading_kit import ASSIGNMENTS, correct
 from kit import ROOT, minekit, write
 
-from grader.spec.assignment_file import load_assignment
+from grader.grading import load_assignment
 
 RELEASED = Path(__file__).parent / "released_specs"  # kept as text, so that no tool tidies them
 

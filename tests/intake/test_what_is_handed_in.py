@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 from kit import FILE, GOOD, minekit, write, zipped
 
+from grader.grading import load_assignment
 from grader.intake.files import Upload
 from grader.intake.submission import read_submission
-from grader.spec.assignment_file import load_assignment
 
 LIBRARY = load_assignment("library")
 STRICT = replace(LIBRARY, deductions=LIBRARY.deductions | {"no-name": 1, "wrong-file-name": 2})

@@ -24,8 +24,8 @@ from grader.course.output import Output
 from grader.course.pages.summary import Summary
 from grader.course.roster import Roster, match_roster
 from grader.course.times import read_typed_time
+from grader.grading import load_assignment
 from grader.result import Result
-from grader.spec.assignment_file import load_assignment
 
 LIBRARY = load_assignment("library")
 MOST = 20

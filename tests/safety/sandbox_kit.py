@@ -14,11 +14,11 @@ import pytest
 from kit import FILE, ROOT, write
 
 from grader.checks.student import StudentCode
+from grader.grading import load_assignment
 from grader.result import Result
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.program import compile_program
 from grader.sandbox.runner import Batch, Runner
-from grader.spec.assignment_file import load_assignment
 
 SMALL = {
     "cpu_seconds": 0.3,

@@ -4,11 +4,10 @@ from dataclasses import replace
 import pytest
 from kit import FILE, GOOD, ROOT, write, zipped
 
-from grader.grading import with_grader
+from grader.grading import load_assignment, with_grader
 from grader.intake import limits
 from grader.intake.files import Upload
 from grader.intake.submission import read_submission
-from grader.spec.assignment_file import load_assignment
 
 LIBRARY = load_assignment("library")
 MODULE = "minesweeper_library"

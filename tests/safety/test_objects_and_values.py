@@ -8,11 +8,11 @@ from fractions import Fraction
 from itertools import islice
 
 import pytest
+from grader.checks.objects.handle import StudentObject
 from sandbox_kit import code_for
 
 from grader.checks.calls import snippet
 from grader.checks.failure import Failure
-from grader.checks.objects.handle import StudentObject
 from grader.checks.student import Student
 from grader.errors import GraderError
 from grader.sandbox.replies import Opaque

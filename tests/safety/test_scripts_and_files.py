@@ -1,11 +1,11 @@
 """A script runs as it would from a terminal, and each run finds the same working folder."""
 
 import pytest
+from grader.checks.program import StudentProgram
 from sandbox_kit import code_for
 
 from grader.checks.calls import snippet
 from grader.checks.failure import Failure
-from grader.checks.program import StudentProgram
 from grader.checks.student import Student
 from grader.errors import GraderError
 

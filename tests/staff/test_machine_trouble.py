@@ -16,7 +16,7 @@ from grader.cli import main
 from grader.course.output import Output
 from grader.course.pool import Job, run_pool
 from grader.errors import GraderError
-from grader.spec.assignment_file import load_assignment
+from grader.grading import load_assignment
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs signals and resource limits")
 

@@ -13,7 +13,7 @@ from staff_kit import LATE, MARKS, NEARLY, RIGHT, WRONG, Course
 
 from grader import locations
 from grader.course.store import conditions
-from grader.spec.assignment_file import load_assignment
+from grader.grading import load_assignment
 
 # All pass the visible check, since diagnosis would run it again and be counted as grading.
 CLASS = {"a.py": RIGHT, "b.py": NEARLY, "c.py": RIGHT}

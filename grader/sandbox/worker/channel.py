@@ -25,7 +25,7 @@ class Channel:
         self._requests = requests
         self._replies = replies
 
-    def requests(self) -> Iterator[tuple[str, dict[str, Any]]]:
+    def requests(self) -> Iterator[tuple[str, list[Any]]]:
         """The kind and the fields of each request, until the judge has gone."""
         stream = BufferedReader(FileIO(self._requests, closefd=False))
         while header := stream.read(HEADER_BYTES):

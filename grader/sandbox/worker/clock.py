@@ -1,15 +1,17 @@
-"""A clock that never waits, and that reads the same on every run.
+"""A clock that does not wait for `sleep`. For tests it is otherwise the real one.
 
-It serves three uses at once. A time-out within a call sees only microseconds pass. A seed taken
-from it differs from call to call, as for a person who runs the program again. A loop that waits
-for it gets there in a fraction of a second.
+For calls that are judged outside, it reads the same on every run, and serves three uses at once. A
+time-out within a call sees only microseconds pass. A seed taken from it differs from call to call,
+as for a person who runs the program again. A loop that waits for it gets there in a moment.
 """
 
 import datetime
+import gc
 import os
 import random
 import sys
 import time
+from _thread import _count as running_threads
 from collections.abc import Callable
 from typing import Any
 
@@ -22,6 +24,7 @@ _HASTE = 1 + 1 / 50_000  # each later step is this much longer: 300 s pass in 42
 _LEAST_PAUSE, _MOST_PAUSE = 1, 10  # seconds between two calls
 _FIRST_SKIP, _LONGEST_SKIP = 0.001, 1  # seconds, for code that waits for a new seed
 _STANDARD_LIBRARY = os.path.dirname(os.__file__)
+_real_time, _real_sleep = time.time, time.sleep
 
 
 class Clock:
@@ -35,6 +38,8 @@ class Clock:
         self._readings = 0
         self._last_seed: object = None
         self._skip = _FIRST_SKIP
+        self._skipped = 0.0  # seconds of sleep, by which the real clock is put forward
+        self.is_real = False
         self.is_remembered = False  # student code may be timing something from call to call
 
     def set(self, seed: int) -> None:
@@ -84,9 +89,11 @@ class Clock:
             return asctime(when or time.localtime())
 
         replaced.update(strftime=strftime_of_now, asctime=asctime_of_now)
-        vars(datetime)["datetime"] = _datetime_on(self._read)
+        _set_datetime_by(self._read)
 
     def _read(self) -> float:
+        if self.is_real:
+            return _real_time() + self._skipped
         self._readings += 1
         if self._readings > _READINGS_AT_FIRST_PACE:
             self._tick *= _HASTE
@@ -99,8 +106,12 @@ class Clock:
     def _sleep(self, seconds: float) -> None:
         if seconds < 0:
             raise ValueError("sleep length must be non-negative")
-        self._now += seconds
         self._on_sleep(seconds)
+        if running_threads():  # it may be waiting for them
+            _real_sleep(seconds)
+        else:
+            self._skipped += seconds
+        self._now += seconds
 
     def _of_now(self, convert: Callable[[float], Any]) -> Callable[..., Any]:
         def convert_now(seconds: float | None = None) -> Any:
@@ -112,6 +123,8 @@ class Clock:
 
     def _stopwatch(self, real: Callable[[], Any], kind: type, per_second: int) -> Any:
         def read() -> Any:
+            if self.is_real:
+                return real() + kind(self._skipped * per_second)
             # Threads, queues and asyncio really wait, so they need the real one.
             if sys._getframe(1).f_code.co_filename.startswith(_STANDARD_LIBRARY):
                 return real()
@@ -121,21 +134,14 @@ class Clock:
         return staticmethod(read)  # like the real one, it takes no `self` when kept in a class
 
 
-def _datetime_on(read: Callable[[], float]) -> type:
-    real = datetime.datetime
+def _set_datetime_by(read: Callable[[], float]) -> None:
+    """Changes the class itself, since a subclass in its place would be told from the real one."""
 
-    class AnyDatetime(type):
-        def __instancecheck__(cls, value: Any) -> bool:
-            if cls is Datetime:
-                return isinstance(value, real)
-            return super().__instancecheck__(value)
+    def now(kind: Any, tz: Any = None) -> Any:
+        return kind.fromtimestamp(read(), tz)
 
-    class Datetime(datetime.datetime, metaclass=AnyDatetime):
-        @classmethod
-        def now(cls, tz: Any = None) -> Any:
-            return cls.fromtimestamp(read(), tz)
+    def utcnow(kind: Any) -> Any:
+        return now(kind, datetime.timezone.utc).replace(tzinfo=None)
 
-        utcnow = today = now
-
-    Datetime.__name__ = Datetime.__qualname__ = Datetime.__module__ = "datetime"
-    return Datetime
+    (members,) = gc.get_referents(vars(datetime.datetime))
+    members.update(now=classmethod(now), utcnow=classmethod(utcnow))

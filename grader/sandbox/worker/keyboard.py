@@ -3,7 +3,7 @@
 import io
 import sys
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from grader.sandbox.worker.output import Output
@@ -15,6 +15,8 @@ _LONGEST_PROMPT = 80
 
 class NothingMoreTyped(EOFError):
     """What `input` raises after the last typed line. Student code sees an `EOFError`."""
+
+    shortage = ""
 
 
 NothingMoreTyped.__name__ = NothingMoreTyped.__qualname__ = "EOFError"
@@ -45,7 +47,7 @@ class Keyboard:
     def __init__(self, output: Output, interrupt: Callable[[str], NoReturn]) -> None:
         self._output = output
         self._interrupt = interrupt
-        self._typed: list[str] | None = None
+        self._typed: Sequence[str] | None = None
         self._lines_left: deque[str] = deque()
         self._rest_of_line = b""
         self._ends = 0
@@ -56,7 +58,7 @@ class Keyboard:
         """Another way to the same lines, for code that opens the descriptor itself."""
         return _Source(self)
 
-    def begin(self, typed: list[str] | None) -> None:
+    def begin(self, typed: Sequence[str] | None) -> None:
         """Sets what the next call can read. None means that nobody is at the keyboard."""
         if self._typed is not None:
             self._discard_unread()
@@ -67,11 +69,11 @@ class Keyboard:
         self._last_prompt = ""
         sys.stdin = sys.__stdin__ = self._stream  # type: ignore[misc]
 
-    def set_aside(self) -> tuple[list[str] | None, list[str]]:
+    def set_aside(self) -> tuple[Sequence[str] | None, list[str]]:
         """What `resume` needs: all the lines of this call, and those not yet read."""
         return self._typed, list(self._lines_left)
 
-    def resume(self, typed: list[str] | None, lines_left: list[str]) -> None:
+    def resume(self, typed: Sequence[str] | None, lines_left: list[str]) -> None:
         """Goes on with a call that was set aside."""
         self._typed = typed
         self._lines_left = deque(lines_left)
@@ -81,7 +83,13 @@ class Keyboard:
         sys.stdout.write(str(prompt))
         line: str = sys.stdin.readline()
         if not line:
-            raise NothingMoreTyped("EOF when reading a line")
+            error = NothingMoreTyped("EOF when reading a line")
+            error.shortage = self.shortage()
+            if sys.stdin is not self._stream:  # a test has put its own lines there
+                error.shortage = "all that was typed had been read"
+            raise error
+        if sys.stdin is not self._stream:
+            self._output.add_typing(line.removesuffix("\n"))
         return line.removesuffix("\n")
 
     def read(self, size: int) -> bytes:

@@ -1,27 +1,37 @@
-"""Loads a submission one top-level statement at a time, so that demo code cannot stop the rest."""
+"""Runs a submission's files: as modules, whose demo code cannot stop the rest, or as a script."""
 
+import atexit
+import contextlib
 import os
+import runpy
 import sys
 from _thread import _count as running_threads
+from collections.abc import Callable, Iterator
 from importlib.machinery import ModuleSpec, SourceFileLoader
-from time import process_time
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from grader.sandbox.worker import faults, scripts
+from grader.sandbox.worker import faults
 from grader.sandbox.worker.channel import Channel
 from grader.sandbox.worker.folder import WorkingFolder
+from grader.sandbox.worker.keyboard import NothingMoreTyped
 from grader.sandbox.worker.output import Output
-from grader.sandbox.worker.requests import SCRIPT, LoadRequest, ModuleCode, Statement
+from grader.sandbox.worker.requests import SCRIPT, Load, ModuleCode, Statement
 from grader.sandbox.worker.simulated_world import SimulatedWorld
 
 _ANY_NUMBER = 99  # of arguments, for a function that takes `*args`
 _TAKES_STAR_ARGS = 0x04
 _MOST_FAILED_STATEMENTS = 50  # that are reported
+# Standard modules that remember what a program did with them. Each run imports them anew.
+_MODULES_WITH_STATE = ("fileinput", "logging")
+_STATUSES = 256
+_RUN_FILE = "__run_file__"  # the builtin through which `runpy` gets back to the loader
+
+Namespace = dict[str, Any]
 
 
 class Loader:
-    """Also the import hook through which the student's modules find each other.
+    """Also the import hook through which the student's modules are found.
 
     The files are in the working folder too, but what runs is the code that the judge sent.
     """
@@ -33,58 +43,83 @@ class Loader:
         self._output = output
         self._folder = folder
         self._channel = channel
-        self._request = LoadRequest("", {}, 0, as_script=False)
         self._running: list[list[Any]] = []  # a statement, and those in the modules that it imports
         self._failed: list[list[Any]] = []
-        self._announces = True
+        self._depth = 0  # of the student's files that are being run
+        self._is_script = False
+        self.request = Load("", {}, 0, {})
+        self.announces = True  # each statement that could hang, to the judge
         self.files: frozenset[str] = frozenset()
-        self.namespace: dict[str, Any] = {}
+        self.namespace: Namespace = {}
         self.is_loading = False
+        # What runs the instructor's files, by path, and their names as modules. Tests set these.
+        self.instructors_files: dict[str, Callable[[Namespace], None]] = {}
+        self.instructors_names: set[str] = set()
+        self.around_script: Callable[[], Any] = contextlib.nullcontext
         sys.meta_path.insert(0, self)
         self._take_over_loading_by_path()
 
     @property
-    def is_edited(self) -> bool:
-        """Whether the code that runs may differ from the files."""
-        return self._request.is_edited
+    def is_importing(self) -> bool:
+        """Whether the top level of one of the student's files is running."""
+        return self._depth > 0
 
-    def load(self, request: LoadRequest) -> dict[str, Any]:
-        """Runs the main module, unless it is a script, and tells what it defined."""
-        started = process_time()
+    @contextlib.contextmanager
+    def loading(self, request: Load) -> Iterator[None]:
+        """Starts afresh with these modules. They are to be imported within the block."""
         self._forget_modules()
-        self._request = request
-        self.files = self._world.files = frozenset(file for file, _ in request.modules.values())
-        self._start_afresh()
+        self.request = request
+        self._forget_modules()  # a standard module may have the name of one of them
+        self.files = self._world.files = frozenset(code.file for code in request.modules.values())
+        self._failed = []
+        self.namespace = {}
+        self._world.start_afresh(request.seed, is_for_tests=request.tests is not None)
+        self._folder.restore()
+        self._output.begin()
+        self.is_loading = True
+        yield
+        self.is_loading = False
+        self._world.clock.is_remembered = self._world.clock.was_read
+
+    def import_main(self) -> ModuleType:
+        """The file that is graded."""
+        main = self.request.main
+        if main not in sys.modules:
+            module = sys.modules[main] = ModuleType(main)
+            module.__spec__ = self.find_spec(main)
+            self.exec_module(module)
+        return sys.modules[main]
+
+    def report(self) -> dict[str, Any]:
+        """What the last load defined, and what went wrong in it."""
+        functions = {}
+        for name, value in self.namespace.items():
+            if callable(value):
+                functions[name] = self._arity(value)
         return {
-            "functions": self._callables(),
-            "exceptions": self._exception_classes(),
+            "functions": functions,
             "failed": self._failed[:_MOST_FAILED_STATEMENTS],
             "printed": bool(self._output.finish()),
-            "seconds": process_time() - started,
         }
-
-    def reload(self) -> None:
-        """Repeats the last load, and tells the judge nothing: it has seen how that goes."""
-        self._announces = False
-        self._start_afresh()
-        self._announces = True
-        self._output.finish()
 
     def run_script(self, *arguments: str) -> None:
         """Runs the main file from its first line, as `python FILE ARGUMENTS` would."""
-        self._forget_modules()
-        code = self._request.modules[self._request.main]
-        module = sys.modules[SCRIPT] = ModuleType(SCRIPT)
-        with scripts.as_a_program([code[0], *arguments]):
-            self._execute(module, code)
+        code = self.request.modules[self.request.main]
+        self._world.terminal.close_files()
+        with _modules_set_aside(SCRIPT, *self.request.modules, *_MODULES_WITH_STATE):
+            module = sys.modules[SCRIPT] = ModuleType(SCRIPT)
+            with self._world.as_another_process(), _as_a_program([code.file, *arguments]):
+                self._execute(vars(module), code)
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         """Tells `import` that a module or package is the student's."""
-        modules = self._request.modules
+        modules = self.request.modules
         is_package = any(other.startswith(name + ".") for other in modules)
         if not is_package and name not in modules:
             return None
-        origin = self._path_of(self._code_of(name))
+        if name in self.instructors_names and not self.is_importing:
+            return None
+        origin = self.path_of(self._code_of(name).file)
         return ModuleSpec(name, self, origin=origin, is_package=is_package)  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> None:
@@ -92,93 +127,127 @@ class Loader:
 
     def exec_module(self, module: ModuleType) -> None:
         """Runs one of the student's modules for `import`."""
-        self._execute(module, self._code_of(module.__name__))
+        assert module.__spec__
+        self._execute(vars(module), self._code_of(module.__spec__.name))
 
     def get_code(self, name: str) -> CodeType:
         """Gives a module in one piece, for `runpy`."""
-        file, _ = self._code_of(name)
-        return compile(self._folder.given.get(file, b""), file, "exec", dont_inherit=True)
+        return compile(f"{_RUN_FILE}({name!r}, globals())", "<runpy>", "exec")
+
+    def path_of(self, file: str) -> str:
+        """Where a file of the working folder is."""
+        return os.path.normpath(os.path.join(self._folder.path, file))
 
     def _code_of(self, name: str) -> ModuleCode:
-        return self._request.modules.get(name, ("", []))  # a package needs no file
+        return self.request.modules.get(name, ModuleCode("", []))  # a package needs no file
 
-    def _path_of(self, code: ModuleCode) -> str:
-        return os.path.normpath(os.path.join(self._folder.path, code[0]))
+    def _name_at(self, path: Any) -> str | None:
+        for name, code in self.request.modules.items():
+            if self.path_of(code.file) == os.path.abspath(path):
+                return name
+        return None
 
     def _forget_modules(self) -> None:
-        for name in self._request.modules:
+        for name in self.request.modules:
             sys.modules.pop(name, None)
 
-    def _start_afresh(self) -> None:
-        self._forget_modules()  # a standard module may have the name of one of them
-        self._failed = []
-        self.namespace = {}
-        self._world.terminal.close_files()
-        self._folder.restore()
-        self._world.clock.is_remembered = False
-        self._world.reseed(self._request.seed)
-        if not self._request.as_script:
-            self._load_main()
-
-    def _load_main(self) -> None:
-        self.is_loading = True
-        module = sys.modules[self._request.main] = ModuleType(self._request.main)
-        self.exec_module(module)
-        self.namespace = vars(module)
-        self.is_loading = False
-        self._world.clock.is_remembered = self._world.clock.was_read
-
     def _take_over_loading_by_path(self) -> None:
-        """A module that is found by its file, as `importlib` can, is loaded like any other."""
-        usual_way = SourceFileLoader.exec_module
+        """A file that is found by its path, as `importlib` and `runpy` can, runs like any other."""
+        usual_exec, usual_run = SourceFileLoader.exec_module, runpy.run_path
 
         def exec_module(loader: SourceFileLoader, module: ModuleType) -> None:
-            for code in self._request.modules.values():
-                if self._path_of(code) == os.path.abspath(loader.path):
-                    self._execute(module, code)
-                    return
-            usual_way(loader, module)
+            name = self._name_at(loader.path)
+            if os.path.abspath(loader.path) in self.instructors_files:
+                self.instructors_files[os.path.abspath(loader.path)](vars(module))
+            elif name:
+                self._execute(vars(module), self._code_of(name))
+            else:
+                usual_exec(loader, module)
+
+        def run_path(path_name: str, init_globals: Any = None, run_name: Any = None) -> Namespace:
+            name = self._name_at(path_name)
+            if name is None:
+                return usual_run(path_name, init_globals, run_name)
+            with _modules_set_aside(name):
+                return runpy.run_module(name, init_globals, run_name or "<run_path>", True)
+
+        def run_file(name: str, namespace: Namespace) -> None:
+            self._execute(namespace, self._code_of(name), as_script=True)
 
         SourceFileLoader.exec_module = exec_module  # type: ignore[method-assign,assignment]
+        vars(runpy)["run_path"] = run_path
+        for builtins in (self._world.builtins, vars(runpy)["__builtins__"]):
+            builtins[_RUN_FILE] = run_file
 
-    def _execute(self, module: ModuleType, code: ModuleCode) -> None:
-        file, statements = code
-        if statements is None:
-            raise ImportError(f"{file} does not compile")
-        namespace = vars(module)
-        namespace.update(__file__=self._path_of(code), __builtins__=self._world.builtins)
-        if self._request.as_script:
-            for *_, statement in statements:
-                exec(statement, namespace)
-        elif self.is_loading:
-            self._execute_forgivingly(file, statements, namespace)
-        else:
-            # A helper is imported in the middle of a call. Its demo is no part of that call.
-            mark = self._output.mark()
-            with self._world.call_set_aside():
-                self._execute_forgivingly(file, statements, namespace)
-            self._output.forget_since(mark)
+    def _execute(self, namespace: Namespace, code: ModuleCode, as_script: bool = False) -> None:
+        if code.statements is None:
+            raise ImportError(f"{code.file} does not compile")
+        namespace.update(__file__=self.path_of(code.file), __builtins__=self._world.builtins)
+        tests = self.request.tests
+        is_main = code is self.request.modules[self.request.main]
+        # Tests that import the file and take nothing from it are there to see what it prints.
+        is_run_for_its_effect = is_main and tests is not None and not tests.takes_names
+        as_script = as_script or is_run_for_its_effect or namespace["__name__"] == SCRIPT
+        # The student's `helpers` and the instructor's are two modules.
+        namesakes = self.instructors_names & self.request.modules.keys()
+        self._depth += 1
+        try:
+            with _modules_set_aside(*(namesakes if self._depth == 1 else ())):
+                if as_script or self._is_script:
+                    self._execute_as_script(namespace, code)
+                elif is_main or self.is_loading:
+                    self._execute_as_module(namespace, code)
+                else:  # a helper is imported in the middle of a call, of which its demo is no part
+                    with self._world.call_set_aside():
+                        self._execute_as_module(namespace, code)
+        finally:
+            self._depth -= 1
+        if is_main and not as_script:
+            self.namespace = namespace
+            for wanted, own in self.request.aliases.items():
+                if own in namespace:
+                    namespace[wanted] = namespace[own]
 
-    def _execute_forgivingly(
-        self, file: str, statements: list[Statement], namespace: dict[str, Any]
-    ) -> None:
-        for index, line, could_hang, code in statements:
-            if could_hang and self._announces:
-                fault = self._run_announced(code, namespace, [file, index])
+    def _execute_as_script(self, namespace: Namespace, code: ModuleCode) -> None:
+        was_script, self._is_script = self._is_script, True
+        try:
+            with self.around_script():
+                for statement in code.statements or ():
+                    try:
+                        if statement.as_script:
+                            _run(statement, namespace)
+                    except NothingMoreTyped as error:
+                        if not self._is_at_a_pause(error):
+                            raise
+        finally:
+            self._is_script = was_script
+
+    def _is_at_a_pause(self, error: NothingMoreTyped) -> bool:
+        place = faults.describe(error, self.files)
+        for code in self.request.modules.values():
+            if code.file == place.get("file"):
+                return place["line"] in code.pauses
+        return False
+
+    def _execute_as_module(self, namespace: Namespace, code: ModuleCode) -> None:
+        for statement in code.statements or ():
+            if not statement.as_module:
+                continue
+            if statement.could_hang and self.announces:
+                fault = self._try_announced(statement, namespace, code.file)
             else:
-                fault = self._run(code, namespace)
+                fault = self._try(statement, namespace)
             if fault:
-                self._failed.append([file, line, fault])
-        self._world.begin()
-        self._output.begin()
+                self._failed.append([code.file, statement.line, fault])
+        self._output.reopen()
 
-    def _run_announced(
-        self, code: CodeType, namespace: dict[str, Any], place: list[Any]
+    def _try_announced(
+        self, statement: Statement, namespace: Namespace, file: str
     ) -> dict[str, Any] | None:
         """Tells the judge first, so that it knows what to skip if this worker is lost."""
-        self._running.append(place)
-        self._channel.send("statement", place)
-        fault = self._run(code, namespace)
+        self._running.append([file, statement.position])
+        self._channel.send("statement", self._running[-1])
+        fault = self._try(statement, namespace)
         if self.is_loading and running_threads():
             self._channel.give_up({"kind": "threads"})
         if self.is_loading and self._folder.is_full():  # the judge might notice only later
@@ -186,35 +255,21 @@ class Loader:
         self._running.pop()
         if self._running:
             self._channel.send("statement", self._running[-1])
-        elif not self.is_loading:
+        elif self.request.tests or not self.is_loading:
             self._channel.send("statement", None)
         return fault
 
-    def _run(self, code: CodeType, namespace: dict[str, Any]) -> dict[str, Any] | None:
-        self._output.begin()
-        self._world.begin()
+    def _try(self, statement: Statement, namespace: Namespace) -> dict[str, Any] | None:
+        self._output.reopen()
         fault = None
-        try:
-            exec(code, namespace)
-        except BaseException as error:
-            fault = faults.describe(error, self.files)
-            if isinstance(error, MemoryError):
-                self._channel.give_up(fault)
-        return self._world.interruption or fault
-
-    def _callables(self) -> dict[str, list[int] | None]:
-        found = {}
-        for name, value in self.namespace.items():
-            if callable(value):
-                found[name] = self._arity(value)
-        return found
-
-    def _exception_classes(self) -> list[str]:
-        names = []
-        for name, value in self.namespace.items():
-            if isinstance(value, type) and issubclass(value, Exception):
-                names.append(name)
-        return names
+        with self._world.forgiving():
+            try:
+                _run(statement, namespace)
+            except BaseException as error:
+                fault = faults.describe(error, self.files)
+                if isinstance(error, MemoryError):
+                    self._channel.give_up(fault)
+            return self._world.interruption or fault
 
     def _arity(self, function: Any) -> list[int] | None:
         """The least and most arguments, for a function or class that the student wrote."""
@@ -228,3 +283,68 @@ class Loader:
         if function.__code__.co_flags & _TAKES_STAR_ARGS:
             return [least, _ANY_NUMBER]
         return [least, count]
+
+
+def exit_status(request: SystemExit) -> int:
+    """The status with which Python would end after `sys.exit`."""
+    if request.code is None:
+        return 0
+    if isinstance(request.code, int):
+        return request.code % _STATUSES
+    return 1  # it was given a message
+
+
+def _run(statement: Statement, namespace: Namespace) -> None:
+    try:
+        exec(statement.code, namespace)
+    except (ImportError, NameError, TypeError, AttributeError):
+        if statement.fallback is None:
+            raise
+        exec(statement.fallback, namespace)
+
+
+@contextlib.contextmanager
+def _modules_set_aside(*names: str) -> Iterator[None]:
+    """Within the block these modules and their parts are imported anew. Then the old are back."""
+
+    def take_out() -> dict[str, ModuleType]:
+        found = [name for name in sys.modules if name.partition(".")[0] in names] if names else []
+        return {name: sys.modules.pop(name) for name in found}
+
+    earlier = take_out()
+    try:
+        yield
+    finally:
+        take_out()
+        sys.modules.update(earlier)
+
+
+@contextlib.contextmanager
+def _as_a_program(argv: list[str]) -> Iterator[None]:
+    """Sets `sys.argv`, and afterwards waits for threads and calls the exit handlers."""
+    atexit._clear()
+    decimal = sys.modules.get("decimal")
+    if decimal:
+        decimal.setcontext(decimal.Context())
+    earlier_argv, hard_exit = sys.argv, os._exit
+    sys.argv = argv
+    vars(os)["_exit"] = sys.exit  # it is to end the script, and not the worker
+    try:
+        yield
+    except SystemExit:
+        _shut_down()
+        raise
+    else:
+        _shut_down()
+    finally:
+        sys.argv = earlier_argv
+        vars(os)["_exit"] = hard_exit
+
+
+def _shut_down() -> None:
+    threading = sys.modules.get("threading")
+    if threading:
+        for thread in threading.enumerate():
+            if not thread.daemon and thread is not threading.current_thread():
+                thread.join()
+    atexit._run_exitfuncs()

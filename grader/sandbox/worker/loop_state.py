@@ -135,7 +135,8 @@ class LoopState:
         if function.__code__.co_filename not in self._files:
             raise Unknowable
         self.parts.append(function.__code__)
-        self._unread += [function.__defaults__, function.__kwdefaults__, vars(function)]
+        self._unread += [function.__defaults__, function.__kwdefaults__]
+        self._read_items([pair for pair in vars(function).items() if pair[0] != "run"])  # the kit's
         for cell in function.__closure__ or ():
             try:
                 self._unread.append(cell.cell_contents)

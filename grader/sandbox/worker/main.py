@@ -5,24 +5,45 @@ import gc
 import importlib
 import json
 import os
+import select
 import sys
+from functools import partial
 from typing import Any, NoReturn
 
+from grader.sandbox.worker.authors import StandIns
 from grader.sandbox.worker.confinement import Confinement
+from grader.sandbox.worker.requests import KILLING_SIGNALS
 from grader.sandbox.worker.server import Server
+
+_LOOKS_AT_A_DYING_WORKER = 500
 
 
 def main(settings: dict[str, Any]) -> NoReturn:
     """Gets ready, tells the judge how that went, and then serves it."""
     requests, replies = os.dup(0), os.dup(1)
+    _silence(0, 1)  # a package that prints on import must not spoil the greeting
+    if settings["runs_tests"]:
+        from grader.sandbox.worker.testing import within_pytest
+
+        within_pytest(settings["scratch"], partial(_serve, settings, requests, replies))
+    _serve(settings, requests, replies, None)
+
+
+def _serve(settings: dict[str, Any], requests: int, replies: int, session: Any) -> NoReturn:
     try:
-        _silence(0, 1)  # a package that prints on import must not spoil the greeting
         problem = _import_packages(settings["packages"])
+        for name in settings["imported_by_tests"]:  # once here, and not in every worker
+            with contextlib.suppress(Exception):
+                importlib.import_module(name)
         confinement = Confinement(settings)
     except OSError as error:
         _greet(replies, {"errno": error.errno})
         os._exit(1)
     server = Server(settings["limits"], settings["scratch"])
+    if session:
+        from grader.sandbox.worker.testing import Tests
+
+        server.tests = Tests(server, session)
     _greet(replies, {"problem": problem, "gaps": confinement.gaps})
     _forget_the_grader(settings)
     if settings["fork"]:
@@ -62,9 +83,7 @@ def _forget_the_grader(settings: dict[str, Any]) -> None:
     sys.path[:] = settings["student_path"]
     sys.argv[:] = [""]
     sys.dont_write_bytecode = True
-    for name in list(sys.modules):
-        if name.partition(".")[0] == "grader":
-            del sys.modules[name]
+    StandIns().install()
 
 
 def _fork_on_request(descriptor: int, scratch: str) -> int:
@@ -87,7 +106,8 @@ def _fork_on_request(descriptor: int, scratch: str) -> int:
             os.close(channels[0])
             try:
                 control.sendall(b"%d\n" % pid)
-                control.recv(1)  # the order to stop, or the end of the judge
+                while control.recv(1) == b"?":  # otherwise it is to stop, or the judge has ended
+                    control.sendall(b"!" if _was_killed(pid) else b".")
             finally:
                 for kill in (os.kill, os.killpg):
                     with contextlib.suppress(OSError):
@@ -95,6 +115,17 @@ def _fork_on_request(descriptor: int, scratch: str) -> int:
                 os.waitpid(pid, 0)
             control.sendall(b"-")
     _remove_and_exit(scratch)
+
+
+def _was_killed(pid: int) -> bool:
+    """Whether somebody else ended the worker, as a system that is short of memory does."""
+    if sys.platform == "linux":
+        for _ in range(_LOOKS_AT_A_DYING_WORKER):
+            ended = os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+            if ended:
+                return ended.si_code == os.CLD_KILLED and ended.si_status in KILLING_SIGNALS
+            select.select([], [], [], 0.001)  # `time.sleep` no longer waits
+    return False
 
 
 def _remove_and_exit(scratch: str) -> NoReturn:

@@ -40,10 +40,12 @@ class Output:
         self._kept = bytearray()
         self._taken = 0
         self._typing: list[tuple[int, str]] = []  # each typed line, after so many printed bytes
-        self._stream = self._new_stream()
+        self.stream = self._new_stream()
         self._wrappers: list[Any] = []  # kept alive: collecting one would close the stream under it
         self._direct = -1
         self._is_descriptor_shared = False
+        self._followed: Any = None  # a test's own stream, and how much of it has been read
+        self._followed_length = 0
 
     def install(self) -> None:
         """Points the descriptor at a new file in the working folder."""
@@ -62,32 +64,45 @@ class Output:
         """From now on lines are passed on one by one, as in a terminal, to keep their order."""
         self._is_descriptor_shared = True
         with contextlib.suppress(ValueError):
-            self._stream.reconfigure(line_buffering=True)
+            self.stream.reconfigure(line_buffering=True)
 
     @property
     def closed(self) -> bool:
         """Whether student code has closed `sys.stdout`."""
         try:
-            return self._stream.closed
+            return self.stream.closed
         except ValueError:  # detached, in order to be wrapped anew
             return False
 
     @property
     def is_redirected(self) -> bool:
         """Whether `print` goes to something of the student's own."""
-        return getattr(sys, "stdout", None) is not self._stream
+        return getattr(sys, "stdout", None) is not self.stream
 
     def begin(self) -> None:
         """Gives the next piece of student code a working `sys.stdout`, whatever the last did."""
-        if sys.stdout is not self._stream:
+        if sys.stdout is not self.stream:
             self._wrappers = [*self._wrappers[-_MOST_WRAPPERS:], sys.stdout]
-        try:
-            self._stream.flush()
-        except ValueError:
-            self._stream = self._new_stream()
+        self.reopen()
         if self._is_descriptor_shared:
             os.dup2(self._direct, DESCRIPTOR)  # it may have been closed
-        sys.stdout = sys.__stdout__ = self._stream  # type: ignore[misc]
+        sys.stdout = sys.__stdout__ = self.stream  # type: ignore[misc]
+
+    def reopen(self) -> None:
+        """Replaces the stream if student code has closed it."""
+        try:
+            self.stream.flush()
+        except ValueError:
+            closed, self.stream = self.stream, self._new_stream()
+            if sys.stdout is closed:
+                sys.stdout = self.stream
+
+    def follow_redirection(self, follows: bool) -> None:
+        """Whether to note too what goes to a stream that a test has put in `sys.stdout`."""
+        self._followed = None
+        if follows and self.is_redirected and hasattr(sys.stdout, "getvalue"):
+            self._followed = sys.stdout
+            self._followed_length = len(self._followed.getvalue())
 
     def add(self, data: Any) -> None:
         """Notes printed bytes."""
@@ -152,12 +167,16 @@ class Output:
 
     def _flush(self) -> None:
         try:  # noqa: SIM105  (this runs for every call, and `suppress` is slow)
-            self._stream.flush()
+            self.stream.flush()
         except Exception:
             pass
-        if sys.stdout is not self._stream:
+        if sys.stdout is not self.stream:
             with contextlib.suppress(Exception):
                 sys.stdout.flush()
+                if self._followed is not None:
+                    text = self._followed.getvalue()
+                    self.add(text[self._followed_length :].encode("utf-8", "replace"))
+                    self._followed_length = len(text)
         self._fetch_direct()
 
     def _fetch_direct(self) -> None:

@@ -1,46 +1,84 @@
 """The two things that the judge asks of a worker. Both sides build on these records."""
 
+from collections.abc import Sequence
 from types import CodeType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 SCRIPT = "__main__"  # in place of a function's name, it asks for the whole file to be run
-
-# A top-level statement: its index, its line, whether it could hang, and its code.
-Statement = tuple[int, int, bool, CodeType]
-# A module: its file's name, and its statements, or None if the file does not compile.
-ModuleCode = tuple[str, list[Statement] | None]
+CHECKS_FILE = "checks.py"
+OBSERVER = "__observer__"  # the global through which compiled tests tell what they compare
+KILLING_SIGNALS = (9, 15)  # SIGKILL and SIGTERM: a worker that ends by these was ended by others
 
 
-class LoadRequest(NamedTuple):
+class Statement(NamedTuple):
+    """One top-level statement of the student's."""
+
+    position: int
+    line: int
+    code: CodeType
+    could_hang: bool
+    as_module: bool  # whether it runs when the file is imported; some demo code does not
+    as_script: bool  # whether it runs when the file is the program; the kit's repairs do not
+    fallback: CodeType | None  # what to run in its place if it fails
+
+
+class ModuleCode(NamedTuple):
+    """One of the student's files."""
+
+    file: str
+    statements: Sequence[Statement] | None  # None if the file does not compile
+    pauses: frozenset[int] = frozenset()  # the lines such as `input("Press Enter to close")`
+
+
+class TestCode(NamedTuple):
+    """The instructor's tests, compiled. Their text never reaches a worker."""
+
+    listed: tuple[str, ...]  # the files to collect
+    # For each Python file, each top-level statement's code and the names that it defines.
+    modules: dict[str, list[tuple[CodeType, frozenset[str]]]]
+    data: dict[str, bytes]
+    takes_student: bool  # a test has the `student` fixture, so the file is imported first of all
+    takes_names: bool  # tests use what the file defines, so its top level is demo code
+    takes_every_name: bool  # they do so by `import *`
+    asks_solution: bool = False  # this is the one run that notes what is to be judged outside
+
+
+class Load(NamedTuple):
     """Asks a worker to forget the modules that it has, and to take these."""
 
     main: str
     modules: dict[str, ModuleCode]
     seed: int
-    as_script: bool  # nothing runs now, because each call runs the whole file
+    aliases: dict[str, str]  # the student's own name for each that the handout has otherwise
+    as_script: bool = False  # nothing runs now, because each call runs the whole file
     is_edited: bool = False  # diagnosis has changed some statement
+    tests: TestCode | None = None  # then it is they that import the student's file
 
 
-class CallRequest(NamedTuple):
-    """Asks for calls of one function. `Batch` explains the fields that it shares with this."""
+class Batch(NamedTuple):
+    """Asks for calls of one function, or for runs of tests. The options hold for them all."""
 
     name: str
-    calls: list[tuple[bytes, int]]  # pickled arguments, and how many times to make the call
-    needs_stand_ins: bool  # the pickles mention things that are in the worker
-    keywords: list[str]  # the names of the last arguments
-    target: bytes | None
-    action: str
-    member: str
+    # Each call's arguments, and how many times to make it. On the way the arguments are pickled.
+    # With `tests`, they are a test's id and the number of one of its cases.
+    calls: Sequence[tuple[Any, int]]
     seed: int
-    steps: int
-    watch: str
-    linked: bool
-    stop: bool
-    stepwise: bool
-    stuck_draws: int
-    typed: list[str] | None
-    files: dict[str, bytes] | None
-    keeps_files: bool
-    objects_held: int | None
-    classes: list[str]
-    lists_iterators: bool
+    cpu_seconds: float
+    steps: int = 0  # lines that one call may run; 0 for no limit
+    watch: str = ""  # one of the watchers in `tracing`
+    linked: bool = False  # the calls share their argument objects instead of getting copies
+    stop: bool = True  # at the first that goes wrong
+    stepwise: bool = False  # answer after each entry: slower, but a lost worker shows where it was
+    stuck_draws: int = 0  # so many draws of chance fall at the bottom of their range
+    typed: Sequence[str] | None = None  # None: nobody is at the keyboard
+    fresh_folder: bool = False  # each call starts from the working folder as it was given
+    lists_iterators: bool = False  # a returned iterator is run, and comes back as `Yielded`
+    tests: TestCode | None = None
+    observes: bool = False  # whether to tell which calls of the student's code a test made
+
+    def each_call(self) -> list[Sequence[Any]]:
+        """The arguments of every call, with the repeats written out."""
+        calls: list[Sequence[Any]] = []
+        for arguments, times in self.calls:
+            calls += [arguments] * times
+        return calls

@@ -1,4 +1,4 @@
-"""Answers the judge's requests: to load a submission, and to call it."""
+"""Answers the judge's requests: to load a submission, and to call it or to run tests on it."""
 
 import sys
 from _pickle import loads
@@ -6,20 +6,22 @@ from _thread import _count as running_threads
 from collections.abc import Callable, Iterator
 from itertools import islice
 from time import process_time
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
-from grader.sandbox.worker import faults, objects, recording, scripts, tracing, values
+from grader.sandbox.worker import faults, recording, tracing, values
 from grader.sandbox.worker.channel import Channel
 from grader.sandbox.worker.folder import WorkingFolder
 from grader.sandbox.worker.keyboard import NothingMoreTyped
-from grader.sandbox.worker.loader import Loader
+from grader.sandbox.worker.loader import Loader, exit_status
 from grader.sandbox.worker.output import Output
 from grader.sandbox.worker.recorder import install_recorders
-from grader.sandbox.worker.requests import SCRIPT, CallRequest, LoadRequest
+from grader.sandbox.worker.requests import SCRIPT, Batch, Load, ModuleCode, Statement, TestCode
 from grader.sandbox.worker.simulated_world import SimulatedWorld
 from grader.sandbox.worker.stuck import StuckLoops
 
-_RECURSION_LIMIT = 3000
+if TYPE_CHECKING:
+    from grader.sandbox.worker.testing import Tests
+
 _REPORT_EVERY = 0.02  # CPU seconds; each reply restarts the judge's clock
 _MOST_YIELDED = 1000  # items that are taken from an iterator, which may have no end
 _CRASH_STATUS = 1
@@ -32,170 +34,139 @@ class Server:
     """Made once, before any worker is forked, so that each starts with all of it in place."""
 
     def __init__(self, limits: dict[str, float], scratch: str) -> None:
-        self._folder = WorkingFolder(scratch, limits["disk_mb"])
-        self._channel = Channel(self._folder.without_path)
-        self._output = Output(int(limits["output_kb"] * 1024))
-        self._world = SimulatedWorld(self._output, limits["sleep_seconds"], self._abandon)
-        self._world.builtins[recording.HOOKS_NAME] = recording.Hooks
-        self._loader = Loader(self._world, self._output, self._folder, self._channel)
-        self._stuck = StuckLoops(self._loader, self._folder, self._output, self._channel.give_up)
-        self._objects = objects.HeldObjects()
-        self._keeper: objects.HeldObjects | None = None  # set while a request wants objects kept
-        self._request: CallRequest
-        self._watcher: Any = None
+        self.folder = WorkingFolder(scratch, limits["disk_mb"])
+        self.channel = Channel(self.folder.without_path)
+        self.output = Output(int(limits["output_kb"] * 1024))
+        self.world = SimulatedWorld(self.output, limits["sleep_seconds"], self._abandon)
+        self.world.builtins[recording.HOOKS_NAME] = recording.Hooks
+        self.loader = Loader(self.world, self.output, self.folder, self.channel)
+        self.stuck = StuckLoops(self.loader, self.folder, self.output, self.channel.give_up)
+        self.tests: Tests  # only where the assignment has ordinary tests
+        self.batch: Batch
+        self._watcher: tracing.Watching | None = None
 
     def serve(self, requests: int, replies: int) -> None:
         """Answers requests until the judge has gone."""
-        self._channel.connect(requests, replies)
+        self.channel.connect(requests, replies)
         try:
-            self._output.install()
+            self.output.install()
         except OSError as error:
-            self._channel.send("unable", error.errno)
+            self.channel.send("unable", error.errno)
             return
-        self._world.install()
-        self._stuck.install()
-        self._channel.send("ready")
-        for kind, fields in self._channel.requests():
-            sys.setrecursionlimit(_RECURSION_LIMIT)
+        self.world.install()
+        self.stuck.install()
+        self.channel.send("ready")
+        for kind, fields in self.channel.requests():
             try:
                 if kind == "load":
-                    self._load(LoadRequest(**fields))
-                elif kind == "reload":
-                    self._reload()
+                    self.channel.send("loaded", self._load(_load_from(fields)))
+                elif kind == "reload":  # the judge has seen how that goes, so it is told nothing
+                    self.loader.announces = False
+                    self._load(self.loader.request)
+                    self.loader.announces = True
                 else:
-                    self._answer(CallRequest(**fields))
+                    self._answer(Batch(*fields))
             except MemoryError as error:
-                self._channel.give_up(faults.describe(error, self._loader.files))
+                self.channel.give_up(faults.describe(error, self.loader.files))
             except Exception as error:
-                self._channel.send("broken", faults.our_own(error))
+                self.channel.send("broken", faults.our_own(error))
 
-    def _load(self, request: LoadRequest) -> None:
-        self._stuck.ticks = 0
-        report = self._loader.load(request)
-        self._objects.forget_all(self._loader.namespace)
-        self._channel.send("loaded", report)
+    def watcher_for(self, arguments: list[Any]) -> tracing.Watching:
+        """What follows one call, as the batch asks."""
+        files, steps, watch = self.loader.files, self.batch.steps, self.batch.watch
+        if not watch:
+            return tracing.StepLimit(files, steps)
+        if watch == "uses":
+            return tracing.Uses(files)
+        announce = self.channel.send if watch == "aloud" else None
+        details = (files, steps, arguments, self.output, self._abandon, announce)
+        if watch == "recording":
+            return recording.Recording(*details)
+        watcher = tracing.Watcher(*details)
+        self.world.builtins["__note_index__"] = watcher.note_index
+        return watcher
 
-    def _reload(self) -> None:
-        self._stuck.ticks = 0
-        self._loader.reload()
-        self._objects.forget_all(self._loader.namespace)
+    def fault_of(self, error: BaseException) -> Fault:
+        """What an exception from the student's code amounts to."""
+        fault = faults.describe(error, self.loader.files)
+        if isinstance(error, NothingMoreTyped):
+            fault.update(kind="input", type="", text=error.shortage)
+        return fault
 
-    def _answer(self, request: CallRequest) -> None:
-        self._request = request
-        self._keeper = self._watcher = None
-        if request.objects_held is not None:
-            self._keeper = self._objects
-            self._objects.begin(request.objects_held, request.classes)
-        clock = self._world.clock
-        was_remembered = clock.is_remembered
-        clock.is_remembered = was_remembered or bool(request.objects_held)  # such as a stopwatch
-        self._world.reseed(request.seed, request.stuck_draws)
-        try:
-            self._make_calls(request, self._function_for(request))
-        except objects.Unavailable as error:
-            self._note_outcome([], None, {"kind": str(error)})
-        clock.is_remembered = was_remembered
-        self._channel.send_outcomes("done")
+    def _load(self, request: Load) -> dict[str, Any]:
+        self.stuck.ticks = 0
+        collected = None
+        with self.loader.loading(request):
+            if request.tests:
+                collected = self.tests.collect(request.tests)
+            elif not request.as_script:
+                self.loader.import_main()
+        return self.loader.report() | {"tests": collected}
 
-    def _function_for(self, request: CallRequest) -> Function:
-        function: Any
-        if request.name == SCRIPT:
-            function = self._loader.run_script
-        elif request.target is not None:
-            target = self._objects.unpickle(request.target)
-            function = objects.doer(request.action, target, request.member)
+    def _answer(self, batch: Batch) -> None:
+        self.batch = batch
+        self._watcher = None
+        if self.loader.request.tests:
+            self.tests.run(batch)
         else:
-            function = self._loader.namespace.get(request.name)
-        if request.keywords:
-            function = _with_keywords(function, request.keywords)
-        if request.lists_iterators:
-            function = _listing_iterators(function)
+            self.world.reseed(batch.seed, batch.stuck_draws)
+            self._make_calls(self._function_for(batch))
+        self.channel.send_outcomes("done")
+
+    def _function_for(self, batch: Batch) -> Function:
+        if batch.name == SCRIPT:
+            return self.loader.run_script
+        function: Any = self.loader.namespace.get(batch.name)
+        if batch.lists_iterators:
+            return _listing_iterators(function)
         return function  # type: ignore[no-any-return]
 
-    def _make_calls(self, request: CallRequest, function: Function) -> None:
+    def _make_calls(self, function: Function) -> None:
         reported_at = process_time()
-        for arguments, is_last_of_entry in self._arguments_of(request):
-            went_well = self._call_once(request, function, arguments)
+        for arguments, is_last_of_entry in _arguments_of(self.batch):
+            went_well = self._call_once(function, arguments)
             if running_threads():  # they would print into later calls, and slow them down
-                self._channel.retire()
-            if request.stop and not went_well:
+                self.channel.retire()
+            if self.batch.stop and not went_well:
                 return
             now = process_time()
-            if now - reported_at > _REPORT_EVERY or (request.stepwise and is_last_of_entry):
-                self._channel.send_outcomes()
+            if now - reported_at > _REPORT_EVERY or (self.batch.stepwise and is_last_of_entry):
+                self.channel.send_outcomes()
                 reported_at = now
 
-    def _arguments_of(self, request: CallRequest) -> Iterator[tuple[list[Any], bool]]:
-        """The arguments of each call, and whether it is the last of its entry."""
-        unpickle: Callable[[bytes], Any] = loads
-        if request.needs_stand_ins:
-            unpickle = self._objects.unpickle
-        if request.linked:  # all calls are then in one pickle
-            calls = unpickle(request.calls[0][0])
-            install_recorders(calls)
-            for arguments in calls:
-                yield arguments, True
-            return
-        for pickled, times in request.calls:
-            for left in reversed(range(times)):
-                yield unpickle(pickled), left == 0
-
-    def _call_once(self, request: CallRequest, function: Function, arguments: list[Any]) -> bool:
-        if request.files is not None:
-            self._prepare_folder(request.files)
-        self._output.begin()
-        self._world.begin(request.typed)
-        self._world.clock.begin()
-        self._stuck.ticks = 0
+    def _call_once(self, function: Function, arguments: list[Any]) -> bool:
+        batch = self.batch
+        if batch.fresh_folder or batch.name == SCRIPT:
+            self.folder.restore()
+        self.output.begin()
+        self.world.begin(batch.typed)
+        self.world.clock.begin()
+        self.stuck.ticks = 0
         returned = fault = None
         status = 0
         try:
-            if request.watch or request.steps:
-                returned = tracing.traced(self._tracer(request, arguments), function, arguments)
+            if batch.watch or batch.steps:
+                self._watcher = self.watcher_for(arguments)
+                returned = tracing.traced(self._watcher, function, arguments)
             else:
                 returned = function(*arguments)
         except BaseException as error:
             fault, status = self._fault_and_status(error)
-        fault = self._world.interruption or fault
-        if not fault and self._output.closed and request.name != SCRIPT:
+        fault = self.world.interruption or fault
+        if not fault and self.output.closed and batch.name != SCRIPT:
             fault = {"kind": "closed-output"}
         self._note_outcome(arguments, returned, fault, status)
         return fault is None
 
-    def _prepare_folder(self, files: dict[str, bytes]) -> None:
-        if self._request.name == SCRIPT:
-            self._world.terminal.close_files()
-        if not self._request.keeps_files:
-            self._folder.restore()
-        for name, content in files.items():
-            self._folder.write(name, content)
-
-    def _tracer(self, request: CallRequest, arguments: list[Any]) -> Any:
-        files = self._loader.files
-        if not request.watch:
-            return tracing.step_limiter(files, request.steps)
-        announce = None
-        if request.watch == "aloud":
-            announce = self._channel.send
-        details = (files, request.steps, arguments, self._output, self._abandon, announce)
-        if request.watch == "recording":
-            self._watcher = recording.Recording(*details)
-        else:
-            self._watcher = tracing.Watcher(*details)
-            self._world.builtins["__note_index__"] = self._watcher.note_index
-        return self._watcher.trace
-
     def _fault_and_status(self, error: BaseException) -> tuple[Fault | None, int]:
-        fault = faults.describe(error, self._loader.files)
+        fault = self.fault_of(error)
         if isinstance(error, MemoryError):
             self._abandon(fault)
-        if isinstance(error, NothingMoreTyped):
-            fault.update(kind="input", type="", text=self._world.keyboard.shortage())
         if not isinstance(error, SystemExit):
             return fault, _CRASH_STATUS
-        if self._request.name == SCRIPT:
-            return None, scripts.exit_status(error)
-        return fault, scripts.exit_status(error)
+        if self.batch.name == SCRIPT:
+            return None, exit_status(error)
+        return fault, exit_status(error)
 
     def _note_outcome(
         self, arguments: list[Any], returned: Any, fault: Fault | None, status: int = 0
@@ -204,43 +175,53 @@ class Server:
 
         Most calls need only the short form, [arguments, returned, printed].
         """
-        keeper = self._keeper
-        result = values.to_json(returned, keeper)
-        after = ",".join([values.to_packed_json(argument, keeper) for argument in arguments])
-        conversation = self._output.finish()
-        files = self._request.files
-        if not (fault or status or self._watcher) and files is None and not self._request.typed:
+        result = values.to_json(returned)
+        after = ",".join([values.to_packed_json(argument) for argument in arguments])
+        conversation = self.output.finish()
+        if not (fault or status or self.batch.watch or self.batch.typed):
             printed = '""'
             if conversation:
                 printed = values.dumps(conversation[0][1])
-            self._channel.outcomes.append(f"[[{after}],{result},{printed}]")
+            self.channel.outcomes.append(f"[[{after}],{result},{printed}]")
             return
-        events, changes = [], []
-        if self._watcher:
-            events = self._watcher.events
-        if files is not None:
-            self._world.terminal.flush_files()
-            changes = self._folder.changes(files)
-        rest = values.dumps([conversation, values.plain(fault), events, status, changes])
-        self._channel.outcomes.append(f"[[{after}],{result},{rest[1:]}")
+        events = self._watcher.events if self._watcher else []
+        rest = values.dumps([conversation, values.plain(fault), events, status, []])
+        self.channel.outcomes.append(f"[[{after}],{result},{rest[1:]}")
 
     def _abandon(self, fault: Fault) -> NoReturn:
         """Reports and ends the process, for code that no exception can be trusted to stop."""
         sys.settrace(None)
-        if self._loader.is_loading:
-            self._channel.give_up(fault)
-        self._note_outcome([], None, fault, _CRASH_STATUS)
-        self._channel.retire()
+        if self.loader.is_loading:
+            self.channel.give_up(fault)
+        if self.loader.request.tests:
+            self.tests.end_with(fault)
+        else:
+            self._note_outcome([], None, fault, _CRASH_STATUS)
+        self.channel.retire()
 
 
-def _with_keywords(function: Function, names: list[str]) -> Function:
-    """A function that passes on its last arguments by name."""
+def _load_from(fields: list[Any]) -> Load:
+    """The records within it have travelled as plain tuples."""
+    load = Load(*fields)
+    modules = {}
+    for name, (file, statements, pauses) in load.modules.items():
+        if statements is not None:
+            statements = [Statement(*statement) for statement in statements]
+        modules[name] = ModuleCode(file, statements, pauses)
+    return load._replace(modules=modules, tests=load.tests and TestCode(*load.tests))
 
-    def call(*arguments: Any) -> Any:
-        named = dict(zip(names, arguments[-len(names) :], strict=True))
-        return function(*arguments[: -len(names)], **named)
 
-    return call
+def _arguments_of(batch: Batch) -> Iterator[tuple[list[Any], bool]]:
+    """The arguments of each call, and whether it is the last of its entry."""
+    if batch.linked:  # all calls are then in one pickle
+        calls = loads(batch.calls[0][0])
+        install_recorders(calls)
+        for arguments in calls:
+            yield arguments, True
+        return
+    for pickled, times in batch.calls:
+        for left in reversed(range(times)):
+            yield loads(pickled), left == 0
 
 
 def _listing_iterators(function: Function) -> Function:

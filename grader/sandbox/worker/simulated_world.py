@@ -7,7 +7,8 @@ import os
 import random
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from types import ModuleType
 from typing import Any, NoReturn
 from weakref import WeakValueDictionary
@@ -24,6 +25,8 @@ _THREAD_STACK = 2 * 2**20  # stacks count as memory, and the usual size would al
 _MOST_INTERRUPTIONS = 20  # that a bare `except` may swallow before the worker is given up
 _NUMPY_SEEDS = 2**32
 _STUCK_STEP = 64  # between stuck draws, out of 2**32: just enough that no two floats are equal
+_RECURSION_IN_CALLS = 3000  # room for a recursive answer on the largest board of a check
+_RECURSION_IN_TESTS = 1120  # Python's usual 1,000, above the frames of the kit and of pytest
 USER = "student"
 
 
@@ -37,12 +40,14 @@ class SimulatedWorld:
     def __init__(
         self, output: Output, sleep_limit: float, abandon: Callable[[dict[str, Any]], NoReturn]
     ) -> None:
+        self._output = output
         self._sleep_limit = sleep_limit
         self._abandon = abandon
         self._entropy = random.Random(0)
         self._seed_shared_generator = random.seed
         self._generators: WeakValueDictionary[int, random.Random] = WeakValueDictionary()
         self._stuck_draws = 0  # for the next generator that is seeded
+        self._is_seeded_by_code = False
         self._slept = 0.0
         self._interruptions = 0
         self.interruption: dict[str, Any] | None = None  # a fault that no `except` can undo
@@ -73,6 +78,15 @@ class SimulatedWorld:
         hidden["_wmi"] = None  # `platform` would wait on a Windows service
         sys.meta_path.insert(0, NoScreen())
 
+    def start_afresh(self, seed: int, is_for_tests: bool) -> None:
+        """Gets ready for the student's code to be loaded. Tests get the real time of day."""
+        sys.setrecursionlimit(_RECURSION_IN_TESTS if is_for_tests else _RECURSION_IN_CALLS)
+        self.terminal.close_files()
+        self.clock.is_real = is_for_tests
+        self.clock.is_remembered = self._is_seeded_by_code = False
+        self.reseed(seed)
+        self.begin()
+
     def reseed(self, seed: int, stuck_draws: int = 0) -> None:
         """Leaves `random` as `random.seed(seed)` would, and derives all other chance from it.
 
@@ -92,18 +106,83 @@ class SimulatedWorld:
                 _stick(generator, stuck_draws)
             self._stuck_draws = stuck_draws
 
-    def begin(self, typed: list[str] | None = None) -> None:
-        """Starts one call, or one top-level statement."""
+    def begin(self, typed: Sequence[str] | None = None) -> None:
+        """Starts one call."""
         self._slept, self._interruptions, self.interruption = 0.0, 0, None
         self.keyboard.begin(typed)
 
+    def begin_test(self, seed: int) -> None:
+        """Starts one case of a test. It draws the same numbers whatever ran before it."""
+        self.begin()
+        self._entropy.seed(~seed * 3)
+        if not self._is_seeded_by_code:  # then the numbers that follow are the ones it means
+            self._seed_shared_generator(seed)
+
+    def follow_replaced_input(self, follows: bool) -> None:
+        """Whether to note the lines of an `input` that a test has put in the place of ours."""
+        current = self.builtins["input"]
+        is_followed = isinstance(current, partial) and current.func == self._input_from
+        if is_followed and not follows:
+            self.builtins["input"] = current.args[0]
+        elif follows and not is_followed and current != self.keyboard.input:
+            self.builtins["input"] = partial(self._input_from, current)
+
+    def _input_from(self, replacement: Callable[..., Any], *prompt: object) -> Any:
+        line = replacement(*prompt)
+        self._output.add_typing(str(line))
+        return line
+
+    @contextlib.contextmanager
+    def forgiving(self) -> Iterator[None]:
+        """What stops a top-level statement in the block is forgotten afterwards."""
+        earlier = self._slept, self._interruptions, self.interruption
+        self._slept, self._interruptions, self.interruption = 0.0, 0, None
+        try:
+            yield
+        finally:
+            self._slept, self._interruptions, self.interruption = earlier
+
+    @contextlib.contextmanager
+    def with_typing(self, typed: Sequence[str] | None) -> Iterator[None]:
+        """Gives the block a screen and a keyboard of its own, whatever a test has made of them."""
+        streams, unread = (sys.stdin, sys.stdout), self.keyboard.set_aside()
+        self._output.finish()
+        self._output.begin()
+        self.keyboard.begin(typed)
+        try:
+            yield
+        finally:
+            self._output.finish()
+            self.keyboard.resume(*unread)
+            sys.stdin, sys.stdout = streams
+
     @contextlib.contextmanager
     def call_set_aside(self) -> Iterator[None]:
-        """Lets other code run in the middle of a call, without using up what the call was given."""
-        interruption, unread = self.interruption, self.keyboard.set_aside()
-        yield
-        self.interruption = interruption
-        self.keyboard.resume(*unread)
+        """Lets other code run in the middle of a call, unseen and with nothing to read."""
+        unread = self.keyboard.set_aside()
+        self.keyboard.resume(None, [])
+        try:
+            with contextlib.redirect_stdout(self._output.stream):
+                mark = self._output.mark()
+                yield
+                self._output.forget_since(mark)
+        finally:
+            self.keyboard.resume(*unread)
+
+    @contextlib.contextmanager
+    def as_another_process(self) -> Iterator[None]:
+        """Undoes what a script does to Python itself, since the next run would not find that."""
+        names, limit = dict(self.builtins), sys.getrecursionlimit()
+        chance, was_seeded = random.getstate(), self._is_seeded_by_code
+        self._seed_shared_generator(self._entropy.getrandbits(64))
+        try:
+            yield
+        finally:
+            self.builtins.clear()
+            self.builtins.update(names)
+            sys.setrecursionlimit(limit)
+            random.setstate(chance)
+            self._is_seeded_by_code = was_seeded
 
     def _interrupt(self, kind: str, text: str = "") -> NoReturn:
         if not self.interruption:
@@ -133,6 +212,7 @@ class SimulatedWorld:
                 a = self._entropy.getrandbits(64)
             elif generator is not self._entropy:
                 self.clock.note_seed(a)
+                self._is_seeded_by_code |= generator is vars(random)["_inst"]
             real_seed(generator, a, version)
             self._generators[id(generator)] = generator
             if self._stuck_draws:  # only once, or code that seeds before each draw would never end

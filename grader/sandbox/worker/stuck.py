@@ -1,10 +1,10 @@
-"""Ends a `while` loop that will never finish: its state repeats, or its test cannot change.
+"""Ends a `while` loop that will never finish: its state repeats.
 
 A timer on CPU time looks in on calls that last, so quick ones pay nothing. It follows the loops
 that are running for a few rounds. If it proves nothing, the judge's time limit applies as usual.
 """
 
-import _ast
+import ast
 import signal
 import sys
 from _thread import _count as running_threads
@@ -13,12 +13,6 @@ from sys import gettrace, settrace
 from types import FrameType
 from typing import Any, NamedTuple, NoReturn
 
-from grader.sandbox.worker.fixed_condition import (
-    FixedCondition,
-    fixed_condition,
-    is_plain,
-    nodes_in,
-)
 from grader.sandbox.worker.folder import WorkingFolder
 from grader.sandbox.worker.loader import Loader
 from grader.sandbox.worker.loop_state import LoopState, Unknowable
@@ -31,8 +25,8 @@ _TICK_SECONDS = 0.004  # about the finest that systems count CPU time
 _WORK_PER_TICK = 500
 _MOST_WORK = 16_000
 _MOST_FRAMES = 50
-_HIDDEN_LOOPS = (_ast.ListComp, _ast.SetComp, _ast.DictComp, _ast.GeneratorExp, _ast.Lambda)
-_BEYOND_PROOF = (_ast.Import, _ast.ImportFrom, _ast.ClassDef, _ast.Global)
+_HIDDEN_LOOPS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp, ast.Lambda)
+_BEYOND_PROOF = (ast.Import, ast.ImportFrom, ast.ClassDef, ast.Global)
 _set_timer = getattr(signal, "setitimer", None)  # Windows has none, and student code gets a dummy
 
 
@@ -43,7 +37,7 @@ class Loop(NamedTuple):
     last_line: int
     names: list[str]
     is_bare: bool  # `while True: pass`, whose rounds Python does not report
-    fixed: FixedCondition | None  # if nothing in its text changes its test
+    totals: set[str]  # the names that it only ever adds to, as when `i += 1` is forgotten
 
 
 class _Rounds:
@@ -124,9 +118,7 @@ class StuckLoops:
 
     def _loops_in(self, file: str) -> list[Loop]:
         if file not in self._loops_by_file:
-            self._loops_by_file[file] = _provable_loops(
-                self._folder.given.get(file, b""), is_alone=len(self._loader.files) == 1
-            )
+            self._loops_by_file[file] = _provable_loops(self._folder.given.get(file, b""))
         return self._loops_by_file[file]
 
     def _on_call(self, frame: FrameType, event: str, argument: Any) -> None:
@@ -151,15 +143,17 @@ class StuckLoops:
         loop, line = rounds.loop, rounds.frame.f_lineno or 0
         if event == "return" or not loop.first_line <= line <= loop.last_line:
             return False
-        has_begun = line > loop.first_line and not self._loader.is_edited
-        if has_begun and loop.fixed and loop.fixed.holds_in(rounds.frame):
-            self._give_up(_FAULT)
         if event != "line" or line != loop.first_line:
             return True
         if self._output.is_redirected or running_threads():
             return False
+        # A running total that nothing reads cannot steer the loop, so it need not repeat.
+        variables = rounds.frame.f_locals
+        totals = {name for name in loop.totals if type(variables.get(name)) in (int, float, str)}
+        is_edited = self._loader.request.is_edited  # then the file does not tell what is read
+        names = [name for name in loop.names if is_edited or name not in totals]
         try:
-            state = LoopState(rounds.frame, loop.names, self._loader.files, self._work_left)
+            state = LoopState(rounds.frame, names, self._loader.files, self._work_left)
         except (Unknowable, RecursionError, MemoryError):
             return False
         state.parts.append(rounds.frame.f_lasti)  # the line may be reached by several ways
@@ -179,29 +173,38 @@ def _is_power_of_two(number: int) -> bool:
     return number & (number - 1) == 0
 
 
-def _provable_loops(source: bytes, is_alone: bool) -> list[Loop]:
+def _provable_loops(source: bytes) -> list[Loop]:
     try:
-        text = source.decode("utf-8", "replace")
-        tree = compile(text, "", "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
+        tree = ast.parse(source.decode("utf-8", "replace"))
     except (SyntaxError, ValueError):
         return []
-    is_predictable = is_alone and is_plain(tree)
     loops = []
-    for node in nodes_in(tree):
-        if isinstance(node, _ast.While) and _is_provable(node):
+    for node in ast.walk(tree):
+        if isinstance(node, ast.While) and _is_provable(node):
             last_line = node.body[-1].end_lineno or node.lineno
-            fixed = fixed_condition(node) if is_predictable else None
-            loops.append(Loop(node.lineno, last_line, _names_in(node), _is_bare(node), fixed))
+            loops.append(
+                Loop(node.lineno, last_line, _names_in(node), _is_bare(node), _totals(node))
+            )
     return loops
 
 
-def _is_provable(loop: _ast.While) -> bool:
+def _totals(loop: ast.While) -> set[str]:
+    additions = set()
+    for node in ast.walk(loop):
+        if isinstance(node, ast.AugAssign) and isinstance(node.op, ast.Add | ast.Sub):
+            additions.add(node.target)
+    names = [node for node in ast.walk(loop) if isinstance(node, ast.Name)]
+    used_otherwise = {name.id for name in names if name not in additions}
+    return {name.id for name in names} - used_otherwise
+
+
+def _is_provable(loop: ast.While) -> bool:
     """Its first line must be reached only at the top of a round, with no value half worked out."""
     if loop.test.end_lineno != loop.lineno:
         return False
     if loop.body[0].lineno == loop.lineno != loop.body[-1].end_lineno:
         return False
-    for node in nodes_in(loop):
+    for node in ast.walk(loop):
         if isinstance(node, _BEYOND_PROOF):
             return False
         if isinstance(node, _HIDDEN_LOOPS) and node.lineno == loop.lineno:
@@ -209,17 +212,17 @@ def _is_provable(loop: _ast.While) -> bool:
     return True
 
 
-def _is_bare(loop: _ast.While) -> bool:
-    if not isinstance(loop.test, _ast.Constant) or not loop.test.value:
+def _is_bare(loop: ast.While) -> bool:
+    if not isinstance(loop.test, ast.Constant) or not loop.test.value:
         return False
-    return all(isinstance(statement, _ast.Pass | _ast.Continue) for statement in loop.body)
+    return all(isinstance(statement, ast.Pass | ast.Continue) for statement in loop.body)
 
 
-def _names_in(loop: _ast.While) -> list[str]:
+def _names_in(loop: ast.While) -> list[str]:
     names = set()
-    for node in nodes_in(loop):
-        if isinstance(node, _ast.Name):
+    for node in ast.walk(loop):
+        if isinstance(node, ast.Name):
             names.add(node.id)
-        elif isinstance(node, _ast.Attribute):
+        elif isinstance(node, ast.Attribute):
             names.add(node.attr)
     return sorted(names)

@@ -1,9 +1,10 @@
 """Follows a call line by line, for diagnosis. A count of lines, unlike a time, is repeatable."""
 
+import dis
 import sys
 from collections.abc import Callable
-from types import FrameType
-from typing import Any, NoReturn
+from types import BuiltinFunctionType, CodeType, FrameType, FunctionType
+from typing import Any, NoReturn, Protocol
 
 from grader.sandbox.worker import faults, values
 from grader.sandbox.worker.output import Output
@@ -17,31 +18,106 @@ _LONGEST_PRINT = 500
 _CHANGEABLE = (list, dict, set)
 
 
-def traced(tracer: Tracer, function: Callable[..., Any], arguments: list[Any]) -> Any:
-    """Calls the function under a tracer."""
-    sys.settrace(tracer)
+class Watching(Protocol):
+    """Follows one call."""
+
+    @property
+    def events(self) -> list[list[Any]]:
+        """What it saw, each as [kind, file, line, detail as JSON]."""
+
+    def trace(self, frame: FrameType, event: str, argument: Any) -> Tracer | None:
+        """The function for `sys.settrace`."""
+
+
+def traced(watching: Watching, function: Callable[..., Any], arguments: list[Any]) -> Any:
+    """Calls the function under a watcher."""
+    sys.settrace(watching.trace)
     try:
         return function(*arguments)
     finally:
         sys.settrace(None)
+        sys.setprofile(None)
 
 
-def step_limiter(files: frozenset[str], steps: int) -> Tracer:
-    """A tracer that raises `OutOfSteps` once the code in `files` has run that many lines."""
+class StepLimit:
+    """Raises `OutOfSteps` once the code in `files` has run so many lines. 0 is no limit."""
 
-    def count(frame: FrameType, event: str, argument: Any) -> Tracer:
-        nonlocal steps
-        steps -= 1
-        if steps < 0:
-            raise faults.OutOfSteps
-        return count
+    def __init__(self, files: frozenset[str], steps: int) -> None:
+        self.events: list[list[Any]] = []
+        is_limited = bool(steps)
 
-    def enter(frame: FrameType, event: str, argument: Any) -> Tracer | None:
-        if frame.f_code.co_filename in files:
+        def count(frame: FrameType, event: str, argument: Any) -> Tracer:
+            nonlocal steps
+            steps -= 1
+            if steps < 0:
+                raise faults.OutOfSteps
             return count
-        return None
 
-    return enter
+        self._count = count if is_limited else None
+        self._files = files
+
+    def trace(self, frame: FrameType, event: str, argument: Any) -> Tracer | None:
+        """The function for `sys.settrace`."""
+        return self._count if frame.f_code.co_filename in self._files else None
+
+
+class Uses:
+    """Notes what of Python's library the student's code really uses, under whatever name.
+
+    Each event is of the kind `uses`, and its detail is a word that a rule may name.
+    """
+
+    def __init__(self, files: frozenset[str]) -> None:
+        self._files = files
+        self._seen: dict[str, tuple[str, int]] = {}
+        self._entered: set[CodeType] = set()
+
+    @property
+    def events(self) -> list[list[Any]]:
+        """The first use of each word."""
+        return [["uses", *place, values.dumps(word)] for word, place in self._seen.items()]
+
+    def trace(self, frame: FrameType, event: str, argument: Any) -> None:
+        """The function for `sys.settrace`. Only a profiler is told of calls of built-ins."""
+        code, caller = frame.f_code, frame.f_back
+        sys.setprofile(self._note_built_in)
+        if code.co_filename in self._files and code not in self._entered:
+            self._entered.add(code)
+            self._note_other_names(frame)
+        elif caller and caller.f_code.co_filename in self._files:
+            self._note(frame.f_globals.get("__name__"), code.co_name, caller, caller.f_lineno)
+
+    def _note_built_in(self, frame: FrameType, event: str, function: Any) -> None:
+        if event != "c_call" or frame.f_code.co_filename not in self._files:
+            return
+        owner = function.__module__
+        for kind in type(function.__self__).__mro__ if owner is None else ():
+            if function.__name__ in vars(kind):
+                owner = kind.__name__
+        self._note(owner, function.__name__, frame, frame.f_lineno, is_method=True)
+
+    def _note_other_names(self, frame: FrameType) -> None:
+        """A class, or a function that is only handed on, is never reported as called."""
+        line = frame.f_code.co_firstlineno
+        lines = dict(dis.findlinestarts(frame.f_code))
+        for instruction in dis.get_instructions(frame.f_code):
+            line = lines.get(instruction.offset) or line
+            if instruction.opname == "LOAD_GLOBAL":
+                value = frame.f_globals.get(instruction.argval)
+                if isinstance(value, type | BuiltinFunctionType | FunctionType):
+                    self._note(value.__module__, value.__name__, frame, line)
+
+    def _note(
+        self, owner: Any, name: str, frame: FrameType, line: int | None, is_method: bool = False
+    ) -> None:
+        owner = str(owner).lstrip("_")  # as in `_heapq`
+        is_library = is_method or owner.partition(".")[0] in sys.stdlib_module_names
+        if is_library and not name.startswith("_"):
+            words = [name, f"{owner}.{name}"]
+            if owner in sys.stdlib_module_names:
+                words.append(owner)
+            for word in words:
+                self._seen.setdefault(word, (frame.f_code.co_filename, line or 0))
 
 
 class Watcher:

@@ -17,11 +17,13 @@ from grader.sandbox.worker.recorder import Recorder
 
 MOST_ITEMS = 100_000
 LONGEST_RANGE = 1_000_000  # a check may well turn a range into a list
-_MOST_DEPTH = 100
+MOST_DEPTH = 100
 _MOST_INT_BITS = 13_000  # Python refuses to write an int of over 4,300 digits
 _MOST_CHARACTERS = 1_000_000
 _CHARACTERS_PER_ITEM = 50  # a long text counts as several items
 _LONGEST_TYPE_NAME = 60
+_UNGUESSABLE_NUMBER = 7_340_192_856
+_UNGUESSABLE_TEXT = "qzx7kv"
 _TOO_LARGE = {"opaque": "value that is too large to read"}
 _INTS_AND_BOOLS: set[type] = {int, bool}
 _ALWAYS_PLAIN = {type(None), bool, float, str}
@@ -45,7 +47,7 @@ class Yielded:
 
 
 class Keeper(Protocol):
-    """Keeps the objects that cannot travel, and gives what is sent in their place."""
+    """Gives what is sent in the place of an object that cannot travel."""
 
     def must_keep(self, value: Any) -> bool:
         """Whether the value stays here even if it could be copied."""
@@ -74,11 +76,11 @@ def to_json(value: Any, keeper: Keeper | None = None) -> str:
     return text
 
 
-def to_packed_json(value: Any, keeper: Keeper | None = None) -> str:
+def to_packed_json(value: Any) -> str:
     """As `to_json`, but a rectangle of small ints, which is most of what is sent, is one string."""
     cells = _cells_of_rectangle(value)
     if not cells or countOf(map(type, cells), int) != len(cells):
-        return to_json(value, keeper)
+        return to_json(value)
     try:
         return f'{{"grid":[{len(value[0])},"{bytearray(cells).hex()}"]}}'
     except ValueError:  # a number is not from 0 to 255
@@ -91,6 +93,23 @@ def plain(value: Any, items: int = MOST_ITEMS, keeper: Keeper | None = None) -> 
         return _Copier(items, keeper).copy(value)
     except _TooLarge:
         return dict(_TOO_LARGE)
+
+
+def spoiled(value: Any) -> Any:
+    """A value like this one, which no code can give unless it looks at the test."""
+    kind = type(value)
+    if kind in (int, float):
+        return kind(_UNGUESSABLE_NUMBER if value <= 0 else -_UNGUESSABLE_NUMBER)
+    if kind is str:
+        return value + _UNGUESSABLE_TEXT
+    if kind in (list, tuple):
+        return kind([*value[:-1], spoiled(value[-1] if value else 0)])
+    if kind is dict:
+        last = next(reversed(value), _UNGUESSABLE_TEXT)
+        return value | {last: spoiled(value.get(last))}
+    if kind in (set, frozenset):
+        return value | {_UNGUESSABLE_NUMBER}
+    return _UNGUESSABLE_TEXT
 
 
 def _cells_of_rectangle(value: Any) -> list[Any]:
@@ -119,7 +138,7 @@ class _Copier:
         self._items_left -= 1
         if kind is str:
             self._items_left -= len(value) // _CHARACTERS_PER_ITEM
-        if self._items_left < 0 or len(self._inside) > _MOST_DEPTH:
+        if self._items_left < 0 or len(self._inside) > MOST_DEPTH:
             raise _TooLarge
         if kind in _ALWAYS_PLAIN:
             return value
@@ -220,8 +239,7 @@ def _parts_of_simple(value: Any, kind: type) -> list[Any] | None:
         return [value.start, value.stop, value.step]
     if kind is datetime.timedelta:
         return [value.days, value.seconds, value.microseconds]
-    # The simulated clock puts its own class in place of the `datetime` that `_MOMENTS` holds.
-    if kind in _MOMENTS or kind is datetime.datetime:
+    if kind in _MOMENTS:
         return [value.isoformat()]
     if _is_standard(kind, "fractions", "Fraction"):
         return [value.numerator, value.denominator]

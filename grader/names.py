@@ -6,20 +6,29 @@ import re
 from grader.feedback.source import is_stub
 from grader.sandbox.program import Program
 from grader.sandbox.runner import Loaded, Runner
-from grader.spec.assignment import WHOLE_PROGRAM, Assignment
+from grader.spec.assignment import Assignment
 from grader.texts import shared_start
 
 _ALIKE = 0.85  # one or two wrong letters in a name of ordinary length
 _SHORTEST_STEM = 4  # `calc` for `calculate`
 
 
-def all_names(assignment: Assignment, program: Program, runner: Runner) -> dict[str, str]:
-    """The student's name for each thing that checks judge. One that is nowhere keeps its name."""
+def all_names(
+    assignment: Assignment, program: Program, runner: Runner, loaded: Loaded | None
+) -> dict[str, str]:
+    """The student's name for each thing that checks judge. One that is nowhere keeps its name.
+
+    From now on, tests find a function under the handout's name too.
+    """
     names = {}
     for wanted in assignment.functions:
-        names[wanted] = _students_name(wanted, assignment, program, runner.load())
-    if assignment.runs_as_program:
-        names[WHOLE_PROGRAM] = WHOLE_PROGRAM
+        assert loaded
+        names[wanted] = _students_name(wanted, assignment, program, loaded)
+    aliases = {wanted: own for wanted, own in names.items() if own != wanted}
+    if aliases:
+        runner.alias(aliases)
+    for check in assignment.checks:
+        names.setdefault(check.function, check.function)
     return names
 
 

@@ -1,0 +1,244 @@
+"""Takes hidden tests out of the test files, and with them whatever only they use.
+
+It works on the top-level statements of all the files, and on those of the classes that hold tests.
+Each one *gives* the names that it sets or changes, and *uses* the names that it reads.
+"""
+
+import ast
+import re
+import symtable
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+
+from grader.errors import UsageError
+
+Trees = dict[str, ast.Module]  # by file
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+
+DOCTEST = "__doctest__"  # the function that runs examples, in the test that stands for them
+_NAMES_THAT_PYTEST_READS = {"pytestmark"}
+_SETS_UP = ("pytest_", "setup", "teardown", "setUp", "tearDown", "asyncSetUp", "asyncTearDown")
+
+
+class Statements:
+    """The statements of the test files. A test is named by its id, as in `file::Class::test`."""
+
+    def __init__(self, trees: Trees) -> None:
+        self.trees = trees
+        self._homes: dict[ast.stmt, tuple[str, ast.Module | ast.ClassDef]] = {}
+        self._uses: dict[ast.stmt, set[str]] = {}
+        self._givers: dict[str, list[ast.stmt]] = defaultdict(list)
+        self._functions: dict[str, list[tuple[str, ast.AST, Function]]] = defaultdict(list)
+        for file, tree in trees.items():
+            self._add_body(file, tree)
+            for holder in ast.walk(tree):
+                for node in ast.iter_child_nodes(holder):
+                    if isinstance(node, Function):
+                        self._functions[node.name].append((file, holder, node))
+
+    def definitions_of(self, test: str) -> list[Function]:
+        """Where a test is written. One that a class inherits is written elsewhere."""
+        file, *classes, name = test.split("::")
+        everywhere = self._functions[name]
+        in_file = [found for found in everywhere if found[0] == file]
+        in_class = [found for found in in_file if [getattr(found[1], "name", "")] == classes[-1:]]
+        return [function for _, _, function in in_class or in_file or everywhere]
+
+    def names_reached_by(self, test: str) -> set[str]:
+        """Every name that a test uses, itself or through its helpers and what sets it up."""
+        own: list[ast.stmt] = list(self.definitions_of(test))
+        homes = [self._homes[function][1] for function in own if function in self._homes]
+        for home in homes:
+            own += [part for part in home.body if getattr(part, "name", "").startswith(_SETS_UP)]
+        return self.names_reached_from(own)
+
+    def names_reached_from(self, trees: Iterable[ast.AST]) -> set[str]:
+        """The names that this code uses, and those that their values are made from."""
+        names = _uses(trees)
+        return names.union(*(self._uses[each] for each in self._needed_for(names)))
+
+    def names_that_reach(self, names: set[str]) -> set[str]:
+        """These names, and the helpers that use them, directly or not."""
+        users = self._with_users(set(), [each for each in self._uses if _is_helper(each)], names)
+        return names | _gives(users)
+
+    def take_out(self, hidden: Collection[str], visible: Collection[str]) -> None:
+        """Removes the hidden tests from the trees, with all that only they use."""
+        tests = {function for test in hidden for function in self.definitions_of(test)}
+        shown = {function for test in visible for function in self.definitions_of(test)}
+        for test in hidden:
+            if not set(self.definitions_of(test)) - shown:
+                raise UsageError(f"{test} cannot be hidden, since it has no `def` of its own.")
+        secret_names = _uses(tests)
+        self._remove(tests)
+        for holder in self._homes.keys() - tests:  # a test may have stood inside an `if`
+            self._uses[holder] = _uses(_parts_of(holder))
+
+        left = [statement for statement in self._uses if statement not in tests]
+        roots = {statement for statement in left if _is_run_by_pytest(statement)}
+        public_names = _NAMES_THAT_PYTEST_READS.union(*(self._uses[root] for root in roots))
+        leaked = public_names & {test.name for test in tests} - {test.name for test in shown}
+        if leaked:
+            raise UsageError(
+                f"The hidden {min(leaked)} is used elsewhere. Move what they share into a helper."
+            )
+        public = self._needed_for(public_names) | roots
+        secret = self._needed_for(secret_names) - public
+        self._remove(self._with_users(secret, [each for each in left if each not in public]))
+
+    def _add_body(self, file: str, home: ast.Module | ast.ClassDef) -> None:
+        home.body = [part for statement in home.body for part in _one_name_each(statement)]
+        modules = _gives(each for each in self.trees[file].body if isinstance(each, ast.Import))
+        for statement in home.body:
+            self._homes[statement] = (file, home)
+            self._uses[statement] = _uses(_parts_of(statement))
+            # What is done to a module, as by `sys.path.insert`, may be for any test's sake.
+            for name in _gives([statement]) - modules:
+                self._givers[name].append(statement)
+            if isinstance(statement, ast.ClassDef) and _is_run_by_pytest(statement):
+                self._add_body(file, statement)
+
+    def _needed_for(self, names: set[str]) -> set[ast.stmt]:
+        """The statements that give these names, and those that they need in turn."""
+        needed: set[ast.stmt] = set()
+        unvisited = list(names)
+        while unvisited:
+            for statement in self._givers.get(unvisited.pop(), ()):
+                if statement not in needed:
+                    needed.add(statement)
+                    unvisited += self._uses[statement]
+        return needed
+
+    def _with_users(
+        self, dropped: set[ast.stmt], others: list[ast.stmt], names: Iterable[str] = ()
+    ) -> set[ast.stmt]:
+        """Adds those of the `others` that could not run without these statements or names."""
+        while True:
+            lost_names = _gives(dropped).union(names)
+            users = {statement for statement in others if self._uses[statement] & lost_names}
+            if users <= dropped:
+                return dropped
+            dropped = dropped | users
+
+    def _remove(self, statements: Collection[ast.stmt]) -> None:
+        for tree in self.trees.values():
+            for node in ast.walk(tree):
+                for field in ("body", "orelse"):
+                    block = getattr(node, field, None)
+                    if block and isinstance(block, list):
+                        block[:] = [each for each in block if each not in statements] or [
+                            ast.Pass()
+                        ]
+            ast.fix_missing_locations(tree)
+
+
+def _parts_of(statement: ast.stmt) -> list[ast.AST]:
+    """The statement, but of a class that holds tests only its heading."""
+    if isinstance(statement, ast.ClassDef) and _is_run_by_pytest(statement):
+        return [*statement.decorator_list, *statement.bases]
+    return [statement]
+
+
+def _is_helper(statement: ast.stmt) -> bool:
+    return isinstance(statement, Function) and not statement.name.startswith("test")
+
+
+def _one_name_each(statement: ast.stmt) -> list[ast.stmt]:
+    """Splits `shown, secret = 1, 2` and `from a import b, c`, so that one can go alone."""
+    match statement:
+        case ast.ImportFrom(module, aliases, level):
+            imports = [ast.ImportFrom(module, [alias], level) for alias in aliases]
+            return [ast.copy_location(each, statement) for each in imports]
+        case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Tuple(elts=values)):
+            has_star = any(isinstance(part, ast.Starred) for part in (*targets, *values))
+            is_swap = _uses(values) & _gives([statement])
+            if len(targets) == len(values) and not has_star and not is_swap:
+                pairs = zip(targets, values, strict=True)
+                return [ast.copy_location(ast.Assign([t], value), statement) for t, value in pairs]
+    return [statement]
+
+
+def _is_run_by_pytest(statement: ast.stmt) -> bool:
+    for node in ast.walk(statement):
+        if isinstance(node, Function) and node.name.startswith(("test", *_SETS_UP)):
+            return True
+        if isinstance(node, ast.keyword) and node.arg == "autouse":
+            return True
+    return False
+
+
+def _uses(trees: Iterable[ast.AST]) -> set[str]:
+    """The globals and attributes that the code reads, and the fixtures that it asks for."""
+    names: set[str] = set()
+    for tree in trees:
+        read = set()
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+                read.add(node.id)
+            names.update(_others_named_by(node))
+        if isinstance(tree, ast.FunctionDef):
+            read -= _locals_of(tree)
+        names |= read
+    return names
+
+
+def _others_named_by(node: ast.AST) -> Iterator[str]:
+    match node:
+        case ast.arg(arg=parameter):
+            yield parameter
+        case ast.Attribute(attr=name, ctx=ast.Load()) | ast.alias(name=name):
+            yield name
+        case ast.Call(ast.Name(function), [ast.Constant(str(text))]) if function == DOCTEST:
+            yield from re.findall(r"\w+", " ".join(re.findall(r"(?m)^\s*[>.]{3} (.*)", text)))
+        case ast.Call(func=ast.Attribute(attr="usefixtures" | "getfixturevalue"), args=fixtures):
+            for fixture in fixtures:
+                if isinstance(fixture, ast.Constant):
+                    yield str(fixture.value)
+
+
+def _locals_of(function: ast.FunctionDef) -> set[str]:
+    read_outside = _uses([function.args, *function.decorator_list])
+    for scope in symtable.symtable(ast.unparse(function), "checks.py", "exec").get_children():
+        if isinstance(scope, symtable.Function) and scope.get_name() == function.name:
+            return set(scope.get_locals()) - read_outside
+    return set()
+
+
+def _gives(statements: Iterable[ast.stmt]) -> set[str]:
+    names: set[str] = set()
+    for statement in statements:
+        names.update(_set_or_changed(statement))
+    return names
+
+
+def _fixture_names(decorators: list[ast.expr]) -> Iterator[str]:
+    """The name that `@pytest.fixture(name=...)` gives."""
+    for decorator in decorators:
+        for keyword in getattr(decorator, "keywords", []):
+            if keyword.arg == "name" and isinstance(keyword.value, ast.Constant):
+                yield str(keyword.value.value)
+
+
+def _set_or_changed(node: ast.AST) -> Iterator[str]:
+    match node:
+        case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) | ast.ClassDef(name=name):
+            yield name
+            yield from _fixture_names(node.decorator_list)
+        case ast.alias(name=name, asname=alias):
+            yield alias or name.partition(".")[0]
+        case ast.Name(id=name, ctx=ast.Store()):
+            yield name
+        case (
+            ast.Attribute(value=owner, ctx=ast.Store())  # owner.size = 1
+            | ast.Subscript(value=owner, ctx=ast.Store())  # owner[0] = 1
+            | ast.Expr(value=ast.Call(func=ast.Attribute(value=owner)))  # owner.append(1)
+        ):
+            while isinstance(owner, ast.Attribute | ast.Subscript):
+                owner = owner.value
+            if isinstance(owner, ast.Name):
+                yield owner.id
+        case ast.comprehension():
+            pass  # its variable is its own
+        case _:
+            for child in ast.iter_child_nodes(node):
+                yield from _set_or_changed(child)

@@ -1,1 +1,0 @@
-"""What passes between a check and the worker: objects, exceptions and copies of values."""

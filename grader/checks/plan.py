@@ -1,0 +1,335 @@
+"""Settles once, for the whole class, what each test is and where it runs.
+
+The tests are collected and run on the solution, in a worker. No student's code has a say in this.
+Without a solution they run on a blank, which has every name and does nothing.
+"""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Container
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from grader.checks.assertions import Instrumenter, Side
+from grader.checks.decoys import Decoys
+from grader.checks.hiding import Trees
+from grader.checks.sources import Sources, is_of_checks_file
+from grader.decoding import decode
+from grader.errors import UsageError
+from grader.sandbox.program import Program, compile_program
+from grader.sandbox.replies import Ending
+from grader.sandbox.runner import Batch, Loaded, Runner
+from grader.sandbox.worker.requests import TestCode
+from grader.spec.assignment import WHOLE_PROGRAM, Assignment, Check
+
+Case = tuple[str, int]  # a test's id, and the number of one of its parametrized cases
+
+_BLANK = """
+from unittest.mock import MagicMock
+
+def _function(*arguments, **keywords):
+    return MagicMock()
+
+class _Class(Exception):
+    def __init__(self, *arguments, **keywords):
+        pass
+
+    def __getattr__(self, name):
+        return MagicMock()
+
+def __getattr__(name):
+    if name.startswith("__"):
+        raise AttributeError(name)
+    own = type(name, (_Class,), {}) if name[0].isupper() else lambda *a, **k: _function()
+    return globals().setdefault(name, own)
+"""
+
+
+@dataclass(frozen=True)
+class PlannedCase:
+    """What came of one case of a test on the solution."""
+
+    is_skipped: bool = False  # by the instructor, so it counts for nobody
+    is_guarded: bool = False  # its decoy fails, as it must on any honest code
+    questions: tuple[str, ...] = ()  # what is judged outside, as `authors.Questions` wrote it
+    seconds: float = 0  # that its `timeout` marker allows
+    crash: str = ""  # how the test itself broke, if it did
+    is_cut_short: bool = False  # it stopped before it could ask all of its questions
+
+
+@dataclass(frozen=True)
+class PlannedTest:
+    """One test function or method, or the examples of one docstring or doctest file."""
+
+    id: str
+    label: str
+    subject: str  # the student's function or class that it uses, or the whole file
+    cases: tuple[PlannedCase, ...]
+    weight: float | None = None
+    is_hidden: bool = False
+    words_on_failure: str = ""  # in place of any account of what went wrong
+    may_fail: bool = False  # it is marked `xfail`
+    runs_program: bool = False
+    runs_beside: bool = True  # not so if all that it does is judged outside
+    has_fixed_cases: bool = True  # not so if they are drawn from the student's own data
+
+    @property
+    def is_skipped(self) -> bool:
+        """Whether the instructor skips all of it."""
+        return all(case.is_skipped for case in self.cases)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The tests, in the order in which pytest runs them."""
+
+    tests: dict[str, PlannedTest] = field(default_factory=dict)
+
+
+def compiled(
+    sources: Sources, trees: Trees, as_decoys: bool = False
+) -> tuple[TestCode, list[Side]]:
+    """The code for a worker, and what the judge keeps about the sides of its assertions."""
+    data = sources.data_for(trees)
+    names = sources.statements.names_that_reach(sources.students_names)
+    instrumenter = Decoys(names) if as_decoys else Instrumenter(names)
+    code = TestCode(
+        sources.listed,
+        instrumenter.compile(trees),
+        data,
+        sources.takes_student,
+        sources.takes_names,
+        takes_every_name="*" in sources.students_names,
+    )
+    return code, instrumenter.sides
+
+
+def endings_of(
+    runner: Runner, batch: Batch, cases: list[Case], each_counts: Container[str] = ()
+) -> dict[Case, Ending]:
+    """Runs the cases in order, in as many workers as it takes.
+
+    A test that has run away is not tried on further cases, unless it is among `each_counts`.
+    """
+    endings: dict[Case, Ending] = {}
+    while cases:
+        outcomes = runner.call(batch._replace(calls=[(case, 1) for case in cases], stop=False))
+        for case, outcome in zip(cases, outcomes, strict=False):
+            endings[case] = outcome.ending or Ending("failed", outcome.fault)
+        lost = cases[len(outcomes) - 1][0]
+        cases = [case for case in cases[len(outcomes) :] if lost in each_counts or case[0] != lost]
+    return endings
+
+
+def blank_program(assignment: Assignment) -> Program:
+    """What the tests are tried on where there is no solution."""
+    sources = {assignment.module: (assignment.file, _BLANK)}
+    for path in assignment.provided_files():
+        sources[path.stem] = (path.name, decode(path.read_bytes()))
+    data = {name: (assignment.starter / name).read_bytes() for name in assignment.data}
+    return compile_program(assignment.module, sources, data)
+
+
+def make_plan(sources: Sources, reference: Runner, seed: int) -> Plan:
+    """Tries the tests on the solution or the blank. Raises `UsageError` if they do not load."""
+    assignment = sources.assignment
+    code = compiled(sources, sources.trees())[0]._replace(asks_solution=True)
+    loaded = reference.load(code)
+    _refuse_if_broken(loaded, assignment)
+    cases = [(test, number) for test, count in loaded.cases.items() for number in range(count)]
+    seconds = assignment.limits.total_cpu_seconds
+    batch = Batch("", [], seed, seconds, tests=code, observes=True)
+    endings = endings_of(reference, batch, cases, each_counts=loaded.cases)
+
+    beside = {test for test in loaded.cases if not _only_asks(test, sources, endings)}
+    decoys: dict[Case, Ending] = {}
+    if beside:
+        code = compiled(sources, sources.trees(), as_decoys=True)[0]
+        batch = Batch("", [], seed, assignment.limits.cpu_seconds, tests=code)
+        decoys = endings_of(reference, batch, [case for case in cases if case[0] in beside])
+
+    tests = {}
+    for test, count in loaded.cases.items():
+        own = [(test, number) for number in range(count)]
+        planned = [_planned_case(sources, test, endings[case], decoys.get(case)) for case in own]
+        tests[test] = _planned_test(
+            sources, test, loaded.about[test], tuple(planned), test in beside
+        )
+    return Plan(tests)
+
+
+def _refuse_if_broken(loaded: Loaded, assignment: Assignment) -> None:
+    problem = loaded.problem
+    if problem and problem.fault:
+        name = f"{problem.fault.text} " if problem.fault.kind == "missing" else "it "
+        solution = assignment.solution / assignment.file
+        raise UsageError(
+            f"The tests cannot be loaded with {solution}: {name}{problem.fault.summary}."
+        )
+    if problem:
+        where = f"{assignment.folder / problem.place}," if problem.place else "The tests"
+        raise UsageError(f"{where} cannot be loaded: {problem.error}: {problem.message}")
+
+
+def _only_asks(test: str, sources: Sources, endings: dict[Case, Ending]) -> bool:
+    """Whether each statement of the test is one question that is judged outside."""
+    definitions = sources.statements.definitions_of(test)
+    if len(definitions) != 1:
+        return False
+    body = definitions[0].body[1:] if ast.get_docstring(definitions[0]) else definitions[0].body
+    if not all(isinstance(getattr(each, "value", None), ast.Call) for each in body):
+        return False
+    own = [ending for case, ending in endings.items() if case[0] == test]
+    return all(len(each.questions) == len(body) and not each.call_count for each in own)
+
+
+def _planned_case(sources: Sources, test: str, ending: Ending, decoy: Ending | None) -> PlannedCase:
+    if ending.error == "FixtureLookupError":
+        raise UsageError(f"{test} cannot run, since {ending.message}.")
+    crash = ""
+    has_tripped = ending.error and ending.status == "failed" and not ending.is_assertion
+    if has_tripped and (sources.assignment.has_solution or not ending.call_count):
+        crash = crash_in(ending)
+    is_cut_short = ending.status == "failed" and sources.may_ask(test)
+    if is_cut_short and not crash:
+        crash = f"{ending.place}: the solution does not pass it"
+        if not sources.assignment.has_solution:
+            crash = f"it needs {sources.assignment.solution}, which does not exist"
+    return PlannedCase(
+        is_skipped=ending.status == "skipped",
+        is_guarded=decoy is not None and decoy.is_guarded and not decoy.earns,
+        questions=tuple(ending.questions),
+        seconds=ending.seconds,
+        crash=crash,
+        is_cut_short=is_cut_short,
+    )
+
+
+def crash_in(ending: Ending) -> str:
+    """Where and how a test broke."""
+    return f"{ending.place}: {ending.error}: {ending.message}"
+
+
+def _planned_test(
+    sources: Sources,
+    test: str,
+    about: dict[str, Any],
+    cases: tuple[PlannedCase, ...],
+    runs_beside: bool,
+) -> PlannedTest:
+    if about["is_async"]:
+        raise UsageError(f"{test} is async, but pytest runs only plain functions.")
+    if type(about["weight"]) not in (int, float, type(None)) or (about["weight"] or 0) < 0:
+        raise UsageError(f"{test} has the weight {about['weight']!r}, which must be 0 or more.")
+    decorators = [
+        each for f in sources.statements.definitions_of(test) for each in f.decorator_list
+    ]
+    return PlannedTest(
+        id=test,
+        label=about["label"],
+        subject=sources.subject_of(test),
+        cases=cases,
+        weight=about["weight"],
+        is_hidden=about["is_hidden"],
+        words_on_failure=about["words_on_failure"],
+        may_fail=about["may_fail"],
+        runs_program=about["runs_program"],
+        runs_beside=runs_beside,
+        has_fixed_cases=sources.students_names.isdisjoint(
+            sources.statements.names_reached_from(decorators)
+        ),
+    )
+
+
+def with_checks_of(plan: Plan, assignment: Assignment) -> Assignment:
+    """The assignment with a check for each test that counts. `[checks]` has the last word."""
+    ids = _ids_of([test for test in plan.tests if not is_of_checks_file(test)])
+    lines = {_test_of(line, plan, ids, assignment): line for line in assignment.checks}
+    if len(lines) < len(assignment.checks):
+        raise UsageError("Two lines of [checks] in assignment.toml are about the same test.")
+    checks = []
+    for test in [*filter(is_of_checks_file, lines), *ids]:
+        planned = plan.tests[test]
+        if not planned.is_skipped:
+            checks.append(_check_for(planned, lines.get(test), ids.get(test, "")))
+    if not checks:
+        raise UsageError(f"{assignment.folder} has no test that pytest would run.")
+    return replace(assignment, checks=tuple(checks))
+
+
+def refuse_if_unmatched(plan: Plan, assignment: Assignment) -> None:
+    """The tests of `checks.py` and the lines of `[checks]` must agree exactly."""
+    checks = {check.test: check for check in assignment.checks}
+    file = assignment.checks_file
+    for check in assignment.checks:
+        if check.test not in plan.tests:
+            raise UsageError(
+                f"assignment.toml lists {check.id}, but {file} has no {check.test_name}."
+            )
+    for test in filter(is_of_checks_file, plan.tests):
+        name = test.rpartition("::")[2]
+        if test not in checks and not plan.tests[test].is_skipped:
+            raise UsageError(f"{file} has {name}, but assignment.toml gives it no points.")
+        if (
+            test in checks
+            and plan.tests[test].runs_program
+            and checks[test].function != WHOLE_PROGRAM
+        ):
+            raise UsageError(
+                f"{file}: {name} takes `program`, so its line in [checks] must have no `function`."
+            )
+
+
+def _ids_of(tests: list[str]) -> dict[str, str]:
+    """`two` for `test_two`, with its class or its file in front where that is needed."""
+    spellings = {test: _spellings(test) for test in tests}
+    uses = Counter(spelling for each in spellings.values() for spelling in set(each))
+    return {test: next((s for s in each if uses[s] == 1), test) for test, each in spellings.items()}
+
+
+def _spellings(test: str) -> list[str]:
+    """The ways to name a test, the shortest first."""
+    file, *classes, name = test.split("::")
+    short = re.sub(r"^test_?(?=.)", "", name)
+    in_class = ".".join([*classes, short])
+    return [short, in_class, f"{file.removesuffix('.py')}.{in_class}"]
+
+
+def _test_of(line: Check, plan: Plan, ids: dict[str, str], assignment: Assignment) -> str:
+    if line.test in plan.tests:
+        return line.test
+    wanted = line.id.replace("-", "_").replace("::", ".")
+    found = []
+    for test in ids:
+        parts = test.replace("-", "_").split("::")
+        in_full = [".".join(parts[start:]) for start in range(len(parts))]
+        if wanted in (*_spellings(test), *in_full):
+            found.append(test)
+    if len(found) == 1:
+        return found[0]
+    if found:
+        choices = ", ".join(f'"{ids[test]}"' for test in found)
+        raise UsageError(
+            f"`checks.{line.id}` could be any of several tests. Write one of: {choices}."
+        )
+    if not assignment.tests:
+        raise UsageError(
+            f"assignment.toml lists {line.id}, but {assignment.checks_file} has no"
+            f" {line.test_name}."
+        )
+    known = ", ".join(ids.values())
+    raise UsageError(
+        f"assignment.toml lists {line.id}, but no test has that name. There are: {known}."
+    )
+
+
+def _check_for(test: PlannedTest, line: Check | None, id: str) -> Check:
+    points = 1 if test.weight is None else test.weight
+    own = Check(id, test.subject, points, hidden=test.is_hidden, test=test.id)
+    if line is None:
+        return own
+    left_open = {key: getattr(own, key) for key in line.left_open}
+    if is_of_checks_file(test.id):
+        left_open.pop("function", None)
+    return replace(line, test=test.id, **left_open)
