@@ -15,8 +15,7 @@ from grader.errors import GraderError
 from grader.examination import examine
 from grader.instructors_programs import Key
 from grader.intake.files import Upload
-from grader.intake.provided import provided_by
-from grader.intake.submission import Submission, read_submission
+from grader.intake.submission import Submission, provided_by, read_submission
 from grader.result import CheckResult, Flag, Listing, Result
 from grader.sandbox.program import Program, compile_program
 from grader.sandbox.runner import Runner

@@ -24,7 +24,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 from grader import locations
-from grader.bundles.files import Files, read_folder, within
+from grader.bundles.packing import Files, read_folder, within
 from grader.errors import UsageError
 from grader.reports.text import prose
 from grader.spec.assignment import Assignment

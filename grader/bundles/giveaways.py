@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from grader import DEFAULT_SEED
-from grader.bundles.files import Files, read_folder
+from grader.bundles.packing import Files, read_folder
 from grader.decoding import decode
 from grader.grading import Grader, with_grader
 from grader.intake.submission import Submission

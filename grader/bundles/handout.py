@@ -3,10 +3,10 @@
 from grader import DEFAULT_SEED, locations
 from grader.bundles import trials
 from grader.bundles.checker import IN_A_HANDOUT, copy_checker, with_checksums
-from grader.bundles.files import Files, from_template, within
 from grader.bundles.giveaways import find_giveaways
 from grader.bundles.handout_page import read_pictures, render_page, with_captions
 from grader.bundles.in_handout import KEY_FILE, load_key
+from grader.bundles.packing import Files, from_template, within
 from grader.bundles.rubric import hidden_points_notice, with_rubric
 from grader.bundles.spec_copy import copy_spec, starter_files
 from grader.decoding import decode

@@ -15,7 +15,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from grader.bundles.files import Files
+from grader.bundles.packing import Files
 from grader.errors import UsageError
 from grader.reports.templating import environment
 from grader.result import Grid

@@ -20,9 +20,9 @@ from grader.decoding import decode
 from grader.grading import Grader, load_assignment, with_grader
 from grader.intake.files import Upload
 from grader.intake.submission import read_submission
-from grader.reports.files import write_atomically
-from grader.reports.gradescope import render_fault, render_results
+from grader.reports.gradescope_results import render_fault, render_results
 from grader.reports.text import prose
+from grader.reports.writing import write_atomically
 from grader.result import Flag, Result
 from grader.spec.assignment import Assignment, LatePolicy
 

@@ -4,7 +4,7 @@ import ast
 
 import tomli_w
 
-from grader.bundles.files import Files, read_folder, within
+from grader.bundles.packing import Files, read_folder, within
 from grader.checks.sources import Sources
 from grader.errors import UsageError
 from grader.spec.assignment import Assignment, Check

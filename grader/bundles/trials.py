@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from grader.bundles.files import Files, read_folder, within, write_folder
+from grader.bundles.packing import Files, read_folder, within, write_folder
 from grader.errors import GraderError, UsageError
 from grader.grading import Grader, load_assignment, record_answers, with_grader
 from grader.intake.files import Upload

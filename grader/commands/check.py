@@ -16,10 +16,10 @@ from grader.intake.files import Upload
 from grader.intake.newer_python import notes_on_newer_python
 from grader.intake.submission import Submission, read_submission, recorded_result, submission_of
 from grader.reports.console import Console
-from grader.reports.files import Ledger, cannot_write, remove, write_atomically
 from grader.reports.html import render_report
 from grader.reports.junit import render_junit
-from grader.reports.terminal import render_screen
+from grader.reports.screen import render_screen
+from grader.reports.writing import Ledger, cannot_write, remove, write_atomically
 from grader.result import Result
 from grader.spec.assignment import Assignment
 from grader.spec.assignment_file import bundled_names

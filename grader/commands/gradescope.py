@@ -4,12 +4,12 @@ import argparse
 
 from grader.bundles import trials
 from grader.bundles.checker import ON_GRADESCOPE, copy_checker, show_warnings, with_checksums
-from grader.bundles.files import Files, from_template, within, write_zip
+from grader.bundles.packing import Files, from_template, within, write_zip
 from grader.bundles.spec_copy import copy_spec
 from grader.course.lateness import deadline
 from grader.errors import UsageError
 from grader.grading import load_assignment
-from grader.reports.gradescope import render_fault
+from grader.reports.gradescope_results import render_fault
 from grader.reports.text import counted
 from grader.spec.assignment import Assignment
 from grader.spec.seeds import official_seed

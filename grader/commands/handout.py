@@ -6,8 +6,8 @@ import zlib
 from pathlib import Path
 
 from grader.bundles.checker import CHECKSUMS, show_warnings
-from grader.bundles.files import within, write_folder, write_zip
 from grader.bundles.handout import CHECKER_FOLDER, make_handout
+from grader.bundles.packing import within, write_folder, write_zip
 from grader.course.lateness import deadline
 from grader.errors import UsageError
 from grader.grading import load_assignment

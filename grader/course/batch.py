@@ -26,10 +26,10 @@ from grader.errors import GraderError, UsageError
 from grader.grading import Grader, error_result
 from grader.intake.submission import Submission
 from grader.reports.console import Console
-from grader.reports.files import encoded
 from grader.reports.html import render_report
-from grader.reports.terminal import render_screen
+from grader.reports.screen import render_screen
 from grader.reports.text import counted
+from grader.reports.writing import encoded
 from grader.result import Listing, Result
 from grader.spec.assignment import Assignment
 

@@ -22,8 +22,8 @@ from grader.course.roster import Roster
 from grader.course.store import Store
 from grader.course.students import Student
 from grader.errors import UsageError
-from grader.reports.files import encoded
 from grader.reports.text import printable
+from grader.reports.writing import encoded
 
 _CLASS_PAGE = "index.html"
 _GRADES = "grades.csv"

@@ -17,7 +17,7 @@ from typing import BinaryIO, TypeVar
 
 from grader.errors import UsageError
 from grader.json_records import plain, rebuilt
-from grader.reports.files import (
+from grader.reports.writing import (
     cannot_write,
     encoded,
     patiently,

@@ -13,7 +13,7 @@ from typing import TextIO
 
 from grader.reports.text import printable, prose
 
-_STYLES = {  # ANSI codes, for tones and for the kinds of square in `evidence`
+_STYLES = {  # ANSI codes, for tones and for the kinds of square in `pictures`
     "strong": "1",
     "faint": "2",
     "good": "32",

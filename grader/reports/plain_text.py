@@ -6,7 +6,7 @@ The terminal passes its own console. GitHub, Gradescope, JUnit and paper use `_T
 from collections.abc import Sequence
 
 from grader.reports.console import Console, side_by_side, width_of
-from grader.reports.evidence import (
+from grader.reports.pictures import (
     MOST_SQUARES_A_SIDE,
     BoardView,
     Piece,

@@ -10,7 +10,7 @@ from jinja2.bccache import Bucket
 from markupsafe import Markup, escape
 
 from grader import __version__
-from grader.reports.evidence import printouts, view_board
+from grader.reports.pictures import printouts, view_board
 from grader.reports.text import counted, points, printable, prose
 
 TEMPLATES = Path(__file__).parent / "templates"

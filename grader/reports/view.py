@@ -1,6 +1,6 @@
 """A result in the words that its student reads. Every report only lays out a `View`.
 
-To add a report format, write a module beside `terminal.py` with a function that takes a `Result`,
+To add a report format, write a module beside `screen.py` with a function that takes a `Result`,
 calls `view_of` and lays it out, and add it to `commands/check.py`. Texts that a student or a
 program wrote are still raw, so pass them through `text.prose` and the format's own escaping.
 """

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 
 from grader.bundles.on_gradescope import with_lateness
 from grader.reports.github import annotations, publish, summary
-from grader.reports.gradescope import render_results
+from grader.reports.gradescope_results import render_results
 from grader.result import CheckResult, Deduction, Evidence, Grid, Listing, Mistake, Result
 from grader.spec.assignment import LatePolicy
 

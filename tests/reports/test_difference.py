@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.reports.evidence import Room, printouts
+from grader.reports.pictures import Room, printouts
 from grader.result import Evidence
 
 

@@ -16,7 +16,7 @@ from grader.reports.console import Console
 from grader.reports.github import annotations, summary
 from grader.reports.html import render_report
 from grader.reports.junit import render_junit
-from grader.reports.terminal import render_screen
+from grader.reports.screen import render_screen
 from grader.result import Evidence, Grid, Listing, Mark, Result, Variable
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from records import FAULTY, NASTY, grid, with_mistake
 
 from grader.reports.console import Console
-from grader.reports.terminal import render_screen
+from grader.reports.screen import render_screen
 from grader.result import Deduction, Evidence, Grid, Listing
 
 PLAIN, COLOURED, ASCII = Console(), Console(colour=True), Console(encoding="ascii", symbols=False)

@@ -9,7 +9,7 @@ from pathlib import Path
 import jinja2
 
 from grader.errors import UsageError
-from grader.reports.files import Ledger, write_atomically
+from grader.reports.writing import Ledger, write_atomically
 from grader.spec.assignment import Assignment
 
 Files = dict[str, bytes]  # by name, with "/" between folders

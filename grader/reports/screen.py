@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from grader.reports.console import Console, padded, width_of
-from grader.reports.evidence import Room
+from grader.reports.pictures import Room
 from grader.reports.plain_text import evidence_lines, place_lines
 from grader.reports.text import counted, prose
 from grader.reports.view import CheckView, Line, MistakeView, State, View, view_of
