@@ -1,17 +1,19 @@
 """Questions about a file's code, answered without running it, and even when it does not compile."""
 
 import ast
+import contextlib
 import difflib
 import re
 import warnings
 from collections.abc import Collection
+
+Definition = ast.FunctionDef | ast.ClassDef
 
 _ALIKE = 0.75  # looser than grading, which decides for itself whether a name is near enough
 _MOST_DEFINITIONS = 200  # far more than any assignment has; it bounds the cost of comparing names
 _DEFINITION = re.compile(r"^[ \t]*(?:def|class)[ \t]+(\w{1,80})", re.MULTILINE)
 _LOADS_BY_NAME = re.compile(r"importlib|__import__|runpy|\bexec\(")
 _QUOTED_MODULE = re.compile(r"""["'/](\w+)["'.]""")
-_CANNOT_PARSE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
 def imported_names(text: str) -> set[str]:
@@ -38,16 +40,11 @@ def defined_functions(text: str, wanted: Collection[str]) -> set[str]:
 def written_functions(text: str, wanted: Collection[str]) -> set[str]:
     """As `defined_functions`, less those whose body is still empty."""
     names = defined_functions(text, wanted)
-    if not names:
-        return names
-    tree = _tree_of_real_work(text)
+    tree = _tree_of_real_work(text) if names else None
     if tree is None:
         return names
-    written = set()
-    for node in ast.walk(tree):
-        if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.body:
-            written.add(node.name)
-    return names & written
+    definitions = [node for node in ast.walk(tree) if isinstance(node, Definition)]
+    return names & {definition.name for definition in definitions if definition.body}
 
 
 def has_statements(text: str) -> bool:
@@ -58,51 +55,35 @@ def has_statements(text: str) -> bool:
 
 def same_code(one: str, other: str) -> bool:
     """Whether two files are the same apart from comments, docstrings and spacing."""
-    if one == other:
-        return True
-    first = _tree_of_real_work(one)
-    second = _tree_of_real_work(other)
-    if first is None or second is None:
-        return False
-    try:
-        return ast.dump(first) == ast.dump(second)
-    except RecursionError:
-        return False
+    first, second = _tree_of_real_work(one), _tree_of_real_work(other)
+    with contextlib.suppress(RecursionError):
+        if first and second:
+            return ast.dump(first) == ast.dump(second)
+    return one == other
 
 
 def compiles(text: str) -> bool:
     """Whether this Python can read the text."""
-    return syntax_error(text) is None
+    return isinstance(parsed(text), ast.Module)
 
 
-def syntax_error(text: str) -> SyntaxError | None:
-    """Why this Python cannot read the text, if it cannot."""
+def parsed(text: str, version: tuple[int, int] | None = None) -> ast.Module | SyntaxError:
+    """The syntax tree, or why this Python, or one of that older `version`, cannot read the text."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
+            # Compiling refuses nesting so deep that building the tree would crash.
             compile(text, "", "exec", dont_inherit=True)
+            return ast.parse(text, feature_version=version)
     except SyntaxError as error:
         return error
-    except _CANNOT_PARSE as error:
+    except (ValueError, RecursionError, MemoryError) as error:
         return SyntaxError(str(error) or "the code is nested too deeply")
-    return None
-
-
-def parse(text: str) -> ast.Module | None:
-    """The syntax tree, or None if there is none."""
-    if not compiles(text):  # this refuses nesting so deep that building the tree would crash
-        return None
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return ast.parse(text)
-    except _CANNOT_PARSE:
-        return None
 
 
 def _tree_of_real_work(text: str) -> ast.Module | None:
-    tree = parse(text)
-    if tree is None:
+    tree = parsed(text)
+    if isinstance(tree, SyntaxError):
         return None
     for node in ast.walk(tree):
         for _, parts in ast.iter_fields(node):
@@ -112,10 +93,8 @@ def _tree_of_real_work(text: str) -> ast.Module | None:
 
 
 def _does_nothing(node: object) -> bool:
-    match node:
-        case ast.Pass() | ast.Expr(value=ast.Constant()):
-            return True
-    return False
+    is_literal = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+    return is_literal or isinstance(node, ast.Pass)
 
 
 def _squashed(name: str) -> str:

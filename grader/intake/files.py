@@ -75,8 +75,11 @@ class _Lister:
                 self._refuse(name, "is not an ordinary file")
             elif kinds.suffix_of(name) == "zip":
                 self._add_zip(name, path)
+            elif kinds.bytes_wanted(name):
+                with open(path, "rb") as file:  # one byte more shows that it is too large
+                    self._add_file(name, file.read(kinds.bytes_wanted(name) + 1))
             else:
-                self._add_file(name, _read(path, kinds.bytes_wanted(name)))
+                self._add_file(name, b"")
         except OSError as error:
             remark = f"it cannot be read: {error.strerror}"
             self.files.append(File(name, remark=remark, refused=True, unreadable=True))
@@ -85,10 +88,8 @@ class _Lister:
         if name.count("/") >= limits.MAX_FOLDER_DEPTH:
             self._refuse(name, f"is more than {limits.MAX_FOLDER_DEPTH} folders deep")
             return
-        children = set(os.listdir(path))
-        for child in sorted(children - kinds.environment_parts(children)):
-            if not kinds.is_clutter(child):
-                self.add(f"{name}/{child}", os.path.join(path, child))
+        for child in kinds.worth_opening(os.listdir(path)):
+            self.add(f"{name}/{child}", os.path.join(path, child))
 
     def _add_zip(self, name: str, path: str) -> None:
         try:
@@ -102,22 +103,18 @@ class _Lister:
             self.files.append(File(name, remark="an empty zip"))
 
     def _add_file(self, name: str, content: bytes) -> None:
-        file = File(name, remark=kinds.kind_by_name(name))
+        file = File(name, remark=kinds.kind_of(name))
         if kinds.may_be_python(name):
             file = _as_code(name, content)
-        if file.text is not None:
-            self._code_bytes += len(file.text.encode(errors="replace"))
+        self._code_bytes += len((file.text or "").encode(errors="replace"))
         if self._code_bytes > limits.MAX_CODE_BYTES:
             raise Refused(f"holds more than {limits.MAX_CODE_BYTES // limits.MB} MB of Python")
-        if kinds.may_be_data(name) and self._has_room_for(content):
+        # Data has the same allowance as code, for one file and for all.
+        room = min(limits.MAX_SOURCE_BYTES, limits.MAX_CODE_BYTES - self._data_bytes)
+        if kinds.may_be_data(name) and len(content) <= room:
             self._data_bytes += len(content)
             file = file._replace(data=content)
         self.files.append(file)
-
-    def _has_room_for(self, data: bytes) -> bool:
-        """Data has the same allowance as code, for one file and for all."""
-        total = self._data_bytes + len(data)
-        return len(data) <= limits.MAX_SOURCE_BYTES and total <= limits.MAX_CODE_BYTES
 
     def _refuse(self, name: str, reason: str) -> None:
         self.files.append(File(name, remark=f"it {reason}", refused=True))
@@ -127,32 +124,18 @@ def _as_code(name: str, content: bytes) -> File:
     """The file with its text if that is Python, or else with a remark on what it is."""
     is_meant_as_code = kinds.is_named_python(name)
     text = decode(content)
-    kind = kinds.kind_by_content(text)
+    kind = kinds.kind_of(name, text)
     if kind:
         return File(name, remark=kind)
-    if len(content) > kinds.bytes_wanted(name):
-        return _too_large(name, kinds.bytes_wanted(name), is_meant_as_code)
-    if notebooks.is_notebook(text) or kinds.suffix_of(name) == "ipynb":
+    is_notebook = notebooks.is_notebook(text) or kinds.suffix_of(name) == "ipynb"
+    limit = kinds.bytes_wanted(name) if is_notebook else limits.MAX_SOURCE_BYTES
+    if len(content) > limit:
+        return File(name, remark=f"it is larger than {limit // 1024} KB", refused=is_meant_as_code)
+    if is_notebook:
         notebook = notebooks.read(text, limits.MAX_SOURCE_BYTES)
         if notebook:
             return File(name, notebook.code, notebook=notebook)
-        if not code.compiles(text) or text.lstrip().startswith("{"):
-            remark = "a Jupyter notebook that is damaged or too long"
-            return File(name, remark=remark, refused=True)
-    if len(content) > limits.MAX_SOURCE_BYTES:
-        return _too_large(name, limits.MAX_SOURCE_BYTES, is_meant_as_code)
-    if is_meant_as_code or "def " in text:
-        return File(name, text)
-    return File(name)
-
-
-def _too_large(name: str, limit: int, is_meant_as_code: bool) -> File:
-    return File(name, remark=f"it is larger than {limit // 1024} KB", refused=is_meant_as_code)
-
-
-def _read(path: str, limit: int) -> bytes:
-    """One byte more than the limit shows that it was passed."""
-    if not limit:
-        return b""
-    with open(path, "rb") as file:
-        return file.read(min(os.fstat(file.fileno()).st_size, limit) + 1)
+        is_too_long = len(content) > limits.MAX_SOURCE_BYTES
+        if is_too_long or text.lstrip().startswith("{") or not code.compiles(text):
+            return File(name, remark="a Jupyter notebook that is damaged or too long", refused=True)
+    return File(name, text) if is_meant_as_code or "def " in text else File(name)

@@ -1,7 +1,7 @@
 """Tells what a file is, from its name and its first bytes."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 from grader.intake import limits
 
@@ -29,10 +29,9 @@ _SUFFIXES_BY_KIND = {
 }
 _KINDS_BY_START = {
     "{\\rtf": "rich text (RTF) from a word processor",
-    "PK\x03\x04": "a Word file or a zip, renamed",
-    "%PDF-": "a PDF, renamed",
+    "pk\x03\x04": "a Word file or a zip, renamed",
+    "%pdf-": "a PDF, renamed",
     "<!doctype html": "a saved web page",
-    "<!DOCTYPE html": "a saved web page",
     "<html": "a saved web page",
 }
 _CODE_NAME = re.compile(r"\.(pyw?|ipynb)(?:\(\d+\)|\.txt|\.json| )*$", re.IGNORECASE)
@@ -56,18 +55,9 @@ def environment_parts(names: Collection[str]) -> set[str]:
     return {name for name in names if _ENVIRONMENT_PART.fullmatch(name)}
 
 
-def environments_among(paths: Iterable[str]) -> set[str]:
-    """The paths, with no "/" at the end, of the files and folders that belong to environments."""
-    names_by_folder: dict[str, set[str]] = {}
-    for path in paths:
-        folder = ""
-        for name in path.strip("/").split("/")[: limits.MAX_FOLDER_DEPTH]:
-            names_by_folder.setdefault(folder, set()).add(name)
-            folder += name + "/"
-    found: set[str] = set()
-    for folder, names in names_by_folder.items():
-        found.update(folder + name for name in environment_parts(names))
-    return found
+def worth_opening(names: Collection[str]) -> list[str]:
+    """The names in one folder, in order, without clutter and the parts of an environment."""
+    return sorted(name for name in set(names) - environment_parts(names) if not is_clutter(name))
 
 
 def base_name(name: str) -> str:
@@ -111,20 +101,12 @@ def intended_stem(name: str) -> str:
     return match[1] if match else name
 
 
-def kind_by_name(name: str) -> str:
-    """What a file that is not code is, in a student's words, if its extension tells."""
+def kind_of(name: str, text: str = "") -> str:
+    """What a file is, in a student's words, if its extension or its text shows it to be no code."""
     for kind, suffixes in _SUFFIXES_BY_KIND.items():
         if suffix_of(name) in suffixes:
             return kind
-    return ""
-
-
-def kind_by_content(text: str) -> str:
-    """What this is, if it cannot be source code."""
-    start = text.lstrip()
     for opening, kind in _KINDS_BY_START.items():
-        if start.startswith(opening):
+        if text.lstrip().lower().startswith(opening):
             return kind
-    if text.count("\0") > 1:
-        return "not plain text, whatever its name says"
-    return ""
+    return "not plain text, whatever its name says" if text.count("\0") > 1 else ""

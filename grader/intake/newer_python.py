@@ -4,14 +4,13 @@ import ast
 import io
 import sys
 import tokenize
-import warnings
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from grader.intake import code
 from grader.result import Listing
 
 Version = tuple[int, int]
+TooNew = tuple[int, str]  # a line, and why the older Python fails on it
 
 # What each version added to the modules that a first course uses, found by comparing their `dir()`.
 _NEW_NAMES: dict[Version, str] = {
@@ -26,13 +25,12 @@ _NEW_NAMES: dict[Version, str] = {
         collections.abc.Buffer csv.QUOTE_NOTNULL csv.QUOTE_STRINGS os.path.splitroot
     """,
     (3, 13): """
-        math.fma statistics.kde statistics.kde_random copy.replace re.PatternError typing.ReadOnly
-        typing.TypeIs
+        math.fma statistics.kde statistics.kde_random re.PatternError typing.ReadOnly typing.TypeIs
     """,
     (3, 14): """
         annotationlib compression functools.Placeholder operator.is_none operator.is_not_none
         heapq.heapify_max heapq.heappop_max heapq.heappush_max heapq.heappushpop_max
-        heapq.heapreplace_max builtins.float.from_number datetime.date.strptime
+        heapq.heapreplace_max builtins.float.from_number
     """,
     (3, 15): """
         builtins.frozendict builtins.sentinel math.fmax math.fmin math.integer math.isnormal
@@ -41,22 +39,13 @@ _NEW_NAMES: dict[Version, str] = {
 }
 
 
-class TooNew(NamedTuple):
-    """A line, and why the older Python fails on it."""
-
-    line: int
-    why: str
-
-
 def notes_on_newer_python(listings: Iterable[Listing], version: Version) -> tuple[str, ...]:
     """A warning about the first such line of each file."""
     if sys.version_info[:2] <= version:
         return ()
     notes = []
     for listing in listings:
-        found = _too_new_in(listing.text, version)
-        if found:
-            line, why = min(found)
+        for line, why in sorted(_too_new_in(listing.text, version))[:1]:
             notes.append(
                 f"Line {line} of {listing.file} runs on your Python, but your work is graded with"
                 f" Python {version[0]}.{version[1]}, which {why}."
@@ -65,27 +54,20 @@ def notes_on_newer_python(listings: Iterable[Listing], version: Version) -> tupl
     return tuple(notes)
 
 
-def _too_new_in(text: str, version: Version) -> list[TooNew]:
+def _too_new_in(text: str, version: Version) -> Iterator[TooNew]:
     if not code.compiles(text):
-        return []  # no Python reads it, and the grade says so
-    found: list[TooNew] = []
+        return  # no Python reads it, and the grade says so
     if version < (3, 12) <= sys.version_info:
-        found += _in_f_strings(text)
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            tree = ast.parse(text, feature_version=version)
-    except SyntaxError as error:
-        return [*found, _unreadable(error.lineno or 1, error.msg[:1].lower() + error.msg[1:])]
-    except (RecursionError, MemoryError):
-        return found
+        yield from _in_f_strings(text)
+    tree = code.parsed(text, version)
+    if isinstance(tree, SyntaxError):
+        yield tree.lineno or 1, f"cannot read it: {tree.msg[:1].lower()}{tree.msg[1:]}"
+        return
     if version < (3, 11):
-        found += _starred_indexes(tree)
-    return found + list(_new_names(tree, version))
-
-
-def _unreadable(line: int, what: str) -> TooNew:
-    return TooNew(line, f"cannot read it: {what}")
+        yield from _starred_indexes(tree)
+    for since, names in _NEW_NAMES.items():
+        if version < since <= sys.version_info:
+            yield from _uses_of(names.split(), tree)
 
 
 def _in_f_strings(text: str) -> Iterator[TooNew]:
@@ -98,7 +80,7 @@ def _in_f_strings(text: str) -> Iterator[TooNew]:
         around = open_quotes[:-1] if kind == "FSTRING_MIDDLE" else open_quotes
         what = _new_inside_braces(token.string, kind, around)
         if what:
-            yield _unreadable(token.start[0], what)
+            yield token.start[0], f"cannot read it: {what}"
         if kind == "FSTRING_START":
             open_quotes.append(token.string.lstrip("fFrR"))
 
@@ -124,54 +106,25 @@ def _starred_indexes(tree: ast.AST) -> Iterator[TooNew]:
             case ast.Subscript(slice=ast.Tuple(elts=[first, *_] as parts) as index):
                 has_brackets = index.col_offset != first.col_offset
                 if not has_brackets and any(isinstance(part, ast.Starred) for part in parts):
-                    yield _unreadable(
-                        node.lineno, "there is a `*` before an index in square brackets"
-                    )
+                    yield node.lineno, "cannot read a `*` before an index in square brackets"
 
 
-def _new_names(tree: ast.AST, version: Version) -> Iterator[TooNew]:
-    too_new: set[str] = set()
-    for since, names in _NEW_NAMES.items():
-        if version < since <= sys.version_info:
-            too_new.update(names.split())
-    for line, meanings in _library_names(tree):
-        for name in sorted(meanings & too_new):
-            yield TooNew(line, f"has no `{name.removeprefix('builtins.')}`")
-
-
-def _library_names(tree: ast.AST) -> Iterator[tuple[int, set[str]]]:
-    """Each line that names something, with the full library names that this may stand for."""
-    imported: dict[str, str] = {}
-    starred = ["builtins"]
-    own: set[str] = set()
+def _uses_of(new_names: list[str], tree: ast.AST) -> Iterator[TooNew]:
+    """A name such as `math.cbrt` is used where `cbrt` is written in a file that imports `math`."""
+    modules, own = {"builtins"}, set()
+    lines: dict[str, int] = {}  # a place where each word is written
     for node in ast.walk(tree):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-            for alias in node.names:
-                yield node.lineno, {prefix + alias.name, (prefix + alias.name).partition(".")[0]}
-                imported[alias.asname or alias.name] = prefix + alias.name
-                if alias.name == "*":
-                    starred.append(prefix.rstrip("."))
-        elif isinstance(node, ast.FunctionDef | ast.ClassDef):
-            own.add(node.name)
-        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            own.add(node.id)
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Name | ast.Attribute):
-            first, dot, rest = _dotted(node).partition(".")
-            if first in imported:
-                yield node.lineno, {imported[first] + dot + rest}
-            elif first not in own:
-                yield node.lineno, {f"{module}.{first}{dot}{rest}" for module in starred}
-
-
-def _dotted(node: ast.expr) -> str:
-    """`os.path.join` as text, if it has at most three parts like that."""
-    match node:
-        case ast.Name(id=name):
-            return name
-        case ast.Attribute(value=ast.Name(id=first), attr=last):
-            return f"{first}.{last}"
-        case ast.Attribute(value=ast.Attribute(value=ast.Name(id=first), attr=middle), attr=last):
-            return f"{first}.{middle}.{last}"
-    return ""
+        match node:
+            case ast.Name(id=name, ctx=ast.Load()) | ast.Attribute(attr=name, ctx=ast.Load()):
+                lines.setdefault(name, node.lineno)
+            case ast.alias(name=name) | ast.ImportFrom(module=str(name)):
+                modules.add(name.partition(".")[0])
+                lines[name] = node.lineno
+            case ast.Name(id=name) | ast.Attribute(attr=name) | ast.arg(arg=name):
+                own.add(name)
+            case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
+                own.add(name)
+    for name in new_names:
+        module, word = name.partition(".")[0], name.rpartition(".")[2]
+        if module in modules and word in lines and word not in own:
+            yield lines[word], f"has no `{name.removeprefix('builtins.')}`"

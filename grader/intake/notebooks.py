@@ -79,8 +79,8 @@ def _joined(opening: list[str], cells: list[str]) -> Notebook:
             continue
         heading = ["", f"# Code cell {number}"] if runnable else [f"# Code cell {number}"]
         as_written += [*heading, *cell.split("\n")]
-        error = code.syntax_error(cell)
-        if error:
+        error = code.parsed(cell)
+        if isinstance(error, SyntaxError):
             line = len(runnable) + len(heading) + min(error.lineno or 1, cell.count("\n") + 1)
             reason = re.sub(r" \(detected at line \d+\)| on line \d+", "", error.msg)
             errors.append(

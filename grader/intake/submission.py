@@ -7,7 +7,7 @@ import os
 import re
 import sys
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -50,6 +50,7 @@ class Submission:
     deductions: tuple[Deduction, ...] = ()
     unreadable: bool = False
     data_files: dict[str, bytes] = field(default_factory=dict)  # by path from the graded file
+    file_names: frozenset[str] = frozenset()  # of all that was handed in, likewise
 
     def holds_work(self, assignment: Assignment) -> bool:
         """Whether this is an attempt at the assignment, unlike a test script or a helper alone."""
@@ -79,10 +80,8 @@ def read_submission(
 def student_name(text: str) -> str:
     """The name on a file's `# Name:` line, or "" if nobody has filled that in."""
     line = _NAME_LINE.search(text)
-    if not line:
-        return ""
-    letters = [letter if letter.isprintable() else " " for letter in line[1][:_LONGEST_NAME]]
-    words = "".join(letters).split()
+    written = line[1][:_LONGEST_NAME] if line else ""
+    words = "".join(letter if letter.isprintable() else " " for letter in written).split()
     name = unicodedata.normalize("NFC", " ".join(words)).strip("_# ")
     if not any(map(str.isalnum, name)) or "your name" in name.lower():
         return ""
@@ -101,11 +100,12 @@ def _read(uploads: Sequence[Upload], assignment: Assignment, siblings: bool) -> 
 
     main = choice.file
     helpers = [file for file in python if file is not main]
-    is_lone = siblings and len(uploads) == 1 and uploads[0].name == main.name
-    lone_file = uploads[0].path if is_lone else None
-    sources = _sources_of(main, helpers, lone_file, assignment)
+    beside = []
+    if siblings and len(uploads) == 1 and uploads[0].name == main.name:
+        beside = _files_beside(uploads[0].path, main.text or "")
+    sources = _sources_of(main, helpers + beside, assignment)
     all_code = "\n".join(text for _, text in sources.values())
-    nearby = _data_beside(lone_file, all_code) if lone_file else files
+    names = {file.name.removeprefix(main.folder) for file in files + beside}
     name = student_name(main.text or "")
     notes, flags = _remarks(choice, files, assignment)
     if not name and _NAME_LINE.search(main.text or "") and not assignment.deductions["no-name"]:
@@ -116,7 +116,8 @@ def _read(uploads: Sequence[Upload], assignment: Assignment, siblings: bool) -> 
         notes=notes,
         flags=flags,
         deductions=_deductions(main, helpers, name, assignment),
-        data_files=_data_files(nearby, main.folder, all_code, provided),
+        data_files=_data_files(files + beside, main.folder, all_code, provided),
+        file_names=frozenset({assignment.file, *names}),
     )
 
 
@@ -127,48 +128,21 @@ def _with_errors_to_show(file: File, assignment: Assignment) -> File:
     return file
 
 
-def _sources_of(
-    main: File, helpers: Sequence[File], lone_file: Path | None, assignment: Assignment
-) -> Sources:
-    """The graded file, and every module that it imports from the student or the starter."""
-    handed_in = _modules_among(helpers, main.folder)
-    programs = provided_by(assignment).programs
-
-    def find(name: str) -> Sources:
-        file = f"{name}.py"
-        if name == assignment.module:
-            return {}
-        if file not in assignment.protected:
-            own = handed_in.get(name)
-            if not own and lone_file:
-                own = _modules_beside(lone_file, name)
-            if own:
-                return own
-        if file.lower() in programs:
-            return {name: (file, programs[file.lower()])}
-        return {}
-
-    text = main.text or ""
-    return {assignment.module: (main.base_name, text)} | _imported_modules(text, find)
-
-
 # What the assignment provides
 
 
 class Provided(NamedTuple):
     """The starter's programs and data files."""
 
-    programs: dict[str, str]  # the text of each, by its file name in lower case
+    programs: dict[str, tuple[str, str]]  # each one's name and text, by its name in lower case
     data: dict[str, bytes]
-    own_text: str  # of the checks and the solution, which name the files that they deal with
+    own_text: str  # of the tests and the solution, which name the files that they deal with
 
 
 def provided_by(assignment: Assignment) -> Provided:
     """The assignment's provided files. They are read once, and not for each student."""
-    solution = assignment.solution / assignment.file
-    return _read_provided(
-        assignment.starter, assignment.file, assignment.data, assignment.checks_file, solution
-    )
+    own_files = [*assignment.test_files, assignment.solution / assignment.file]
+    return _read_provided(assignment.starter, assignment.file, assignment.data, *own_files)
 
 
 @cache
@@ -176,7 +150,7 @@ def _read_provided(starter: Path, file: str, data: tuple[str, ...], *own_files: 
     programs = {}
     for path in sorted(starter.glob("*.py")):
         if path.name != file:
-            programs[path.name.lower()] = decode(path.read_bytes())
+            programs[path.name.lower()] = (path.name, decode(path.read_bytes()))
     contents = {name: (starter / name).read_bytes() for name in data}
     texts = [decode(path.read_bytes()) for path in own_files if path.is_file()]
     return Provided(programs, contents, "\n".join(texts))
@@ -258,25 +232,26 @@ def _judged_names(assignment: Assignment) -> set[str]:
     return {*assignment.functions, *judged} - {WHOLE_PROGRAM}
 
 
-# The modules that it imports
+# The modules that it imports, and the data that it reads
 
 
-def _imported_modules(text: str, find: Callable[[str], Sources]) -> Sources:
-    """All that the text imports, directly or not.
+def _sources_of(main: File, others: Sequence[File], assignment: Assignment) -> Sources:
+    """The graded file, and all that it imports from the student or the starter, directly or not."""
+    importable = _modules_among([file for file in others if file.text is not None], main.folder)
+    for file, text in provided_by(assignment).programs.values():
+        module = file.removesuffix(".py")
+        if file in assignment.protected or module not in importable:
+            importable[module] = {module: (file, text)}
+    importable.pop(assignment.module, None)
 
-    `find` gives the module of a top-level name, or all the modules of a package.
-    """
-    sources: Sources = {}
-    seen: set[str] = set()
-    unread = [text]
+    sources = {assignment.module: (main.base_name, main.text or "")}
+    unread = [main.text or ""]
     while unread:
-        for name in sorted(code.imported_names(unread.pop()) - seen):
-            seen.add(name)
-            found = find(name)
-            if any(module.startswith(_THE_KIT) for module in found):
-                continue
-            sources |= found
-            unread += [text for _, text in found.values()]
+        for name in sorted(code.imported_names(unread.pop()) & importable.keys()):
+            found = importable.pop(name)
+            if not any(module.startswith(_THE_KIT) for module in found):
+                sources |= found
+                unread += [text for _, text in found.values()]
     return sources
 
 
@@ -300,20 +275,26 @@ def _modules_among(files: Sequence[File], folder: str) -> dict[str, Sources]:
     return found
 
 
-def _modules_beside(path: Path, name: str) -> Sources:
-    """The module or package `name` in the folder of `path`."""
-    uploads = []
-    for neighbor in (name, f"{name}.py"):
-        if (path.parent / neighbor).exists():
-            uploads.append(Upload(neighbor, path.parent / neighbor))
-    files = []
-    for file in list_files(uploads):
-        if file.text is not None and kinds.is_named_python(file.name):
-            files.append(file)
-    return _modules_among(files, "").get(name, {})
+def _files_beside(path: Path, text: str) -> list[File]:
+    """The files near `path` that its `text` imports or names in quotes, directly or not."""
+    found: dict[str, list[File]] = {path.name: []}
+    unread = [text]
+    while unread:
+        for name in sorted(set(_paths_named_in(unread.pop(), path.parent)) - found.keys()):
+            if os.path.exists(path.parent / name):
+                found[name] = list_files([Upload(name, path.parent / name)])
+                unread += [file.text for file in found[name] if file.text]
+    return [file for files in found.values() for file in files]
 
 
-# The data files that it reads
+def _paths_named_in(text: str, folder: Path) -> Iterator[str]:
+    for module in code.imported_names(text):
+        yield from (module, f"{module}.py")
+    for quoted in _QUOTED.findall(text):
+        name = re.sub(r"\\+", "/", quoted).removeprefix("./")
+        is_inside = ".." not in name.split("/") and not Path(name).anchor
+        if is_inside and kinds.may_be_data(name):
+            yield as_on_disk(os.fspath(folder), name)
 
 
 def _data_files(
@@ -337,19 +318,6 @@ def _data_files(
         if f".{kinds.suffix_of(file.name)}" in text.lower() and not is_the_assignments:
             own[name] = file.data
     return own | provided.data
-
-
-def _data_beside(path: Path, text: str) -> list[File]:
-    """The data files near `path` that `text` names in quotes."""
-    uploads = []
-    for quoted in sorted(set(_QUOTED.findall(text))):
-        name = re.sub(r"\\+", "/", quoted).removeprefix("./")
-        is_inside = ".." not in name.split("/") and not Path(name).anchor
-        if is_inside and kinds.may_be_data(name):
-            name = as_on_disk(os.fspath(path.parent), name)
-            if os.path.isfile(path.parent / name):
-                uploads.append(Upload(name, path.parent / name))
-    return list_files(uploads)
 
 
 # What the student and the instructor are told
@@ -407,17 +375,13 @@ def _why_nothing_is_graded(files: Sequence[File], assignment: Assignment) -> str
     """Says what was handed in instead of the work."""
     if not files:
         return f"There is no {assignment.file}: the folder is empty."
-    known = []
-    unknown = []
-    for file in files:
+    found = []
+    for file in sorted(files, key=lambda file: not file.remark):
         if _proper_name(file) in provided_by(assignment).programs:
             file = file._replace(remark="a provided program")
-        if file.remark:
-            known.append(_described(file))
-        else:
-            unknown.append(file.base_name)
+        found.append(_described(file))
     return (
-        f"There is no Python file to grade. Found: {_listed(known + unknown)}."
+        f"There is no Python file to grade. Found: {_listed(found)}."
         f" Hand in {assignment.file}, saved as plain text."
     )
 
@@ -427,7 +391,7 @@ def _changed_provided_file(files: Sequence[File], assignment: Assignment) -> str
     protected = {name.lower() for name in assignment.protected} & programs.keys()
     for file in files:
         name = _proper_name(file)
-        if name in protected and not code.same_code(file.text or "", programs[name]):
+        if name in protected and not code.same_code(file.text or "", programs[name][1]):
             return file.base_name
     return ""
 
@@ -443,9 +407,7 @@ def _about_file_name(main: File, assignment: Assignment) -> str:
 
 
 def _described(file: File) -> str:
-    if file.remark:
-        return f"{file.base_name} ({file.remark})"
-    return file.base_name
+    return f"{file.base_name} ({file.remark})" if file.remark else file.base_name
 
 
 def _listed(names: Sequence[str]) -> str:
@@ -463,10 +425,9 @@ def recorded_result(path: Path) -> Result | None:
     if path.suffix.lower() != ".json":
         return None
     try:
-        result = Result.from_json(path.read_text(encoding="utf-8-sig"))
+        return Result.from_json(decode(path.read_bytes()))
     except (OSError, ValueError, TypeError, AttributeError, RecursionError):
         return None
-    return result if isinstance(result, Result) else None
 
 
 def submission_of(result: Result, assignment: Assignment) -> Submission:
@@ -478,7 +439,7 @@ def submission_of(result: Result, assignment: Assignment) -> Submission:
     # Grading finds a wrong name again by itself.
     earned = [each for each in result.deductions if each.id != "wrong-name"]
     return Submission(
-        sources=_sources_of(main, helpers, None, assignment),
+        sources=_sources_of(main, helpers, assignment),
         name=result.name,
         deductions=tuple(earned),
         data_files=own_data | provided_by(assignment).data,

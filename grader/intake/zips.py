@@ -12,9 +12,8 @@ import stat
 import zipfile
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from grader.intake import kinds, limits
 from grader.intake.limits import MB, Refused
@@ -28,27 +27,17 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OverflowError, 
 _INDEX_ENTRY = b"PK\x01\x02"  # starts each entry of the index, which is at the end of a zip
 
 
-@dataclass(frozen=True, slots=True)
-class Member:
+class Member(NamedTuple):
     """One entry of a zip's index."""
 
     path: str  # as the zip gives it, but with "/" between folders
+    parts: list[str]  # the names along the path, which may include ".."
     info: zipfile.ZipInfo
-
-    @property
-    def parts(self) -> list[str]:
-        """The names along the path, which may include ".."."""
-        return [part for part in self.path.split("/") if part not in ("", ".")]
 
     @property
     def is_folder(self) -> bool:
         """Whether it holds no content of its own."""
         return self.path.endswith("/") or not self.parts
-
-    @property
-    def is_absolute(self) -> bool:
-        """Whether the path starts at the root or at a drive."""
-        return bool(self.parts and re.match(r"/|[A-Za-z]:/", self.path))
 
     @property
     def is_encrypted(self) -> bool:
@@ -73,7 +62,7 @@ class Zip:
     def __init__(self, file: Path | IO[bytes]) -> None:
         with _refusing_damage("is damaged, or is not a zip"):
             self._archive = zipfile.ZipFile(file)
-        self.members = [Member(_path(info), info) for info in self._archive.infolist()]
+        self.members = list(map(_member, self._archive.infolist()))
 
     def chunks(self, member: Member, limit: int) -> Iterator[bytes]:
         """Yields a member's first `limit` bytes, whatever size the index claims."""
@@ -83,10 +72,6 @@ class Zip:
             raise Refused("is compressed in an unusual way; an ordinary zip (Deflate) is needed")
         with _refusing_damage("is damaged"), self._archive.open(member.info) as file:
             yield from chunks_of(file, limit)
-
-    def read(self, member: Member, limit: int) -> bytes:
-        """Returns a member's first `limit` bytes."""
-        return b"".join(self.chunks(member, limit))
 
 
 def chunks_of(file: IO[bytes], limit: int) -> Iterator[bytes]:
@@ -112,12 +97,12 @@ def _refusing_damage(reason: str) -> Iterator[None]:
         raise Refused(reason) from None
 
 
-def _path(info: zipfile.ZipInfo) -> str:
-    name = info.filename
-    if not info.flag_bits & _UTF8_FLAG and not name.isascii():
+def _member(info: zipfile.ZipInfo) -> Member:
+    path = info.filename.replace("\\", "/")
+    if not info.flag_bits & _UTF8_FLAG:
         with contextlib.suppress(UnicodeError):  # many tools write UTF-8 without saying so
-            name = name.encode("cp437").decode("utf-8")
-    return name.replace("\\", "/")
+            path = path.encode("cp437").decode("utf-8")
+    return Member(path, [part for part in path.split("/") if part not in ("", ".")], info)
 
 
 class Unzipper:
@@ -128,21 +113,32 @@ class Unzipper:
         self._entries = 0
         self._files = 0
 
-    def unzip(self, source: bytes | str, depth: int = 1) -> Iterator[tuple[str, bytes]]:
-        """Yields each file's name, and as much of its content as is of use. Raises `Refused`.
+    def unzip(self, path: str) -> Iterator[tuple[str, bytes]]:
+        """Yields each file's name, and as much of its content as is of use. Raises `Refused`."""
+        if os.path.getsize(path) > limits.MAX_ZIP_BYTES:
+            raise Refused(f"is larger than {limits.MAX_ZIP_BYTES // MB} MB")
+        with _FileWithBoundedReads(io.FileIO(path)) as file:
+            yield from self._files_in(file, depth=1)
 
-        `source` is the zip's content or its path. Only one on disk may be large.
-        """
+    def _files_in(self, file: IO[bytes], depth: int) -> Iterator[tuple[str, bytes]]:
         if depth > limits.MAX_ARCHIVE_DEPTH:
             raise Refused(f"has zips within zips, more than {limits.MAX_ARCHIVE_DEPTH} deep")
-        with _opened(source) as file:
-            self._count_entries(file)
-            archive = Zip(file)
-            members = _without_clutter(archive.members)
-            for member in members:
-                self._admit(member)
-            for member in members:
-                yield from self._files_in(archive, member, depth)
+        self._count_entries(file)
+        archive = Zip(file)
+        for member in archive.members:
+            if member.parts and (".." in member.parts or re.match("/|[A-Za-z]:/", member.path)):
+                raise Refused("holds a path that leads outside it")
+        for member in _work_among(archive.members):
+            self._admit(member)
+            name = "/".join(member.parts)
+            if kinds.suffix_of(name) == "zip":
+                inner = io.BytesIO(b"".join(archive.chunks(member, member.info.file_size)))
+                for inner_name, content in self._files_in(inner, depth + 1):
+                    yield f"{name}/{inner_name}", content
+            elif kinds.bytes_wanted(name):  # one byte more shows that the file is too large
+                yield name, b"".join(archive.chunks(member, kinds.bytes_wanted(name) + 1))
+            else:
+                yield name, b""
 
     def _count_entries(self, file: IO[bytes]) -> None:
         """Counts before the index is parsed, which takes far more memory than its bytes do."""
@@ -153,11 +149,6 @@ class Unzipper:
             raise Refused(f"holds more than {limits.MAX_ARCHIVE_ENTRIES} entries")
 
     def _admit(self, member: Member) -> None:
-        parts = member.parts
-        if len(parts) > limits.MAX_FOLDER_DEPTH or max(map(len, parts)) > limits.MAX_NAME_LENGTH:
-            raise Refused(
-                f"has folders more than {limits.MAX_FOLDER_DEPTH} deep, or an overlong name"
-            )
         if member.defect:
             raise Refused(f"holds a file that {member.defect}")
         self._files += 1
@@ -166,18 +157,6 @@ class Unzipper:
             raise Refused(f"holds more than {limits.MAX_FILES} files")
         if self._bytes > limits.MAX_ARCHIVE_BYTES:
             raise Refused(f"unpacks to more than {limits.MAX_ARCHIVE_BYTES // MB} MB")
-
-    def _files_in(self, archive: Zip, member: Member, depth: int) -> Iterator[tuple[str, bytes]]:
-        name = "/".join(member.parts)
-        if kinds.suffix_of(name) == "zip":
-            inner = archive.read(member, member.info.file_size)
-            for inner_name, content in self.unzip(inner, depth + 1):
-                yield f"{name}/{inner_name}", content
-        elif kinds.bytes_wanted(name):
-            # One byte more shows that the file is too large.
-            yield name, archive.read(member, kinds.bytes_wanted(name) + 1)
-        else:
-            yield name, b""
 
 
 class _FileWithBoundedReads(io.BufferedReader):
@@ -189,34 +168,17 @@ class _FileWithBoundedReads(io.BufferedReader):
         return super().read(size)
 
 
-def _opened(source: bytes | str) -> IO[bytes]:
-    if isinstance(source, bytes):
-        _check_size(len(source), limits.MAX_ARCHIVE_BYTES)
-        return io.BytesIO(source)
-    _check_size(os.path.getsize(source), limits.MAX_ZIP_BYTES)
-    return _FileWithBoundedReads(io.FileIO(source))
-
-
-def _check_size(size: int, limit: int) -> None:
-    if size > limit:
-        raise Refused(f"is larger than {limit // MB} MB")
-
-
-def _without_clutter(members: list[Member]) -> list[Member]:
-    """Returns the files, without those of an environment or an editor."""
-    environments = kinds.environments_among("/".join(member.parts) for member in members)
-    kept = []
+def _work_among(members: list[Member], depth: int = 0) -> Iterator[Member]:
+    """The files in and below one folder, which is `depth` names down, as a disk's are listed."""
+    by_name: dict[str, list[Member]] = {}
     for member in members:
-        parts = member.parts
-        if ".." in parts or member.is_absolute:
-            raise Refused("holds a path that leads outside it")
-        if member.is_folder or kinds.is_clutter("/".join(parts)):
-            continue
-        if environments.isdisjoint(_paths_down_to(parts[: limits.MAX_FOLDER_DEPTH])):
-            kept.append(member)
-    return kept
-
-
-def _paths_down_to(parts: list[str]) -> Iterator[str]:
-    for depth in range(len(parts)):
-        yield "/".join(parts[: depth + 1])
+        if len(member.parts) > depth:
+            by_name.setdefault(member.parts[depth], []).append(member)
+        elif not member.is_folder:
+            yield member
+    for name in kinds.worth_opening(by_name):
+        if depth == limits.MAX_FOLDER_DEPTH or len(name) > limits.MAX_NAME_LENGTH:
+            raise Refused(
+                f"has folders more than {limits.MAX_FOLDER_DEPTH} deep, or an overlong name"
+            )
+        yield from _work_among(by_name[name], depth + 1)

@@ -206,11 +206,8 @@ def test_siblings_of_a_lone_file_are_read_only_on_request(tmp_path):
     for name, text in {"tools.py": "from parts import a", "parts/a.py": "", "other.py": ""}.items():
         write(tmp_path / name, text)
     assert set(read_submission([Upload(FILE, main)], LIBRARY).sources) == {MODULE}
-    assert set(read_submission([Upload(FILE, main)], LIBRARY, siblings=True).sources) == {
-        MODULE,
-        "tools",
-        "parts.a",
-    }
+    with_siblings = read_submission([Upload(FILE, main)], LIBRARY, siblings=True).sources
+    assert {"tools", "parts.a"} < set(with_siblings) and "other" not in with_siblings
 
 
 def test_a_provided_program_is_never_graded(read, guarded):

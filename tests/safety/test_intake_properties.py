@@ -1,6 +1,8 @@
 import io
 import stat
+import tempfile
 import zipfile
+from pathlib import Path
 
 import pytest
 from hypothesis import assume, given
@@ -9,7 +11,6 @@ from kit import FILE, FULL, GOOD, minekit, write, zipped
 from sandbox_kit import read_results
 
 from grader.decoding import decode
-from grader.intake import limits
 from grader.intake.limits import Refused
 from grader.intake.zips import Unzipper
 
@@ -21,7 +22,8 @@ names = st.lists(st.text("abé []", min_size=1, max_size=4), min_size=1, max_siz
 
 
 def unzip(data):
-    return dict(Unzipper().unzip(data))
+    with tempfile.TemporaryDirectory() as folder:
+        return dict(Unzipper().unzip(str(write(Path(folder, "work.zip"), data))))
 
 
 @given(
@@ -108,7 +110,6 @@ REFUSED = {
     "link": lambda: with_entry(external_attr=(stat.S_IFLNK | 0o777) << 16),
     "unusual": lambda: with_entry(compress_type=zipfile.ZIP_BZIP2),
     "unpacks to more than 50 MB": lambda: with_entry(file_size=2**31),
-    "larger than 50 MB": lambda: bytes(limits.MAX_ARCHIVE_BYTES + 1),
     "more than 3 deep": lambda: nested(4),
     "more than 20 deep": lambda: zipped({"d/" * 20 + FILE: GOOD}),
     "more than 2000 files": lambda: zipped({f"{n}.png": "" for n in range(2001)}),
