@@ -50,7 +50,7 @@ def examine(suite: Suite, key: Key, program: Program, runner: Runner, blank: Res
     return replace(
         blank,
         message="\n".join(verdict.error for verdict in verdicts.values() if verdict.error),
-        checks=check_results(assignment, suite.labels, verdicts),
+        checks=check_results(assignment, suite.plan, verdicts),
         deductions=_wrong_names(assignment, names),
         mistakes=mistakes,
         notes=tuple(notes),

@@ -155,7 +155,7 @@ class Grader:
     def _not_run(self, reason: str) -> tuple[CheckResult, ...]:
         skipped = Verdict("skipped", reason=reason)
         verdicts = {check.id: skipped for check in self.assignment.checks}
-        return check_results(self.assignment, self.suite.labels, verdicts)
+        return check_results(self.assignment, self.suite.plan, verdicts)
 
 
 def _blank(assignment: Assignment, seed: int, student: str) -> Result:

@@ -67,11 +67,10 @@ class Key:
 
     @cached_property
     def launcher(self) -> Launcher:
-        """It runs one worker at a time. Only ordinary tests need pytest in it."""
-        tests = self._recording.plan.tests.values() if self._recording else None
-        has_use_for_pytest = tests is None or any(test.runs_beside for test in tests)
-        imports = self.sources.imports if has_use_for_pytest else None
-        return self._launchers.enter_context(Launcher(self._assignment, self._private, imports))
+        """For students' code. Without pytest in them, workers start a third faster."""
+        if any(test.runs_beside for test in self.plan.tests.values()):
+            return self._with_pytest
+        return self._new_launcher()
 
     @cached_property
     def plan(self) -> Plan:
@@ -81,7 +80,7 @@ class Key:
         program = blank_program(self._assignment)
         if self._assignment.has_solution:
             program = self._program_at(self._assignment.solution)
-        with contextlib.closing(Runner(self.launcher, program, self._seed)) as reference:
+        with contextlib.closing(Runner(self._with_pytest, program, self._seed)) as reference:
             return make_plan(self.sources, reference, self._seed)
 
     def suite(self) -> Suite:
@@ -162,7 +161,14 @@ class Key:
     @cached_property
     def _aside(self) -> Launcher:
         """For asking the solution while a student's worker is running."""
-        return self._launchers.enter_context(Launcher(self._assignment))
+        return self._new_launcher()
+
+    @cached_property
+    def _with_pytest(self) -> Launcher:
+        return self._new_launcher(self.sources.imports)
+
+    def _new_launcher(self, imports: list[str] | None = None) -> Launcher:
+        return self._launchers.enter_context(Launcher(self._assignment, self._private, imports))
 
     def _program_at(self, path: Path) -> Program:
         assignment = self._assignment

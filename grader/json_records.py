@@ -28,7 +28,7 @@ def rebuilt(kind: type[Record], value: Any) -> Record:
 
 
 def _rebuilt(kind: Any, value: Any) -> Any:
-    if not isinstance(value, list | dict):
+    if kind is Any or not isinstance(value, list | dict):
         return value
     container, parts = typing.get_origin(kind), typing.get_args(kind)
     if container in (types.UnionType, typing.Union):

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from grader import __version__
@@ -98,6 +98,9 @@ class CheckResult:
     hidden: bool = False
     message: str = ""
     evidence: Evidence = Evidence()
+    # What gradescope-utils' decorators say: `number`, `tags`, `visibility`, `leaderboard_column`,
+    # `leaderboard_sort_order` and `leaderboard_value`.
+    for_gradescope: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,16 @@ The test then fails in any case, unless one of those assertions has held.
 """
 
 import ast
+import builtins
 import contextlib
+import itertools
+import math
+import random
 from typing import Any
 
 from grader.checks.assertions import Instrumenter, Origins, demand_of, observer_call, raises_in
 from grader.checks.hiding import DOCTEST, Function
+from grader.sandbox.program import Program
 from grader.sandbox.worker.values import spoiled
 
 _EQUALITIES = ("Eq", "Is", "About", "SameItems")
@@ -26,6 +31,42 @@ _FALSE_CLAIMS = {
     "GtE": "0, 1",
     "IsInstance": "0, str",
 }
+
+_PLAIN_MODULES = {module.__name__: module for module in (itertools, math, random)}
+_PLAIN_TYPES = (int, float, str, list, tuple, dict, set)
+_PLAIN_ATTRIBUTES = {
+    name
+    for owner in (*_PLAIN_TYPES, *_PLAIN_MODULES.values())
+    for name in dir(owner)
+    if not name.startswith("_")
+}
+_PLAIN_BUILTINS = """
+    __name__ abs all any bool chr dict divmod enumerate filter float format input int isinstance len
+    list map max min ord pow print range repr reversed round set sorted str sum tuple zip
+"""
+
+
+def only_computes(program: Program) -> bool:
+    """Whether the code keeps to plain values, from which no way leads to a test.
+
+    Most of a first course does, and its decoys need not be run.
+    """
+    statements = [each for module in program.modules.values() for each in module.statements]
+    return all(_is_plain(node) for statement in statements for node in ast.walk(statement))
+
+
+def _is_plain(node: ast.AST) -> bool:
+    match node:
+        case ast.Import(aliases):
+            return all(alias.name in _PLAIN_MODULES for alias in aliases)
+        case ast.ImportFrom(module, aliases):
+            return module in _PLAIN_MODULES and all(a.name in _PLAIN_ATTRIBUTES for a in aliases)
+        case ast.Attribute(attr=name, ctx=use):
+            return name in _PLAIN_ATTRIBUTES and isinstance(use, ast.Load)
+        case ast.Name(name):
+            is_own = not hasattr(builtins, name) and not name.startswith("__")
+            return is_own or name in _PLAIN_BUILTINS.split() or name.endswith("Error")
+    return not isinstance(node, ast.ClassDef | ast.MatchClass)
 
 
 class Decoys(Instrumenter):

@@ -67,7 +67,7 @@ class PlannedTest:
     subject: str  # the student's function or class that it uses, or the whole file
     cases: tuple[PlannedCase, ...]
     weight: float | None = None
-    is_hidden: bool = False
+    for_gradescope: dict[str, Any] = field(default_factory=dict)  # as in `CheckResult`
     words_on_failure: str = ""  # in place of any account of what went wrong
     may_fail: bool = False  # it is marked `xfail`
     runs_program: bool = False
@@ -231,7 +231,7 @@ def _planned_test(
         subject=sources.subject_of(test),
         cases=cases,
         weight=about["weight"],
-        is_hidden=about["is_hidden"],
+        for_gradescope=about["for_gradescope"],
         words_on_failure=about["words_on_failure"],
         may_fail=about["may_fail"],
         runs_program=about["runs_program"],
@@ -326,7 +326,8 @@ def _test_of(line: Check, plan: Plan, ids: dict[str, str], assignment: Assignmen
 
 def _check_for(test: PlannedTest, line: Check | None, id: str) -> Check:
     points = 1 if test.weight is None else test.weight
-    own = Check(id, test.subject, points, hidden=test.is_hidden, test=test.id)
+    is_hidden = test.for_gradescope.get("visibility", "visible") != "visible"
+    own = Check(id, test.subject, points, hidden=is_hidden, test=test.id)
     if line is None:
         return own
     left_open = {key: getattr(own, key) for key in line.left_open}

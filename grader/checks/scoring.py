@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from grader.checks.failure import Failure
+from grader.checks.plan import Plan, PlannedTest
 from grader.result import CheckResult, CheckStatus, Evidence, Result, Step
 from grader.spec.assignment import POINT_DECIMALS, WHOLE_PROGRAM, Assignment, Check
 
@@ -23,21 +24,22 @@ class Verdict(NamedTuple):
     answers: str = ""  # a digest of the wrong answers
     tripped: str = ""  # how the check itself crashed on the answer, for the instructor
     share: float | None = None  # of its points, if the test gave itself a score
+    leaderboard_value: float | None = None
     error: str = ""  # why the check could not be run, which is no student's fault
 
 
 def check_results(
-    assignment: Assignment, labels: dict[str, str], verdicts: dict[str, Verdict]
+    assignment: Assignment, plan: Plan, verdicts: dict[str, Verdict]
 ) -> tuple[CheckResult, ...]:
     """Each check's line in the result, in the order of `assignment.toml`."""
     results = []
     for check in assignment.checks:
-        results.append(_check_result(assignment, check, labels[check.id], verdicts[check.id]))
+        results.append(_check_result(assignment, check, plan.tests[check.test], verdicts[check.id]))
     return tuple(results)
 
 
 def _check_result(
-    assignment: Assignment, check: Check, label: str, verdict: Verdict
+    assignment: Assignment, check: Check, test: PlannedTest, verdict: Verdict
 ) -> CheckResult:
     """A hidden check gives away nothing but its label and points."""
     failure = verdict.broken_rule or verdict.failure
@@ -48,10 +50,13 @@ def _check_result(
     points = _points(check, verdict)
     if points and verdict.status != "passed" and verdict.share is None:
         message = f"{len(verdict.earning)} of {verdict.cases} cases pass. {message}"
+    for_gradescope = dict(test.for_gradescope)
+    if verdict.leaderboard_value is not None:
+        for_gradescope["leaderboard_value"] = verdict.leaderboard_value
     return CheckResult(
         id=check.id,
         function=shown_name(check.function, assignment),
-        label=label,
+        label=test.label or _as_words(check),
         status=verdict.status,
         points=points,
         max_points=check.points,
@@ -59,7 +64,14 @@ def _check_result(
         hidden=check.hidden,
         message=message,
         evidence=evidence,
+        for_gradescope=for_gradescope,
     )
+
+
+def _as_words(check: Check) -> str:
+    """The label of a test that has no docstring."""
+    words = check.id.rpartition(".")[2].replace("_", " ").strip()
+    return check.id if check.is_of_checks_file else words[:1].upper() + words[1:]
 
 
 def shown_name(function: str, assignment: Assignment) -> str:

@@ -122,7 +122,8 @@ class Sources:
 
     def subject_of(self, test: str) -> str:
         """The one function or class of the student's that a test uses, or else the whole file."""
-        used = self.statements.names_reached_by(test) & self._defined
+        own = self.statements.names_reached_from(self.statements.definitions_of(test))
+        used = own & self._defined or self.statements.names_reached_by(test) & self._defined
         return used.pop() if len(used) == 1 else WHOLE_PROGRAM
 
     def may_ask(self, test: str) -> bool:

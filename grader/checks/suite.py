@@ -12,6 +12,7 @@ from typing import Any
 from grader.checks import rules
 from grader.checks.assertions import Side
 from grader.checks.calls import made_call
+from grader.checks.decoys import only_computes
 from grader.checks.digests import digest
 from grader.checks.drawn import Answer, DrawnCalls, Question, question_about
 from grader.checks.endings import failure_of
@@ -52,10 +53,7 @@ class Suite:
     ) -> None:
         self.assignment = assignment
         self.sources = sources
-        self.labels = {
-            check.id: plan.tests[check.test].label or _as_words(check)
-            for check in assignment.checks
-        }
+        self.plan = plan
         self._tests = plan.tests
         self._answers = answers
         self._judges: dict[Case, list[tuple[str, Judge]]] = {}
@@ -221,7 +219,7 @@ class Suite:
                 case for case in verdicts[check.id].earning if self._planned(case).is_guarded
             ]
             cases += earning[:_DECOYS_OF_A_TEST]
-        if not cases:
+        if not cases or only_computes(code.program):
             return False
         endings = endings_of(code.runner, self._batch(self._decoys, code), cases)
         code.runner.forget_tests()
@@ -321,18 +319,7 @@ class Suite:
             failure = self._judged_outside(check, case, code)
             if failure:
                 return Verdict("failed", failure)
-            if (
-                ending
-                and ending.score is not None
-                and ending.score < (self._tests[check.test].weight or 0)
-            ):
-                return Verdict(
-                    "failed",
-                    reason="The check gave part of its points.",
-                    earning=(case,),
-                    share=self._share(check, ending),
-                )
-            return Verdict("passed", earning=(case,))
+            return self._earned(check, case, ending)
         if ending.status == "skipped":
             return Verdict("skipped", reason=ending.message or "The check was skipped.")
         has_tripped = bool(ending.error) and not ending.is_assertion
@@ -346,6 +333,19 @@ class Suite:
         )
         tripped = f"{ending.error} at {ending.place}" if is_doubtful else ""
         return Verdict("failed", failure, tripped=tripped, share=self._share(check, ending))
+
+    def _earned(self, check: Check, case: Case, ending: Ending | None) -> Verdict:
+        """The verdict of a case that pytest passes. It may have given itself a score."""
+        passed = Verdict("passed", earning=(case,))
+        if ending is None:
+            return passed
+        if "leaderboard_column" in self._tests[check.test].for_gradescope:
+            return passed._replace(leaderboard_value=ending.score)
+        share = self._share(check, ending)
+        if share is None or share == 1:
+            return passed
+        reason = "The check gave part of its points."
+        return passed._replace(status="failed", reason=reason, share=share)
 
     def _share(self, check: Check, ending: Ending) -> float | None:
         """What share of its weight a test gave itself with gradescope-utils' `partial_credit`."""
@@ -376,12 +376,6 @@ class Suite:
                 if isinstance(task, DrawnCalls):
                     outcomes += task.outcomes(code.function(function), task.cases(0), watch="uses")
         return [event for outcome in outcomes for event in outcome.events]
-
-
-def _as_words(check: Check) -> str:
-    """The label of a test that has no docstring."""
-    words = check.id.rpartition(".")[2].replace("_", " ").strip()
-    return check.id if check.is_of_checks_file else words[:1].upper() + words[1:]
 
 
 def _has_run_away(ending: Ending) -> bool:

@@ -50,6 +50,7 @@ def within_pytest(scratch: str, go_on: Callable[[pytest.Session], NoReturn]) -> 
 
     options = [f"--config-file={_SETTINGS}", f"--rootdir={scratch}", f"--confcutdir={scratch}"]
     options.append(f"--basetemp={os.path.join(scratch, '.tmp')}")
+    options.append(str(_SETTINGS))  # or it would note for good that `scratch` has no conftest.py
     status = pytest.main(options, plugins=[pytest_timeout, Start()])
     raise RuntimeError(f"pytest did not start (its exit status was {int(status)})")
 
@@ -69,11 +70,15 @@ class Tests:
         self._problems: list[Ending] = []
         self._ending: Ending | None = None
         self._seconds = 0.0  # that its `timeout` marker gives the running case
-        self._score: object = None  # that gradescope-utils' `partial_credit` gave it
+        self._score: object = None  # that it gave itself, or put on a leaderboard
         self.calls = Calls(server)
         self._loader.around_script = self._as_one_call
         self._runner = partial(run_in_worker, server)
         session.config.pluginmanager.register(self)
+        gradescopes = sys.modules.get("gradescope_utils.autograder_utils.files")
+        if gradescopes:  # what was handed in is here, and not where Gradescope keeps it
+            vars(gradescopes)["SUBMISSION_BASE"] = server.folder.path
+            gradescopes.check_submitted_files.__defaults__ = (server.folder.path,)
 
     # Collecting
 
@@ -219,7 +224,9 @@ class Tests:
             self.end_with(self._server.fault_of(error))
             self._server.channel.retire()
         self.calls.stop()
-        self._score = getattr(function, "__dict__", {}).pop("__score__", None)
+        notes = getattr(function, "__dict__", {})  # which gradescope-utils' decorators leave
+        score = notes.pop("__leaderboard_value__", notes.pop("__score__", None))
+        self._score = score if isinstance(score, int | float) else None
         if self._ending is None:
             # `pytest.raises(Exception)` would take a name that is missing for the right answer.
             missing = self._undefined.keys() & _names_in(function)
@@ -418,10 +425,15 @@ def _about(item: pytest.Function) -> dict[str, Any]:
     """What the judge needs to make a check of a test. The attributes are gradescope-utils'."""
     function = item.function
     parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    for_gradescope = {}
+    for key in ("number", "tags", "visibility", "leaderboard_column", "leaderboard_sort_order"):
+        if hasattr(function, f"__{key}__"):
+            for_gradescope[key] = getattr(function, f"__{key}__")
+    is_leaderboard = "leaderboard_column" in for_gradescope
     return {
         "label": str(getattr(function, "__doc__", "") or "").strip().partition("\n")[0],
-        "weight": getattr(function, "__weight__", None),
-        "is_hidden": getattr(function, "__visibility__", "visible") != "visible",
+        "weight": 0 if is_leaderboard else getattr(function, "__weight__", None),
+        "for_gradescope": for_gradescope,
         "words_on_failure": str(getattr(function, "__hide_errors__", "")),
         "is_async": inspect.iscoroutinefunction(function) and item.cls is None,
         "may_fail": item.get_closest_marker("xfail") is not None,
