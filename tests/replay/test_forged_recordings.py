@@ -2,29 +2,27 @@
 
 import copy
 from dataclasses import replace
+from types import SimpleNamespace
 
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.checks.failure import Failure
-from grader.feedback.replay.building import build_replay
-from grader.feedback.replay.look import BoardLook, Layout
+from grader.feedback.replay.look import BoardLook
+from grader.feedback.replay.record import Recorded
 from grader.feedback.replay.run import Condition, read_run
 from grader.reports.html import render_report
 from grader.result import Evidence, Grid, Listing, Mistake, Result
-from grader.sandbox.replies import Event, Garbled
+from grader.sandbox.replies import Event, Fault, Garbled
 
+WRITE = [1, "written", [-1, 0], [1, 2]]
+DECISION = [0, False, [["n", "-1"]]]
 HONEST = [
     ["variable", "", 0, ["board", "", [["0", "9"]], False, 1]],
     ["variable", "", 0, ["board", "", [["2", "9"]], False, 1]],
-    ["step", "a.py", 1, [1, "call", "", 1, 1, ["f"], [0], [], [[0, True, [[0, "1"]]]], 0]],
-    [
-        "step",
-        "a.py",
-        2,
-        [2, "line", "", 1, 1, ["f"], [1], [[0, "written", [-1, 0], [1, 2]]], [], 1],
-    ],
-    ["step", "a.py", 2, [3, "return", "None", 1, 1, ["f"], [1], [], [[0, False, [[0, "-1"]]]], 2]],
+    ["step", "", 0, [1, "call", "a.py", 1, "", 1, 1, ["f"], [0], [], [[0, True, [["n", "1"]]]], 0]],
+    ["step", "", 0, [2, "line", "a.py", 2, "", 1, 1, ["f"], [1], [WRITE], [], 1]],
+    ["step", "", 0, [3, "return", "a.py", 2, "0", 1, 1, [], [1], [], [DECISION], 2]],
     ["output", "", 0, ["printed", "ab"]],
 ]
 CONDITION = Condition("a.py", 2, "while", "n != 0", ("n",), (("n", "0"),))
@@ -50,7 +48,9 @@ def replay_from(events, look, is_finished):
     run = read_run([[Event(*event) for event in events]], {"a.py": 2}, [CONDITION])
     if not run.steps:
         return None
-    return build_replay(run, FAILURE, Layout(run.states, look), is_finished, "")
+    fault = None if is_finished else Fault("cpu")
+    task = SimpleNamespace(board_look=look)
+    return Recorded(run, FAILURE.replaced(task=task, fault=fault)).replay()
 
 
 def test_the_honest_recording_is_read():
@@ -58,6 +58,7 @@ def test_the_honest_recording_is_read():
     assert replay.steps[replay.opens_at].written == ((1, 0, 0),)
 
 
+@settings(max_examples=300)
 @given(st.data(), st.booleans(), st.booleans())
 def test_a_forged_part_is_refused_or_harmless(data, column_first, is_finished):
     events = copy.deepcopy(HONEST)

@@ -5,22 +5,12 @@ Every sentence comes from the recording alone.
 
 import json
 import math
-from collections.abc import Collection
 
-from grader.checks.failure import Failure
-from grader.feedback.replay.look import Layout, changed_squares, square_text
-from grader.feedback.replay.moments import Moment, WrongSquare, find_moments, find_wrong_square
-from grader.feedback.replay.run import LONGEST_TOLD, Reach, RecordedStep, Run, State
-from grader.result import (
-    Conversation,
-    Grid,
-    Replay,
-    ReplayStep,
-    Square,
-    Variable,
-    VariableSquare,
-    stored_fields,
-)
+from grader.feedback.replay.look import BoardLook, WrongSquare, text_at
+from grader.feedback.replay.moments import Moment
+from grader.feedback.replay.run import LONGEST_TOLD, Reach, RecordedStep, Run, between
+from grader.result import Grid, Replay, ReplayStep, Square, Variable, stored_fields
+from grader.sandbox.worker.recorded_values import Rows, State
 
 _MOST_STEPS = 240  # all the steps of counting a 2 by 3 board, and more than anyone goes through
 _MOST_UNFINISHED_STEPS = 60  # a few rounds of a loop that never ends
@@ -35,28 +25,21 @@ _BEFORE_THE_OPENING = 0.25
 _AROUND_A_MOMENT = 0.04
 _COST_OF_LEADING_UP = 8  # for each step by which one comes before a step that is kept
 
+Changes = dict[State, State | None]  # each state that a step brought about, and the one before
+
 
 def build_replay(
-    run: Run, failure: Failure, layout: Layout, is_finished: bool, note: str
+    run: Run, moments: list[Moment], wrong: WrongSquare | None, look: BoardLook, is_finished: bool
 ) -> Replay | None:
-    """`failure` is that of this very run. Steps are left out until the replay is small enough."""
-    wrong = find_wrong_square(run, failure, layout)
-    moments = find_moments(run, failure, wrong, is_finished)
-    most = _MOST_STEPS
-    if not is_finished:
-        most = _MOST_UNFINISHED_STEPS
+    """It opens at the first moment. Steps are left out until it is small enough."""
+    most = _MOST_STEPS if is_finished else _MOST_UNFINISHED_STEPS
     while most >= _FEWEST_STEPS:
         kept = _kept_positions(run.steps, moments, most, is_finished)
-        builder = _StepBuilder(run, layout, wrong, moments)
-        steps = tuple(builder.step_at(position) for position in kept)
-        replay = Replay(
-            steps=steps,
-            opens_at=kept.index(moments[0].position),
-            variables=tuple(builder.variables),
-            conversation=_shortened(run.conversation, steps[-1].output),
-            finished=is_finished,
-            note=note,
-        )
+        builder = _StepBuilder(run, look, wrong, moments)
+        steps = tuple(map(builder.step_at, kept))
+        output = between(run.conversation, 0, min(steps[-1].output, _MOST_OUTPUT_CHARACTERS))
+        opens_at = kept.index(moments[0].position)
+        replay = Replay(steps, opens_at, tuple(builder.variables), output, is_finished)
         if len(json.dumps(replay, default=stored_fields)) <= _MOST_BYTES:
             return replay
         most = most * 3 // 4
@@ -101,160 +84,148 @@ def _dullness(steps: list[RecordedStep]) -> list[float]:
     return costs
 
 
-def _shortened(conversation: list[tuple[str, str]], length: int) -> Conversation:
-    room = min(length, _MOST_OUTPUT_CHARACTERS)
-    kept = []
-    for kind, text in conversation:
-        if room > 0 and text:
-            kept.append((kind, text[:room]))
-        room -= len(text)
-    return tuple(kept)
-
-
 class _StepBuilder:
     """Builds steps, and gathers the variables that they show."""
 
     def __init__(
-        self, run: Run, layout: Layout, wrong: WrongSquare | None, moments: list[Moment]
+        self, run: Run, look: BoardLook, wrong: WrongSquare | None, moments: list[Moment]
     ) -> None:
         self._run = run
-        self._layout = layout
+        self._look = look
         self._wrong = wrong
         self._moments = {moment.position: moment for moment in reversed(moments)}
-        self._previous = _previous_states(run)
         self.variables: dict[Variable, int] = {}
 
     def step_at(self, position: int) -> ReplayStep:
         """Builds the step at this position in the run."""
         step = self._run.steps[position]
-        states = self._run.states
         changes = self._changes(position)
-        shown = {number: self._shown_as(position, states[number]) for number in step.states}
-        read: list[VariableSquare] = []
-        written: list[VariableSquare] = []
-        for number, variable in shown.items():
-            was_read, was_written = self._squares_used(step, states[number], changes.get(number))
-            read += [(variable, *square) for square in was_read]
-            written += [(variable, *square) for square in was_written]
+        shown = {state: self._shown_as(position, state) for state in self._run.states_at(step)}
+        read, written = [], []
+        for state, variable in shown.items():
+            look = self._look.of(state, self._run)
+            was_read, was_written = self._squares_used(step, state, changes.get(state))
+            read += [(variable, *look.square(square)) for square in sorted(was_read - was_written)]
+            written += [(variable, *look.square(square)) for square in sorted(was_written)]
 
         moment = self._moments.get(position, Moment(position, ""))
-        sentences = _index_texts(step, states, changes, self._layout)
-        sentences.append(self._output_text(position))
+        sentences = self._index_texts(step, changes) + self._output_texts(position)
         sentences += [decision.told("is") for decision in step.decisions[:_MOST_CHANGES]]
-        pairs = [(before, states[number]) for number, before in changes.items()]
-        sentences += _change_texts(step, states, pairs)
-        sentences += [_action_text(step), moment.remark]
+        sentences += [*self._change_texts(step, changes), _action_text(step), moment.remark]
+        outer_calls = [f"({step.depth - len(step.names)} more)"] * (step.depth > len(step.names))
         return ReplayStep(
             number=step.number,
             file=step.file,
             line=step.line,
             said=" ".join(filter(None, sentences)),
-            calls=_calls_text(step),
+            calls=" → ".join([*outer_calls, *step.names]),
             variables=tuple(shown.values()),
-            changed=tuple(shown[number] for number in changes),
+            changed=tuple(shown[state] for state in changes),
             read=tuple(read),
             written=tuple(written),
             output=step.output,
             moment=moment.name,
         )
 
-    def _output_text(self, position: int) -> str:
-        step = self._run.steps[position]
-        start = 0
-        if position > 0:
-            previous = self._run.steps[position - 1]
-            if previous.number != step.number - 1:  # a step that was only counted may have printed
-                return ""
-            start = previous.output
-        if step.output == start or step.kind == "call":  # a caller printed before this began
-            return ""
-        return _output_text(self._run.conversation, start, step.output)
-
-    def _changes(self, position: int) -> dict[int, State | None]:
-        """From each state that the step brought about, to the one that its variable had before."""
-        if position not in self._previous:
-            return {}
-        states = self._run.states
-        earlier = {states[number].name: states[number] for number in self._previous[position]}
+    def _changes(self, position: int) -> Changes:
+        """They are known only if no step since the call's last one was merely counted."""
+        run, step = self._run, self._run.steps[position]
+        earlier = {}
+        for distance, last in enumerate(reversed(run.steps[:position]), 1):
+            if last.number != step.number - distance:
+                return {}
+            if last.frame == step.frame:
+                earlier = {state.name: state for state in run.states_at(last)}
+                break
+        else:
+            if step.frame != 0:  # only a program's top level starts with no variables
+                return {}
         changes = {}
-        for number in self._run.steps[position].states:
-            before = earlier.get(states[number].name)
-            if before is None or not _looks_the_same(before, states[number]):
-                changes[number] = before
+        for state in run.states_at(step):
+            before = earlier.get(state.name)
+            if before is None or before.written != state.written:
+                changes[state] = before
         return changes
 
     def _shown_as(self, position: int, state: State) -> int:
         """The position among the replay's variables of the one that shows this state."""
         variable = Variable(state.name, state.text)
         if state.rows:
-            look = self._layout.look_of(state)
-            title = state.name
-            if look.column_first:
-                title += "[column][row]"
-            rows = self._layout.rows_of(state)
-            grid = Grid(title, rows, self._wrong_squares(position, state), look.mine)
+            look, wrong = self._look.of(state, self._run), self._wrong
+            marked = []
+            # Only from its last write on is the square known to be wrong.
+            if wrong and wrong.identity == state.identity:
+                since = len(self._run.steps) - 1 if wrong.last_write is None else wrong.last_write
+                marked = [look.square(wrong.square)] if position >= since else []
+            title = f"{state.name}[column][row]" if look.column_first else state.name
+            grid = Grid(title, look.rows(state.rows), tuple(marked), look.mine)
             variable = Variable(state.name, grid=grid, is_flat=state.is_flat)
         return self.variables.setdefault(variable, len(self.variables))
 
     def _squares_used(
         self, step: RecordedStep, state: State, before: State | None
-    ) -> tuple[list[Square], list[Square]]:
-        """The squares that the step only read, and those that it wrote."""
-        if not state.rows:
-            return [], []
+    ) -> tuple[set[Square], set[Square]]:
+        """The squares that the step read, and those that it wrote."""
         read: set[Square] = set()
         written: set[Square] = set()
         for reach in step.reaches:
-            if self._run.states[reach.state].identity != state.identity:
-                continue
-            squares = self._layout.squares_reached(state, reach)
-            if reach.kind == "written":
-                written.update(squares)
-            else:
-                read.update(squares)
+            if self._run.states[reach.state].identity == state.identity:
+                (written if reach.kind == "written" else read).update(reach.squares_in(state))
         if before and before.identity == state.identity:
-            rows_of = self._layout.rows_of
-            written.update(changed_squares(rows_of(before), rows_of(state)))
-        return sorted(read - written), sorted(written)
+            written.update(_changed_squares(before.rows, state.rows))
+        return read, written
 
-    def _wrong_squares(self, position: int, state: State) -> tuple[Square, ...]:
-        """The square is marked from its last write on, since only then is it known to be wrong."""
-        wrong = self._wrong
-        if wrong is None or wrong.identity != state.identity:
-            return ()
-        marked_from = len(self._run.steps) - 1
-        if wrong.last_write is not None:
-            marked_from = wrong.last_write
-        if position < marked_from:
-            return ()
-        return (wrong.square,)
+    def _index_texts(self, step: RecordedStep, changes: Changes) -> list[str]:
+        """Tells of indexes that were out of range or led to the far end, or else of the reads."""
+        wraps, misses, reads = [], [], []
+        for reach in dict.fromkeys(step.reaches):
+            state = self._run.states[reach.state]
+            asked, squares = _indexed(state.name, reach.indexes), reach.squares_in(state)
+            is_one_square = bool(squares) and len(reach.indexes) == (1 if state.is_flat else 2)
+            value = None
+            if is_one_square and reach.kind == "read" and state not in changes:
+                value = text_at(state.rows, squares[0])
+            if reach.kind == "missed":
+                misses.append(f"There is no `{asked}`: {_extent_text(state, reach)}.")
+            elif reach.wraps:
+                reached = _indexed(state.name, reach.positions)
+                text = f"`{asked}` counts from the far end, so it is `{reached}`"
+                if len(squares) == 1 and self._look.of(state, self._run).column_first:
+                    text += f", at row {squares[0][1]}, column {squares[0][0]}"
+                wraps.append(f"{text}, which holds {_code(value)}." if value else f"{text}.")
+            elif value:
+                reads.append(f"`{asked}` holds {_code(value)}.")
+        if wraps or misses:
+            return [*list(dict.fromkeys(wraps))[:_MOST_INDEXES], *misses[-1:]]
+        return [] if len(reads) > _MOST_INDEXES or step.decisions else reads  # those tell values
 
+    def _output_texts(self, position: int) -> list[str]:
+        step, previous = self._run.steps[position], self._run.steps[:position][-1:]
+        number, start = (previous[0].number, previous[0].output) if previous else (0, 0)
+        if number != step.number - 1 or step.kind == "call":
+            return []  # a step that was only counted may have printed, or the caller has
+        sentences = []
+        for kind, text in between(self._run.conversation, start, step.output)[:_MOST_CHANGES]:
+            if len(text) > LONGEST_TOLD:
+                sentences.append(f"Some text is {kind}.")
+            elif kind == "typed":
+                sentences.append(f"{_code(repr(text[:-1]))} is typed.")
+            else:
+                sentences.append(f"It prints {_code(repr(text))}.")
+        return sentences
 
-def _looks_the_same(before: State, after: State) -> bool:
-    return (before.text, before.rows) == (after.text, after.rows)
-
-
-def _previous_states(run: Run) -> dict[int, tuple[int, ...]]:
-    """For each step, the states of its call's variables before it, where those are known."""
-    previous = {}
-    latest: dict[int, tuple[int, ...]] = {0: ()}  # a program's top level starts with no variables
-    last_number = 0
-    for position, step in enumerate(run.steps):
-        if step.number != last_number + 1:  # the steps between were only counted
-            latest.clear()
-        if step.frame in latest and step.kind != "call":
-            previous[position] = latest[step.frame]
-        latest[step.frame] = step.states
-        last_number = step.number
-    return previous
-
-
-def _calls_text(step: RecordedStep) -> str:
-    """The functions that were running, such as "main → count"."""
-    names = list(step.names)
-    if step.depth > len(names):
-        names.insert(0, f"({step.depth - len(names)} more)")
-    return " → ".join(names)
+    def _change_texts(self, step: RecordedStep, changes: Changes) -> list[str]:
+        told = {value for decision in step.decisions for value in decision.values}
+        texts = []
+        for after, before in changes.items():
+            if (after.name, after.written) not in told:
+                texts.append(_change_text(before, after))
+        for reach in step.reaches:
+            state = self._run.states[reach.state]
+            if reach.kind == "written" and state not in changes:
+                # A write may leave the picture as it was, and still be the step that matters.
+                texts.append(f"It writes to `{_indexed(state.name, reach.positions)}`.")
+        return texts[:_MOST_CHANGES]
 
 
 def _action_text(step: RecordedStep) -> str:
@@ -263,126 +234,36 @@ def _action_text(step: RecordedStep) -> str:
     if step.kind == "call":
         return f"`{function}` starts."
     if step.kind == "return":
-        return f"`{function}` returns {_code(step.text)}."
-    if step.kind == "raise" and step.text:
-        return f"This line raises `{step.text}`."
-    return ""
+        return f"`{function}` returns {_code(step.text)}." if step.text else ""
+    return f"This line raises `{step.text}`." if step.text else ""
 
 
-def _index_texts(
-    step: RecordedStep, states: list[State], changed: Collection[int], layout: Layout
-) -> list[str]:
-    """Tells of indexes that were out of range or led to the far end, or else of the last read."""
-    wraps = []
-    misses = []
-    reads = []
-    for reach in dict.fromkeys(step.reaches):
-        state = states[reach.state]
-        value = None
-        if reach.kind == "read" and reach.state not in changed:  # or it may have held another
-            value = _value_reached(state, reach, layout)
-        if reach.kind == "missed":
-            misses.append(_miss_text(state, reach))
-        elif reach.wraps:
-            wraps.append(_wrap_text(state, reach, value, layout))
-        elif value:
-            reads.append(f"`{_indexed(state.name, reach.indexes)}` holds {_code(value)}.")
-    if wraps or misses:
-        return [*list(dict.fromkeys(wraps))[:_MOST_INDEXES], *misses[-1:]]
-    if len(reads) > _MOST_INDEXES or step.decisions:  # a decision tells its own values
-        return []
-    return reads
-
-
-def _value_reached(state: State, reach: Reach, layout: Layout) -> str | None:
-    """The text of the square, if the indexes lead to just that."""
-    dimensions = 2
-    if state.is_flat:
-        dimensions = 1
-    squares = layout.squares_reached(state, reach)
-    if not squares or len(reach.indexes) != dimensions:
-        return None
-    return square_text(layout.rows_of(state), squares[0])
-
-
-def _miss_text(state: State, reach: Reach) -> str:
-    asked = _indexed(state.name, reach.indexes)
-    container = _indexed(state.name, reach.indexes[:-1])
-    length = reach.lengths[-1]
+def _extent_text(state: State, reach: Reach) -> str:
+    container, length = _indexed(state.name, reach.indexes[:-1]), reach.lengths[-1]
     if length == 0:
-        return f"There is no `{asked}`: `{container}` is empty."
-    return f"There is no `{asked}`: the last index of `{container}` is {length - 1}."
-
-
-def _wrap_text(state: State, reach: Reach, value: str | None, layout: Layout) -> str:
-    asked = _indexed(state.name, reach.indexes)
-    reached = _indexed(state.name, reach.positions)
-    text = f"`{asked}` counts from the far end, so it is `{reached}`"
-    squares = layout.squares_reached(state, reach)
-    if len(squares) == 1 and layout.look_of(state).column_first:
-        text += f", at row {squares[0][0]}, column {squares[0][1]}"
-    if value:
-        text += f", which holds {_code(value)}"
-    return text + "."
-
-
-def _change_texts(
-    step: RecordedStep, states: list[State], changes: list[tuple[State | None, State]]
-) -> list[str]:
-    """Tells of new values. `changes` holds each changed variable before and after the step."""
-    told = {value for decision in step.decisions for value in decision.values}
-    texts = []
-    for before, after in changes:
-        if (after.name, after.written) not in told:
-            texts.append(_change_text(before, after))
-    changed_names = {after.name for _, after in changes}
-    for reach in step.reaches:
-        state = states[reach.state]
-        if reach.kind == "written" and state.name not in changed_names:
-            # A write may leave the picture as it was, and still be the step that matters.
-            texts.append(f"It writes to `{_indexed(state.name, reach.positions)}`.")
-    return texts[:_MOST_CHANGES]
+        return f"`{container}` is empty"
+    return f"the last index of `{container}` is {length - 1}"
 
 
 def _change_text(before: State | None, after: State) -> str:
+    """Names the one square that changed, or else the whole variable."""
+    name, value = after.name, after.written
     if before and before.identity == after.identity and before.is_flat == after.is_flat:
-        squares = changed_squares(before.rows, after.rows)
-        overwritten_or_removed = changed_squares(after.rows, before.rows)
+        squares = _changed_squares(before.rows, after.rows)
+        overwritten_or_removed = _changed_squares(after.rows, before.rows)
         if len(squares) == 1 and overwritten_or_removed in ([], squares):
             outer, inner = squares[0]
-            return _new_value_text(_square_name(after, outer, inner), after.rows[outer][inner])
-    return _new_value_text(after.name, after.written)
-
-
-def _new_value_text(name: str, value: str) -> str:
+            name = _indexed(name, (inner,) if after.is_flat else (outer, inner))
+            value = after.rows[outer][inner]
     if len(value) > LONGEST_TOLD:
         return f"`{name}` has changed."
     return f"`{name}` is now {_code(value)}."
 
 
-def _output_text(conversation: list[tuple[str, str]], start: int, end: int) -> str:
-    """Tells of what was printed and typed between two offsets in the conversation."""
-    sentences = []
-    offset = 0
-    for kind, text in conversation:
-        part = text[max(0, start - offset) : max(0, end - offset)]
-        offset += len(text)
-        if not part:
-            continue
-        if len(part) > LONGEST_TOLD:
-            sentences.append(f"Some text is {kind}.")
-        elif kind == "typed":
-            line = part.removesuffix("\n")
-            sentences.append(f"{_code(repr(line))} is typed.")
-        else:
-            sentences.append(f"It prints {_code(repr(part))}.")
-    return " ".join(sentences[:_MOST_CHANGES])
-
-
-def _square_name(state: State, outer: int, inner: int) -> str:
-    if state.is_flat:
-        return _indexed(state.name, (inner,))
-    return _indexed(state.name, (outer, inner))
+def _changed_squares(before: Rows, after: Rows) -> list[Square]:
+    """The squares of `after` that are new, or hold something else than before."""
+    squares = [(row, column) for row, texts in enumerate(after) for column in range(len(texts))]
+    return [square for square in squares if text_at(before, square) != text_at(after, square)]
 
 
 def _indexed(name: str, indexes: tuple[int, ...]) -> str:
@@ -391,6 +272,4 @@ def _indexed(name: str, indexes: tuple[int, ...]) -> str:
 
 def _code(text: str) -> str:
     """Backticks mark code in a sentence, so a value that holds one must go without."""
-    if "`" in text:
-        return "text with a backtick in it"
-    return f"`{text}`"
+    return "text with a backtick in it" if "`" in text else f"`{text}`"

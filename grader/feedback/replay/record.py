@@ -3,18 +3,19 @@
 import ast
 import pickle
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from types import CodeType
-from typing import Any, NamedTuple
+from typing import Any
 
-from grader.checks.calls import MadeCall
 from grader.checks.failure import Failure
 from grader.checks.student import StudentFunction
 from grader.checks.task import CallTask
 from grader.feedback.replay.building import build_replay
-from grader.feedback.replay.look import BoardLook, Layout
-from grader.feedback.replay.moments import Moment, find_moments, find_wrong_square
+from grader.feedback.replay.look import BoardLook, WrongSquare, find_wrong_square
+from grader.feedback.replay.moments import Moment, find_moments
 from grader.feedback.replay.run import Condition, Run, read_run
 from grader.result import Replay
 from grader.sandbox.program import Module, Program
@@ -30,44 +31,37 @@ _MOST_RECORDINGS = 3
 _REPEATABLE_FAULTS = ("exception", "exit", "input", "cpu", "memory")  # at little cost
 
 
-class Recorded(NamedTuple):
+@dataclass
+class Recorded:
     """A recorded run that fails like the reported one."""
 
     run: Run
     failure: Failure  # of this very run
-    note: str  # says so, if chance made this another run than the reported one
+    note: str = ""  # says so, if chance made this another run than the reported one
 
     @property
     def opening(self) -> Moment:
         """The step that matters most."""
-        wrong = find_wrong_square(self.run, self.failure, self._layout())
-        return find_moments(self.run, self.failure, wrong, self._is_finished())[0]
+        return self._moments[0]
 
     def replay(self) -> Replay | None:
         """The run as a report shows it, if that can be made small enough."""
-        return build_replay(self.run, self.failure, self._layout(), self._is_finished(), self.note)
+        is_finished = not _never_ends(self.failure.fault)
+        replay = build_replay(self.run, self._moments, self._wrong, self._look, is_finished)
+        return replay and replace(replay, note=self.note)
 
-    def _layout(self) -> Layout:
-        return Layout(self.run.states, getattr(self.failure.task, "board_look", BoardLook()))
+    @property
+    def _look(self) -> BoardLook:
+        return getattr(self.failure.task, "board_look", BoardLook())
 
-    def _is_finished(self) -> bool:
-        return not _never_ends(self.failure.fault)
+    @cached_property
+    def _wrong(self) -> WrongSquare | None:
+        return find_wrong_square(self.run, self.failure, self._look)
 
-
-class _Found(NamedTuple):
-    """The same, before its events are read."""
-
-    outcomes: list[Outcome]  # of each call to replay
-    failure: Failure
-    note: str = ""
-
-
-def replay_of(
-    failure: Failure, program: Program, function_in: Callable[[Program], StudentFunction]
-) -> Replay | None:
-    """Records the failure's case, and gives its replay."""
-    recorded = record(failure, program, function_in)
-    return recorded.replay() if recorded else None
+    @cached_property
+    def _moments(self) -> list[Moment]:
+        is_finished = not _never_ends(self.failure.fault)
+        return find_moments(self.run, self.failure, self._wrong, is_finished)
 
 
 def record(
@@ -82,25 +76,24 @@ def record(
     if failure.fault and failure.fault.kind not in _REPEATABLE_FAULTS:
         return None
     hooked, conditions = _with_hooks(program)
-    function = function_in(hooked)
-    if isinstance(failure.task, CallTask):
-        found = _seek_failing_call(function, failure)
-    else:
-        found = _record_check(function, failure)
-    if found is None:
-        return None
-
+    seek = _seek_failing_call if isinstance(failure.task, CallTask) else _repeat_test
+    outcomes, again = seek(function_in(hooked), failure)
     line_counts = {module.file: len(_lines(module)) for module in program.modules.values()}
     try:
-        run = read_run([outcome.events for outcome in found.outcomes], line_counts, conditions)
+        run = read_run([outcome.events for outcome in outcomes], line_counts, conditions)
     except Garbled:
         return None
     if not run.steps or (run.is_cut and not _never_ends(failure.fault)):
         return None
-    return Recorded(run, found.failure.replaced(task=failure.task), found.note)
+    if _is_same_run(again, failure):
+        return Recorded(run, failure)
+    note = f"This is another run on the same input, and it fails too. {again.message}"
+    return Recorded(run, again.replaced(task=failure.task), note)
 
 
-def _seek_failing_call(function: StudentFunction, failure: Failure) -> _Found | None:
+def _seek_failing_call(
+    function: StudentFunction, failure: Failure
+) -> tuple[list[Outcome], Failure]:
     """Code that uses chance may pass on the same input, so other random numbers are tried."""
     task, case = failure.task, failure.case
     recordings = 0
@@ -113,33 +106,37 @@ def _seek_failing_call(function: StudentFunction, failure: Failure) -> _Found | 
         outcome = task.attempt(function, case, watch="recording", **options)
         again = task.judge(function.name, case, outcome)
         if _is_alike(again, failure):
-            if _is_same_run(again, failure):
-                return _Found([outcome], failure)
-            note = f"This is another run on the same input, and it fails too. {again.message}"
-            return _Found([outcome], again, note)
+            return [outcome], again
         recordings += 1
-        is_too_long = outcome.fault is not None and outcome.fault.kind == "cpu"
-        if is_too_long or recordings == _MOST_RECORDINGS:
+        if recordings == _MOST_RECORDINGS or (outcome.fault and outcome.fault.kind == "cpu"):
             break
-    return None
+    return [], failure
+
+
+def _repeat_test(function: StudentFunction, failure: Failure) -> tuple[list[Outcome], Failure]:
+    """A test's calls get the same random numbers each time, so it must fail just as it did.
+
+    What an object does depends on all that was done to it, so its earlier calls are replayed too.
+    """
+    options = {"watch": "recording", "steps": _most_lines(failure)}
+    (again,) = failure.task.failures(function, [failure.case], **options)
+    if not _is_alike(again, failure) or not _is_same_run(again, failure):
+        return [], failure
+    calls = list(again.calls)
+    while again.mismatch and calls and calls[-1].outcome is not again.mismatch.made.outcome:
+        calls.pop()
+    has_object = any(made.call.target is not None for made in calls)
+    return [made.outcome for made in (calls if has_object else calls[-1:])], failure
 
 
 def _is_alike(again: Failure | None, reported: Failure) -> bool:
     if again is None:
         return False
-    if again.fault or reported.fault:
-        return _stops_alike(again.fault, reported.fault)
+    if _never_ends(reported.fault):
+        return _never_ends(again.fault)
+    if again.fault and reported.fault and again.fault.line != reported.fault.line:
+        return False
     return again.symptom == reported.symptom or _has_the_same_wrong_grid(again, reported)
-
-
-def _has_the_same_wrong_grid(again: Failure, reported: Failure) -> bool:
-    """Then it is the same run, though the two may tell of different squares."""
-    is_marked = any(grid.wrong for grid in reported.evidence.grids)
-    return is_marked and _pictures(again) == _pictures(reported)
-
-
-def _pictures(failure: Failure) -> list[object]:
-    return [grid.rows for grid in failure.evidence.grids]
 
 
 def _is_same_run(again: Failure, reported: Failure) -> bool:
@@ -153,61 +150,23 @@ def _is_same_run(again: Failure, reported: Failure) -> bool:
     )
 
 
-def _record_check(function: StudentFunction, failure: Failure) -> _Found | None:
-    """A check's calls get the same random numbers each time, so they must give the same answers."""
-    outcome = failure.task.attempt(
-        function, failure.case, watch="recording", steps=_most_lines(failure)
-    )
-    if failure.fault:
-        is_same = _stops_alike(outcome.fault, failure.fault)
-    elif failure.mismatch:
-        is_same = _answer(outcome) == _answer(failure.mismatch.made.outcome)
-    elif failure.calls:
-        is_same = _answer(outcome) == _answer(failure.calls[-1].outcome)
-    else:
-        is_same = False
-    if not is_same:
-        return None
-    return _Found(_leading_up_to(outcome, function.code.calls), failure)
+def _has_the_same_wrong_grid(again: Failure, reported: Failure) -> bool:
+    """Then it is the same run, though the two may tell of different squares."""
+    is_marked = any(grid.wrong for grid in reported.evidence.grids)
+    return is_marked and _pictures(again) == _pictures(reported)
 
 
-def _leading_up_to(last: Outcome, calls: Sequence[MadeCall]) -> list[Outcome]:
-    """What an object does depends on all that was done to it, so those calls are replayed too."""
-    outcomes = []
-    has_object = False
-    for made in calls:
-        outcomes.append(made.outcome)
-        has_object = has_object or made.call.target is not None
-        if made.outcome is last and has_object:
-            return outcomes
-    return [last]
-
-
-def _answer(outcome: Outcome) -> str:
-    """As text, since a value that is not plain data equals nothing."""
-    return repr((outcome.args, outcome.returned, outcome.printed, outcome.fault))
-
-
-def _stops_alike(again: Fault | None, reported: Fault | None) -> bool:
-    if again is None or reported is None:
-        return False
-    if _never_ends(reported):
-        return _never_ends(again)
-    is_same_place = (again.file, again.line) == (reported.file, reported.line)
-    return is_same_place and (again.kind, again.type) == (reported.kind, reported.type)
+def _pictures(failure: Failure) -> list[object]:
+    return [grid.rows for grid in failure.evidence.grids]
 
 
 def _never_ends(fault: Fault | None) -> bool:
     """Whether the call went on until a limit stopped it. Which limit came first is no matter."""
-    if fault is None:
-        return False
-    return fault.kind in ("cpu", "memory") or fault.type == "RecursionError"
+    return fault is not None and (fault.kind in ("cpu", "memory") or fault.type == "RecursionError")
 
 
 def _most_lines(failure: Failure) -> int:
-    if _never_ends(failure.fault):
-        return _MOST_LINES_OF_A_RUNAWAY
-    return _MOST_LINES
+    return _MOST_LINES_OF_A_RUNAWAY if _never_ends(failure.fault) else _MOST_LINES
 
 
 def _lines(module: Module) -> list[str]:
@@ -232,10 +191,10 @@ def _with_hooks(program: Program) -> tuple[Program, list[Condition]]:
     return program, conditions
 
 
-def _hooked(hook: str, node: ast.expr, *numbers: int) -> ast.expr:
+def _hooked(hook: str, node: ast.expr, *constants: int | str) -> ast.expr:
     """A call of the hook. All of it is on the node's first line, so it adds no step of its own."""
     function = ast.Attribute(ast.Name(HOOKS_NAME, ast.Load()), hook, ast.Load())
-    call = ast.Call(function, [node, *map(ast.Constant, numbers)], [])
+    call = ast.Call(function, [node, *map(ast.Constant, constants)], [])
     for part in (call, function, function.value, *call.args[1:]):
         part.lineno = part.end_lineno = node.lineno
         part.col_offset = part.end_col_offset = node.col_offset
@@ -299,7 +258,7 @@ class _ConditionHooks(ast.NodeTransformer):
                 node.left, *node.comparators = map(with_operands, sides)
             elif any(isinstance(part, ast.Name) for part in ast.walk(node)):
                 operands.append(self._code_of(node))
-                return _hooked("operand", node, number, len(operands) - 1)
+                return _hooked("operand", node, number, operands[-1])
             return node
 
         # In `True if … else False`, Python asks each value for its truth once, as the `if` would.

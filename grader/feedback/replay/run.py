@@ -2,51 +2,26 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any, NamedTuple, get_args, get_type_hints
 
-from grader.sandbox.replies import Event, Garbled, shaped
-
-# Each limit is a little above what an honest worker sends.
-_LONGEST_TEXT = 600
-_LONGEST_NAME = 80
-_MOST_SQUARES = 400
-_MOST_ITEMS = 50  # variables, reaches, indexes or decisions of one step
-_MOST_EVENTS = 60_000
-_LARGEST_NUMBER = 10**9
-_STEP_KINDS = ("call", "line", "raise", "return")
-_REACH_KINDS = ("read", "written", "missed")
+from grader.result import Conversation, Square
+from grader.sandbox.replies import Event, Garbled
+from grader.sandbox.worker.recorded_values import MOST_SQUARES, State
 
 LONGEST_TOLD = 60  # characters of code, or of a value, that a sentence quotes
 _MOST_OPERANDS_TOLD = 4
-
-Rows = tuple[tuple[str, ...], ...]
-
-
-class State(NamedTuple):
-    """One variable with one value."""
-
-    name: str
-    text: str
-    rows: Rows  # in place of the text, for a list that is drawn; in the code's own order
-    is_flat: bool
-    identity: int  # of a drawn list; the same under any name
-
-    @property
-    def written(self) -> str:
-        """The value as text, even if it is drawn."""
-        rows = [f"[{', '.join(row)}]" for row in self.rows]
-        if self.is_flat:
-            return rows[0]
-        if rows:
-            return f"[{', '.join(rows)}]"
-        return self.text
+# Each limit is above what an honest worker sends.
+_LONGEST_TEXT = 20_000
+_MOST_EVENTS = 60_000
+_LARGEST_NUMBER = 10**18
 
 
 class Reach(NamedTuple):
     """One use of a chain of indexes, such as `board[-1][0]`."""
 
     state: int  # of the variable that it starts from
-    kind: str
+    kind: str  # "read", "written", or "missed" if the last index is out of range
     indexes: tuple[int, ...]
     lengths: tuple[int, ...]  # of what each index was applied to
 
@@ -60,6 +35,21 @@ class Reach(NamedTuple):
     def wraps(self) -> bool:
         """Whether a negative index led to the far end."""
         return self.kind != "missed" and min(self.indexes) < 0
+
+    def squares_in(self, state: State) -> list[Square]:
+        """Where it led in a drawn list. That is nowhere if the list has since changed its length.
+
+        A whole inner list counts only if that is news, which `len(board[0])` is not.
+        """
+        indexed = state.rows[0] if state.is_flat else state.rows
+        if self.kind == "missed" or len(indexed) != self.lengths[0]:
+            return []
+        outer, *inner = self.positions
+        if state.is_flat:
+            return [(0, outer)]
+        if not inner and (self.wraps or self.kind == "written"):
+            return [(outer, position) for position in range(len(state.rows[outer]))]
+        return [(outer, position) for position in inner[:1]]
 
 
 class Condition(NamedTuple):
@@ -107,7 +97,7 @@ class RecordedStep(NamedTuple):
     """Something that happened, and the variables just after it."""
 
     number: int
-    kind: str
+    kind: str  # "call", "line", "raise" or "return"
     file: str
     line: int
     text: str  # the value that was returned, or the name of the error
@@ -126,7 +116,7 @@ class Run:
 
     steps: list[RecordedStep] = field(default_factory=list)
     states: list[State] = field(default_factory=list)
-    conversation: list[tuple[str, str]] = field(default_factory=list)
+    conversation: Conversation = ()
     is_cut: bool = False  # the recording ended before the call did
 
     @property
@@ -139,9 +129,22 @@ class Run:
         """In order. Even a run that is not whole has each condition's first True and False."""
         return [decision for step in self.steps for decision in step.decisions]
 
+    def states_at(self, step: RecordedStep) -> list[State]:
+        """The variables just after the step."""
+        return [self.states[number] for number in step.states]
+
     def variables(self, step: RecordedStep) -> dict[str, str]:
-        """The text of each variable, just after the step."""
-        return {self.states[number].name: self.states[number].written for number in step.states}
+        """The same, as text."""
+        return {state.name: state.written for state in self.states_at(step)}
+
+
+def between(conversation: Conversation, start: int, end: int) -> Conversation:
+    """What was printed and typed from one count of characters to another."""
+    parts = []
+    for kind, text in conversation:
+        parts.append((kind, text[max(0, start) : max(0, end)]))
+        start, end = start - len(text), end - len(text)
+    return tuple((kind, text) for kind, text in parts if text)
 
 
 def read_run(
@@ -149,111 +152,69 @@ def read_run(
     line_counts: Mapping[str, int],
     conditions: Sequence[Condition],
 ) -> Run:
-    """Raises `Garbled` for anything that no honest worker sends."""
-    if sum(map(len, recordings)) > _MOST_EVENTS:
-        raise Garbled
+    """Joins the recordings of calls. Raises `Garbled` for anything that no honest worker sends."""
+    _require(sum(map(len, recordings)) <= _MOST_EVENTS)
     run = Run()
     for events in recordings:
-        reader = _Reader(run, line_counts, conditions)
-        for event in events:
-            reader.read(event)
+        first_state = len(run.states)
+        number, output = (run.steps[-1].number, run.steps[-1].output) if run.steps else (0, 0)
+        for kind, _, _, detail in events:
+            if kind == "variable":
+                state = _as_type(State, detail, conditions)
+                squares = len(state.rows) * max(map(len, state.rows), default=0)
+                _require(squares <= MOST_SQUARES and (len(state.rows) == 1 or not state.is_flat))
+                run.states.append(state._replace(identity=first_state + state.identity))
+            elif kind == "step":
+                step = _as_type(RecordedStep, detail, conditions)
+                _require(0 < step.line <= line_counts.get(step.file, 0))
+                _add(run, _numbered_on(step, number, first_state, output))
+            elif kind == "output":
+                run.conversation += (_as_type(tuple[str, str], detail, conditions),)
+            run.is_cut = run.is_cut or kind == "cut"
     return run
 
 
-class _Reader:
-    """Adds one call's events to a run, numbering on from what the run already holds."""
-
-    def __init__(
-        self, run: Run, line_counts: Mapping[str, int], conditions: Sequence[Condition]
-    ) -> None:
-        self._run = run
-        self._line_counts = line_counts
-        self._conditions = conditions
-        self._earlier_states = len(run.states)
-        self._earlier_steps = 0
-        self._earlier_output = 0
-        if run.steps:
-            self._earlier_steps = run.steps[-1].number
-            self._earlier_output = run.steps[-1].output
-        self._last_number = 0
-
-    def read(self, event: Event) -> None:
-        if event.kind == "variable":
-            self._run.states.append(self._state(event.detail))
-        elif event.kind == "step":
-            self._run.steps.append(self._step(event))
-        elif event.kind == "cut":
-            self._run.is_cut = True
-        elif event.kind == "output":
-            kind, text = shaped(event.detail, str, str)
-            _require(kind in ("printed", "typed"))
-            self._run.conversation.append((kind, text))
-
-    def _state(self, detail: Any) -> State:
-        name, text, rows, is_flat, identity = shaped(detail, str, str, list, bool, int)
-        _require(all(type(row) is list for row in rows))
-        width = max(map(len, rows), default=0)
-        _require(not rows or 0 < len(rows) * width <= _MOST_SQUARES)
-        _require(len(rows) == 1 or not is_flat)
-        squares = tuple(_texts(row, _MOST_SQUARES) for row in rows)
-        identity += self._earlier_states
-        return State(name[:_LONGEST_NAME], text[:_LONGEST_TEXT], squares, is_flat, identity)
-
-    def _step(self, event: Event) -> RecordedStep:
-        parts = shaped(event.detail, int, str, str, int, int, list, list, list, list, int)
-        number, kind, text, frame, depth, names, numbers, reaches, decisions, output = parts
-        _require(self._last_number < number < _LARGEST_NUMBER and kind in _STEP_KINDS)
-        _require(0 <= depth < _LARGEST_NUMBER and 0 <= output < _LARGEST_NUMBER)
-        _require(0 < event.line <= self._line_counts.get(event.file, 0))
-        _require(len(reaches) <= _MOST_ITEMS and len(decisions) <= _MOST_ITEMS)
-        self._last_number = number
-        states = tuple(self._earlier_states + each for each in _numbers(numbers))
-        _require(not states or (min(states) >= 0 and max(states) < len(self._run.states)))
-        return RecordedStep(
-            number=self._earlier_steps + number,
-            kind=kind,
-            file=event.file,
-            line=event.line,
-            text=text[:_LONGEST_TEXT],
-            frame=self._earlier_steps + frame,
-            depth=depth,
-            names=_texts(names, _MOST_ITEMS),
-            states=states,
-            reaches=tuple(_reach(reach, states) for reach in reaches),
-            decisions=tuple(map(self._decision, decisions)),
-            output=self._earlier_output + output,
-        )
-
-    def _decision(self, detail: Any) -> Decision:
-        number, is_true, operands = shaped(detail, int, bool, list)
-        _require(0 <= number < len(self._conditions))
-        condition = self._conditions[number]
-        _require(len(operands) <= len(condition.operands))
-        values = []
-        for operand in operands:
-            position, text = shaped(operand, int, str)
-            _require(0 <= position < len(condition.operands))
-            values.append((condition.operands[position], text[:_LONGEST_TEXT]))
-        return Decision(condition, is_true, tuple(values))
+def _numbered_on(step: RecordedStep, number: int, state: int, output: int) -> RecordedStep:
+    """The step, counted on from the steps, states and characters of earlier calls."""
+    return step._replace(
+        number=number + step.number,
+        frame=number + step.frame,
+        states=tuple(state + each for each in step.states),
+        reaches=tuple(reach._replace(state=state + reach.state) for reach in step.reaches),
+        output=output + step.output,
+    )
 
 
-def _reach(detail: Any, states: tuple[int, ...]) -> Reach:
-    position, kind, indexes, lengths = shaped(detail, int, str, list, list)
-    _require(0 <= position < len(states) and kind in _REACH_KINDS)
-    reach = Reach(states[position], kind, _numbers(indexes), _numbers(lengths))
-    _require(0 < len(indexes) == len(lengths))
-    _require(kind == "missed" or min(lengths) > 0)
-    return reach
+def _add(run: Run, step: RecordedStep) -> None:
+    _require(step.number > (run.steps[-1].number if run.steps else 0))
+    _require(all(0 <= number < len(run.states) for number in step.states))
+    for reach in step.reaches:
+        _require(reach.state in step.states and 0 < len(reach.indexes) == len(reach.lengths))
+        _require(reach.kind == "missed" or min(reach.lengths) > 0)
+    run.steps.append(step)
 
 
-def _numbers(items: list[Any]) -> tuple[int, ...]:
-    _require(len(items) <= _MOST_ITEMS and set(map(type, items)) <= {int})
-    return tuple(items)
+def _as_type(kind: Any, value: Any, conditions: Sequence[Condition]) -> Any:
+    """The JSON as a value of just this type. A condition is sent as its number."""
+    if kind is Condition:
+        _require(type(value) is int and 0 <= value < len(conditions))
+        return conditions[value]
+    if kind in (str, int, bool):
+        _require(type(value) is kind)
+        _require(kind is str or abs(value) < _LARGEST_NUMBER)
+        return value[:_LONGEST_TEXT] if kind is str else value
+    _require(type(value) is list and len(value) <= MOST_SQUARES)
+    kinds = _parts_of(kind)
+    if kinds[-1] is ...:
+        kinds = kinds[:1] * len(value)
+    _require(len(kinds) == len(value))
+    parts = [_as_type(*pair, conditions) for pair in zip(kinds, value, strict=True)]
+    return kind(*parts) if hasattr(kind, "_fields") else tuple(parts)
 
 
-def _texts(items: list[Any], most: int) -> tuple[str, ...]:
-    _require(len(items) <= most and set(map(type, items)) <= {str})
-    return tuple(text[:_LONGEST_NAME] for text in items)
+@cache
+def _parts_of(kind: Any) -> tuple[Any, ...]:
+    return get_args(kind) or tuple(get_type_hints(kind).values())
 
 
 def _require(is_honest: bool) -> None:

@@ -8,6 +8,7 @@ Indexes and conditions tell of themselves, through the `Hooks` that the judge wr
 import sys
 from collections import deque
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import islice
 from opcode import opname
 from types import FrameType
@@ -35,7 +36,7 @@ _IS_FUNCTION = 0x01  # CO_OPTIMIZED, which a module and the body of a class lack
 _IS_GENERATOR = 0x20  # CO_GENERATOR
 
 Tracer = Callable[[FrameType, str, Any], Any]
-_Step = tuple[int, str, int, list[Any]]  # its number, file, line and detail
+_Step = tuple[Any, ...]  # the parts of a `RecordedStep`, which `replay.run` explains
 
 
 class Hooks:
@@ -50,12 +51,12 @@ class Hooks:
         return container
 
     @staticmethod
-    def operand(value: Any, condition: int, position: int) -> Any:
-        """`count > 1` has become `operand(count, 7, 0) > 1`, if it is condition number 7."""
+    def operand(value: Any, condition: int, code: str) -> Any:
+        """`count > 1` has become `operand(count, 7, "count") > 1`, if it is condition number 7."""
         running = _caller_of_hook()
         if running and running.recording.is_detailed:
-            text = text_of(value, _LONGEST_OPERAND)
-            running.operands.setdefault(condition, []).append([position, text])
+            operands = running.operands.setdefault(condition, [])
+            operands.append([code, text_of(value, _LONGEST_OPERAND)])
         return value
 
     @staticmethod
@@ -88,29 +89,24 @@ class _Reach(NamedTuple):
     lengths: tuple[int, ...]  # of what each was applied to
 
 
+@dataclass
 class _Indexed:
     """Stands for a list, tuple or string until the last index of a chain has been applied."""
 
-    def __init__(
-        self, container: Any, depth: int, so_far: _Reach, note: Callable[[_Reach], None]
-    ) -> None:
-        self._container = container
-        self._depth = depth
-        self._so_far = so_far
-        self._note = note
+    _container: Any
+    _depth: int
+    _so_far: _Reach
+    _note: Callable[[_Reach], None]
 
     def __getitem__(self, index: Any) -> Any:
         if type(index) is not int:
             return self._container[index]
         reach = self._extended(index, "read")
-        if reach.kind == "missed" or self._depth == 1:
+        is_last = self._depth == 1 or reach.kind == "missed"
+        if is_last or type(self._container[index]) not in _SEQUENCES:
             self._note(reach)
             return self._container[index]
-        item = self._container[index]
-        if type(item) not in _SEQUENCES:
-            self._note(reach)
-            return item
-        return _Indexed(item, self._depth - 1, reach, self._note)
+        return _Indexed(self._container[index], self._depth - 1, reach, self._note)
 
     def __setitem__(self, index: Any, value: Any) -> None:
         if type(index) is int and type(self._container) is list:
@@ -142,11 +138,9 @@ class _Running:
         self.operands: dict[int, list[Any]] = {}  # of the conditions that are being worked out
         self.around: _Running | None = None  # the frame that a comprehension is part of
         self.number = number  # 0 stands for the top level of a program
-        self.names: tuple[str, ...] = ()
-        self.depth = 0
+        self.names: tuple[str, ...] = caller.names if caller else ()
+        self.depth: int = caller.depth if caller else 0
         self.is_call = False  # whether its start and its return are steps
-        if caller:
-            self.names, self.depth = caller.names, caller.depth
         if code.co_name == "<module>":
             self.number = 0
         elif caller and code.co_name in _COMPREHENSIONS:
@@ -157,9 +151,8 @@ class _Running:
             self.is_call = not code.co_flags & _IS_GENERATOR
 
     def variables(self) -> dict[str, Any]:
-        if self.around:
-            return self.around.variables() | variables_of(self.frame)
-        return variables_of(self.frame)
+        outer = self.around.variables() if self.around else {}
+        return outer | variables_of(self.frame)
 
     def note_reach(self, reach: _Reach) -> None:
         if len(self.reaches) < _MOST_IN_A_STEP or reach.kind == "missed":
@@ -202,8 +195,8 @@ class Recording:
     def events(self) -> list[list[Any]]:
         """The recording as [kind, file, line, detail as JSON]. `replay.run` reads it."""
         events = [["variable", "", 0, values.dumps(state)] for state in self._states.numbers]
-        for _, file, line, detail in sorted([*self._steps, *self._late_steps]):
-            events.append(["step", file, line, values.dumps(detail)])
+        for step in sorted([*self._steps, *self._late_steps]):
+            events.append(["step", "", 0, values.dumps(step)])
         for kind, text in self._conversation:
             events.append(["output", "", 0, values.dumps([kind, text[:_MOST_OUTPUT_CHARACTERS]])])
         if self.stack:  # it ran out of steps, or something switched the tracer off
@@ -217,7 +210,9 @@ class Recording:
         elif event == "call":
             if not self._is_followed(frame):
                 return None
-            self._enter(frame)
+            self.stack.append(_Running(frame, self._count + 1, self))
+            if self.stack[-1].is_call:
+                self._step("call", frame.f_code.co_firstlineno)
         elif event == "exception":
             self._raise(frame, argument[1])
         elif event == "return":
@@ -227,17 +222,8 @@ class Recording:
     def _is_followed(self, frame: FrameType) -> bool:
         """Functions are, and a program's top level. A class's body and an import are not."""
         code = frame.f_code
-        if code.co_filename not in self._files:
-            return False
-        if code.co_flags & _IS_FUNCTION:
-            return True
-        return code.co_name == "<module>" and frame.f_globals.get("__name__") == "__main__"
-
-    def _enter(self, frame: FrameType) -> None:
-        running = _Running(frame, self._count + 1, self)
-        self.stack.append(running)
-        if running.is_call:
-            self._step("call", frame.f_code.co_firstlineno)
+        is_program = code.co_name == "<module>" and frame.f_globals.get("__name__") == "__main__"
+        return code.co_filename in self._files and bool(code.co_flags & _IS_FUNCTION or is_program)
 
     def _reach_line(self, frame: FrameType) -> None:
         running = self.stack[-1]
@@ -254,9 +240,8 @@ class Recording:
             return
         if error is not self._last_error:  # otherwise it is only passing through a caller
             self._last_error = error
-            name = ""
-            if issubclass(kind, Exception):  # the others end the program, or are the grader's
-                name = kind.__name__
+            # Those that are no `Exception` end the program, or are the grader's.
+            name = kind.__name__ if issubclass(kind, Exception) else ""
             self._step("raise", frame.f_lineno or 0, name, is_ending=True)
         running = self.stack[-1]
         running.line, running.reaches, running.operands = 0, [], {}
@@ -266,9 +251,7 @@ class Recording:
         is_outermost = len(self.stack) == 1
         # This event also comes when an error leaves the frame, and only the instruction tells.
         if running.is_call and opname[frame.f_code.co_code[frame.f_lasti]].startswith("RETURN"):
-            text = ""
-            if self.is_detailed or is_outermost:
-                text = text_of(returned, LONGEST_TEXT)
+            text = text_of(returned, LONGEST_TEXT) if self.is_detailed or is_outermost else ""
             self._step("return", frame.f_lineno or 0, text, is_ending=is_outermost)
         elif running.line:
             self._step("line", running.line, is_ending=is_outermost)
@@ -279,28 +262,23 @@ class Recording:
         self._count += 1
         running = self.stack[-1]
         decisions, running.decisions = running.decisions, []
-        outcomes_before = len(self._outcomes)
-        for condition, is_true, _ in decisions:
-            self._outcomes.add((condition, is_true))
-        is_kept = self.is_detailed or len(self._outcomes) > outcomes_before
+        outcomes = {(condition, is_true) for condition, is_true, _ in decisions}
+        is_kept = self.is_detailed or not outcomes <= self._outcomes
         if not (is_kept or is_ending):
             return
-        variables = dict(islice(running.variables().items(), _MOST_VARIABLES))
-        numbers = [self._states.number_of(name, value) for name, value in variables.items()]
-        detail = [
-            self._count,
-            kind,
-            text,
-            running.number,
-            running.depth,
-            running.names,
-            numbers,
-            _reaches_by_variable(running.reaches, variables),
-            decisions,
-            self._output_so_far(),
+        self._outcomes |= outcomes
+        states = []
+        holders: dict[int, int] = {}  # by the `id` of a value, the first state that has it
+        for name, value in islice(running.variables().items(), _MOST_VARIABLES):
+            states.append(self._states.number_of(name, value))
+            holders.setdefault(id(value), states[-1])
+        reaches = [
+            (holders[id(root)], *rest) for root, *rest in running.reaches if id(root) in holders
         ]
         running.reaches = []
-        step = (self._count, running.frame.f_code.co_filename, line, detail)
+        event = (self._count, kind, running.frame.f_code.co_filename, line, text)
+        call = (running.number, running.depth, running.names)
+        step = (*event, *call, states, reaches, decisions, self._output_so_far())
         if not is_kept:
             self._late_steps.append(step)
             return
@@ -323,14 +301,3 @@ class Recording:
                 self._conversation.append((kind, text))
             self._output_characters = sum(len(text) for _, text in self._conversation)
         return self._output_characters
-
-
-def _reaches_by_variable(reaches: list[_Reach], variables: dict[str, Any]) -> list[list[Any]]:
-    """Each reach, under the position of the first variable that holds what it indexed."""
-    found = []
-    for root, kind, indexes, lengths in reaches:
-        for position, value in enumerate(variables.values()):
-            if value is root:
-                found.append([position, kind, indexes, lengths])
-                break
-    return found
