@@ -1,4 +1,11 @@
+import re
+
 import pytest
+
+
+def answers_in(printed):
+    """Every answer that was printed. Printing all that might be right must earn nothing."""
+    return re.findall(r"That is (\S+) F", printed)
 
 
 @pytest.mark.parametrize(
@@ -6,11 +13,15 @@ import pytest
 )
 def test_converts(program, celsius, fahrenheit):
     """Converts to Fahrenheit, with one decimal"""
-    assert f"That is {fahrenheit} F" in program.run(typed=[celsius]).printed
+    printed = program.run(typed=[celsius]).printed
+    assert f"That is {fahrenheit} F" in printed
+    assert answers_in(printed) == [fahrenheit], "Print one answer."
 
 
-def test_asks_again(program):
+@pytest.mark.parametrize("too_cold", [[], ["-274"], ["-300", "-273.2"]])
+def test_asks_again(program, too_cold):
     """Asks again while the temperature is below absolute zero"""
-    printed = program.run(typed=["-300", "-274", "10"]).printed
-    assert printed.count("Too cold") == 2
-    assert "That is 50.0 F" in printed
+    printed = program.run(typed=[*too_cold, "-273.15"]).printed
+    assert printed.count("Too cold") == len(too_cold), 'Say "Too cold" once for each such number.'
+    assert "That is -459.7 F" in printed
+    assert answers_in(printed) == ["-459.7"], "Print one answer."
