@@ -4,32 +4,32 @@ start.py          starts the checker, with only this folder and the standard lib
 grader/           the parts of the kit that are listed below
 site-packages/    the packages that those run on, as they are installed beside the kit
 assignment/       the copy of the spec
-checksums.json    added last, by `with_checksums`
 
 A bundle must run on every supported Python and system. So it also gets the packages that only
 other computers need, and nothing that was compiled for this one.
 """
 
-import json
+import ast
+import contextlib
 import sys
-import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from importlib import metadata
-from itertools import product
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+import tomli_w
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 from grader import locations
 from grader.bundles.packing import Files, read_folder, within
+from grader.checks.sources import Sources
 from grader.errors import UsageError
 from grader.reports.text import prose
-from grader.spec.assignment import Assignment
-
-CHECKSUMS = "checksums.json"
+from grader.spec.assignment import Assignment, Check
+from grader.spec.assignment_file import FILE_NAME
+from grader.spec.settings import read_settings
 
 
 class Contents(NamedTuple):
@@ -72,13 +72,7 @@ _THINNED = {
 _UNWANTED_ENDINGS = (".so", ".pyd", ".dll", ".dylib", ".pyc", ".c", ".pyi")
 # These tell how the package was installed here, which is untrue of the copy.
 _INSTALLERS_NOTES = ("RECORD", "INSTALLER", "REQUESTED", "WHEEL", "direct_url.json")
-
-_PYTHONS = ("3.10", "3.11", "3.12", "3.13", "3.14", "3.15")
-_SYSTEMS = (
-    {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix"},
-    {"sys_platform": "darwin", "platform_system": "Darwin", "os_name": "posix"},
-    {"sys_platform": "win32", "platform_system": "Windows", "os_name": "nt"},
-)
+_OLDEST_PYTHON = "3.10"
 
 
 def copy_checker(spec: Files, contents: Contents) -> Files:
@@ -97,88 +91,91 @@ def copy_checker(spec: Files, contents: Contents) -> Files:
     return files | within("assignment", spec)
 
 
-def with_checksums(files: Files, folder: str) -> Files:
-    """Adds the checksum of every file, in the checker's `folder`.
+def copy_spec(assignment: Assignment, left_out: list[Check]) -> Files:
+    """Gives assignment.toml, the tests, the files that they use, and an untouched starter.
 
-    They tell an edited handout from an untouched one, and one version of a bundle from the next.
+    Where checks are left out, files are written afresh, so that no comment tells of one.
     """
-    checksums = {name: zlib.crc32(data) for name, data in sorted(files.items())}
-    return files | {f"{folder}/{CHECKSUMS}": json.dumps(checksums, indent=0).encode()}
+    sources = Sources(assignment)
+    hidden = [check.test for check in left_out]
+    trees = sources.without(hidden, [check.test for check in assignment.visible_checks])
+    files = sources.data_for(trees)
+    for file, tree in trees.items():
+        listed = sources.doctests.get(file)
+        if listed is None:
+            files[file] = (f"{ast.unparse(tree)}\n" if hidden else sources.texts[file]).encode()
+        elif not any(test.startswith(f"{file}::") for test in hidden):
+            files[listed] = assignment.path_of_test(listed).read_bytes()
+    for listed in assignment.tests:
+        if listed.startswith("starter/") and listed not in files:
+            raise UsageError(f"The examples in {listed} cannot be hidden, since students get it.")
+
+    settings = read_settings(assignment.folder / FILE_NAME, lambda top: top).values
+    settings["name"] = assignment.name  # it may have come from the folder's name
+    for check in left_out:
+        settings.get("checks", {}).pop(check.id, None)
+    if assignment.tests:
+        settings["tests"] = [path for path in assignment.tests if path in files]
+    if left_out:
+        settings["hidden_points"] = sum(check.points for check in left_out)
+    files[FILE_NAME] = tomli_w.dumps(settings).encode()
+    return files | within("starter", starter_files(assignment))
+
+
+def starter_files(assignment: Assignment) -> Files:
+    """Gives the starter. If it lacks the student's file, that is made with empty functions."""
+    parts = ["# Name:\n"]
+    for name, parameters in assignment.functions.items():
+        parts.append(f"def {name}({', '.join(parameters)}):\n    pass\n")
+    blank = {assignment.file: "\n\n".join(parts).encode()}
+    return blank | read_folder(assignment.starter, ["feedback"])
 
 
 def show_warnings(assignment: Assignment, more: Iterable[str] = ()) -> None:
     """Prints the warnings that hold for any bundle, and then `more`."""
-    warnings = list(_version_warnings())
+    warnings = []
+    for package in _with_requirements(_PACKAGES):
+        needed = "".join(package.metadata.get_all("Requires-Python", []))
+        if f"{_OLDEST_PYTHON}.99" not in SpecifierSet(needed):  # its latest patch release
+            warnings.append(
+                f"{package.name} {package.version} needs Python {needed}, so this bundle may not "
+                f"run on {_OLDEST_PYTHON}. Make it with a kit that is installed on that Python."
+            )
     if not assignment.has_solution:
-        warnings.append(
-            f"there is no {assignment.solution / assignment.file}, "
-            "so nothing shows that the checks can be passed."
-        )
+        solution = assignment.solution / assignment.file
+        warnings.append(f"there is no {solution}, so nothing shows that the checks can be passed.")
     for warning in (*warnings, *more):
         print(f"Warning: {prose(warning)}", file=sys.stderr)
 
 
-def _version_warnings() -> Iterator[str]:
-    """Names each installed package that is too new for the oldest Python that students may have."""
-    oldest = _PYTHONS[0]
-    for package in _with_requirements(_PACKAGES):
-        for needed in package.metadata.get_all("Requires-Python", []):
-            if f"{oldest}.99" not in SpecifierSet(needed):  # its latest patch release
-                yield (
-                    f"{package.name} {package.version} needs Python {needed}, so this bundle may "
-                    f"not run on {oldest}. Make it with a kit that is installed on {oldest}."
-                )
-
-
 def _with_requirements(names: Iterable[str]) -> list[metadata.Distribution]:
+    """What only other systems and Pythons need comes too, since the kit itself requires it."""
     found: dict[str, metadata.Distribution] = {}
-    waiting = list(names)
+    waiting = list(map(Requirement, names))
     while waiting:
-        name = canonicalize_name(waiting.pop())
-        if name in found:
+        requirement = waiting.pop()
+        name = canonicalize_name(requirement.name)
+        if name in found or "extra" in str(requirement.marker):
             continue
-        found[name] = _installed(name)
-        for line in found[name].requires or []:
-            requirement = Requirement(line)
-            if _is_needed_somewhere(requirement):
-                waiting.append(requirement.name)
+        with contextlib.suppress(metadata.PackageNotFoundError):
+            found[name] = metadata.distribution(name)
+            waiting += map(Requirement, found[name].requires or [])
+        if name not in found and not requirement.marker:
+            raise UsageError(
+                f"A bundle carries the package {name}, which is not installed here. "
+                f"Run `python -m pip install {name}`, or install the kit again."
+            )
     return list(found.values())
-
-
-def _installed(name: str) -> metadata.Distribution:
-    try:
-        return metadata.distribution(name)
-    except metadata.PackageNotFoundError:
-        raise UsageError(
-            f"A bundle carries the package {name}, which is not installed here. "
-            f"Run `python -m pip install {name}`, or install the kit again."
-        ) from None
-
-
-def _is_needed_somewhere(requirement: Requirement) -> bool:
-    if requirement.marker is None:
-        return True
-    for python, system in product(_PYTHONS, _SYSTEMS):
-        computer = {"python_version": python, "python_full_version": f"{python}.0", "extra": ""}
-        if requirement.marker.evaluate(computer | system):
-            return True
-    return False
 
 
 def _files_of(package: metadata.Distribution) -> Files:
     files = {}
-    try:
-        for path in package.files or []:
-            is_command = ".." in path.parts  # such as ../../../bin/pytest
-            if is_command or path.suffix in _UNWANTED_ENDINGS or path.name in _INSTALLERS_NOTES:
-                continue
-            wanted = _THINNED.get(path.parent.as_posix())
-            if wanted is None or path.stem in wanted:
-                files[path.as_posix()] = path.read_binary()
-    except OSError as error:
-        raise UsageError(
-            f"Cannot copy {error.filename}: {error.strerror}. Install {package.name} again."
-        ) from None
+    for path in package.files or []:
+        is_command = ".." in path.parts  # such as ../../../bin/pytest
+        if is_command or path.suffix in _UNWANTED_ENDINGS or path.name in _INSTALLERS_NOTES:
+            continue
+        if path.stem in _THINNED.get(path.parent.as_posix(), [path.stem]):
+            files[path.as_posix()] = path.read_binary()
     if not any(name.endswith(".py") for name in files):
         raise UsageError(
             f"{package.name} was installed without a list of its files, so it cannot be copied. "

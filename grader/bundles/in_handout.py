@@ -21,6 +21,7 @@ import grader.cli
 from grader.bundles.start import open_installed_packages
 from grader.errors import UsageError
 from grader.grading import load_assignment
+from grader.reports.writing import remove, write_atomically
 from grader.spec.assignment import Assignment
 
 KEY_FILE = "key.py"
@@ -66,22 +67,14 @@ def _find_packages(assignment: Assignment) -> None:
 def _out_option(arguments: list[str]) -> list[str]:
     """Sends the reports to a temporary folder if the usual one cannot be written."""
     is_chosen = any(argument.startswith("--out") for argument in arguments)
-    if is_chosen or _can_write_in(_REPORTS):
-        return []
-    print("This folder is read-only, so the report goes to a temporary one.", file=sys.stderr)
-    return ["--out", tempfile.mkdtemp(prefix="feedback-")]
-
-
-def _can_write_in(folder: Path) -> bool:
-    """Only trying tells: `os.access` calls every folder writable on Windows."""
-    trial = folder / f".trial-{os.getpid()}"
     try:
-        folder.mkdir(exist_ok=True)
-        trial.touch()
-        trial.unlink()
-    except OSError:
-        return False
-    return True
+        if not is_chosen:  # only trying tells: `os.access` calls every folder writable on Windows
+            write_atomically(_REPORTS / ".trial", "")
+            remove(_REPORTS / ".trial")
+    except UsageError:
+        print("This folder is read-only, so the report goes to a temporary one.", file=sys.stderr)
+        return ["--out", tempfile.mkdtemp(prefix="feedback-")]
+    return []
 
 
 def load_key(path: Path) -> Answer:
@@ -125,9 +118,7 @@ class _StandIn(MetaPathFinder, Loader):
 
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
         """Claims the student's module, and leaves every other to Python."""
-        if name == self._assignment.module:
-            return ModuleSpec(name, self)
-        return None
+        return ModuleSpec(name, self) if name == self._assignment.module else None
 
     def exec_module(self, module: ModuleType) -> None:
         """Fills the module with the assignment's functions."""

@@ -38,11 +38,7 @@ def main(arguments: list[str]) -> int:
     try:
         assignment = _load(root)
         result = _grade(root / "submission", assignment, root)
-        if result.status == "error":
-            print(result.message)
-            result = _not_final(result, assignment.late, root / _METADATA)
-        else:
-            result = with_lateness(result, assignment.late, root / _METADATA)
+        result = _as_gradescope_needs(result, assignment.late, root / _METADATA)
         for flag in result.flags:
             print(f"{flag.id}: {prose(flag.message)}")
         text = render_results(result)
@@ -53,8 +49,10 @@ def main(arguments: list[str]) -> int:
     return 0
 
 
-def _not_final(result: Result, policy: LatePolicy, metadata: Path) -> Result:
+def _as_gradescope_needs(result: Result, policy: LatePolicy, metadata: Path) -> Result:
     """Gradescope must show some score. So where a check is broken, the others keep their points."""
+    if result.status != "error":
+        return with_lateness(result, policy, metadata)
     if all(check.status == "skipped" for check in result.checks):
         return result
     so_far = totalled(replace(result, status="graded"))

@@ -1,11 +1,11 @@
 """`minekit check`: one submission, with feedback in the terminal and in three files."""
 
 import argparse
-import contextlib
+import json
 import os
 import stat
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from grader.reports.console import Console
 from grader.reports.html import render_report
 from grader.reports.junit import render_junit
 from grader.reports.screen import render_screen
-from grader.reports.writing import Ledger, cannot_write, remove, write_atomically
+from grader.reports.writing import cannot_write, not_ours, remove, write_atomically
 from grader.result import Result
 from grader.spec.assignment import Assignment
 from grader.spec.assignment_file import bundled_names
@@ -30,6 +30,7 @@ _OUTPUTS: dict[str, Callable[[Result], str]] = {
     REPORT: render_report,
     "junit.xml": render_junit,
 }
+_MARKER = ".minekit-check.json"  # shows that the reports in a folder are ours to replace
 _ALL_PASSED, _POINTS_LOST, _GRADER_FAILED = 0, 1, 3
 
 
@@ -45,12 +46,14 @@ def run(options: argparse.Namespace) -> int:
     if options.seed is not None:
         seed = options.seed
 
-    if earlier:
-        _keep_apart(path, out)
-        result = _check(submission_of(earlier, assignment), earlier.student, assignment, out, seed)
+    submission, student = _work_at(path, earlier, assignment)
+    _make_room(out, path)
+    result = _graded(submission, student, assignment, seed, out)
+    for name, render in _OUTPUTS.items():
+        write_atomically(out / name, render(result))
+    _show(render_screen(result, Console.of(sys.stdout), str(out / REPORT)))
+    if earlier and result.status != "error":
         _show(_against(earlier, result))
-    else:
-        result = _check_path(path, assignment, out, seed)
     if os.environ.get("GITHUB_ACTIONS"):
         from grader.reports.github import publish
 
@@ -60,46 +63,46 @@ def run(options: argparse.Namespace) -> int:
     return _POINTS_LOST if result.lost_points else _ALL_PASSED
 
 
-def _check_path(path: Path, assignment: Assignment, out: Path, seed: int) -> Result:
-    """Checks a file, a folder or a zip."""
-    _require_readable(path, assignment)
-    _keep_apart(path, out)
-    named = Path(os.path.abspath(path))  # "." has no name
-    student = named.name if path.is_dir() else named.stem
-    submission = read_submission([Upload(named.name, path)], assignment, siblings=True)
-    return _check(submission, student, assignment, out, seed)
-
-
-def _check(
-    submission: Submission, student: str, assignment: Assignment, out: Path, seed: int
-) -> Result:
-    """Grades it, writes its reports into `out`, and shows the feedback."""
-    Ledger(out, "check").claim(_OUTPUTS)
-    for name in _OUTPUTS:  # however this run ends, an earlier report must not pass for its own
-        with _saying_why_not(out / name):
-            remove(out / name)
+def _work_at(path: Path, earlier: Result | None, assignment: Assignment) -> tuple[Submission, str]:
+    """What a file, a folder, a zip or a recorded result holds, and whose it is."""
+    if earlier:
+        return submission_of(earlier, assignment), earlier.student
     try:
-        result = with_grader(
-            assignment, seed, [out], lambda grader: grader.grade(submission, student)
-        )
-    except GraderError as error:
-        result = error_result(assignment, seed, student, str(error))
-    warnings = notes_on_newer_python(result.listings, assignment.python)
-    result = replace(result, notes=warnings + result.notes)
-
-    for name, render in _OUTPUTS.items():
-        with _saying_why_not(out / name):
-            write_atomically(out / name, render(result))
-    _show(render_screen(result, Console.of(sys.stdout), str(out / REPORT)))
-    return result
-
-
-@contextlib.contextmanager
-def _saying_why_not(path: Path) -> Iterator[None]:
-    try:
-        yield
+        if stat.S_ISREG(path.stat().st_mode):
+            path.open("rb").close()
+        elif not os.listdir(path):
+            raise UsageError(f"{path} is an empty folder. Put {assignment.file} in it.")
+    except FileNotFoundError:
+        raise UsageError(f"{path} does not exist.") from None
     except OSError as error:
-        raise cannot_write(path, error) from None
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
+    named = Path(os.path.abspath(path))  # "." has no name
+    submission = read_submission([Upload(named.name, path)], assignment, siblings=True)
+    return submission, named.name if path.is_dir() else named.stem
+
+
+def _make_room(out: Path, checked: Path) -> None:
+    """Removes earlier reports, so that however this run ends, none passes for its own."""
+    reports = [out / name for name in _OUTPUTS]
+    if checked.is_file() and os.path.realpath(checked) in map(os.path.realpath, [out, *reports]):
+        raise UsageError(f"The reports would be written over {checked}. Choose another --out.")
+    for report in reports:
+        if os.path.lexists(report) and not (out / _MARKER).exists():
+            raise not_ours(report)
+        try:
+            remove(report)
+        except OSError as error:
+            raise cannot_write(report, error) from None
+    write_atomically(out / _MARKER, json.dumps(list(_OUTPUTS)))
+
+
+def _graded(work: Submission, student: str, assignment: Assignment, seed: int, out: Path) -> Result:
+    try:
+        result = with_grader(assignment, seed, [out], lambda grader: grader.grade(work, student))
+    except GraderError as error:
+        return error_result(assignment, seed, student, str(error))
+    warnings = notes_on_newer_python(result.listings, assignment.python)
+    return replace(result, notes=warnings + result.notes)
 
 
 def _assignment(name: str | None, earlier: Result | None) -> Assignment:
@@ -118,8 +121,6 @@ def _against(earlier: Result, result: Result) -> str:
     """Says whether a replay came out as the recorded grade did."""
     recorded = {check.id: check.points for check in earlier.checks}
     changed = [check.id for check in result.checks if recorded.get(check.id) != check.points]
-    if result.status == "error":
-        return ""
     if not changed:
         return "\nEvery check came out as recorded. Marks and lateness are not replayed.\n"
     return (
@@ -131,9 +132,7 @@ def _against(earlier: Result, result: Result) -> str:
 def _default_path(assignment: Assignment) -> Path:
     if Path(assignment.file).is_file():
         # The folder may hold anything, so it is read only if a provided file has to be compared.
-        if any(map(os.path.isfile, assignment.protected)):
-            return Path()
-        return Path(assignment.file)
+        return Path() if any(map(os.path.isfile, assignment.protected)) else Path(assignment.file)
     checkout = locations.STARTERS.parent
     if Path.cwd().resolve().is_relative_to(checkout) and assignment.starter.is_dir():
         return assignment.starter
@@ -143,24 +142,6 @@ def _default_path(assignment: Assignment) -> Path:
     raise UsageError(
         f"There is no {assignment.file} in this folder. Say what to check: minekit check PATH"
     )
-
-
-def _require_readable(path: Path, assignment: Assignment) -> None:
-    try:
-        if stat.S_ISREG(path.stat().st_mode):
-            path.open("rb").close()
-        elif not os.listdir(path):
-            raise UsageError(f"{path} is an empty folder. Put {assignment.file} in it.")
-    except FileNotFoundError:
-        raise UsageError(f"{path} does not exist.") from None
-    except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
-
-
-def _keep_apart(path: Path, out: Path) -> None:
-    written = [os.path.realpath(out / name) for name in ("", *_OUTPUTS)]
-    if path.is_file() and os.path.realpath(path) in written:
-        raise UsageError(f"The reports would be written over {path}. Choose another --out.")
 
 
 def _show(screen: str) -> None:

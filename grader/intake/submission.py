@@ -50,7 +50,6 @@ class Submission:
     deductions: tuple[Deduction, ...] = ()
     unreadable: bool = False
     data_files: dict[str, bytes] = field(default_factory=dict)  # by path from the graded file
-    file_names: frozenset[str] = frozenset()  # of all that was handed in, likewise
 
     def holds_work(self, assignment: Assignment) -> bool:
         """Whether this is an attempt at the assignment, unlike a test script or a helper alone."""
@@ -102,10 +101,10 @@ def _read(uploads: Sequence[Upload], assignment: Assignment, siblings: bool) -> 
     helpers = [file for file in python if file is not main]
     beside = []
     if siblings and len(uploads) == 1 and uploads[0].name == main.name:
-        beside = _files_beside(uploads[0].path, main.text or "")
+        beside = _files_beside(uploads[0].path, main.text or "", provided)
     sources = _sources_of(main, helpers + beside, assignment)
     all_code = "\n".join(text for _, text in sources.values())
-    names = {file.name.removeprefix(main.folder) for file in files + beside}
+    data = _data_files(files + beside, main.folder, all_code, provided)
     name = student_name(main.text or "")
     notes, flags = _remarks(choice, files, assignment)
     if not name and _NAME_LINE.search(main.text or "") and not assignment.deductions["no-name"]:
@@ -116,8 +115,7 @@ def _read(uploads: Sequence[Upload], assignment: Assignment, siblings: bool) -> 
         notes=notes,
         flags=flags,
         deductions=_deductions(main, helpers, name, assignment),
-        data_files=_data_files(files + beside, main.folder, all_code, provided),
-        file_names=frozenset({assignment.file, *names}),
+        data_files=_files_asked_for(files + beside, sources, provided) | data,
     )
 
 
@@ -137,6 +135,13 @@ class Provided(NamedTuple):
     programs: dict[str, tuple[str, str]]  # each one's name and text, by its name in lower case
     data: dict[str, bytes]
     own_text: str  # of the tests and the solution, which name the files that they deal with
+
+    @property
+    def asked_for(self) -> list[str]:
+        """The names that the tests may give to gradescope-utils' `check_submitted_files`."""
+        calls = " ".join(re.findall(r"check_submitted_files\([^)]*", self.own_text))
+        names = _QUOTED.findall(calls) or _QUOTED.findall(calls and self.own_text)
+        return list(filter(_is_inside, names))
 
 
 def provided_by(assignment: Assignment) -> Provided:
@@ -275,12 +280,13 @@ def _modules_among(files: Sequence[File], folder: str) -> dict[str, Sources]:
     return found
 
 
-def _files_beside(path: Path, text: str) -> list[File]:
+def _files_beside(path: Path, text: str, provided: Provided) -> list[File]:
     """The files near `path` that its `text` imports or names in quotes, directly or not."""
     found: dict[str, list[File]] = {path.name: []}
     unread = [text]
     while unread:
-        for name in sorted(set(_paths_named_in(unread.pop(), path.parent)) - found.keys()):
+        names = {*_paths_named_in(unread.pop(), path.parent), *provided.asked_for}
+        for name in sorted(names - found.keys()):
             if os.path.exists(path.parent / name):
                 found[name] = list_files([Upload(name, path.parent / name)])
                 unread += [file.text for file in found[name] if file.text]
@@ -292,9 +298,22 @@ def _paths_named_in(text: str, folder: Path) -> Iterator[str]:
         yield from (module, f"{module}.py")
     for quoted in _QUOTED.findall(text):
         name = re.sub(r"\\+", "/", quoted).removeprefix("./")
-        is_inside = ".." not in name.split("/") and not Path(name).anchor
-        if is_inside and kinds.may_be_data(name):
+        if _is_inside(name) and kinds.may_be_data(name):
             yield as_on_disk(os.fspath(folder), name)
+
+
+def _is_inside(name: str) -> bool:
+    return not kinds.is_clutter(name) and not Path(name).anchor  # `..` counts as clutter
+
+
+def _files_asked_for(files: list[File], sources: Sources, provided: Provided) -> dict[str, bytes]:
+    """Those that the tests want handed in. One that is not text, such as a PDF, comes empty."""
+    found = {}
+    for name in set(provided.asked_for) - {file for file, _ in sources.values()}:
+        for file in files:
+            if f"/{file.name}".endswith(f"/{name}"):
+                found[name] = file.data or (file.text or "").encode(errors="replace")
+    return dict(sorted(found.items()))
 
 
 def _data_files(

@@ -1,13 +1,12 @@
-"""Writes output files whole or not at all, and never over a file that the kit did not write."""
+"""Writes output files whole or not at all, and says plainly why when that cannot be done."""
 
 import contextlib
 import errno
-import json
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
 from grader.errors import UsageError
 
@@ -20,78 +19,11 @@ _ADVICE = {
 }
 
 
-class Ledger(NamedTuple):
-    """The files that one command wrote in `out`. It leaves other commands' files alone.
-
-    Names start from `out` and use "/".
-    """
-
-    out: Path
-    command: str
-
-    @property
-    def path(self) -> Path:
-        """The hidden file that holds the list."""
-        return self.out / f".minekit-{self.command}.json"
-
-    def refuse_others(self, names: Iterable[str]) -> None:
-        """Raises UsageError if somebody else's file has one of these names."""
-        ours = self._read()
-        if ours is None:
-            return  # the list is damaged, but it shows that this command wrote the folder
-        for name in sorted(set(names) - ours):
-            if os.path.lexists(self.out / name):
-                raise UsageError(
-                    f"{self.out / name} exists, and the kit did not write it. "
-                    "Move it, or choose another --out."
-                )
-
-    def claim(self, names: Iterable[str]) -> None:
-        """Adds the names to the list. Call it before writing any of the files."""
-        wanted = set(names)
-        self.refuse_others(wanted)
-        self._record(self.claimed() | wanted)
-
-    def claimed(self) -> set[str]:
-        """Returns the names on the list."""
-        return self._read() or set()
-
-    def remove_stale(self, current: Iterable[str]) -> None:
-        """Removes the other claimed files, and the folders that this leaves empty."""
-        ours = self.claimed()
-        stale = ours - set(current)
-        for name in stale:
-            with contextlib.suppress(OSError):
-                self._remove(name)
-        if stale:
-            self._record(ours - stale)
-
-    def _remove(self, name: str) -> None:
-        remove(self.out / name)
-        for folder in Path(name).parents[:-1]:
-            (self.out / folder).rmdir()
-
-    def _read(self) -> set[str] | None:
-        """Returns None for a list that is there but cannot be understood."""
-        try:
-            names = json.loads(self.path.read_bytes())
-            return set(filter(_stays_inside, names))
-        except OSError:
-            return set()
-        except (ValueError, TypeError):
-            return None
-
-    def _record(self, names: set[str]) -> None:
-        try:
-            self.out.mkdir(parents=True, exist_ok=True)
-            write_atomically(self.path, json.dumps(sorted(names), indent=0))
-        except OSError as error:
-            raise cannot_write(self.out, error) from None
-
-
-def _stays_inside(name: str) -> bool:
-    path = Path(name)
-    return bool(path.parts) and not path.anchor and ".." not in path.parts
+def not_ours(path: Path) -> UsageError:
+    """Returns the refusal to write over somebody else's file."""
+    return UsageError(
+        f"{path} exists, and the kit did not write it. Move it, or choose another --out."
+    )
 
 
 def cannot_write(path: Path, error: OSError) -> UsageError:
@@ -108,9 +40,13 @@ def encoded(content: str | bytes) -> bytes:
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
-    """Writes the file whole, or leaves it as it was."""
-    with writing_atomically(path) as file:
-        file.write(encoded(content))
+    """Writes the file whole, with its folder if need be, or raises UsageError with the cause."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with writing_atomically(path) as file:
+            file.write(encoded(content))
+    except OSError as error:
+        raise cannot_write(path, error) from None
 
 
 @contextlib.contextmanager

@@ -42,11 +42,6 @@ def test_data_is_kept_only_if_the_code_may_read_it(tmp_path):
     assert read_submission([Upload(FILE, tmp_path / FILE)], LIBRARY).data_files == {}
 
 
-def test_the_name_of_every_file_is_known_from_the_graded_ones_folder(tmp_path):
-    submission = read(tmp_path, {"hw/lab.py": GOOD, "hw/docs/report.pdf": "%PDF-"})
-    assert submission.file_names == {FILE, "lab.py", "docs/report.pdf"}
-
-
 def test_data_beside_a_lone_file_is_found_as_windows_would_find_it(tmp_path):
     write(tmp_path / "data/steps.json", "[]")
     work = write(tmp_path / FILE, GOOD + r"open('Data\\Steps.JSON')")
