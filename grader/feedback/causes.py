@@ -41,6 +41,11 @@ _PASSES_PER_FAILURE = 3  # in code that is mostly right
 
 # A line that changes nothing, or works on other data, would mislead every later explainer.
 _IDLE_LINES = ("compare-instead-of-assign", "global-for-parameter")
+_DEEPEST_BELIEVED = {
+    Support.PARTIAL: Rank.TELLING,
+    Support.THIN: Rank.LIKELY,
+    Support.FIRM: Rank.ADDITION,
+}
 _MAY_ONLY_DODGE_A_CRASH = ("wrong-operator", "wrong-number")  # `i - 1` for `i + 1` never overruns
 # The words for these exceptions question the line that stopped, and mislead where that is right.
 _ABOUT_ONE_LINE = ("AttributeError", "TypeError")
@@ -181,10 +186,14 @@ def _causes_of_failure(
         cause = max(symptoms, key=lambda finding: wording[finding.id].priority)
         cause, run = _on_smallest(cause, run)
         repairs = experiments.search.whole(run.failure, run.scope(_depth_for(cause)))
-        suspects = [place for finding in symptoms for place in finding.suspects]
-        card = _one_card(cause, sorted(repairs, key=lambda each: each.place not in suspects), run)
+        suspects = [place for each in symptoms for place in (*each.suspects, each.place)]
+        repairs.sort(key=lambda repair: (-repair.support, repair.place not in suspects))
+        card = _one_card(cause, repairs, run)
         if card:
-            return [card, *(_one_of_several(finding, run) for finding in forgiven)]
+            mended = experiments.with_edit(repairs[0].edit)
+            assert mended
+            left = [each for each in forgiven if not (each.is_mended and each.is_mended(mended))]
+            return [card, *(_one_of_several(finding, run) for finding in left)]
     return [_one_of_several(finding, run) for finding in findings]
 
 
@@ -251,7 +260,7 @@ def _one_card(cause: Finding, repairs: list[Repair], run: WatchedRun) -> Finding
         return None
     best, *others = repairs
     is_firm = best.support == Support.FIRM
-    if not is_firm and best.edit.rank > Rank.LIKELY:
+    if best.edit.rank > _DEEPEST_BELIEVED[best.support]:
         return None
     rivals = []
     if best.edit.rank > Rank.HABIT:

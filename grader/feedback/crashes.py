@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from grader.checks.failure import Failure
 from grader.checks.wording import brief
 from grader.feedback.edits.habits import attributes_of
+from grader.feedback.evidence import listed
 from grader.feedback.experiments import WatchedRun
 from grader.feedback.finding import Finding, Place, call_of, name_in, place_of_fault
 from grader.feedback.source import Definition, Source
@@ -102,6 +103,8 @@ def certain_cause(run: WatchedRun) -> Finding | None:
     if fault is None:
         return None
     place = place_of_fault(fault)
+    if fault.kind == "missing":
+        return Finding("missing-function", failure, keeps_name=True, is_settled=True)
     if fault.kind == "exit" and not source.is_script:
         return _settled("exits", failure, place)
     if fault.kind == "input":
@@ -345,7 +348,7 @@ def _about_variables(fault: Fault, place: Place, source: Source) -> str:
             told.append(f"`{name}` was `{brief(value)}`")
     if not told:
         return ""
-    return f"On line {place.line}, {', '.join(told[:_MOST_VALUES])}."
+    return f"On line {place.line}, {listed(told[:_MOST_VALUES])}."
 
 
 def bad_index(fault: Fault, source: Source) -> Overrun | None:

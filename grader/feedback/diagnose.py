@@ -2,7 +2,6 @@
 
 import ast
 import contextlib
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -106,7 +105,7 @@ def _findings(
     if not failed:
         return []
     code = copies.code
-    parameters = assignment.functions.get(copies.wanted, ())
+    parameters = assignment.functions.get(copies.wanted)
     obstacle = _unusable(code.names[copies.wanted], parameters, code.program, loaded)
     if obstacle:
         return [obstacle]
@@ -147,8 +146,8 @@ def _completed(
         details = in_plain_words(failure.fault, experiments.source)
     if finding.id == "undefined-name":
         details += _failed_definition(experiments.source, loaded)
-    seen = _joined(details, finding.seen.strip())
-    finding = replace(finding, failure=failure, seen=seen, place=finding.place or finding.guess)
+    finding = replace(finding, failure=failure, seen=details).also_seen(finding.seen)
+    finding = replace(finding, place=finding.place or finding.guess)
     recorded = None
     copies.renew_budget()
     with contextlib.suppress(OutOfBudget):
@@ -158,16 +157,8 @@ def _completed(
         return finding
     is_described = experiments.trusts_task and not finding.proof  # in the task's own terms
     if not recorded.note and not is_described:
-        finding = finding.also_seen(values_behind(finding, recorded.run, experiments.source))
+        finding = finding.also_seen(values_behind(finding, recorded, experiments.source))
     return replace(finding, replay=recorded.replay())
-
-
-def _joined(first: str, second: str) -> str:
-    """Two sentences. If both open with the same line number, it is said once."""
-    opening = re.match(r"On line \d+, ", first)
-    if opening and second.startswith(opening[0]):
-        second = "On that line, " + second.removeprefix(opening[0])
-    return f"{first} {second}".strip()
 
 
 def _failed_definition(source: Source, loaded: Loaded) -> str:
@@ -181,7 +172,7 @@ def _failed_definition(source: Source, loaded: Loaded) -> str:
 
 
 def _unusable(
-    name: str, parameters: tuple[str, ...], program: Program, loaded: Loaded
+    name: str, parameters: tuple[str, ...] | None, program: Program, loaded: Loaded
 ) -> Finding | None:
     """Why no experiment on this function, class or script could tell anything, if that is so."""
     if name == WHOLE_PROGRAM:
@@ -189,12 +180,12 @@ def _unusable(
             return Finding("not-implemented", seen=f"{program.main_module.file} does nothing yet.")
         return None
     source = Source(program, name)
-    wanted = f"{name}({', '.join(parameters)})"
+    wanted = name if parameters is None else f"{name}({', '.join(parameters)})"
     if name not in loaded.functions:
         return _missing(name, wanted, source, loaded)
     if is_stub(program, name):
         return Finding("not-implemented", seen=f"{name} does nothing yet.", place=source.heading)
-    if source.function is None:
+    if source.function is None or parameters is None:
         return None
     own = source.parameters
     least, most = loaded.functions[name] or (0, len(parameters))

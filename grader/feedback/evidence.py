@@ -3,62 +3,112 @@
 import ast
 
 from grader.feedback.finding import Finding, Place, place_of_fault
+from grader.feedback.replay.record import Recorded
 from grader.feedback.replay.run import LONGEST_TOLD, RecordedStep, Run
 from grader.feedback.source import Source
 
 _MOST_VALUES = 3  # in one sentence
 _MOST_DECISIONS = 2  # on the way to a wrong answer
 _REPEATING = ast.For | ast.comprehension | ast.Lambda  # these pass their line more than once
+_MISSED_ENDS = ("Past the end", "Away from the end")  # the replay's names for those moments
+_ABOUT_THE_PATH = ("prints-nothing", "cases-not-told-apart", "answer-not-in-code")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 
 
-def values_behind(finding: Finding, run: Run, source: Source) -> str:
+def values_behind(finding: Finding, recorded: Recorded, source: Source) -> str:
     """The values on the finding's line or, where it has none, on the way to the wrong answer."""
-    fault = finding.failure.fault if finding.failure else None
+    run, fault = recorded.run, recorded.failure.fault
+    if fault and recorded.opening.name in _MISSED_ENDS:
+        return recorded.opening.remark
     if finding.place is None:
-        return "" if fault else _way_to_the_answer(run, source)
+        is_told = fault or (finding.seen and finding.id not in _ABOUT_THE_PATH)
+        return "" if is_told else _way_to_the_answer(run, source)
     if finding.is_settled or finding.place == place_of_fault(fault):
         return ""  # the values at a crash are told with it
     steps = [step for step in run.steps if _runs_line(step, finding.place, source)]
     deciding = [step for step in steps if step.decisions]
     if not steps or (finding.seen and not deciding):
         return ""
-    steps = deciding or steps
-    turn = finding.turn if 0 < finding.turn <= len(steps) else len(steps)
-    facts = _facts(steps[turn - 1], run, source)
-    line = finding.place.line
+    for loop in source.at(finding.place, ast.For):
+        return _rounds_of(loop, steps, run)
+    return _one_turn(deciding or steps, finding.turn, run, source)
+
+
+def _one_turn(steps: list[RecordedStep], turn: int, run: Run, source: Source) -> str:
+    """One of the runs of a line: the given one, or else the last."""
+    is_counted = run.is_whole and not run.is_cut
+    if not 0 < turn <= len(steps):
+        turn = len(steps) if is_counted else 1
+    facts, place = _facts(steps[turn - 1], run, source), _place(steps[0])
     if len(steps) == 1:
-        return facts and f"On line {line}, {facts}"
-    if not run.is_whole or run.is_cut or not _runs_once_a_turn(finding.place, source):
-        return facts and f"At one point on line {line}, {facts}"
-    when = f"In round {turn} of those"
+        return facts and f"On line {place.line}, {facts}"
+    if not is_counted or not _runs_once_a_turn(place, source):
+        return facts and f"At one point on line {place.line}, {facts}"
+    when = f"The {_ORDINALS[turn - 1]} time" if turn <= len(_ORDINALS) else "One of those times"
     if turn == len(steps):
         when = "The last time"
-    elif turn <= len(_ORDINALS):
-        when = f"The {_ORDINALS[turn - 1]} time"
-    return f"Line {line} ran {len(steps)} times. {facts and f'{when}, {facts}'}".strip()
+    return f"Line {place.line} ran {len(steps)} times. {facts and f'{when}, {facts}'}".strip()
+
+
+def _rounds_of(loop: ast.For, headings: list[RecordedStep], run: Run) -> str:
+    """The values that a loop's variable took, the first time that the loop was reached."""
+    if not run.is_whole or not isinstance(loop.target, ast.Name):
+        return ""
+    if loop.body[0].lineno != loop.lineno + 1 or any(map(_leaves_loop, ast.walk(loop))):
+        return ""  # then its steps do not show where one run of the loop ends
+    values = []
+    for heading in headings:
+        following = run.steps[heading.number :][:1]
+        if following and following[0].kind == "call":
+            return ""
+        if not following or following[0].line != loop.lineno + 1:
+            break
+        values.append(f"`{run.variables(heading).get(loop.target.id, '?')[:LONGEST_TOLD]}`")
+    if not values:
+        return f"The loop on line {loop.lineno} did not go round at all."
+    if len(values) > _MOST_VALUES:
+        values = [f"{values[0]}, {values[1]}, ... {values[-1]}"]
+    return f"The loop on line {loop.lineno} ran with `{loop.target.id}` as {listed(values)}."
+
+
+def _leaves_loop(node: ast.AST) -> bool:
+    return isinstance(node, ast.Break | ast.Yield)
 
 
 def _way_to_the_answer(run: Run, source: Source) -> str:
-    """The last decisions, and then the last line that worked something out."""
+    """The step that worked the answer out, and the last decisions before it."""
     if not run.is_whole:
         return ""
+    steps = [step for step in run.steps if _runs_line(step, _place(step), source)]
+    steps = [step for step in steps if not source.at(_place(step), ast.For)]
+    del steps[_origin_of_answer(steps, run, source) + 1 :]
     told: dict[Place, str] = {}
-    has_value = False
-    for step in reversed(run.steps):
-        is_wanted = bool(step.decisions) or not (has_value or told)
-        is_new = _place(step) not in told and not source.at(_place(step), ast.For)
-        if is_wanted and is_new and _runs_line(step, _place(step), source):
-            facts = _facts(step, run, source)
-            if facts:
-                told[_place(step)] = f"line {step.line}, {facts}"
-                has_value = has_value or not step.decisions
-        if len(told) == _MOST_DECISIONS + has_value:
+    decisions = 0
+    for step in reversed(steps):
+        if _place(step) not in told and (step.decisions or step is steps[-1]):
+            told[_place(step)] = _facts(step, run, source)
+            decisions += bool(step.decisions)
+        if decisions == _MOST_DECISIONS:
             break
-    if not told:
-        return ""
-    first, *later = reversed(told.values())
-    return " ".join([f"On {first}", *(f"Later, on {sentence}" for sentence in later)])
+    sentences = [f"line {place.line}, {facts}" for place, facts in reversed(told.items()) if facts]
+    return "On " + " Then, on ".join(sentences) if sentences else ""
+
+
+def _origin_of_answer(steps: list[RecordedStep], run: Run, source: Source) -> int:
+    """The position of the last step or, if that only hands a variable on, of its last change."""
+    handed_on = None
+    for step in steps[-1:]:
+        for statement in source.at(_place(step), ast.stmt):
+            match statement:
+                case ast.Return(ast.Name(name)) | ast.Expr(ast.Call(args=[*_, ast.Name(name)])):
+                    handed_on = name
+    if handed_on:
+        answer = run.variables(steps[-1]).get(handed_on)
+        for position in reversed(range(1, len(steps))):
+            if run.variables(steps[position - 1]).get(handed_on) != answer:
+                is_same_call = steps[position].frame == steps[position - 1].frame
+                return position if is_same_call or source.is_script else len(steps) - 1
+    return len(steps) - 1
 
 
 def _facts(step: RecordedStep, run: Run, source: Source) -> str:
@@ -70,14 +120,14 @@ def _facts(step: RecordedStep, run: Run, source: Source) -> str:
     position = run.steps.index(step)
     read, stored = _variables_on(place, source)
     before = _variables_before(position, run)
-    facts = " and ".join(_with_values(read, before, "was")[:_MOST_VALUES])
+    facts = listed(_with_values(read, before, "was")[:_MOST_VALUES])
     following = run.steps[position + 1 : position + 2]
     is_over = not any(each.kind in ("call", "raise") for each in following)
     if is_over and step.kind == "line" and _runs_once_a_turn(place, source):
         after = run.variables(step)
         changed = [name for name in stored if before.get(name) != after.get(name)]
         results = _with_values(changed, after, "became")[:_MOST_VALUES]
-        facts = ", and ".join(filter(None, [facts, " and ".join(results)]))
+        facts = ", and then ".join(filter(None, [facts, listed(results)]))
     return facts and f"{facts}."
 
 
@@ -132,6 +182,11 @@ def _runs_once_a_turn(place: Place, source: Source) -> bool:
     code = getattr(statements[0], "test", statements[0])
     repeats = any(isinstance(node, _REPEATING) for node in ast.walk(code))
     return code.end_lineno == place.line and not repeats
+
+
+def listed(facts: list[str]) -> str:
+    """Such as "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(facts[:-1]), *facts[-1:]]))
 
 
 def _place(step: RecordedStep) -> Place:

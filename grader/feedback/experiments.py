@@ -42,7 +42,8 @@ class Experiments(Generic[TaskType]):
         # Then the task's cases stand for all of the failed checks, and for no others.
         self.trusts_task = isinstance(task, KnowsOwnMistakes) and self.failed == failed
         self.name = original.name
-        self.source = Source(code.program, original.name)
+        is_script = any(made.call.is_script for each in self.failures for made in each.calls)
+        self.source = Source(code.program, original.name, is_script)
         self.function = copies.of(code.program, count_steps=original.runaway is not None)
         self.copies = copies
         counted = copies.of(copies.lean_program)
@@ -197,7 +198,7 @@ class WatchedRun:
     @cached_property
     def lines(self) -> list[Place]:
         """The lines of every call, in order. There are none if one was cut short."""
-        return _lines_of(self._outcomes)
+        return lines_of(self._outcomes)
 
     def places(self, kind: str) -> list[Place]:
         """The lines of the events of one kind, in the call that matters."""
@@ -239,7 +240,7 @@ class WatchedRun:
         """How often the blamed line has run when the edited copy first takes another path."""
         function = self.experiments.with_edit(repair.edit)
         assert function
-        mended = _lines_of(self.experiments.watched_calls(function, self.failure.case))
+        mended = lines_of(self.experiments.watched_calls(function, self.failure.case))
         for position, (own, other) in enumerate(zip(self.lines, mended, strict=False)):
             if own != other:
                 return self.lines[:position].count(repair.place)
@@ -256,17 +257,15 @@ class WatchedRun:
         edits = list(guards(self.source, self._lines_with_negative_indexes()))
         return edits + list(rewordings(self.failure.mismatch, self.source))
 
-    def _lines_with_negative_indexes(self) -> set[Place]:
-        """All lines that may have one, if this run used any. The others may wrap on other cases."""
+    def _lines_with_negative_indexes(self) -> list[Place]:
+        """Those on which this run used one, and then those that may on other cases."""
         if not self.source.first(ast.AST, _goes_down):
-            return set()
-        used = set(map(place_of, self.experiments.negative_indexes(self.failure.case)))
-        if not used:
-            return set()
+            return []
+        used = list(map(place_of, self.experiments.negative_indexes(self.failure.case)))
         for place, node in self.source.find(ast.Subscript):
-            if is_computed(node.slice) and _goes_down(node.slice):
-                used.add(place)
-        return used
+            if used and is_computed(node.slice) and _goes_down(node.slice):
+                used.append(place)
+        return list(dict.fromkeys(used))
 
 
 def _goes_down(node: ast.AST) -> bool:
@@ -278,7 +277,8 @@ def place_of(event: Event) -> Place:
     return Place(event.file, event.line)
 
 
-def _lines_of(outcomes: list[Outcome]) -> list[Place]:
+def lines_of(outcomes: list[Outcome]) -> list[Place]:
+    """Every line that watched calls ran, in order. There are none if one was cut short."""
     lines = []
     for outcome in outcomes:
         if outcome.fault and outcome.fault.kind in RUNAWAY:

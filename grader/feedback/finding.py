@@ -50,7 +50,10 @@ class Finding:
 
     def also_seen(self, sentence: str) -> "Finding":
         """The same finding, with one more sentence after the others."""
-        return replace(self, seen=f"{self.seen} {sentence}".strip())
+        opening = re.match(r"On line \d+, ", sentence)
+        if opening and self.seen.rpartition(". ")[2].startswith(opening[0]):
+            sentence = "On that line, " + sentence.removeprefix(opening[0])
+        return replace(self, seen=f"{self.seen.strip()} {sentence.strip()}".strip())
 
     def worded(
         self, catalogue: Catalogue, function: str | None, checks: tuple[str, ...]

@@ -6,10 +6,11 @@ A variation may break a rule that the handout has for inputs. So it can only tak
 
 import random
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence, Sized
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 from grader.checks.calls import Call
@@ -34,8 +35,29 @@ class Support(IntEnum):
     """How far the evidence bears out an edit that passes the checks."""
 
     REFUTED = 0  # it spoils an answer that the student had right
-    THIN = 1  # there are few cases, or it leaves other answers wrong
-    FIRM = 2
+    PARTIAL = 1  # it leaves other answers wrong
+    THIN = 2  # there are too few cases to tell
+    FIRM = 3
+
+
+@dataclass
+class Tally:
+    """What an edit does to the answers on the variations."""
+
+    calls: int  # the checks' own too
+    mended: int = 0
+    spoiled: int = 0
+    wrong: int = 0  # after the edit
+    in_vain: int = 0  # changed from one wrong answer to another
+
+    @property
+    def support(self) -> Support:
+        """For an edit that passes the checks."""
+        if self.spoiled:
+            return Support.REFUTED
+        if self.wrong:
+            return Support.PARTIAL
+        return Support.THIN if self.calls < _ENOUGH_CALLS else Support.FIRM
 
 
 class MoreInputs:
@@ -48,33 +70,34 @@ class MoreInputs:
         self._wanted, self._solution = wanted, solution
         self._examples: list[Call] = []
 
-    def support_for(self, edited: StudentFunction) -> Support:
+    def tally_of(self, edited: StudentFunction) -> Tally:
         """Holds an edited copy against the solution, and against the code as it stands."""
         if isinstance(self._task, CallTask):
-            return Support.FIRM  # its cases are many already
+            return Tally(calls=_ENOUGH_CALLS)  # its own cases are many already
         self._examples = self._examples or self._calls_made_on(edited)
-        parts = self._parts_in_common(edited)
-        support, tried = Support.FIRM, len(self._examples)
-        if parts:
-            for call, right in self._variations:
-                tried += 1
-                if not _agree(_outcome(edited, call), right, parts):
-                    if _agree(_outcome(self._function, call), right, parts):
-                        return Support.REFUTED
-                    support = Support.THIN
-        if tried < _ENOUGH_CALLS:
-            return Support.THIN
-        return support
+        part = self._part_in_common(edited)
+        tally = Tally(calls=len(self._examples))
+        if part is None:
+            return tally
+        for call, right in self._variations:
+            before, after = _outcome(self._function, call), _outcome(edited, call)
+            was_right, is_right = _agree(before, right, part), _agree(after, right, part)
+            is_same = before.fault == after.fault and (after.fault or _agree(before, after, part))
+            tally.calls += 1
+            tally.mended += is_right and not was_right
+            tally.spoiled += was_right and not is_right
+            tally.wrong += not is_right
+            tally.in_vain += not (was_right or is_right or is_same)
+        return tally
 
-    def _parts_in_common(self, edited: StudentFunction) -> list[_Part]:
-        """A check may leave the wording free. So only what agrees on the examples is compared."""
+    def _part_in_common(self, edited: StudentFunction) -> _Part | None:
+        """A check may leave the wording free. So the part that agrees on an example is compared."""
         answers = [(_outcome(edited, call), right) for call, right in self._answered_examples]
-        parts: list[_Part] = []
         for part in (_returned, _arguments, _words_printed, _numbers_printed):
-            is_used = any(part(right) not in (None, []) for _, right in answers)
-            if is_used and all(_agree(own, right, [part]) for own, right in answers):
-                parts.append(part)
-        return parts
+            for own, right in answers:
+                if part(right) not in (None, []) and _agree(own, right, part):
+                    return part
+        return None
 
     def _calls_made_on(self, edited: StudentFunction) -> list[Call]:
         """A check ends at its first wrong answer, so only a mended copy sees all its calls."""
@@ -97,7 +120,8 @@ class MoreInputs:
     def _variations(self) -> list[tuple[Call, Outcome]]:
         examples = [call for call, _ in self._answered_examples]
         distinct = {repr(call): call for call in _varied_calls(examples) if call not in examples}
-        calls = list(distinct.values())
+        counts = set.intersection(*map(_counts_in, examples))
+        calls = [call for call in distinct.values() if counts <= _counts_in(call)]
         random.Random(0).shuffle(calls)
         return self._answered(calls[:_MOST_VARIATIONS])
 
@@ -113,8 +137,8 @@ def _outcome(function: StudentFunction, call: Call) -> Outcome:
     return function.batch([(call.args, 1)], typed=call.typed)[0]
 
 
-def _agree(own: Outcome, right: Outcome, parts: Sequence[_Part]) -> bool:
-    return not own.fault and all(allowing_rounding(part(right)) == part(own) for part in parts)
+def _agree(own: Outcome, right: Outcome, part: _Part) -> bool:
+    return not own.fault and bool(allowing_rounding(part(right)) == part(own))
 
 
 def _returned(outcome: Outcome) -> object:
@@ -146,6 +170,17 @@ def _is_plain(value: Any) -> bool:
     if type(value) is dict:
         return _is_plain(list(value.items()))
     return value is None or type(value) in (bool, int, float, str)
+
+
+def _counts_in(call: Call) -> set[tuple[int, int]]:
+    """Which values give the length of which others. A variation must keep that true."""
+    lines = call.typed or ()
+    values = [*call.args, *(_as_value(word) for line in lines[:2] for word in line.split())]
+    lengths = [len(lines) - 1, *(len(each) for each in call.args if isinstance(each, Sized))]
+    for line in lines[1:3]:
+        lengths += [len(line), len(line.split())]
+    pairs = product(enumerate(values), enumerate(lengths))
+    return {(one, other) for (one, value), (other, length) in pairs if value == length}
 
 
 def _varied_calls(examples: list[Call]) -> Iterator[Call]:

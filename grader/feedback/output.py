@@ -4,14 +4,63 @@ import ast
 import re
 
 from grader.checks.failure import Failure
-from grader.checks.wording import brief
+from grader.checks.wording import brief, counted
 from grader.feedback.experiments import WatchedRun, place_of
 from grader.feedback.finding import Finding, Place, call_of
 from grader.feedback.source import called_name
 
 _NUMBER_OR_WORD = re.compile(r"-?\d+(?:\.\d+)?|[^\W\d]+")
+_WORD = re.compile(r"[^\W\d]+")
 _DECIMAL = re.compile(r"-?\d{1,15}(?:\.(\d+))?")
 _LONGEST_TEXT = 5000  # characters
+
+
+def unread_input(run: WatchedRun) -> Finding | None:
+    """A script came to its end, and had not asked for all the lines that were typed."""
+    call = call_of(run.failure)
+    if call is None or not call.is_script or run.failure.fault or not run.lines:
+        return None
+    read = sum(speaker == "typed" for speaker, _ in run.outcome.conversation)
+    left_early = any(run.nodes_run(ast.Break)) or run.places("raised")
+    reads_otherwise = "stdin" in run.source.program.main_module.text or run.source.calls("open")
+    if read >= len(call.typed or ()) or left_early or reads_otherwise:
+        return None
+    seen = f"It read {counted(read, 'line')}, of {len(call.typed or ())} typed."
+    return Finding("unread-input", run.failure, seen)
+
+
+def missing_answer(run: WatchedRun) -> Finding | None:
+    """The answer has a word that cannot come from the input, and that is not in the code."""
+    texts, call = _texts(run.failure), call_of(run.failure)
+    if texts is None or call is None or run.source.calls("chr", "hex", "format", "join"):
+        return None
+    actual, expected = texts
+    others = [_texts(failure) for failure in run.experiments.survey.failures]
+    is_repeated = sum(each is not None and each[1] == expected for each in others) > 1
+    given = repr([call.args, call.typed or (), dict(call.files)])
+    if _WORD.search(given) and not is_repeated:
+        return None
+    written = [node for _, node in run.source.find(ast.Constant) if isinstance(node.value, str)]
+    pieces = {word.lower() for node in written for word in _WORD.findall(str(node.value))}
+    for word in _WORD.findall(expected):
+        if word not in given and not any(piece in word.lower() for piece in pieces):
+            instead = [node for node in run.nodes_run(ast.Constant) if node.value == actual]
+            is_used = any(each and each[1] == actual for each in others)
+            place = None
+            if instead and not is_used and not _is_ever_right(actual, run):
+                place = run.source.place_of(instead[0])
+            seen = f"The word {word!r} stands nowhere in your code."
+            return Finding("answer-not-in-code", run.failure, seen, place)
+    return None
+
+
+def _is_ever_right(text: str, run: WatchedRun) -> bool:
+    experiments = run.experiments
+    for case in experiments.survey.passed:
+        outcome = experiments.task.attempt(experiments.function, case)
+        if text in outcome.printed or outcome.returned == text:
+            return True
+    return False
 
 
 def prints_nothing(run: WatchedRun) -> Finding | None:

@@ -111,8 +111,9 @@ def _still_looping(failure: Failure, recent: set[Place], source: Source) -> Find
     if failure.fault.is_stuck:
         finding = replace(finding, id="never-ends")
     for counted in source.at(loop, ast.For):
-        if called_name(counted.iter) == "range" and finding.id == "endless-loop":
-            seen = f"{seen} It has an end, but {source.quoted(counted.iter)} has too many rounds."
+        calls_own = source.defined_functions.keys() & set(map(called_name, ast.walk(counted)))
+        if called_name(counted.iter) == "range" and finding.id == "endless-loop" and not calls_own:
+            seen = f"{seen} It does have an end, but it needs too long to get there."
             return Finding("too-slow", failure, seen, loop)
     for node in source.at(loop, ast.While):
         tested = names_in(node.test)

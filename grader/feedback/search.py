@@ -12,7 +12,7 @@ from grader.checks.task import Survey, Task
 from grader.feedback.copies import MOST_STEPS, Copies, OutOfBudget
 from grader.feedback.edits import expressions, habits, statements, variables
 from grader.feedback.edits.edit import Edit, Rank, Rule, with_edit
-from grader.feedback.finding import Place, is_runaway, manner_of, place_of_fault
+from grader.feedback.finding import Place, is_runaway, place_of_fault
 from grader.feedback.luck import MoreInputs, Support
 from grader.feedback.own_mistakes import KnowsOwnMistakes
 from grader.feedback.source import Definition, Source, spans
@@ -25,6 +25,8 @@ MOST_NODES = 3000
 _MOST_EDITS = 800  # each takes about a millisecond
 _MOST_EDITS_OF_A_HANG = 150  # most of these hang too, which takes several times as long
 _MOST_PARTIAL_EDITS = 12  # each of these is tried on every case
+_LEAST_MENDED = 3  # answers, by an edit that leaves others wrong
+_MENDED_PER_MISS = 3  # for each answer that it changes and does not mend
 _MOST_VAIN_WAITS = 2  # for an edited copy that turns out to need more than a submission's time
 _STEPS_PER_STEP_SEEN = 4  # a mended function may have more to do than the broken one did
 
@@ -122,29 +124,46 @@ class Search:
         return list(found.values())
 
     def partial(self, failure: Failure, scope: Scope, survey: Survey) -> Repair | None:
-        """For code with several faults: an edit that mends this case, and breaks none."""
+        """For code with several faults: an edit that mends this case and more, and breaks none."""
         edits = self._edits(failure, scope._replace(deepest=Rank.LIKELY))
         mending = [edit for edit in edits if self._mends_case(edit, failure, scope)]
-        best, most_mended = None, 0
+        best, best_gain = None, 0
         for edit in mending[:_MOST_PARTIAL_EDITS]:
             if best and edit.rank > best.edit.rank:
                 break
             function = self.edited(edit)
             if function is None or self._task.first_failure(function, survey.passed):
                 continue
-            mended = self._mended_by(function, survey)
-            if len(mended) <= most_mended or not _is_no_accident(edit, mended, failure, survey):
-                continue
-            failing = self._copies.checks_failed_by(function)
-            if not failing or any(check not in self._failed for check in failing):
-                continue
-            if edit.rank <= Rank.HABIT or self._more_inputs.support_for(function):
+            gain = self._gain(edit, function, survey)
+            failing = self._copies.checks_failed_by(function) if gain > best_gain else {}
+            if failing and all(check in self._failed for check in failing):
                 checks = tuple(check for check in self._failed if check not in failing)
                 is_known = not all(map(is_runaway, failing.values()))
                 support = Support.FIRM if is_known else Support.THIN
                 best = Repair(edit, self._source.place_of(edit.subject), support, checks)
-                most_mended = len(mended)
+                best_gain = gain
         return best
+
+    def _gain(self, edit: Edit, function: StudentFunction, survey: Survey) -> int:
+        """How many answers it puts right, or 0 if luck could do as much: any one is soon mended.
+
+        An edit that undoes a real fault seldom turns a wrong answer into another wrong one.
+        """
+        mended = in_vain = 0
+        for failure in survey.failures:
+            after = self._task.first_failure(function, [failure.case])
+            mended += after is None
+            in_vain += after is not None and after.message != failure.message
+            if after and is_runaway(after):
+                break
+        if edit.rank <= Rank.HABIT:
+            return mended if survey.passed or mended > 1 else 0
+        more = self._more_inputs.tally_of(function)
+        mended, in_vain = mended + more.mended, in_vain + more.in_vain
+        least = 1 if edit.mistake == "boundary-comparison" and survey.passed else _LEAST_MENDED
+        if more.spoiled or mended < max(least, _MENDED_PER_MISS * in_vain):
+            return 0
+        return mended
 
     def slip(self, failure: Failure, mistakes: Collection[str] = ()) -> Repair | None:
         """Code that cannot be what was meant, and that has a bearing on this failure."""
@@ -252,7 +271,7 @@ class Search:
                 return Support.REFUTED
         if edit.rank <= Rank.HABIT:
             return Support.FIRM  # the code itself shows these
-        return self._more_inputs.support_for(function)
+        return self._more_inputs.tally_of(function).support
 
     def _mends_everything(self, function: StudentFunction, edit: Edit, failure: Failure) -> bool:
         if not self._task.is_right(function, failure):
@@ -272,16 +291,6 @@ class Search:
                 return wanted
         return ""
 
-    def _mended_by(self, function: StudentFunction, survey: Survey) -> list[Failure]:
-        mended = []
-        for failure in survey.failures:
-            after = self._task.first_failure(function, [failure.case])
-            if after is None:
-                mended.append(failure)
-            elif is_runaway(after):
-                break
-        return mended
-
     def _patient(self, program: Program) -> StudentFunction:
         """A copy that may take long. An input's size says little about an unknown function."""
         if self._trusts_task:
@@ -293,17 +302,6 @@ def _doubt(repair: Repair) -> tuple[int, ...]:
     """Of two lines with one variable too often, the later is the copy that was not adapted."""
     is_copy = repair.edit.mistake == "wrong-variable"
     return -repair.support, repair.edit.rank, is_copy, -repair.place.line if is_copy else 0
-
-
-def _is_no_accident(edit: Edit, mended: list[Failure], shown: Failure, survey: Survey) -> bool:
-    """Whether an edit that mends only some cases deserves trust, since any one case is soon mended.
-
-    It must fit a known habit, or mend every one of several cases that fail like the one shown.
-    """
-    if edit.rank <= Rank.HABIT or edit.mistake == "boundary-comparison":
-        return bool(survey.passed) or len(mended) > 1
-    alike = [failure for failure in survey.failures if manner_of(failure) == manner_of(shown)]
-    return len(alike) > 1 and all(failure in mended for failure in alike)
 
 
 def _look(failure: Failure | None) -> object:

@@ -57,7 +57,28 @@ def working_statements(block: list[ast.stmt]) -> list[ast.stmt]:
 
 def is_stub(program: Program, name: str) -> bool:
     """Whether it is defined, but still does nothing."""
-    return body_of(program, name) == []
+    body = body_of(program, name)
+    if not body:
+        return body == []
+    own = definition_of(program, name)
+    if own and isinstance(own.tree, ast.FunctionDef):
+        return False
+    has_functions = any(
+        isinstance(node, ast.FunctionDef) for each in body for node in ast.walk(each)
+    )
+    return has_functions and all(map(_is_an_outline, body))
+
+
+def _is_an_outline(statement: ast.stmt) -> bool:
+    """What a starter file has before any work: imports, fixed values and empty definitions."""
+    match statement:
+        case ast.FunctionDef(body=body):
+            return not working_statements(body)
+        case ast.ClassDef(body=body):
+            return all(map(_is_an_outline, working_statements(body)))
+        case ast.Import() | ast.ImportFrom() | ast.Assign(value=ast.Constant()):
+            return True
+    return False
 
 
 def _does_nothing(statement: ast.stmt) -> bool:
@@ -96,9 +117,10 @@ def is_number(node: ast.AST, *values: float) -> bool:
 class Source:
     """The code that one graded name depends on."""
 
-    def __init__(self, program: Program, name: str) -> None:
+    def __init__(self, program: Program, name: str, is_script: bool = False) -> None:
         self.program = program
-        self.is_script = name == WHOLE_PROGRAM
+        self.is_script = is_script  # as against a file whose functions are called
+        self._is_whole_file = name == WHOLE_PROGRAM
         self.function: ast.FunctionDef | None = None  # None for a class or a script
         self.heading: Place | None = None
         self.parameters: list[str] = []
@@ -124,7 +146,7 @@ class Source:
         return found
 
     def _own_parts(self) -> list[Part]:
-        if self.is_script:
+        if self._is_whole_file:
             return [part for part in _top_level(self.program) if part.module == self.program.main]
         if self._own:
             return [self._own]

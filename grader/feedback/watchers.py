@@ -12,8 +12,8 @@ from grader.feedback import output
 from grader.feedback.catalogue import catalogue
 from grader.feedback.crashes import bad_index, value_of
 from grader.feedback.edits.habits import is_kept_none, is_mutable
-from grader.feedback.edits.statements import looped_name, resizes
-from grader.feedback.experiments import Case, Experiments, WatchedRun
+from grader.feedback.edits.statements import always_leaves, looped_name, resizes
+from grader.feedback.experiments import Case, Experiments, WatchedRun, lines_of
 from grader.feedback.finding import Finding, Place, call_of, empty_arguments, place_of_fault
 from grader.feedback.runaways import without_base_case
 from grader.feedback.source import Source, called_name, spans, working_statements
@@ -43,11 +43,57 @@ def watched_cause(run: WatchedRun) -> Finding | None:
 
 
 def described(nameless: Finding, run: WatchedRun) -> Finding:
-    """For code that nothing else explains: a plain fact about it, where there is one."""
+    """For code that no edit mends and nothing else explains: a plain fact, where there is one."""
+    if run.failure.fault or run.experiments.trusts_task:
+        return nameless
+    for fact in (_idle_loop, _unused_parameter, output.missing_answer, _same_path):
+        finding = fact(run)
+        if finding:
+            return replace(finding, checks=nameless.checks)
+    return nameless
+
+
+def _idle_loop(run: WatchedRun) -> Finding | None:
+    """A loop never goes round, or never goes round twice."""
+    loop = _skipped_loop(run)
+    if loop and not empty_arguments(run.failure) and _never_goes_round(loop, run.experiments):
+        seen = f"The loop on line {loop.line} did not go round once, in any example that was tried."
+        return Finding("loop-never-runs", run.failure, seen, loop)
+    for way_out in [*run.nodes_run(ast.Break), *run.nodes_run(ast.Return)]:
+        around = run.source.enclosing(way_out, ast.For)
+        if around and always_leaves(around.body, ast.Break, ast.Return):
+            seen = f"Every path through the loop on line {around.lineno} ends it, so it never gets"
+            seen += " to its second round."
+            return Finding("loop-left-early", run.failure, seen, run.source.place_of(way_out))
+    return None
+
+
+def _unused_parameter(run: WatchedRun) -> Finding | None:
     for parameter in run.source.unused_parameters:
         seen = f"No line reads `{parameter}`, so the answer is the same whatever it holds."
-        return replace(nameless, id="unused-parameter").also_seen(seen)
-    return nameless
+        return Finding("unused-parameter", run.failure, seen)
+    return None
+
+
+def _same_path(run: WatchedRun) -> Finding | None:
+    """An example that passes runs the same lines to the same answer, and this one needs another."""
+    experiments, own = run.experiments, run.outcome
+    if not run.lines or not (run.source.first(ast.If) or run.source.first(ast.IfExp)):
+        return None
+    for case in experiments.survey.passed[:_SAMPLED_CASES]:
+        outcomes = experiments.watched_calls(experiments.function, case)
+        calls, other = experiments.function.code.calls, outcomes[-1]
+        is_same = (own.returned, own.printed) == (other.returned, other.printed)
+        if is_same and len(calls) == 1 and set(lines_of(outcomes)) == set(run.lines):
+            seen = f"{calls[0].call.opening} runs the same lines, and there that answer is right."
+            return Finding("cases-not-told-apart", run.failure, seen)
+    return None
+
+
+def _never_goes_round(loop: Place, experiments: Experiments[Any]) -> bool:
+    failures = experiments.survey.failures[-_SAMPLED_CASES:]
+    runs = [WatchedRun(experiments, failure) for failure in failures]
+    return len(runs) > 1 and all(_skipped_loop(run) == loop for run in runs)
 
 
 def _blaming(run: WatchedRun, mistake: str, node: ast.AST) -> Finding:
@@ -64,10 +110,12 @@ def _returned_wrongly(run: WatchedRun) -> bool:
 def _kept_none(run: WatchedRun) -> Finding | None:
     answer = run.outcome.returned
     holds_none = isinstance(answer, list | tuple) and None in answer
-    if run.tripped_on_none or holds_none or (run.returned_none and run.final_return):
-        for call in run.nodes_run(ast.Call):
-            if is_kept_none(call, run.source):
-                return _blaming(run, "kept-none", call)
+    met_none = run.tripped_on_none or holds_none or (run.returned_none and run.final_return)
+    for call in run.nodes_run(ast.Call):
+        holder = run.source.parent(call)
+        is_looked_at = isinstance(holder, ast.Compare) or called_name(holder) == "print"
+        if (met_none or is_looked_at) and is_kept_none(call, run.source):
+            return _blaming(run, "kept-none", call)
     return None
 
 
@@ -129,8 +177,7 @@ def _ended_without_value(run: WatchedRun, place: Place) -> Finding | None:
         return None
     last = statements[-1]
     if not isinstance(last, ast.Return) or _gives_a_fixed_value(last):  # as in `if a: return 1`
-        ending = working_statements(function.body) or function.body
-        end = Place(place.file, ending[-1].end_lineno or place.line)
+        end = _end_of_function(place, run) or place
         seen = f"`{function.name}` came to its end, after line {end.line}, without a `return`."
         return Finding("missing-return", run.failure, seen, end)
     if last.value is None:
@@ -320,20 +367,32 @@ def _unhandled_empty_input(run: WatchedRun) -> Finding | None:
     empty = [parameters[at] for at in empty_arguments(run.failure) if at < len(parameters)]
     if not empty:
         return None
-    fault = run.failure.fault
-    survey = run.experiments.survey
-    lacks_a_value = run.returned_none or (fault and fault.type == "UnboundLocalError")
-    loop = _skipped_loop(run)
+    fault, survey, final = run.failure.fault, run.experiments.survey, run.final_return
+    finding = Finding("empty-input", run.failure, place=place_of_fault(fault))
     if _needed_an_item(run):
-        finding = Finding("empty-input", run.failure, place=place_of_fault(fault))
-        return _noticed_in_vain(empty[0], run) or finding
+        return _tested_in_vain(empty[0], run) or finding
+    loop = _skipped_loop(run)
+    lacks_a_value = run.returned_none or (fault and fault.type == "UnboundLocalError")
     if loop and lacks_a_value and survey.passed:
         seen = f"`{empty[0]}` is empty, and the loop on line {loop.line} did not run at all."
-        return _noticed_in_vain(empty[0], run) or Finding("empty-input", run.failure, seen, loop)
+        finding = replace(finding, seen=seen, place=finding.place or _end_of_function(loop, run))
+        return _tested_in_vain(empty[0], run) or finding
     fails_only_then = all(map(empty_arguments, [*survey.failures, *run.experiments.failures]))
     if fails_only_then and len(survey.passed) >= _LEAST_PASSES and not fault:
         seen = "Of the calls that were tried, only those with an empty argument go wrong."
+        if final and isinstance(run.source.parent(final), ast.If):  # their own special case
+            return Finding("empty-input", run.failure, seen, run.source.place_of(final))
         return Finding("empty-input", run.failure, seen)
+    return None
+
+
+def _end_of_function(inside: Place, run: WatchedRun) -> Place | None:
+    """The last line that does something, of the function around a line."""
+    for statement in run.source.at(inside, ast.stmt):
+        function = run.source.enclosing(statement, ast.FunctionDef)
+        if function:
+            ending = working_statements(function.body) or function.body
+            return Place(inside.file, ending[-1].end_lineno or inside.line)
     return None
 
 
@@ -348,26 +407,28 @@ def _needed_an_item(run: WatchedRun) -> bool:
 
 
 def _skipped_loop(run: WatchedRun) -> Place | None:
-    """The first `for` loop that was reached, and whose body never ran."""
+    """The first loop that was reached, and whose body never ran."""
     for place in dict.fromkeys(run.lines):
-        for loop in run.source.at(place, ast.For):
+        for loop in [*run.source.at(place, ast.For), *run.source.at(place, ast.While)]:
             if run.source.place_of(loop.body[0]) not in run.lines:
                 return place
     return None
 
 
-def _noticed_in_vain(name: str, run: WatchedRun) -> Finding | None:
-    """The student has a branch for the empty input, but the call goes on past it."""
-    for branch in run.nodes_run(ast.If):
+def _tested_in_vain(name: str, run: WatchedRun) -> Finding | None:
+    """The student has a test for the empty input, and it does not save this call."""
+    tests = list(run.source.find(ast.If, lambda branch: _tests_for_empty(branch, name)))
+    for place, branch in tests:
         end = run.source.place_of(branch.body[-1])
-        goes_on = isinstance(branch.body[-1], ast.Assign | ast.Expr | ast.Pass)
-        was_passed = end in run.lines[:-1]
-        if goes_on and was_passed and _tests_for_empty(branch, name):
-            seen = (
-                f"Line {branch.lineno} notices that `{name}` is empty, "
-                f"but the call goes on after line {end.line}."
-            )
+        if end in run.lines[:-1] and isinstance(branch.body[-1], ast.Assign | ast.Expr | ast.Pass):
+            seen = f"Line {place.line} notices that `{name}` is empty, "
+            seen += f"but the call goes on after line {end.line}."
             return Finding("empty-input", run.failure, seen, end)
+    for place, branch in tests:
+        if run.source.place_of(branch.body[0]) not in run.lines:
+            how = "is not true for this one" if place in run.lines else "this call never gets there"
+            seen = f"Line {place.line} tests for an empty `{name}`, but {how}."
+            return Finding("empty-input", run.failure, seen, place)
     return None
 
 
@@ -462,6 +523,7 @@ _WATCHERS = (
     _changed_input,
     _wrong_type,
     _reversed_order,
+    output.unread_input,
     output.prints_nothing,
     output.wrong_form,
     output.prints_too_much,

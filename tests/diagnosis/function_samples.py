@@ -372,6 +372,9 @@ SAMPLES = {
     "text-never-equals-number": slip("len(items) == 0", "len(items) == '0'"),
     "never-equal": slip('letter == "e"', 'letter.lower() == "E"'),
     "assigned-not-called": slip('print("Hello " + name)', 'print = "Hello " + name'),
+    "loop-never-runs": body(
+        "total(items)", "for item in range(7, 2):", "    return 'a'", "return 'b'", look="for item"
+    ),
     "unused-parameter": body("above(items, limit)", "return sorted(items)[2:]"),
     "prints-nothing": slip('print("Hello " + name)', 'text = "Hello " + name'),
     "prints-too-much": slip(

@@ -22,7 +22,7 @@ from grader.spec.assignment import WHOLE_PROGRAM
 
 
 def source_of(text, name):
-    return Source(compile_program("work", {"work": ("work.py", text)}), name)
+    return Source(compile_program("work", {"work": ("work.py", text)}), name, name == WHOLE_PROGRAM)
 
 
 def functions_after_edits(text, mistake):

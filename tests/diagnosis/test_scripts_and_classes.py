@@ -3,6 +3,10 @@
 import pytest
 from diagnosis_kit import grade_all, line_shown, varied
 
+from grader.feedback.catalogue import catalogue
+
+ID_OF_TITLE = {entry.title: id for id, entry in catalogue().items()}
+
 SCRIPT = """
 count = int(input("How many? "))
 total = 0
@@ -39,14 +43,24 @@ else:
     print((first + second) // 2)
 """
 BARE_CHECKS = """
-@pytest.mark.parametrize("typed, answer", [("1 3", "2"), ("5 2", "Yes"), ("4 4", "4")])
+@pytest.mark.parametrize(
+    "typed, answer", [("1 3", "2"), ("5 2", "Yes"), ("4 4", "4"), ("1 2", "1"), ("0 9", "4")]
+)
 def test_answers(program, typed, answer):
     assert program.run(typed=[typed]).printed.strip() == answer
 """
+BY_POSITION = "both = map(int, input().split())\nfirst, second = both[0], both[1]"
 BARE_SCRIPTS = {
     "number-format": ("(first + second) // 2", "float((first + second) // 2) + 0.0", "print(float"),
     "prompt-in-output": ("input()", "input('Two numbers: ')", "input("),
     "asks-too-often": ("map(int, input().split())", "input(), input()", None),
+    "unread-input": ("map(int, input().split())", "7, 1", None),
+    "answer-not-in-code": ('"Yes"', '"Sure"', "Sure"),
+    "several-numbers": ("input().split()", "input()", "input()"),
+    "input-is-text": ("map(int, input().split())", "input().split()", "split"),
+    "not-a-list": ("first, second = map(int, input().split())", BY_POSITION, "map("),
+    "wrong-rounding": ("(first + second) // 2", "round((first + second) / 2)", "round"),
+    "cases-not-told-apart": ("first > second", "(first, second) in [(5, 2), (4, 4)]", None),
     "prints-nothing": ('print("Yes")', "'Yes'.join([])", None),
 }
 
@@ -133,7 +147,8 @@ def classes(tmp_path_factory):
 
 def assert_told(result, name, line):
     (mistake,) = result.mistakes
-    assert mistake.id == name.partition(",")[0], mistake.message
+    name = name.partition(",")[0]
+    assert name in (mistake.id, ID_OF_TITLE[mistake.title]), mistake.message
     if line:
         assert line in (line_shown(result, mistake) or ""), mistake.message
 

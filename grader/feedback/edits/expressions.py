@@ -63,6 +63,9 @@ def comparisons(node: ast.AST, source: Source) -> Iterator[Edit]:
             rank = Rank.LIKELY if is_wider else Rank.POSSIBLE
             yield replacing(node, _comparing(node, position, other), rank, "wrong-comparison")
     match node:
+        case ast.Compare(ops=[ast.Eq() | ast.NotEq() as sign], comparators=[ast.Name()]):
+            member = ast.In if isinstance(sign, ast.Eq) else ast.NotIn
+            yield replacing(node, _comparing(node, 0, member), Rank.LIKELY, "wrong-comparison")
         case ast.Compare(left=left, ops=[ast.Eq()], comparators=[ast.Constant(value=int(end))]):
             wider = f"{text(left)} <= {end + 1}"  # a base case that is one too narrow
             yield replacing(node, wider, Rank.POSSIBLE, "wrong-comparison")
@@ -113,6 +116,9 @@ def conditions(node: ast.AST, source: Source) -> Iterator[Edit]:
                 if len(rest) > 1:
                     shorter = changed(node, values=rest)
                 yield Edit(Rank.LIKELY, "needless-condition", dropped, {node: shorter})
+                if not isinstance(dropped, ast.Compare | ast.UnaryOp):
+                    negated = f"not {text(dropped)}"
+                    yield replacing(dropped, negated, Rank.LIKELY, "condition-reversed")
         case ast.UnaryOp(op=ast.Not(), operand=operand):
             yield replacing(node, operand, Rank.TELLING, "condition-reversed")
         case ast.If(test=test) | ast.While(test=test) | ast.IfExp(test=test):
@@ -151,6 +157,25 @@ def arithmetic(node: ast.AST, source: Source) -> Iterator[Edit]:
             yield replacing(node, regrouped, Rank.LIKELY, "operator-precedence")
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
         yield replacing(node, node.operand, Rank.LIKELY, "wrong-operator")
+
+
+def divisions(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """A quotient is rounded the other way, or each `/` of the code was meant as another sign."""
+    if not isinstance(node, ast.BinOp) or not isinstance(node.op, ast.Div | ast.FloorDiv):
+        return
+    holder = source.parent(node)
+    is_one_more = isinstance(holder, ast.BinOp) and is_number(holder.right, 1)
+    rounded: ast.AST = node
+    if holder and (is_one_more or called_name(holder) in ("int", "round")):
+        rounded = holder
+    for new in ("-(-{} // {})", "{} // {}"):
+        quotient = new.format(text(node.left), text(node.right))
+        yield replacing(rounded, quotient, Rank.POSSIBLE, "wrong-rounding")
+    every = [each for _, each in source.find(ast.BinOp) if isinstance(each.op, ast.Div)]
+    if len(every) > 1 and node is every[0]:
+        for sign, mistake in ((ast.FloorDiv(), "wrong-division"), (ast.Mod(), "wrong-operator")):
+            changes: dict[ast.AST, Replacement] = {each: changed(each, op=sign) for each in every}
+            yield Edit(Rank.LIKELY, mistake, node, changes)
 
 
 def running_total(node: ast.AST, source: Source) -> Iterator[Edit]:
@@ -386,17 +411,21 @@ def functions(node: ast.AST, source: Source) -> Iterator[Edit]:
         if name in ("str", "float"):
             rank = Rank.LIKELY
         yield replacing(node, node.args[0], rank, "needless-step")
+    if isinstance(node.func, ast.Attribute) and not node.args and hasattr("", name):
+        yield replacing(node, node.func.value, Rank.POSSIBLE, "needless-step")
     if name == "pop" and not node.args:
         yield replacing(node, f"{text(node.func)}(0)", Rank.POSSIBLE, "wrong-position")
 
 
 def missing_call(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """Text that is compared as it was given, or a difference that may be negative."""
+    """Text that is compared or added as it was given, or a difference that may be negative."""
     holder = source.parent(node)
     if isinstance(node, ast.Name | ast.Subscript) and isinstance(holder, ast.Compare):
         has_text = any(isinstance(getattr(side, "value", 0), str) for side in ast.walk(holder))
         for method in ("lower", "upper") if has_text else ():
             yield replacing(node, f"{text(node)}.{method}()", Rank.POSSIBLE, "capitals-matter")
+    if isinstance(node, ast.Name | ast.Subscript) and isinstance(holder, ast.BinOp):
+        yield replacing(node, f"int({text(node)})", Rank.REMOTE, "text-and-number")
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub):
         yield replacing(node, f"abs({text(node)})", Rank.POSSIBLE, "negative-difference")
 
@@ -443,6 +472,7 @@ RULES = (
     like_boundaries,
     conditions,
     arithmetic,
+    divisions,
     running_total,
     swaps,
     numbers,

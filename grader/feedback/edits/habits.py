@@ -204,9 +204,15 @@ def set_for_list(node: ast.AST, source: Source) -> Iterator[Edit]:
 
 
 def unconverted_input(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """Text from `input()` is used as a number. Its calls are changed together, and each alone."""
-    if called_name(node) != "input" or called_name(source.parent(node)) in ("int", "float"):
+    """Typed text is used as numbers. The calls of `input` are changed together, and each alone."""
+    holder = source.parent(node)
+    if called_name(node) == "split" and called_name(holder) != "map":
+        for kind in ("int", "float") if "input" in names_in(node) else ():
+            yield replacing(node, f"list(map({kind}, {text(node)}))", Rank.HABIT, "input-is-text")
+    if called_name(node) != "input" or called_name(holder) in ("int", "float"):
         return
+    if not isinstance(holder, ast.Attribute):
+        yield replacing(node, f"{text(node)}.split()", Rank.HABIT, "several-numbers")
     calls = [call for _, call in source.find(ast.Call) if called_name(call) == "input"]
     for kind in ("int", "float"):
         yield replacing(node, f"{kind}({text(node)})", Rank.HABIT, "input-is-text")
@@ -216,14 +222,29 @@ def unconverted_input(node: ast.AST, source: Source) -> Iterator[Edit]:
 
 
 def digits_in_quotes(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """`x == "9"` where `x` is a number, or `x == 9` where it is text."""
-    match node:
-        case ast.Compare(ops=[ast.Eq() | ast.NotEq()], comparators=[ast.Constant() as written]):
-            if type(written.value) is int:
-                new = repr(str(written.value))
-                yield Edit(Rank.HABIT, "text-never-equals-number", node, {written: new})
-            elif type(written.value) is str and written.value.isdecimal():
-                yield Edit(Rank.HABIT, "text-never-equals-number", node, {written: written.value})
+    """`x == "9"` where `x` is a number, or `x == 9` where it is text. A line's change together."""
+    if not isinstance(node, ast.If | ast.While | ast.Return):
+        return
+    quoted: dict[ast.AST, str] = {}
+    unquoted: dict[ast.AST, str] = {}
+    for part in ast.walk(getattr(node, "test", node)):
+        match part:
+            case ast.Compare(ops=[ast.Eq() | ast.NotEq()], comparators=[ast.Constant() as fixed]):
+                if type(fixed.value) is int and isinstance(part.left, ast.Name | ast.Subscript):
+                    quoted[fixed] = repr(str(fixed.value))
+                elif type(fixed.value) is str and fixed.value.isdecimal():
+                    unquoted[fixed] = fixed.value
+    # Quotes also switch a right comparison off, so adding them shows less.
+    for rank, changes in ((Rank.HABIT, unquoted), (Rank.LIKELY, quoted)):
+        for first in list(changes)[:1]:
+            yield Edit(rank, "text-never-equals-number", source.parent(first) or first, changes)
+
+
+def iterator_for_list(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """What `map` or `reversed` gives is indexed, compared, printed or gone through twice."""
+    if called_name(node) in ("map", "filter", "zip", "reversed"):
+        for maker in ("list", "''.join"):
+            yield replacing(node, f"{maker}({text(node)})", Rank.HABIT, "not-a-list")
 
 
 def uncalled_function(node: ast.AST, source: Source) -> Iterator[Edit]:
@@ -435,6 +456,7 @@ RULES = (
     set_for_list,
     unconverted_input,
     digits_in_quotes,
+    iterator_for_list,
     unfilled_braces,
     global_for_parameter,
     overwritten_parameter,

@@ -3,7 +3,7 @@
 import ast
 import difflib
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 
 from grader.checks.calls import Mismatch
 from grader.feedback.edits.edit import Edit, Rank, Replacement, changed, replacing, text
@@ -41,11 +41,14 @@ def _noted(index: ast.expr, file: str, kind: str) -> ast.expr:
     return ast.copy_location(call, index)
 
 
-def guards(source: Source, lines: Collection[Place]) -> Iterator[Edit]:
-    """Edits after which nothing on these lines is reached through a negative index."""
+def guards(source: Source, lines: Sequence[Place]) -> Iterator[Edit]:
+    """Edits after which nothing on these lines is reached through a negative index.
+
+    They blame the first of the lines, or the test that should have kept its index in bounds.
+    """
     indexes: dict[ast.AST, list[ast.expr]] = {}
     floors: dict[ast.AST, Replacement] = {}
-    subscripts = [node for place, node in source.find(ast.Subscript) if place in lines]
+    subscripts = [node for place in lines for node in source.at(place, ast.Subscript)]
     for node in subscripts:
         if is_computed(node.slice):
             indexes.setdefault(_smallest_skippable(node, source), []).append(node.slice)

@@ -17,7 +17,7 @@ def return_inside_loop(node: ast.AST, source: Source) -> Iterator[Edit]:
     if not isinstance(node, Loop):
         return
     rank = Rank.TELLING
-    if _always_returns(node.body):
+    if always_leaves(node.body, ast.Return):
         rank = Rank.SLIP  # the loop can never go round twice
     last = _last_statement(node.body)
     if isinstance(last, ast.Return):
@@ -25,7 +25,8 @@ def return_inside_loop(node: ast.AST, source: Source) -> Iterator[Edit]:
         yield replacing(last, "continue", rank, "return-inside-loop")
 
 
-def _always_returns(block: list[ast.stmt]) -> bool:
+def always_leaves(block: list[ast.stmt], *exits: type[ast.stmt]) -> bool:
+    """Whether every path through a loop's body ends at one of these statements."""
     if not block:
         return False
     for statement in block:
@@ -34,8 +35,8 @@ def _always_returns(block: list[ast.stmt]) -> bool:
                 return False
     last = block[-1]
     if isinstance(last, ast.If):
-        return _always_returns(last.body) and _always_returns(last.orelse)
-    return isinstance(last, ast.Return)
+        return always_leaves(last.body, *exits) and always_leaves(last.orelse, *exits)
+    return isinstance(last, exits)
 
 
 def _last_statement(block: list[ast.stmt]) -> ast.stmt:
@@ -69,9 +70,9 @@ def early_exit(node: ast.AST, source: Source) -> Iterator[Edit]:
     elif isinstance(node, ast.Continue):
         yield replacing(node, "break", Rank.LIKELY, "loop-not-left")
     elif isinstance(node, ast.If) and isinstance(source.parent(node), Loop):
-        last = node.body[-1]
-        if not isinstance(last, ast.Break | ast.Continue | ast.Return):
-            yield Edit(Rank.REMOTE, "loop-not-left", last, {last: [last, "break"]})
+        for last in node.body[-1:] + node.orelse[-1:]:
+            if not isinstance(last, ast.Break | ast.Continue | ast.Return | ast.If):
+                yield Edit(Rank.POSSIBLE, "loop-not-left", last, {last: [last, "break"]})
 
 
 def looped_name(loop: ast.For) -> str:
@@ -112,7 +113,7 @@ def resizes(node: ast.AST, name: str) -> bool:
 
 
 def out_of_block(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """The first or the last line of a block may belong outside it."""
+    """The first line or the last lines of a block may belong outside it."""
     if not isinstance(node, _Block):
         return
     if len(node.body) > 1:
@@ -124,6 +125,9 @@ def out_of_block(node: ast.AST, source: Source) -> Iterator[Edit]:
             yield Edit(Rank.TELLING, "wrong-indentation", first, {node: before})
         after = [changed(node, body=[first, *middle]), last]
         yield Edit(Rank.TELLING, "wrong-indentation", last, {node: after})
+    for kept in range(max(1, len(node.body) - _MOST_LINES_MOVED), len(node.body) - 1):
+        after = [changed(node, body=node.body[:kept]), *node.body[kept:]]
+        yield Edit(Rank.LIKELY, "wrong-indentation", node.body[kept], {node: after})
     if len(node.orelse) > 1:
         *others, last = node.orelse
         after = [changed(node, orelse=others), last]
@@ -197,10 +201,16 @@ def chained_branches(node: ast.AST, source: Source) -> Iterator[Edit]:
             apart = [changed(node, orelse=[]), second]
             yield Edit(Rank.TELLING, "if-or-elif", second, {node: apart})
         case ast.If(orelse=[]):
-            for following in _statements_after(node, source)[:1]:
-                if isinstance(following, ast.If):
-                    chained = changed(node, orelse=[following])
-                    yield Edit(Rank.LIKELY, "if-or-elif", following, {node: chained, following: ()})
+            chain = [node]
+            for following in _statements_after(node, source):
+                if not isinstance(following, ast.If) or chain[-1].orelse:
+                    break
+                chain.append(following)
+                joined = following
+                for earlier in reversed(chain[:-1]):
+                    joined = changed(earlier, orelse=[joined])
+                changes: dict[ast.AST, Replacement] = dict.fromkeys(chain, ())
+                yield Edit(Rank.LIKELY, "if-or-elif", chain[1], changes | {node: joined})
 
 
 def swapped_assignments(node: ast.AST, source: Source) -> Iterator[Edit]:

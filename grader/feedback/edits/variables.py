@@ -147,6 +147,9 @@ def dropped_line(node: ast.AST, source: Source, variables: Variables) -> Iterato
         return
     if isinstance(node, ast.Expr) and called_name(node.value) == "print":
         yield replacing(node, "pass", Rank.LIKELY, "prints-too-much")
+        prints = [each for _, each in source.find(ast.Expr) if called_name(each.value) == "print"]
+        if len(prints) > 2 and node is prints[0]:  # all but the last were for debugging
+            yield Edit(Rank.LIKELY, "prints-too-much", node, dict.fromkeys(prints[:-1], "pass"))
     elif isinstance(
         node, ast.Break | ast.Continue | ast.Return | ast.Expr | ast.AugAssign | ast.Assign
     ):
