@@ -86,12 +86,8 @@ def _own_mistakes(run: WatchedRun) -> list[Finding]:
     task = run.experiments.task
     if not isinstance(task, KnowsOwnMistakes) or run.experiments.is_costly:
         return []
-    findings = []
-    for finding in task.explain(run.experiments):
-        keeps_name = finding.id != UNRECOGNIZED
-        suspects = finding.suspects + ((finding.guess,) if finding.guess else ())
-        findings.append(replace(finding, keeps_name=keeps_name, suspects=suspects))
-    return findings
+    findings = task.explain(run.experiments)
+    return [replace(finding, keeps_name=finding.id != UNRECOGNIZED) for finding in findings]
 
 
 def _idle_line(run: WatchedRun) -> Finding | None:

@@ -147,7 +147,6 @@ def _completed(
     if finding.id == "undefined-name":
         details += _failed_definition(experiments.source, loaded)
     finding = replace(finding, failure=failure, seen=details).also_seen(finding.seen)
-    finding = replace(finding, place=finding.place or finding.guess)
     recorded = None
     copies.renew_budget()
     with contextlib.suppress(OutOfBudget):

@@ -1,8 +1,8 @@
 """Experiments on one failing function: running it, watching it, shrinking its input, editing it."""
 
 import ast
-import copy
-from collections.abc import Callable, Collection, Iterator, Sequence
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
@@ -11,7 +11,7 @@ from grader.checks.student import StudentFunction
 from grader.checks.task import CallTask, Survey, Task
 from grader.feedback.copies import Copies
 from grader.feedback.edits.edit import Edit, Rank
-from grader.feedback.edits.observed import guards, is_computed, note_indexes, rewordings
+from grader.feedback.edits.observed import guards, is_computed, noting_indexes, rewordings
 from grader.feedback.finding import Place, is_runaway, manner_of
 from grader.feedback.luck import MoreInputs, Solution
 from grader.feedback.own_mistakes import KnowsOwnMistakes
@@ -57,26 +57,6 @@ class Experiments(Generic[TaskType]):
     def with_edit(self, edit: Edit) -> StudentFunction | None:
         """A copy of the function after one edit, if that compiles."""
         return self.search.edited(edit)
-
-    def checks_failed_by(self, function: StudentFunction) -> dict[str, Failure]:
-        """Runs this function's visible checks again, on an edited copy of it."""
-        return self.copies.checks_failed_by(function)
-
-    def edited(self, change: Callable[[ast.stmt], None]) -> StudentFunction | None:
-        """The function after `change` has altered a copy of each of its parts, if that compiles."""
-        return self._edited(lambda tree, file: change(tree))
-
-    def _edited(self, change: Callable[[ast.stmt, str], None]) -> StudentFunction | None:
-        program = self.copies.lean_program
-        for part in self.source.parts:
-            try:
-                tree = copy.deepcopy(part.tree)
-                change(tree, part.file)
-                code = program.modules[part.module].compile(ast.fix_missing_locations(tree))
-            except (SyntaxError, ValueError, TypeError, RecursionError):
-                return None
-            program = program.with_code(part.module, {part.position: code})
-        return self.copies.of(program)
 
     @cached_property
     def is_costly(self) -> bool:
@@ -141,7 +121,9 @@ class Experiments(Generic[TaskType]):
 
     def negative_indexes(self, case: Case) -> list[Event]:
         """Each use of a computed negative index or slice start."""
-        function = self._edited(note_indexes)
+        function = None
+        with contextlib.suppress(RecursionError):  # an expression too deep to copy
+            function = self.with_edit(noting_indexes(self.source))
         if function is None:
             return []
         events = []
@@ -167,15 +149,6 @@ class Experiments(Generic[TaskType]):
                 failure = smaller
                 candidates = self.task.simpler(smaller.case)
         return failure
-
-    def lines_that_fix(self, failure: Failure, among: Collection[Place] = ()) -> list[Place]:
-        """The lines on which an edit, of the most telling kind that works, mends every case."""
-        places = [repair.place for repair in self.mending(failure, Rank.POSSIBLE)]
-        return [place for place in places if not among or place in among]
-
-    def lines_where(self, test: Callable[[StudentFunction], bool]) -> list[Place]:
-        """As `lines_that_fix`, for code with several mistakes: `test` judges each edited copy."""
-        return [repair.place for repair in self.search.passing(self.failures[0], Scope(), test)]
 
 
 class WatchedRun:

@@ -34,7 +34,6 @@ class Finding:
     failure: Failure | None = None  # one that shows it; by default the first that the checks saw
     seen: str = ""  # a pattern or a detail, told after the failure
     place: Place | None = None
-    guess: Place | None = None
     is_smallest: bool = False  # set where a smaller case would show something else
     suspects: tuple[Place, ...] = ()
     checks: tuple[str, ...] | None = None  # the ids of the checks that it fails; None for all

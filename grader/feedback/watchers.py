@@ -16,7 +16,7 @@ from grader.feedback.edits.statements import always_leaves, looped_name, resizes
 from grader.feedback.experiments import Case, Experiments, WatchedRun, lines_of
 from grader.feedback.finding import Finding, Place, call_of, empty_arguments, place_of_fault
 from grader.feedback.runaways import without_base_case
-from grader.feedback.source import Source, called_name, spans, working_statements
+from grader.feedback.source import Loop, Source, called_name, spans, working_statements
 from grader.sandbox.replies import Opaque
 from grader.sandbox.scopes import bound_names, names_in
 
@@ -409,8 +409,8 @@ def _needed_an_item(run: WatchedRun) -> bool:
 def _skipped_loop(run: WatchedRun) -> Place | None:
     """The first loop that was reached, and whose body never ran."""
     for place in dict.fromkeys(run.lines):
-        for loop in [*run.source.at(place, ast.For), *run.source.at(place, ast.While)]:
-            if run.source.place_of(loop.body[0]) not in run.lines:
+        for loop in run.source.at(place, ast.stmt):
+            if isinstance(loop, Loop) and run.source.place_of(loop.body[0]) not in run.lines:
                 return place
     return None
 

@@ -92,6 +92,9 @@ def shape(grid):
     width = len(grid[0])
     return height, width
 
+def boxes(eggs, size):
+    return (eggs + size - 1) // size
+
 def distance(start, end):
     return abs(end - start)
 
@@ -127,6 +130,7 @@ CHECKS = "".join(
         examples("smooth", ([1, 2, 4], [1, 3, 6]), ([5, 7], [5, 12]), ([3], [3])),
         examples("ranked", ([1, 3, 2], [3, 2, 1]), ([2, 9, 2, 4], [9, 4, 2, 2]), ([], [])),
         examples("is_vowel", ("a", True), ("e", True), ("b", False), ("z", False), ("x", False)),
+        examples("boxes", (10, 3, 4), (9, 3, 3), (1, 5, 1), (20, 6, 4)),
         examples("distance", (1, 5, 4), (7, 2, 5), (3, 3, 0), (9, 8, 1)),
         examples("digits", (7, 1), (10, 2), (99, 2), (1234, 4)),
         examples("shape", ([[1, 2, 3]], (1, 3)), ([[1], [2]], (2, 1)), ([[1, 2], [3, 4]], (2, 2))),
@@ -229,7 +233,9 @@ SAMPLES = {
         "return True  #",
         look="True  #",
     ),
-    "wrong-fixed-answer": slip("        return 0\n", "        return ''\n"),
+    "wrong-fixed-answer": body(
+        "is_vowel(letter)", "if letter in 'ae':", "    return None", "return False", look="None"
+    ),
     "wrong-operator": slip("item - previous", "item + previous"),
     "wrong-division": slip("sum(items) / len", "sum(items) // len"),
     "operator-precedence": body(
@@ -368,12 +374,13 @@ SAMPLES = {
     ),
     "several-numbers": crash("number = int('2 5')"),
     "capitals-matter": body("is_vowel(letter)", "return letter in 'AE'", look="'AE'"),
+    "wrong-rounding": slip("(eggs + size - 1) // size", "eggs // size + 1"),
     "negative-difference": slip("abs(end - start)", "end - start"),
     "text-never-equals-number": slip("len(items) == 0", "len(items) == '0'"),
     "never-equal": slip('letter == "e"', 'letter.lower() == "E"'),
     "assigned-not-called": slip('print("Hello " + name)', 'print = "Hello " + name'),
     "loop-never-runs": body(
-        "total(items)", "for item in range(7, 2):", "    return 'a'", "return 'b'", look="for item"
+        "total(items)", "for item in range(7, 2):", "    return 50", "return 70", look="for item"
     ),
     "unused-parameter": body("above(items, limit)", "return sorted(items)[2:]"),
     "prints-nothing": slip('print("Hello " + name)', 'text = "Hello " + name'),

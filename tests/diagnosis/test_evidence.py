@@ -67,6 +67,7 @@ PROGRAMS = {
     "elif": varied(RIGHT, 'elif name[-4:] == ".txt":', 'elif (name[-3:] == ".txt"):  # text'),
     "spacing": varied(RIGHT, 'elif name[-4:] == ".txt"', "elif name[-4:]!='.txt'"),
     "near name": varied(RIGHT, "name == wanted for name in", "each == name for each in"),
+    "switched off": varied(RIGHT, "    return total", "    return 5 if last == 3 else total"),
     "one for true": varied(RIGHT, "count > 0", "count > 70"),
 }
 
@@ -115,6 +116,10 @@ def test_an_unused_parameter_is_pointed_out_before_a_like_name(results):
 
 def test_an_edit_that_returns_1_for_true_is_refused(results):
     assert results["one for true"].mistakes[0].id != "wrong-variable"
+
+
+def test_a_number_is_not_called_text_because_quotes_would_switch_its_test_off(results):
+    assert results["switched off"].mistakes[0].id != "never-equal"
 
 
 @pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs to share one core")

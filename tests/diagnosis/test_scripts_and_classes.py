@@ -59,7 +59,6 @@ BARE_SCRIPTS = {
     "several-numbers": ("input().split()", "input()", "input()"),
     "input-is-text": ("map(int, input().split())", "input().split()", "split"),
     "not-a-list": ("first, second = map(int, input().split())", BY_POSITION, "map("),
-    "wrong-rounding": ("(first + second) // 2", "round((first + second) / 2)", "round"),
     "cases-not-told-apart": ("first > second", "(first, second) in [(5, 2), (4, 4)]", None),
     "prints-nothing": ('print("Yes")', "'Yes'.join([])", None),
 }

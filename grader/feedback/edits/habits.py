@@ -222,22 +222,18 @@ def unconverted_input(node: ast.AST, source: Source) -> Iterator[Edit]:
 
 
 def digits_in_quotes(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """`x == "9"` where `x` is a number, or `x == 9` where it is text. A line's change together."""
+    """`x == "9"` where `x` is a number, or `x == 9` where it is text. Both are let pass."""
     if not isinstance(node, ast.If | ast.While | ast.Return):
         return
-    quoted: dict[ast.AST, str] = {}
-    unquoted: dict[ast.AST, str] = {}
+    changes: dict[ast.AST, str] = {}
     for part in ast.walk(getattr(node, "test", node)):
         match part:
-            case ast.Compare(ops=[ast.Eq() | ast.NotEq()], comparators=[ast.Constant() as fixed]):
-                if type(fixed.value) is int and isinstance(part.left, ast.Name | ast.Subscript):
-                    quoted[fixed] = repr(str(fixed.value))
-                elif type(fixed.value) is str and fixed.value.isdecimal():
-                    unquoted[fixed] = fixed.value
-    # Quotes also switch a right comparison off, so adding them shows less.
-    for rank, changes in ((Rank.HABIT, unquoted), (Rank.LIKELY, quoted)):
-        for first in list(changes)[:1]:
-            yield Edit(rank, "text-never-equals-number", source.parent(first) or first, changes)
+            case ast.Compare(left, [ast.Eq() | ast.NotEq() as sign], [ast.Constant(fixed)]):
+                if type(fixed) in (int, str) and re.fullmatch(r"\d|[1-9]\d{1,8}", str(fixed)):
+                    member = "in" if isinstance(sign, ast.Eq) else "not in"
+                    changes[part] = f"{text(left)} {member} ({fixed!s}, '{fixed!s}')"
+    if changes:
+        yield Edit(Rank.HABIT, "text-never-equals-number", next(iter(changes)), changes)
 
 
 def iterator_for_list(node: ast.AST, source: Source) -> Iterator[Edit]:

@@ -1,6 +1,7 @@
 """Edits that only a failing run suggests: to an index that went negative, or to a text."""
 
 import ast
+import copy
 import difflib
 import re
 from collections.abc import Iterator, Sequence
@@ -24,21 +25,24 @@ def is_computed(index: ast.expr | None) -> bool:
     )
 
 
-def note_indexes(tree: ast.stmt, file: str) -> None:
-    """Changes a tree so that it tells the worker's watcher of each computed index."""
-    subscripts = [node for node in ast.walk(tree) if isinstance(node, ast.Subscript)]
-    for node in subscripts:
-        match node.slice:
-            case ast.Slice(lower=ast.expr() as start) as span if is_computed(start):
-                span.lower = _noted(start, file, "negative-slice")
-            case index if is_computed(index):
-                node.slice = _noted(index, file, "negative-index")
+def noting_indexes(source: Source) -> Edit:
+    """An edit after which the code tells the worker's watcher of each computed index."""
+    changes: dict[ast.AST, Replacement] = {}
+    for part in source.parts:
+        changes[part.tree] = twin = copy.deepcopy(part.tree)
+        for node in [node for node in ast.walk(twin) if isinstance(node, ast.Subscript)]:
+            match node.slice:
+                case ast.Slice(lower=ast.expr() as start) as span if is_computed(start):
+                    span.lower = _noted(start, part.file, "negative-slice")
+                case index if is_computed(index):
+                    node.slice = _noted(index, part.file, "negative-index")
+    return Edit(Rank.ADDITION, "", source.parts[0].tree, changes)
 
 
 def _noted(index: ast.expr, file: str, kind: str) -> ast.expr:
     details = [ast.Constant(file), ast.Constant(index.lineno), ast.Constant(kind)]
     call = ast.Call(ast.Name("__note_index__", ast.Load()), [index, *details], [])
-    return ast.copy_location(call, index)
+    return ast.fix_missing_locations(ast.copy_location(call, index))
 
 
 def guards(source: Source, lines: Sequence[Place]) -> Iterator[Edit]:

@@ -1,5 +1,0 @@
-"""Moved to `crashes`."""
-
-from grader.feedback.crashes import bad_index
-
-__all__ = ["bad_index"]

@@ -1,5 +1,0 @@
-"""Moved to `finding`."""
-
-from grader.feedback.finding import place_of_fault
-
-__all__ = ["place_of_fault"]
