@@ -114,18 +114,8 @@ def _enable_colour(stream: TextIO) -> bool:
 
 def width_of(text: str) -> int:
     """How many columns the text takes in a terminal."""
-    text = _COLOUR.sub("", text)
-    if text.isascii():
-        return len(text)
-    return sum(map(_character_width, text))
-
-
-def _character_width(character: str) -> int:
-    if unicodedata.combining(character):
-        return 0
-    if unicodedata.east_asian_width(character) in _WIDE:
-        return 2
-    return 1
+    seen = [each for each in _COLOUR.sub("", text) if not unicodedata.combining(each)]
+    return len(seen) + sum(unicodedata.east_asian_width(each) in _WIDE for each in seen)
 
 
 def padded(text: str, width: int) -> str:
@@ -135,23 +125,13 @@ def padded(text: str, width: int) -> str:
 
 def side_by_side(blocks: Iterable[list[str]], width: int) -> list[str]:
     """Puts each block to the right of the last one, or below if it does not fit."""
-    finished: list[str] = []
-    band: list[str] = []
+    lines: list[str] = []
+    band: list[str] = []  # the blocks that stand beside one another
     for block in blocks:
-        if not band:
-            band = _joined([], block, 0)
-            continue
-        start = max(map(width_of, band)) + _GAP
-        if start + max(map(width_of, block)) <= width:
-            band = _joined(band, block, start)
-        else:
-            finished += [*band, ""]
-            band = _joined([], block, 0)
-    return finished + band
-
-
-def _joined(left_lines: list[str], right_lines: list[str], start: int) -> list[str]:
-    lines = []
-    for left, right in zip_longest(left_lines, right_lines, fillvalue=""):
-        lines.append((padded(left, start) + right).rstrip())
-    return lines
+        start = max(map(width_of, band)) + _GAP if band else 0
+        if band and start + max(map(width_of, block)) > width:
+            lines += [*band, ""]
+            band, start = [], 0
+        pairs = zip_longest(band, block, fillvalue="")
+        band = [(padded(left, start) + right).rstrip() for left, right in pairs]
+    return lines + band

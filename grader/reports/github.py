@@ -4,7 +4,7 @@ import glob
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
@@ -97,30 +97,21 @@ def _table(view: View) -> str:
 
 def _path_in_repository(submission: Path, name: str) -> str | None:
     """The file's path from the top of the repository. A file inside a zip has none."""
-    path = _find_file(submission, name)
+    candidates: Iterable[Path] = [] if submission.suffix == ".zip" else [submission.parent / name]
+    if submission.is_dir():
+        candidates = chain([submission / name], submission.rglob(glob.escape(name)))
     top = Path(os.environ.get("GITHUB_WORKSPACE", ".")).resolve()
-    if path is None or not path.resolve().is_relative_to(top):
-        return None
-    return path.resolve().relative_to(top).as_posix()
-
-
-def _find_file(submission: Path, name: str) -> Path | None:
-    if not submission.is_dir():
-        beside = submission.parent / name
-        if submission.suffix != ".zip" and beside.is_file():
-            return beside
-        return None
-    for path in chain([submission / name], submission.rglob(glob.escape(name))):
-        if path.is_file() and not is_clutter(path.relative_to(submission).as_posix()):
-            return path
+    for path in map(Path.resolve, candidates):
+        if path.is_file() and path.is_relative_to(top):
+            found = path.relative_to(top).as_posix()
+            if not is_clutter(found):
+                return found
     return None
 
 
 def _command(level: str, message: str, **properties: object) -> str:
-    settings = []
-    for key, value in properties.items():
-        if value:
-            settings.append(f"{key}={_escaped(str(value), _SPECIAL_IN_PROPERTY)}")
+    given = {key: str(value) for key, value in properties.items() if value}
+    settings = [f"{key}={_escaped(text, _SPECIAL_IN_PROPERTY)}" for key, text in given.items()]
     return f"::{level} {','.join(settings)}::{_escaped(message, _SPECIAL_IN_MESSAGE)}"
 
 

@@ -1,9 +1,11 @@
 """Gradescope's results.json. All of it is marked as plain text, since the default renders HTML."""
 
 import json
+import math
+from collections.abc import Iterator
 from typing import Any
 
-from grader.reports.plain_text import evidence_text, mistake_text, paragraphs
+from grader.reports.plain_text import check_text, mistake_text, paragraphs
 from grader.reports.text import counted, prose
 from grader.reports.view import CheckView, MistakeView, View, view_of
 from grader.result import Result
@@ -36,9 +38,21 @@ def render_results(result: Result) -> str:
         "flags": [flag.id for flag in result.flags],
     }
     view = view_of(result)
-    tests = [_test(view, check) for check in view.checks]
-    output = _overview(result, view)
-    return _document(score=result.score, output=output, tests=tests, extra_data=facts)
+    return _document(
+        score=result.score,
+        output=_overview(result, view),
+        tests=[_test(view, check) for check in view.checks],
+        leaderboard=list(_leaderboard(result)),
+        extra_data=facts,
+    )
+
+
+def _leaderboard(result: Result) -> Iterator[dict[str, Any]]:
+    """What tests have put there with gradescope-utils' `leaderboard`."""
+    for notes in (check.for_gradescope for check in result.checks):
+        if math.isfinite(notes.get("leaderboard_value", math.nan)):
+            name, order = notes["leaderboard_column"], notes["leaderboard_sort_order"]
+            yield {"name": name, "value": notes["leaderboard_value"], "order": order}
 
 
 def render_fault(cause: str) -> str:
@@ -84,7 +98,7 @@ def _score_lines(result: Result, view: View) -> list[str]:
         return [f"{view.score}. {view.headline}", *steps]
     # Any total would tell how those went.
     checks = counted(len(hidden), "hidden check")
-    lines = [f"Your total, and {checks}, are shown when grades are published."]
+    lines = [f"Your total is not given here, since it includes {checks}."]
     if view.has_failed:
         lines.insert(0, view.headline)
     return lines + [flag.message for flag in result.flags if flag.id == "late"]
@@ -99,12 +113,17 @@ def _test(view: View, check: CheckView) -> dict[str, Any]:
         "max_score": record.max_points,
         "status": "passed",
         "output": "",
-        "visibility": "after_published" if record.hidden else "visible",
+        "visibility": "visible",
         "extra_data": {"id": record.id},
     }
+    notes = record.for_gradescope
+    test.update({key: notes[key] for key in ("number", "tags") if key in notes})
+    if record.hidden:
+        is_chosen = notes.get("visibility") in ("hidden", "after_due_date")
+        test.update(visibility=notes["visibility"] if is_chosen else "after_published")
     if record.bonus:  # Gradescope counts a score above the maximum as extra credit
         test.update(max_score=0)
-    if view.has_failed and record.status == "skipped":
+    if view.has_failed and record.status == "skipped" and not record.bonus:
         test.update(name=f"{name} (not graded)", status="failed", output=_NOT_GRADED)
     elif check.state != "passed":
         test.update(status="failed", output=_feedback(view, check))
@@ -125,8 +144,7 @@ def _feedback(view: View, check: CheckView) -> str:
             told_elsewhere.append(f"The cause is explained above: {title}")
     if told_here:
         return paragraphs(check.share, *told_here)
-    evidence = evidence_text(record.evidence)
-    return paragraphs(check.share, prose(record.message), evidence, *told_elsewhere)
+    return paragraphs(check_text(check), *told_elsewhere)
 
 
 def _first_check_failed_by(mistake: MistakeView, view: View) -> CheckView | None:

@@ -2,7 +2,7 @@
 
 import html
 import textwrap
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -20,6 +20,7 @@ LONGEST_LINE = 1000
 _MOST_FILES = 30
 _LONGEST_POINTED_LINE = 160
 _CONTEXT = 2  # lines shown on each side of one that matters
+_TOO_LARGE = "left out to keep this page small"
 COMMENT, STRING = "c", "s"
 _CLASSES = {  # one letter each, to keep listings small
     Comment: COMMENT,
@@ -47,89 +48,69 @@ def render_listings(files: Sequence[MarkedFile], room: int) -> list[Code]:
     """Lines that are marked are always there; others while there are bytes of `room`."""
     shown: list[Code] = []
     for index, file in enumerate(files):
-        is_marked = file.blamed or file.stopped or file.comments
-        if is_marked or (room > 0 and len(shown) < _MOST_FILES):
-            rows = _rows_that_fit(index, file, room)
-            room -= len(rows.encode())
-            shown.append(Code(file.listing.file, Markup(rows)))
-    return shown
-
-
-def _rows_that_fit(index: int, file: MarkedFile, room: int) -> str:
-    rows = []
-    left_out = 0
-    for number, line in enumerate(_html_lines(file.listing), 1):
-        classes = _classes(number in file.blamed, number in file.stopped)
-        comments = file.comments.get(number, [])
-        if room <= 0 and not classes and not comments:
-            left_out += 1
+        marked = file.blamed | file.stopped | file.comments.keys()
+        if not marked and (room <= 0 or len(shown) >= _MOST_FILES):
             continue
-        attributes = f' class="{classes}" id="{_anchor(index, number)}"' if classes else ""
-        row = _row(number, line, attributes)
-        for comment in comments:
-            row += f'<span class="comment">{html.escape(prose(comment))}\n</span>'
-        if left_out:
-            row = _size_gap(left_out) + row
-            left_out = 0
-        rows.append(row)
-        room -= len(row.encode())
-    if left_out:
-        rows.append(_size_gap(left_out))
-    return "".join(rows)
-
-
-def _classes(is_blamed: bool, is_stop: bool) -> str:
-    return ("blamed " * is_blamed + "stopped" * is_stop).strip()
+        rows = {}
+        lines = _html_lines(file.listing)
+        for number, line in enumerate(lines, 1):
+            if room > 0 or number in marked:
+                classes = _classes(number in file.blamed, number in file.stopped)
+                attributes = classes and f' class="{classes}" id="{_anchor(index, number)}"'
+                rows[number] = _row(number, line, attributes)
+                for comment in file.comments.get(number, []):
+                    rows[number] += f'<span class="comment">{html.escape(prose(comment))}\n</span>'
+                room -= len(rows[number].encode())
+        ends = {0: "", len(lines) + 1: ""}
+        shown.append(Code(file.listing.file, _with_gaps(rows | ends, _TOO_LARGE)))
+    return shown
 
 
 def render_excerpt(result: Result, place: Place) -> Code:
     """One line between its neighbours, with a caret if the column is known."""
-    all_lines = _html_lines(place.listing)
-    lines = {}
-    for number in _around(place.line, len(all_lines)):
-        if all_lines[number - 1].strip() or number == place.line:
-            lines[number] = all_lines[number - 1]
+    lines = _around(place.listing, [place.line])
     classes = _classes(place.is_blamed, place.is_stop)
     if place.column:
         classes += " pointed"
-        lines[place.line] = _with_caret(place.text, place.column)
-
-    marks = {place.line: f' class="{classes}"'}
+        before, after = around_column(place.text, place.column, _LONGEST_POINTED_LINE)
+        caret = Markup('{}<mark class="caret">{}</mark>{}')
+        lines[place.line] = caret.format(before, after[:1] or " ", after[1:])
     shifted = textwrap.dedent("\n".join(lines.values()))  # a phone has no width to spare
     rows = []
     for number, line in zip(lines, shifted.split("\n"), strict=True):
-        rows.append(_row(number, line, marks.get(number, "")))
+        rows.append(_row(number, line, f' class="{classes}"' if number == place.line else ""))
     anchor = _anchor(result.listings.index(place.listing), place.line)
     return Code(place.listing.file, Markup("".join(rows)), anchor)
 
 
 def render_lines(listing: Listing, numbers: Collection[int]) -> Code:
     """These lines and their neighbours, with a count of the lines between them."""
-    all_lines = _html_lines(listing)
-    wanted: set[int] = set()
-    for number in numbers:
-        wanted.update(_around(number, len(all_lines)))
-    filled = [number for number in wanted if all_lines[number - 1].strip()]
-    first, last = min([*filled, *numbers]), max([*filled, *numbers])
-    rows = []
-    previous = first
-    for number in sorted(wanted.intersection(range(first, last + 1))):
-        between = number - previous - 1
-        if between > 0:
-            rows.append(_gap(f"({counted(between, 'line')} not shown)"))
-        rows.append(_row(number, all_lines[number - 1], ""))
+    rows = {number: _row(number, line) for number, line in _around(listing, numbers).items()}
+    return Code(listing.file, _with_gaps(rows, "not shown"))
+
+
+def _around(listing: Listing, numbers: Collection[int]) -> dict[int, str]:
+    """Those lines and their neighbours, in order, without blank ones at the start or the end."""
+    lines = dict(enumerate(_html_lines(listing), 1))
+    near = {number + step for number in numbers for step in range(-_CONTEXT, _CONTEXT + 1)}
+    filled = [*numbers, *(number for number in near if lines.get(number, "").strip())]
+    return {each: lines[each] for each in sorted(near) if min(filled) <= each <= max(filled)}
+
+
+def _with_gaps(rows: Mapping[int, str], why: str) -> Markup:
+    parts = []
+    previous = min(rows)
+    for number in sorted(rows):
+        if number > previous + 1:
+            missing = counted(number - previous - 1, "line")
+            parts.append(f'<span class="gap">({missing} {why})\n</span>')
+        parts.append(rows[number])
         previous = number
-    return Code(listing.file, Markup("".join(rows)))
+    return Markup("".join(parts))
 
 
-def _around(line: int, line_count: int) -> range:
-    return range(max(1, line - _CONTEXT), min(line_count, line + _CONTEXT) + 1)
-
-
-def _with_caret(line: str, column: int) -> str:
-    before, after = around_column(line, column, _LONGEST_POINTED_LINE)
-    pointed = after[:1] or " "
-    return Markup('{}<mark class="caret">{}</mark>{}').format(before, pointed, after[1:])
+def _classes(is_blamed: bool, is_stop: bool) -> str:
+    return ("blamed " * is_blamed + "stopped" * is_stop).strip()
 
 
 @lru_cache(maxsize=4)  # excerpts, replays and the listing all need the same file
@@ -165,22 +146,11 @@ def _as_listed(listing: Listing) -> str:
 
 @cache
 def _class_of(kind: _TokenType) -> str:
-    for family in kind.split():
-        if family in _CLASSES:
-            return _CLASSES[family]
-    return ""
+    return next((_CLASSES[family] for family in kind.split() if family in _CLASSES), "")
 
 
-def _row(number: int, line: str, attributes: str) -> str:
+def _row(number: int, line: str, attributes: str = "") -> str:
     return f'<span data-line="{number}"{attributes}>{line}\n</span>'
-
-
-def _size_gap(lines: int) -> str:
-    return _gap(f"Lines left out to keep this page small: {lines}")
-
-
-def _gap(text: str) -> str:
-    return f'<span class="gap">{text}\n</span>'
 
 
 def _anchor(file_index: int, line: int) -> str:

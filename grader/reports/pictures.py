@@ -6,7 +6,7 @@ Grids come first, then printed text: a run with its typing, or two texts with wh
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import groupby
 from typing import Literal, NamedTuple
@@ -26,12 +26,11 @@ _CLUES = frozenset("012345678")
 # Only the weightiest kind of difference is marked, so that a harmless line break never hides a
 # wrong number. Each pattern sees more of the text than the one before it.
 _WORD = r"[^\W\d]+|\d"
-_EVERYTHING = r"(?s)."
 _TOKEN_PATTERNS = (
     _WORD,  # words and digits
     rf"{_WORD}|\S",  # and punctuation
     rf"{_WORD}|\S|(?<=\S)\s+(?=\S)|\A[ \t]+(?=\S)",  # and the spacing between them
-    _EVERYTHING,
+    r"(?s).",  # every character
 )
 _BLANK_LINES = re.compile(r"\A\s*\n")
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
@@ -57,14 +56,6 @@ class BoardView(NamedTuple):
     part: str  # which part of the grid this is; empty for the whole
 
 
-def _first_wrong(grids: Sequence[Grid]) -> tuple[int, int]:
-    """The first square that any of the grids marks, or else the top left one."""
-    for grid in grids:
-        if grid.wrong:
-            return grid.wrong[0]
-    return (0, 0)
-
-
 def view_board(
     grid: Grid,
     beside: Sequence[Grid] = (),
@@ -72,17 +63,25 @@ def view_board(
     most_columns: int = MOST_SQUARES_A_SIDE,
 ) -> BoardView:
     """Cuts a large grid down to the part around the first wrong square, its own or one `beside`."""
-    focus_row, focus_column = _first_wrong([grid, *beside])
+    compared = [square for each in (grid, *beside) for square in each.wrong]
+    focus_row, focus_column = compared[0] if compared else (0, 0)
     height = len(grid.rows)
     width = max(map(len, grid.rows), default=0)
     rows = window(height, focus_row, most_rows)
     columns = window(width, focus_column, most_columns)
+    wrong, in_full = set(grid.wrong), set(compared)
+    counts = [_count(text) for row in grid.rows for text in row] if grid.tally else []
+    highest = max([1, *counts])
 
-    painter = _Painter(grid, beside)
-    squares = {}
-    for row in rows:
-        squares[row] = [painter.square(row, column) for column in columns]
+    def square(row: int, column: int) -> Square:
+        if column >= len(grid.rows[row]):
+            return Square("", "absent", (row, column) in wrong)
+        longest = _LONGEST_WRONG_VALUE if (row, column) in in_full else _LONGEST_VALUE
+        text = prose(str(grid.rows[row][column]), longest)
+        text = text.replace("\n", r"\n").replace("\t", r"\t")
+        return Square(text, _kind(text, grid, highest), (row, column) in wrong)
 
+    squares = {row: [square(row, column) for column in columns] for row in rows}
     cuts = []
     if len(rows) < height:
         cuts.append(f"rows {rows[0]} to {rows[-1]} of {height}")
@@ -91,47 +90,18 @@ def view_board(
     return BoardView(prose(grid.title, _LONGEST_TITLE), columns, squares, ", ".join(cuts))
 
 
-class _Painter:
-    """Gives each square of one grid its text and its kind."""
-
-    def __init__(self, grid: Grid, beside: Sequence[Grid]) -> None:
-        self._grid = grid
-        self._wrong = set(grid.wrong)
-        self._compared = self._wrong.union(*(other.wrong for other in beside))
-        self._highest_count = 1
-        if grid.tally:
-            for row in grid.rows:
-                self._highest_count = max([self._highest_count, *map(_count, row)])
-
-    def square(self, row: int, column: int) -> Square:
-        is_wrong = (row, column) in self._wrong
-        if column >= len(self._grid.rows[row]):
-            return Square("", "absent", is_wrong)
-        longest = _LONGEST_VALUE
-        if (row, column) in self._compared:
-            longest = _LONGEST_WRONG_VALUE
-        text = prose(str(self._grid.rows[row][column]), longest)
-        text = text.replace("\n", r"\n").replace("\t", r"\t")
-        return Square(text, self._kind(text), is_wrong)
-
-    def _kind(self, text: str) -> str:
-        if self._grid.tally:
-            share = _count(text) / self._highest_count
-            return f"heat{math.ceil(share * _HEAT_LEVELS)}"  # rounded up: only "never" is 0
-        if self._grid.mine is None:
-            return "value"
-        if text and text == self._grid.mine:
-            return "mine"
-        if text in _CLUES:
-            return f"n{text}"
-        return _BOARD_SYMBOLS.get(text, "other")
+def _kind(text: str, grid: Grid, highest_count: int) -> str:
+    if grid.tally:  # rounded up, so that only "never" is 0
+        return f"heat{math.ceil(_count(text) / highest_count * _HEAT_LEVELS)}"
+    if grid.mine is None:
+        return "value"
+    if text and text == grid.mine:
+        return "mine"
+    return f"n{text}" if text in _CLUES else _BOARD_SYMBOLS.get(text, "other")
 
 
-def _count(text: str) -> int:
-    text = str(text)
-    if text.isdecimal() and len(text) <= _LONGEST_VALUE:
-        return int(text)
-    return 0
+def _count(text: object) -> int:
+    return int(str(text)) if re.fullmatch(r"\d{1,20}", str(text)) else 0
 
 
 class Piece(NamedTuple):
@@ -224,35 +194,19 @@ def _aside(text: str) -> list[Piece]:
     return [Piece(f"({text})", "aside")]
 
 
-class _Tokens:
-    """A text, split by one of the patterns."""
-
-    def __init__(self, text: str, pattern: str) -> None:
-        self._text = text
-        self._matches = list(re.finditer(pattern, text))
-        self.words = [match[0] for match in self._matches]
-        if pattern != _EVERYTHING:  # blank lines count as one line break
-            self.words = [_BLANK_LINES.sub("\n", word) for word in self.words]
-
-    def marked(self, indexes: list[int], first_unlike: int) -> _Marked:
-        positions: set[int] = set()
-        for index in indexes:
-            positions.update(range(*self._matches[index].span()))
-        parting = len(self._text)
-        if first_unlike < len(self._matches):
-            parting = self._matches[first_unlike].start()
-        return _Marked(self._text, positions, parting)
-
-
-def _mark(expected: str, actual: str) -> tuple[_Marked, _Marked]:
+def _mark(expected: str, actual: str) -> Iterator[_Marked]:
+    """Each of the two texts, with what the other lacks."""
     for pattern in _TOKEN_PATTERNS:
-        left = _Tokens(expected, pattern)
-        right = _Tokens(actual, pattern)
-        if left.words != right.words:
+        tokens = [list(re.finditer(pattern, text)) for text in (expected, actual)]
+        # Blank lines count as one line break, until every character counts.
+        left, right = ([_BLANK_LINES.sub("\n", token[0]) for token in side] for side in tokens)
+        if left != right:
             break
-    start = shared_start(left.words, right.words)
-    only_left, only_right = _unmatched(left.words, right.words, start)
-    return left.marked(only_left, start), right.marked(only_right, start)
+    start = shared_start(left, right)
+    unmatched = _unmatched(left, right, start)
+    for text, own, indexes in zip((expected, actual), tokens, unmatched, strict=True):
+        positions = {position for index in indexes for position in range(*own[index].span())}
+        yield _Marked(text, positions, own[start].start() if start < len(own) else len(text))
 
 
 def _unmatched(left: list[str], right: list[str], start: int) -> tuple[list[int], list[int]]:
@@ -277,26 +231,17 @@ def _unmatched(left: list[str], right: list[str], start: int) -> tuple[list[int]
 
 def _pieces(marked: _Marked, line: range, room: Room) -> list[Piece]:
     """One line, cut down to the characters around the place where the texts part."""
-    focus = 0
-    if line.start <= marked.parting <= line.stop:
-        focus = marked.parting - line.start
+    focus = marked.parting - line.start if line.start <= marked.parting <= line.stop else 0
     kept = window(len(line), focus, room.columns)
 
     def look_at(position: int) -> tuple[bool, bool]:
         character = marked.text[position]
         return position in marked.positions, character == " " or not character.isprintable()
 
-    pieces = []
-    if kept.start > 0:
-        pieces.append(_CUT)
+    pieces = [_CUT] if kept.start > 0 else []
     for (differs, invisible), positions in groupby(line[kept.start : kept.stop], look_at):
-        characters = [marked.text[position] for position in positions]
+        text = "".join(marked.text[position] for position in positions)
         if invisible:
-            characters = [room.symbols.get(each, spelled(each)) for each in characters]
-        piece = Piece("".join(characters))
-        if differs or invisible:
-            piece = piece._replace(kind="differs" if differs else "unseen")
-        pieces.append(piece)
-    if kept.stop < len(line):
-        pieces.append(_CUT)
-    return pieces
+            text = "".join(room.symbols.get(each, spelled(each)) for each in text)
+        pieces.append(Piece(text, "differs" if differs else "unseen" if invisible else ""))
+    return pieces if kept.stop == len(line) else [*pieces, _CUT]

@@ -16,7 +16,7 @@ from grader.reports.pictures import (
     view_board,
 )
 from grader.reports.text import around_column, prose
-from grader.reports.view import MistakeView, Place
+from grader.reports.view import CheckView, MistakeView, Place
 from grader.result import Evidence, Grid
 
 _TEXT_BOX = Console(width=90)  # what Gradescope and GitHub show without scrolling
@@ -37,6 +37,13 @@ def mistake_text(mistake: MistakeView) -> str:
     if said.hint:
         parts.append(f"Hint: {prose(said.hint)}")
     return paragraphs(*parts)
+
+
+def check_text(check: CheckView) -> str:
+    """Tells what a check that did not pass saw."""
+    return paragraphs(
+        check.share, prose(check.record.message), evidence_text(check.record.evidence)
+    )
 
 
 def evidence_text(evidence: Evidence) -> str:

@@ -176,6 +176,6 @@ def _ending(view: View, console: Console, report: str) -> list[str]:
     ending = f"Full report: {console.safe(report)}"
     if not view.has_failed:
         ending = f"{console.paint(f'Score: {view.score}.', 'strong')} {ending}"
-    if any(mistake.record.replay for mistake in view.mistakes):
+    if any(mistake.replay for mistake in view.mistakes):
         return [ending, "It lets you step through your code, line by line."]
     return [ending]

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 import jinja2
@@ -14,12 +14,11 @@ from grader.reports.pictures import printouts, view_board
 from grader.reports.text import counted, points, printable, prose
 
 TEMPLATES = Path(__file__).parent / "templates"
-_CACHED_TEXTS = 256  # every report of a class has the same labels, and many of the same hints
 _CODE = re.compile("`([^`]*)`")
 
 
 class _OptionalCache(jinja2.FileSystemBytecodeCache):
-    """Compiled templates, in Jinja's private folder for this user. A bad cache costs only time."""
+    """Compiling the templates is an eighth of a check. A bad cache must cost only that time."""
 
     def load_bytecode(self, bucket: Bucket) -> None:
         try:
@@ -59,7 +58,6 @@ def environment(*more_templates: Path) -> jinja2.Environment:
     return pages
 
 
-@lru_cache(maxsize=_CACHED_TEXTS)
 def prose_with_code(text: str) -> Markup:
     """Turns prose into HTML. `Backticks` mark code, if they all come in pairs."""
     escaped = str(escape(prose(text)))

@@ -13,11 +13,7 @@ _TAB = "    "
 
 def printable(text: str) -> str:
     """Spells out the characters that would act on a screen. Tabs and newlines stay."""
-    return _UNSAFE.sub(_spelled_match, text)
-
-
-def _spelled_match(found: re.Match[str]) -> str:
-    return spelled(found[0])
+    return _UNSAFE.sub(lambda found: spelled(found[0]), text)
 
 
 def spelled(character: str) -> str:
@@ -44,9 +40,7 @@ def points(value: float) -> str:
 
 def counted(count: float, noun: str) -> str:
     """A number with its noun, such as "1 point" or "2 points"."""
-    if count == 1:
-        return f"1 {noun}"
-    return f"{points(count)} {noun}s"
+    return f"1 {noun}" if count == 1 else f"{points(count)} {noun}s"
 
 
 def window(size: int, focus: int, most: int) -> range:
@@ -74,10 +68,5 @@ def around_column(line: str, column: int, most: int) -> tuple[str, str]:
 
 
 def _with_nothing_unseen(code: str) -> str:
-    shown = []
-    for character in code.replace("\t", _TAB):
-        if character.isprintable():
-            shown.append(character)
-        else:
-            shown.append(spelled(character))
-    return "".join(shown)
+    code = code.replace("\t", _TAB)
+    return "".join(each if each.isprintable() else spelled(each) for each in code)

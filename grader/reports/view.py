@@ -12,7 +12,7 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from grader.reports.text import counted, points
-from grader.result import CheckResult, Evidence, Listing, Mark, Mistake, Result
+from grader.result import CheckResult, Evidence, Listing, Mark, Mistake, Replay, Result
 
 Tone = Literal["good", "bad", "warn", "calm"]
 State = Literal["passed", "partial", "failed", "skipped", "open"]  # "open" is work still to come
@@ -48,18 +48,14 @@ class Place(NamedTuple):
     @property
     def label(self) -> str:
         """Why the line is shown, as a caption."""
-        if self.is_blamed and self.is_stop:
-            return "Look here, where it stopped"
-        if self.is_blamed:
-            return "Look here"
-        return "It stopped here"
+        if not self.is_blamed:
+            return "It stopped here"
+        return "Look here, where it stopped" if self.is_stop else "Look here"
 
     @property
     def phrase(self) -> str:
         """Why the line is shown and which it is, as part of a sentence."""
-        if self.is_blamed:
-            return f"look at {self.where}"
-        return f"it stopped on {self.where}"
+        return f"look at {self.where}" if self.is_blamed else f"it stopped on {self.where}"
 
 
 class MistakeView(NamedTuple):
@@ -72,6 +68,7 @@ class MistakeView(NamedTuple):
     cost: str  # what mending it would earn, such as "2 points"
     evidence: Evidence
     places: list[Place]  # the line to look at, then the line where it stopped if that is another
+    replay: Replay | None  # never one of a hidden check
 
     @property
     def is_unwritten(self) -> bool:
@@ -273,9 +270,8 @@ def _provisos(result: Result) -> list[str]:
 
 
 def _steps(result: Result) -> list[Line]:
-    plain_steps = 1  # the one that adds up the checks
-    if any(check.bonus and check.points for check in result.checks):
-        plain_steps += 1
+    has_bonus = any(check.bonus and check.points for check in result.checks)
+    plain_steps = 2 if has_bonus else 1  # one adds up the checks
     if len(result.steps) <= plain_steps and not result.by_hand:
         return []
     return [Line(step.label, points(step.score)) for step in result.steps]
@@ -297,9 +293,7 @@ def _time_in_words(moment: str) -> str:
         time = datetime.fromisoformat(moment)
     except ValueError:
         return moment
-    clock = f"{time:%H:%M}"
-    if time.second:
-        clock += f":{time:%S}"
+    clock = f"{time:%H:%M:%S}".removesuffix(":00")
     return f"{time:%a} {time.day} {time:%b %Y}, {clock} {time:%Z}".strip()
 
 
@@ -324,10 +318,9 @@ def _check(result: Result, check: CheckResult, mistakes: list[MistakeView]) -> C
     share = ""
     if state == "partial":
         share = f"Partly right: {points(check.points)} of {points(check.max_points)}."
-    causes = [mistake for mistake in mistakes if check.id in mistake.record.checks]
     cause = None
-    if causes and state != "passed" and not is_withheld(result, check):
-        cause = causes[0]
+    if state != "passed" and not _is_withheld(result, check):
+        cause = next((each for each in mistakes if check.id in each.record.checks), None)
     earned = _out_of(check.points, check.max_points)
     return CheckView(check, label, tagged_label, state, earned, share, cause)
 
@@ -355,7 +348,7 @@ def _groups(checks: list[CheckView]) -> list[Group]:
     return groups
 
 
-def is_withheld(result: Result, check: CheckResult) -> bool:
+def _is_withheld(result: Result, check: CheckResult) -> bool:
     """Whether the report must not tell why the check failed."""
     return check.hidden and not result.revealed
 
@@ -363,12 +356,8 @@ def is_withheld(result: Result, check: CheckResult) -> bool:
 def _worth(checks: Sequence[CheckResult]) -> str:
     required = sum(check.max_points - check.points for check in checks if not check.bonus)
     bonus = sum(check.max_points - check.points for check in checks if check.bonus)
-    parts = []
-    if required:
-        parts.append(counted(required, "point"))
-    if bonus:
-        parts.append(counted(bonus, "bonus point"))
-    return " and ".join(parts)
+    parts = [(required, "point"), (bonus, "bonus point")]
+    return " and ".join(counted(count, noun) for count, noun in parts if count)
 
 
 # The mistakes.
@@ -383,54 +372,45 @@ def _mistakes(result: Result) -> list[MistakeView]:
         evidence = mistake.evidence
         if mistake.id == _NOT_WRITTEN:  # a picture of nothing happening teaches nothing
             evidence = Evidence(reproduce=evidence.reproduce)
-        heading = _call_to_action(result) if number == 1 else "After that"
-        tone, cost = _tone(result, mistake), _cost(result, mistake)
-        places = _places(result, mistake)
-        views.append(MistakeView(mistake, number, heading, tone, cost, evidence, places))
+        checks = [check for check in result.checks if check.id in mistake.checks]
+        lost = [check for check in checks if check.status != "passed"]
+        is_withheld = lost and all(_is_withheld(result, check) for check in lost)
+        view = MistakeView(
+            record=mistake,
+            number=number,
+            heading=_call_to_action(result, lost) if number == 1 else "After that",
+            tone=_tone({_state(result, check) for check in lost}),
+            cost=_cost(lost, [other for other in result.mistakes if other is not mistake]),
+            evidence=evidence,
+            places=_places(result, mistake),
+            replay=None if is_withheld else mistake.replay,
+        )
+        views.append(view)
     return views
 
 
-def checks_of(result: Result, mistake: Mistake) -> list[CheckResult]:
-    """The checks that the mistake claims, and that did not pass."""
-    claimed = [check for check in result.checks if check.id in mistake.checks]
-    return [check for check in claimed if check.status != "passed"]
-
-
-def _call_to_action(result: Result) -> str:
-    first = result.mistakes[0]
+def _call_to_action(result: Result, lost: list[CheckResult]) -> str:
     if _is_untouched(result):
         return "Start here"
-    if first.checks and all(check.bonus for check in checks_of(result, first)):
+    if lost and all(check.bonus for check in lost):
         return "For the bonus"
-    if first.id == _NOT_WRITTEN:
-        return "Write this next"
-    return "Fix this first"
+    return "Write this next" if result.mistakes[0].id == _NOT_WRITTEN else "Fix this first"
 
 
-def _tone(result: Result, mistake: Mistake) -> Tone:
+def _tone(states: set[State]) -> Tone:
     """Red is kept for a mistake that costs required points."""
-    states = {_state(result, check) for check in checks_of(result, mistake)}
     if not states:
         return "warn"
-    if states == {"open"}:
-        return "calm"
-    return "bad"
+    return "calm" if states == {"open"} else "bad"
 
 
-def _cost(result: Result, mistake: Mistake) -> str:
+def _cost(lost: list[CheckResult], others: list[Mistake]) -> str:
     """A check that another mistake fails too is told apart."""
-    claimed_by_others: set[str] = set()
-    for other in result.mistakes:
-        if other is not mistake:
-            claimed_by_others.update(other.checks)
-    checks = checks_of(result, mistake)
-    own = _worth([check for check in checks if check.id not in claimed_by_others])
-    shared = _worth([check for check in checks if check.id in claimed_by_others])
-    if own and shared:
-        return f"{own}, and {shared} together with another mistake"
-    if shared:
-        return f"{shared} together with another mistake"
-    return own
+    claimed_by_others = {id for other in others for id in other.checks}
+    own = _worth([check for check in lost if check.id not in claimed_by_others])
+    shared = _worth([check for check in lost if check.id in claimed_by_others])
+    parts = [own, shared and f"{shared} together with another mistake"]
+    return ", and ".join(filter(None, parts))
 
 
 # The student's lines.
@@ -451,15 +431,10 @@ def _places(result: Result, mistake: Mistake) -> list[Place]:
 
 def _place(result: Result, file: str | None, line: int | None) -> Place | None:
     listing = listing_named(result, file)
-    if listing is None or line is None:
+    if listing is None or line is None or not 0 < line <= len(lines_of(listing)):
         return None
-    lines = lines_of(listing)
-    if not 0 < line <= len(lines):
-        return None
-    where = f"line {line}"
-    if listing is not result.listings[0]:
-        where = f"{listing.file}, {where}"
-    return Place(listing, line, lines[line - 1], where)
+    where = f"line {line}" if listing is result.listings[0] else f"{listing.file}, line {line}"
+    return Place(listing, line, lines_of(listing)[line - 1], where)
 
 
 def _marked_files(result: Result, mistakes: list[MistakeView]) -> list[MarkedFile]:
@@ -484,10 +459,7 @@ def _marked_files(result: Result, mistakes: list[MistakeView]) -> list[MarkedFil
 
 def listing_named(result: Result, file: str | None) -> Listing | None:
     """A place that names no file is in the graded one, which comes first."""
-    for listing in result.listings:
-        if file is None or file == listing.file:
-            return listing
-    return None
+    return next((each for each in result.listings if file in (None, each.file)), None)
 
 
 def lines_of(listing: Listing) -> list[str]:

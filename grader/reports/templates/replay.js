@@ -1,4 +1,4 @@
-// Plays each replay on the page. replay.html has its parts, and replay_view.py makes its data.
+// Plays each replay on the page. replay.html has its parts, and html.py makes its data.
 "use strict";
 
 const STEPS_BY_KEY = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity };
@@ -148,7 +148,8 @@ class Player {
       return;
     }
     screen.replaceChildren();
-    for (const [kind, text] of this.data.output.slice(0, step.output)) {
+    const soFar = this.data.steps.slice(0, this.position + 1).flatMap((each) => each.output);
+    for (const [kind, text] of soFar) {
       if (kind === "typed") {
         screen.append(element("kbd", "", text.slice(0, -1)), "\n");
       } else {
@@ -157,7 +158,7 @@ class Player {
     }
     if (step.isOutputCut) {
       screen.append(element("span", "aside", "(there is more, which is not shown)"));
-    } else if (step.output === 0) {
+    } else if (soFar.length === 0) {
       screen.append(element("span", "aside", "(nothing yet)"));
     }
     screen.scrollTop = screen.scrollHeight;
