@@ -43,6 +43,21 @@ class Machine:
         )
 
 
+def check_under_wine(handout):
+    python = os.environ.get("MINEKIT_WINDOWS_PYTHON")
+    if not python or not shutil.which("wine"):
+        pytest.skip("Windows is tried with wine on PATH, and MINEKIT_WINDOWS_PYTHON")
+    return subprocess.run(
+        ["wine", python, "check.py"],
+        cwd=handout,
+        env=os.environ | {"WINEDEBUG": "-all"},
+        input="",
+        capture_output=True,
+        errors="replace",
+        timeout=240,
+    )
+
+
 def bundle(command, assignment, out, *options):
     assert main([command, "--assignment", str(assignment), "--out", str(out), *options]) == 0
     return out

@@ -148,7 +148,7 @@ def test_a_zip_holds_the_same_in_one_folder_and_replaces_only_its_own_kind(
     own_spec, tmp_path, capsys
 ):
     files = contents(bundle("handout", own_spec, tmp_path / "folder"))
-    del files[".minekit-handout.json"]
+    del files[".minekit/checksums.json"]
     first = bundle("handout", own_spec, tmp_path / "lab 1.zip").read_bytes()
     assert bundle("handout", own_spec, tmp_path / "lab 1.zip").read_bytes() == first
     assert len(first) < 2_000_000
@@ -190,7 +190,7 @@ def test_writing_again_drops_what_is_stale_and_spares_work(tmp_path, capsys):
             SETTINGS.replace("points = 2", "points = 2, hidden = true"),
             "Every check is hidden",
         ),
-        ("spec/checks.py", CHECKS + "def (", "checks.py cannot be loaded: line"),
+        ("spec/checks.py", CHECKS + "def (", "cannot be loaded: SyntaxError"),
         (
             "spec/checks.py",
             CHECKS + "(DATA.parent / 'solution/twice.py').read_text()",

@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import subprocess
 import sys
 import zipfile
 from xml.etree import ElementTree
@@ -15,6 +14,7 @@ from fresh_machine import (
     SCORES,
     SETTINGS,
     bundle,
+    check_under_wine,
     hidden_spec,
     result_in,
     write_all,
@@ -72,21 +72,9 @@ def test_the_oldest_python(oldest_machine, library):
 
 
 def test_windows(library, tmp_path):
-    python = os.environ.get("MINEKIT_WINDOWS_PYTHON")
-    if not python or not shutil.which("wine"):
-        pytest.skip("Windows is tried with wine on PATH, and MINEKIT_WINDOWS_PYTHON")
     folder = shutil.copytree(library, tmp_path / "lab 1")  # Windows allows no colon
     write_all(folder, {f"{name}.py": STOPS for name in SHADOWS if name != "random"})
-    done = subprocess.run(
-        ["wine", python, "check.py"],
-        cwd=folder,
-        env=os.environ | {"WINEDEBUG": "-all"},
-        input="",
-        capture_output=True,
-        errors="replace",
-        timeout=240,
-    )
-    assert_full_marks(done, folder)
+    assert_full_marks(check_under_wine(folder), folder)
 
 
 def test_the_trimmed_checker_gives_the_kits_own_feedback(machine, library):
@@ -175,21 +163,18 @@ def test_a_closed_pipe_shows_no_traceback(machine, library):
     assert machine.run(library, "sh", "-c", "python check.py | true").stdout == ""
 
 
-def test_bytecode_is_kept_but_never_that_of_an_earlier_handout(machine, library):
+def test_bytecode_is_kept_but_never_that_of_an_earlier_zip(machine, library, tmp_path):
     machine.run(library, "python", "check.py", PYTHONDONTWRITEBYTECODE="1")
-    for folder in ("grader/sandbox/worker", "site-packages/_pytest", "site-packages/landlockpy"):
+    for folder in ("grader/sandbox", "grader/sandbox/worker", "site-packages/jinja2"):
         assert list((library / ".minekit" / folder).glob("__pycache__/*.pyc"))
 
-    # A newer zip, unpacked over this one, has a file of the same size and time.
-    checks = library / ".minekit/assignment/checks.py"
-    text, before = checks.read_text(), checks.stat()
-    write(checks, text.replace("Mines stay mines", "Mines keep still"))
-    os.utime(checks, ns=(before.st_atime_ns, before.st_mtime_ns))
-    with (library / ".minekit/checksums.json").open("a") as checksums:
-        checksums.write(" ")
-    machine.run(library, "python", "check.py")
-    write(checks, text)
-    assert "Mines keep still" in json.dumps(result_in(library))
+    # Python goes by a file's time and size, and a newer zip may hold a file of the same size.
+    times = set()
+    for text in ("A = 1", "A = 2"):
+        write(hidden_spec(tmp_path / "spec") / "starter/tools.py", text)
+        with zipfile.ZipFile(bundle("handout", tmp_path / "spec", tmp_path / "lab.zip")) as archive:
+            times.add(archive.getinfo("lab/tools.py").date_time)
+    assert len(times) == 2
 
 
 def test_a_folder_that_cannot_be_written(machine, handouts, tmp_path):

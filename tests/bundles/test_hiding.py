@@ -1,9 +1,21 @@
-import pytest
-from grader.bundles.hiding import without_tests
+"""What is cut from a test file with a hidden test."""
 
+import ast
+import re
+
+import pytest
+
+from grader.checks.hiding import Statements
 from grader.errors import UsageError
 
 SHOWN = "import pytest\nSHARED = [1]\ndef test_shown(student):\n    assert SHARED\n"
+
+
+def without_tests(source, hidden):
+    statements = Statements({"checks.py": ast.parse(source)})
+    shown = set(re.findall(r"def (test\w+)", source)) - hidden
+    statements.take_out(*([f"checks.py::{name}" for name in names] for names in (hidden, shown)))
+    return ast.unparse(statements.trees["checks.py"])
 
 
 @pytest.mark.parametrize(
@@ -47,7 +59,7 @@ def test_what_pytest_and_the_grader_use_stays():
 
 
 def test_a_visible_check_may_not_call_a_hidden_one():
-    with pytest.raises(UsageError, match="uses the hidden test_hidden"):
+    with pytest.raises(UsageError, match="hidden test_hidden is used elsewhere"):
         without_tests(
             "def test_hidden(student): pass\ndef test_shown(student): test_hidden(student)",
             {"test_hidden"},

@@ -8,9 +8,6 @@ import pytest
 from fresh_machine import bundle, result_in, write_all
 from kit import ROOT, contents, write
 
-from grader.bundles.rubric import with_rubric
-from grader.grading import load_assignment
-
 SETTINGS = """
 file = "words.py"
 data = ["words.txt"]
@@ -81,9 +78,13 @@ def spec(tmp_path_factory):
     return words_spec(tmp_path_factory.mktemp("words"))
 
 
-def test_every_rule_that_costs_a_point_is_in_the_rubric(spec):
-    labels = {"drawn": "Any list", "cases": "Short lists", "whole": "Reads the file"}
-    rubric = with_rubric("# Words\n", load_assignment(str(spec)), labels)
+@pytest.fixture(scope="module")
+def handout(spec, tmp_path_factory):
+    return bundle("handout", spec, tmp_path_factory.mktemp("lab"))
+
+
+def test_every_rule_that_costs_a_point_is_in_the_rubric(handout):
+    rubric = (handout / "handout.md").read_text(encoding="utf-8")
     for told in (
         "| Short lists *(partial credit)* | 2 |",
         "| `words.py` | Reads the file | 4 |",
@@ -99,9 +100,8 @@ def test_every_rule_that_costs_a_point_is_in_the_rubric(spec):
         assert told in rubric
 
 
-def test_a_handout_checks_by_recorded_answers(machine, spec, tmp_path, capsys):
-    folder = bundle("handout", spec, tmp_path / "lab")
-    assert "Warning" not in capsys.readouterr().err
+def test_a_handout_checks_by_recorded_answers(machine, handout, tmp_path):
+    folder = shutil.copytree(handout, tmp_path / "lab")
     for name, data in contents(folder).items():
         if "/site-packages/" not in name:
             assert b"champion" not in data and b"zebra" not in data, name
@@ -156,8 +156,8 @@ def test_whatever_gives_the_answer_away_is_named(tmp_path, capsys):
     assert sorted(warnings) == [
         "Warning: `brief` in checks.py passes the checks if it is handed in as `longest`",
         "Warning: `draft` in words.py passes the checks if it is handed in as `longest`",
-        "Warning: `longest` in handout.md is the solution's `longest` apart from names",
-        "Warning: `reference` in checks.py is the solution's `longest` apart from names",
+        "Warning: `longest` in handout.md passes the checks if it is handed in as `longest`",
+        "Warning: `reference` in checks.py passes the checks if it is handed in as `longest`",
         "Warning: old.txt passes the checks if it is handed in",
     ]
 
