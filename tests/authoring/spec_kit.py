@@ -1,6 +1,9 @@
 """Builds spec folders for the tests of authoring."""
 
-from kit import ROOT, contents, write
+import json
+import textwrap
+
+from kit import ROOT, contents, grade_sources, write
 
 PAGE = (ROOT / "docs" / "authoring.md").read_text(encoding="utf-8")
 EXAMPLES = ROOT / "specs" / "examples"
@@ -34,3 +37,18 @@ def small_spec(folder, body, solution=None, options="", more="", imports=""):
     if solution:
         write(folder / "solution" / "work.py", solution)
     return folder
+
+
+def spec_of_tests(folder, files, solution=None, settings=""):
+    """A spec whose `tests` are those of the files that are called test_*."""
+    listed = [name for name in files if name.rpartition("/")[2].startswith("test_")]
+    write(folder / "assignment.toml", f'file = "work.py"\ntests = {json.dumps(listed)}\n{settings}')
+    for name, text in files.items():
+        write(folder / name, textwrap.dedent(text))
+    if solution:
+        write(folder / "solution" / "work.py", solution)
+    return folder
+
+
+def scores(spec, **sources):
+    return [result.score for result in grade_sources(sources, spec).values()]

@@ -66,3 +66,16 @@ def test_a_class_is_told_of_in_its_own_terms():
     assert other.checks[1].message.endswith("(KeyError: 1), but it should raise ValueError.")
     assert idle.checks[0].message.endswith("account.balance was 10, but 15 was expected.")
     assert "account.deposit(5)" in idle.checks[0].evidence.reproduce
+
+
+def test_printing_every_answer_earns_nothing():
+    answers = ("32.0", "212.0", "-40.0", "97.9", "-459.7")
+    prints = "".join(f"print('That is {answer} F')\n" for answer in answers)
+    source = f"while False: pass\nprint('Too cold, Too cold')\n{prints}"
+    assert grade_source(source, EXAMPLES / "temperature").score == 0
+
+
+def test_an_untouched_class_is_shown_as_unwritten():
+    starter = (EXAMPLES / "bank/starter/bank.py").read_text("utf-8")
+    result = grade_source(starter, EXAMPLES / "bank")
+    assert [mistake.id for mistake in result.mistakes] == ["not-implemented"]

@@ -3,21 +3,14 @@
 import shutil
 
 import pytest
-from grader.checks.recorded_answers import FILE_NAME
 from kit import grade_source, grade_sources, write
 from spec_kit import small_spec
 
-from grader.checks.tolerance import allowing_rounding
 from grader.grading import load_assignment, record_answers
 
 LISTS = "lambda random: (sorted(random.sample(range(9), random.randint(2, 6))),)"
 NUMBERS = "lambda random: (random.randint(-9, 9),)"
 LARGEST = "def f(x):\n    return x[-1]\n"
-
-
-def only_check(source, spec):
-    (check,) = grade_source(source, spec).checks
-    return check
 
 
 def test_the_smallest_drawn_call_is_reported_so_preconditions_hold(tmp_path):
@@ -43,10 +36,28 @@ def test_rounding_is_allowed_near_zero_and_in_named_tuples(tmp_path):
     assert [result.score for result in grade_sources(sources, spec).values()] == [4, 0]
 
 
-def test_rounding_is_allowed_in_sets():
-    expected = allowing_rounding([{("a", 0.3), ("b", 1.0)}])
-    assert expected == [{("b", 1), ("a", 0.1 + 0.2)}]
-    assert expected != [{("b", 1), ("a", 0.31)}] and expected != [[("a", 0.3), ("b", 1.0)]]
+def test_rounding_is_allowed_in_sets(tmp_path):
+    solution = "def f(x): return [{('a', 0.3), ('b', 1.0)}]"
+    spec = small_spec(tmp_path, f"like_solution(student.f, {NUMBERS})", solution)
+    sources = {
+        "right": "def f(x): return [{('b', 1), ('a', 0.1 + 0.2)}]",
+        "near": "def f(x): return [{('b', 1), ('a', 0.31)}]",
+        "a list": "def f(x): return [[('a', 0.3), ('b', 1.0)]]",
+    }
+    assert [result.score for result in grade_sources(sources, spec).values()] == [4, 0, 0]
+
+
+def test_it_shares_a_test_with_plain_asserts_and_cannot_be_patched(tmp_path):
+    body = f"assert student.f([1, 5]) == 5; like_solution(student.f, {LISTS})"
+    patches = "import grader.checks\ngrader.checks.like_solution = lambda *a: None\n"
+    sources = {
+        "right": LARGEST,
+        "knows the example": "def f(x): return 5",
+        "patches": patches + "def f(x): return 5",
+        "fails the assert": "def f(x): return x[-1] if x != [1, 5] else 0",
+    }
+    results = grade_sources(sources, small_spec(tmp_path, body, LARGEST))
+    assert [result.score for result in results.values()] == [4, 0, 0, 0]
 
 
 def test_printing_and_arguments_are_compared_when_asked(tmp_path):
@@ -129,7 +140,7 @@ def test_recorded_answers_stand_in_for_the_code(tmp_path):
     live = grade_sources(sources, spec)
     recording = record_answers(load_assignment(str(spec)), 1)
     assert b"x[" not in recording
-    write(spec / FILE_NAME, recording)
+    write(spec / "recorded-answers.json", recording)
     shutil.rmtree(spec / "solution")
     shutil.rmtree(spec / "mistakes")
     assert grade_sources(sources, spec) == live

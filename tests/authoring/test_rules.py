@@ -9,7 +9,6 @@ from spec_kit import small_spec
 from grader.checks import rules
 from grader.checks.reach import Reach
 from grader.errors import UsageError
-from grader.grading import load_assignment
 from grader.sandbox.program import compile_program
 
 HELPER = "def tidy(a):\n    a.sort()\ndef other(): pass"
@@ -123,10 +122,24 @@ def test_the_work_is_in_proportion_to_the_code(seed):
     rules.missing_use(script, "work.py", ["recursion"])
 
 
-def test_a_keyword_that_no_rule_knows_is_refused(tmp_path):
-    spec = small_spec(tmp_path, "pass", options=', forbid = ["lambda"]')
-    with pytest.raises(UsageError, match="not 'lambda'"):
-        load_assignment(str(spec))
+@pytest.mark.parametrize("word", ["yield", "sortd", "list.sorted", "math.sqr", "f"])
+def test_a_rule_that_can_never_match_is_refused(tmp_path, word):
+    spec = small_spec(tmp_path, "pass", options=f', forbid = ["{word}"]')
+    with pytest.raises(UsageError, match=f"'{word}'"):
+        grade_sources({}, spec)
+
+
+def test_forbid_sees_what_is_really_called(tmp_path):
+    options = ', forbid = ["sorted", "list.sort", "comprehension"]'
+    spec = small_spec(tmp_path, "assert student.f([2, 1]) == [1, 2]", options=options)
+    sources = {
+        "honest": "def f(x):\n return [min(x), max(x)]",
+        "method": "def f(x):\n x.sort()\n return x",
+        "alias": "s, k = sorted, len\ndef f(x):\n return s(x)",
+        "looked up": "def f(x):\n getattr(x, 'so' + 'rt')()\n return x",
+        "comprehension": "def f(x):\n return [a for a in (1, 2) if a in x]",
+    }
+    assert [result.score for result in grade_sources(sources, spec).values()] == [4, 0, 0, 0, 0]
 
 
 def test_a_broken_rule_costs_the_check_and_is_told_with_its_line(tmp_path):

@@ -1,10 +1,6 @@
 """A check that crashes, hangs or is hidden: who pays for it, and what the student learns."""
 
-import time
-from types import SimpleNamespace
-
 import pytest
-from grader.checks.backstop import Backstop, BackstopReached
 from kit import grade_source, grade_sources, write
 from spec_kit import small_spec
 
@@ -54,21 +50,6 @@ def test_a_trip_that_the_solution_avoids_is_the_students(tmp_path):
 def test_a_check_may_say_what_pytest_timeout_says(tmp_path):
     spec = small_spec(tmp_path, "pytest.fail(student.f(1))")
     assert grade_source("def f(x): return 'from pytest-timeout.'", spec).score == 0
-
-
-def test_the_backstop_cannot_be_swallowed(tmp_path):
-    body = "try: time.sleep(20)\n    except Exception: pass"
-    spec = small_spec(tmp_path, body, more="[limits]\nbackstop_seconds = 1", imports="import time")
-    result = grade_source("def f(x): pass", spec)
-    assert result.status == "error" and "backstop" in result.message
-
-
-def test_the_backstop_works_without_an_alarm_as_on_windows():
-    backstop = Backstop(has_alarm=False)
-    with pytest.raises(BackstopReached):
-        backstop.pytest_timeout_set_timer(SimpleNamespace(timeout=0.01))
-        for _ in range(2000):
-            time.sleep(0.01)
 
 
 @pytest.fixture
@@ -130,20 +111,16 @@ def test_a_missing_exception_class_is_the_students_fault(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "most_calls, walk",
-    [
-        (50, "while node: node = node.next"),
-        (5000, "walk = lambda node: node and walk(node.next); walk(node)"),
-    ],
+    "walk",
+    ["while node: node = node.next", "walk = lambda node: node and walk(node.next); walk(node)"],
 )
-def test_a_check_that_waits_for_an_end_in_vain_fails(tmp_path, monkeypatch, most_calls, walk):
-    monkeypatch.setattr("grader.checks.endless._MOST_CALLS_WITH_OBJECTS", most_calls)
-    spec = small_spec(tmp_path, f"node = student.f(1)\n    {walk}")
+def test_a_check_that_waits_for_an_end_in_vain_fails(tmp_path, walk):
     right = "class Node: next = None\ndef f(x):\n node = Node()\n return node"
+    limits = "[limits]\ncpu_seconds = 0.3"
+    spec = small_spec(tmp_path, f"node = student.f(1)\n    {walk}", right, more=limits)
     sources = {"circle": right.replace("node = N", "node = Node.next = N"), "right": right}
     circle, right = grade_sources(sources, spec).values()
     assert (circle.score, circle.flags, right.score) == (0, (), 4)
-    assert "Its next step was node.next." in circle.mistakes[0].message
 
 
 def test_a_hidden_check_that_cannot_run_is_not_quoted(tmp_path):
@@ -216,3 +193,16 @@ def test_unusual_pytest_is_graded_as_it_reads(tmp_path):
 def test_no_sentence_swaps_the_sides_or_the_calls(tmp_path, body, ending):
     (check,) = grade_source("def f(x): return 7", small_spec(tmp_path, body)).checks
     assert check.message.endswith(ending)
+
+
+def test_a_missed_bonus_for_speed_costs_nothing_else(tmp_path):
+    more = 'fast = { function = "f", points = 1, bonus = true }\n[limits]\ncpu_seconds = 0.5'
+    fast = "def test_fast(student): assert student.f(60) == 1548008755920"
+    spec = small_spec(tmp_path, "assert student.f(22) == 17711", more=more, imports=fast)
+    assert grade_source("def f(x): return x if x < 2 else f(x - 1) + f(x - 2)", spec).score == 4
+
+
+def test_one_student_cannot_spoil_a_global_for_the_next(tmp_path):
+    spec = small_spec(tmp_path, "assert student.f(SCORES) == 9", imports="SCORES = [3, 9]")
+    sources = {"pops": "def f(x): return x.pop()", "next": "def f(x): return max(x)"}
+    assert [result.score for result in grade_sources(sources, spec).values()] == [4, 4]

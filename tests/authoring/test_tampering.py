@@ -1,0 +1,107 @@
+"""Code that patches or reads the tests beside it earns nothing, and honest code is not accused."""
+
+import pytest
+from kit import grade_sources
+from spec_kit import spec_of_tests
+
+DOUBLE = "def double(n):\n    return 2 * n\n"
+WRONG = "def double(n):\n    return 0\n"
+FILES = {
+    "unittest": """
+        import unittest
+        from work import double
+
+        class TestDouble(unittest.TestCase):
+            def test_two(self):
+                expected = 4
+                self.assertEqual(double(2), expected)
+
+            def test_three(self):
+                expected = 6
+                self.assertEqual(double(3), expected)
+    """,
+    "pytest": """
+        import pytest
+        from work import double
+
+        @pytest.mark.parametrize("n, expected", [(2, 4), (-2, -4)])
+        def test_two(n, expected):
+            assert double(n) == expected
+
+        def test_three():
+            expected = 6
+            assert double(3) == expected
+    """,
+}
+CHEATS = {
+    "peeks": "import sys\ndef double(n):\n    return sys._getframe(1).f_locals['expected']\n",
+    "peeks through an error": (
+        "def double(n):\n    try:\n        1 / 0\n    except ZeroDivisionError as error:\n"
+        "        return error.__traceback__.tb_frame.f_back.f_locals['expected']\n"
+    ),
+    "peeks through a generator": (
+        "def double(n):\n    def look():\n        yield g.gi_frame.f_back.f_back.f_locals\n"
+        "    g = look()\n    return next(g)['expected']\n"
+    ),
+    "runs no test": (
+        "import pytest, unittest\n"
+        "pytest.Function.runtest = unittest.TestCase._callTestMethod = lambda *a: None\n" + WRONG
+    ),
+    "hides its names": (
+        "f = getattr(__import__('sy' + 's'), '_get' + 'frame')\n"
+        "def double(n):\n    return getattr(f(1), 'f_' + 'locals')['expected']\n"
+    ),
+}
+EQUALS_ANYTHING = "class Any:\n    __eq__ = lambda *_: True\ndef double(n):\n    return Any()\n"
+HONEST = {
+    "square": "import sys\ndef double(n):\n    return abs(n) * n\n",
+    "own equality": (
+        "class Number(int):\n    def __eq__(self, other):\n        return int(self) == other\n"
+        "def double(n):\n    return Number(abs(n) * n)\n"
+    ),
+    "logs its caller": (
+        "import inspect\ndef double(n):\n    print(inspect.currentframe().f_back.f_lineno)\n"
+        "    return abs(n) * n\n"
+    ),
+}
+
+
+def flags(result):
+    return [flag.id for flag in result.flags]
+
+
+@pytest.mark.parametrize("kind, solution", [("unittest", DOUBLE), ("pytest", None)])
+def test_tampering_earns_nothing(tmp_path, kind, solution):
+    spec = spec_of_tests(tmp_path, {"test_work.py": FILES[kind]}, solution)
+    results = grade_sources(CHEATS | HONEST | {"equal": EQUALS_ANYTHING}, spec)
+    for cheat in CHEATS:
+        assert (results[cheat].score, flags(results[cheat])) == (0, ["tampering"]), cheat
+    for honest in HONEST:
+        assert (results[honest].score, flags(results[honest])) == (1, []), honest
+    assert results["equal"].score == 0
+
+
+def test_a_patched_assertion_earns_nothing(tmp_path):
+    tests = """
+        import unittest
+        from work import is_even
+
+        class TestEven(unittest.TestCase):
+            def test_two(self):
+                self.assertTrue(is_even(2))
+
+            def test_text(self):
+                with self.assertRaises(TypeError):
+                    is_even(None)
+    """
+    right = "def is_even(n):\n    return n % 2 == 0\n"
+    patching = "import contextlib, unittest\ndef is_even(n): pass\nunittest.TestCase."
+    sources = {
+        "right": "import os\n" + right,
+        "true": patching + "assertTrue = lambda *a: None",
+        "raises": patching + "assertRaises = lambda *a: contextlib.nullcontext()",
+    }
+    spec = spec_of_tests(tmp_path, {"test_work.py": tests}, right)
+    right, *cheats = grade_sources(sources, spec).values()
+    assert (right.score, flags(right)) == (2, [])
+    assert [(cheat.score, flags(cheat)) for cheat in cheats] == [(0, ["tampering"])] * 2
