@@ -47,7 +47,8 @@ class Side(NamedTuple):
     """What the text of a test shows of one value in an assertion."""
 
     # What is demanded of it and the side before, or of it alone. It is "" for a left side, "Raises"
-    # or "Match" for the arguments of `raises`, and "Words" for the author's message.
+    # or "Match" for the arguments of `raises`, and "Words" for the author's message. "Owner"
+    # is for what stands before the last dot of the next side.
     operator: str
     text: str
     origin: int
@@ -158,12 +159,15 @@ class Instrumenter(ast.NodeTransformer):
     def _observed(self, value: ast.expr, operator: str) -> ast.expr:
         if isinstance(value, ast.Starred):
             return value
+        text, origin = ast.unparse(value), self.origins.of(value)
+        if isinstance(value, ast.Attribute) and operator != "Owner":
+            value.value = self._observed(value.value, "Owner")
         lines = range(self._statement.lineno, (self._statement.end_lineno or 0) + 1)
         self.sides.append(
             Side(
                 operator,
-                text=ast.unparse(value),
-                origin=self.origins.of(value),
+                text=text,
+                origin=origin,
                 is_stale=self.origins.is_stale(value),
                 attribute=getattr(value, "attr", ""),
                 is_of_unittest=isinstance(self._statement, ast.Expr),

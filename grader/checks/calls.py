@@ -147,10 +147,11 @@ class Mismatch(NamedTuple):
     is_equality: bool = True  # False if `expected` is a bound, or a part of the answer
 
 
-def snippet(calls: Sequence[MadeCall]) -> str:
+def snippet(calls: Sequence[MadeCall], then_print: str = "") -> str:
     """Lines that a student can paste below their code to make the same calls and see the result.
 
-    There are none if a call takes something that the earlier ones did not make.
+    That is the last call's, or else `then_print`. There are none if a call takes something that the
+    earlier ones did not make.
     """
     lines: list[str] = []
     named: set[str] = set()
@@ -168,7 +169,9 @@ def snippet(calls: Sequence[MadeCall]) -> str:
             lines += ["try:", f"    {made.call.code}", "except Exception as error:"]
             lines.append("    print(repr(error))")
         else:
-            lines += _making(made, named, is_last=not following)
+            lines += _making(made, named, is_last=not following and not then_print)
+    if then_print:
+        lines.append(f"print({then_print})")
     return "\n".join(lines)
 
 

@@ -51,6 +51,7 @@ class Value(NamedTuple):
     side: Side
     value: Any
     shown: str  # by its own `repr`, if it is one of the student's objects
+    is_attribute: bool  # of one of those
 
 
 class Reading(NamedTuple):
@@ -72,11 +73,12 @@ class Found(NamedTuple):
 def failure_of(ending: Ending, sides: Sequence[Side]) -> Failure:
     """The failure for a case that did not pass. `sides` are those of its compiled tests."""
     calls = list(map(made_call, ending.calls))
-    values = [
-        Value(sides[n], value, shown) for n, value, shown in ending.sides if n in range(len(sides))
-    ]
+    values = _values_in(ending, sides)
     if ending.fault:
         return _stopped(ending.fault, calls, values)
+    crash = calls[-1].outcome.fault if calls and calls[-1].call.is_script else None
+    if crash and crash.kind == "exception":  # in a process, from which the test read what it could
+        return _stopped(crash, calls, [])
     if ending.failure:
         title, hint, evidence = ending.failure
         return Failure(ending.message, _evidence(evidence), title=title, hint=hint)
@@ -89,6 +91,25 @@ def failure_of(ending: Ending, sides: Sequence[Side]) -> Failure:
     if any(each.side.operator == "Raises" for each in values):
         return _not_raised(calls, values)
     return _failed_assertion(calls, values, ending.message)
+
+
+def _values_in(ending: Ending, sides: Sequence[Side]) -> list[Value]:
+    """An attribute is written with the name that its object has in our calls, not in the test."""
+    values = []
+    owner = None
+    for number, value, shown in ending.sides:
+        if number not in range(len(sides)):
+            continue
+        side = sides[number]
+        if side.operator == "Owner":
+            owner = value
+            continue
+        is_attribute = isinstance(owner, Named)
+        if is_attribute:
+            side = side._replace(text=f"{owner!r}.{side.attribute}")
+        values.append(Value(side, value, shown, is_attribute))
+        owner = None
+    return values
 
 
 def _failed_assertion(calls: list[MadeCall], values: list[Value], words: str) -> Failure:
@@ -126,7 +147,7 @@ def _stopped(fault: Fault, calls: list[MadeCall], values: list[Value]) -> Failur
 
 def _demand_to_raise(values: list[Value]) -> str:
     demand = ""
-    for side, value, _ in values:
+    for side, value, *_ in values:
         if side.operator == "Raises":
             kinds = value if isinstance(value, tuple) else (value,)
             names = [repr(kind) if isinstance(kind, Named) else side.text for kind in kinds]
@@ -274,7 +295,7 @@ def _is_same(one: Any, other: Any) -> bool:
 
 
 def _as_output(answer: Value, made: MadeCall) -> Found | None:
-    side, value, _ = answer
+    side, value, *_ = answer
     call, outcome = made
     if side.attribute == "status" and call.is_script and value == outcome.status:
         return Found("returned", "ended with the exit status", value)
@@ -328,7 +349,7 @@ def _worked_out(calls: Sequence[MadeCall], readings: list[Reading]) -> Failure |
     if len(calls) == 1 and calls[0].call.is_script:
         start = f"{calls[0].call.opening} {_what_it_did(*calls[0])}. From that run the check"
     start += " worked out"
-    evidence = evidence_of(calls)
+    evidence = evidence_of(calls, then_print=answer.side.text if answer.is_attribute else "")
     got, wanted = answer.shown or brief(actual), other.shown or brief(expected)
     if len(readings) > 1:  # either side may be the student's
         return Failure(f"{start} {got} and {wanted}, which must be equal.", evidence)

@@ -9,6 +9,7 @@ import re
 import symtable
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from pathlib import PurePosixPath
 
 from grader.errors import UsageError
 
@@ -69,12 +70,13 @@ class Statements:
         for test in hidden:
             if not set(self.definitions_of(test)) - shown:
                 raise UsageError(f"{test} cannot be hidden, since it has no `def` of its own.")
-        secret_names = _uses(tests)
-        self._remove(tests)
-        for holder in self._homes.keys() - tests:  # a test may have stood inside an `if`
+        gone: set[ast.stmt] = {*tests, *self._only_holding(hidden, visible)}
+        secret_names = _uses(gone)
+        self._remove(gone)
+        for holder in self._homes.keys() - gone:  # a test may have stood inside an `if`
             self._uses[holder] = _uses(_parts_of(holder))
 
-        left = [statement for statement in self._uses if statement not in tests]
+        left = [statement for statement in self._uses if statement not in gone]
         roots = {statement for statement in left if _is_run_by_pytest(statement)}
         public_names = _NAMES_THAT_PYTEST_READS.union(*(self._uses[root] for root in roots))
         leaked = public_names & {test.name for test in tests} - {test.name for test in shown}
@@ -85,6 +87,26 @@ class Statements:
         public = self._needed_for(public_names) | roots
         secret = self._needed_for(secret_names) - public
         self._remove(self._with_users(secret, [each for each in left if each not in public]))
+
+    def _only_holding(self, hidden: Collection[str], visible: Collection[str]) -> set[ast.stmt]:
+        """All that is in the files and classes that hold only hidden tests. Such files are dropped.
+
+        One that something else names may be a base class or a helper, so it stays.
+        """
+        places = {place for test in hidden for place in test.split("::")[:-1]}
+        places -= {place for test in visible for place in test.split("::")}
+        named = set().union(*self._uses.values())
+        for statement in self._homes:
+            named.update(str(getattr(statement, "module", "")).split("."))
+        places = {place for place in places if PurePosixPath(place).stem not in named}
+        held = set()
+        for statement, (file, home) in self._homes.items():
+            classes = [each.name for each in (home, statement) if isinstance(each, ast.ClassDef)]
+            if not places.isdisjoint([file, *classes]):
+                held.add(statement)
+        for file in places & self.trees.keys():
+            del self.trees[file]
+        return held
 
     def _add_body(self, file: str, home: ast.Module | ast.ClassDef) -> None:
         home.body = [part for statement in home.body for part in _one_name_each(statement)]
@@ -126,9 +148,8 @@ class Statements:
                 for field in ("body", "orelse"):
                     block = getattr(node, field, None)
                     if block and isinstance(block, list):
-                        block[:] = [each for each in block if each not in statements] or [
-                            ast.Pass()
-                        ]
+                        kept = [each for each in block if each not in statements]
+                        block[:] = kept or [ast.Pass()]
             ast.fix_missing_locations(tree)
 
 

@@ -43,14 +43,14 @@ def wrong_answer(
     )
 
 
-def evidence_of(calls: Sequence[MadeCall]) -> Evidence:
+def evidence_of(calls: Sequence[MadeCall], then_print: str = "") -> Evidence:
     """What shows these calls: lines that make them again, and the last one's grids and typing."""
     if not calls:
         return Evidence()
     call, outcome = calls[-1]
     given = [differences.as_grid("Given", arg) for arg in call.args if differences.is_grid(arg)]
     conversation = outcome.conversation if call.typed or call.is_script else ()
-    lines = snippet(calls)
+    lines = snippet(calls, then_print)
     if len(lines) > _LONGEST_SNIPPET:
         lines = ""
     return Evidence(tuple(given[:2]), reproduce=lines, conversation=conversation)

@@ -95,7 +95,7 @@ def compiled(
     names = sources.statements.names_that_reach(sources.students_names)
     instrumenter = Decoys(names) if as_decoys else Instrumenter(names)
     code = TestCode(
-        sources.listed,
+        tuple(file for file in sources.listed if file in trees),
         instrumenter.compile(trees),
         data,
         sources.takes_student,
@@ -191,9 +191,14 @@ def _planned_case(sources: Sources, test: str, ending: Ending, decoy: Ending | N
     has_tripped = ending.error and ending.status == "failed" and not ending.is_assertion
     if has_tripped and (sources.assignment.has_solution or not ending.call_count):
         crash = crash_in(ending)
+    fault = ending.fault
+    if fault and fault.kind == "missing" and fault.text not in sources.assignment.functions:
+        crash = misnamed(fault.text)
     is_cut_short = ending.status == "failed" and sources.may_ask(test)
     if is_cut_short and not crash:
         crash = f"{ending.place}: the solution does not pass it"
+        if fault:
+            crash = f"the solution {fault.summary}"
         if not sources.assignment.has_solution:
             crash = f"it needs {sources.assignment.solution}, which does not exist"
     return PlannedCase(
@@ -204,6 +209,11 @@ def _planned_case(sources: Sources, test: str, ending: Ending, decoy: Ending | N
         crash=crash,
         is_cut_short=is_cut_short,
     )
+
+
+def misnamed(name: str) -> str:
+    """Why a test that wants this name is broken."""
+    return f"It uses `{name}`, which the solution does not define either."
 
 
 def crash_in(ending: Ending) -> str:
@@ -267,6 +277,8 @@ def refuse_if_unmatched(plan: Plan, assignment: Assignment) -> None:
             raise UsageError(
                 f"assignment.toml lists {check.id}, but {file} has no {check.test_name}."
             )
+        if plan.tests[check.test].is_skipped:
+            raise UsageError(f"{file}: {check.test_name} has no case to run.")
     for test in filter(is_of_checks_file, plan.tests):
         name = test.rpartition("::")[2]
         if test not in checks and not plan.tests[test].is_skipped:

@@ -18,7 +18,7 @@ from grader.checks.drawn import Answer, DrawnCalls, Question, question_about
 from grader.checks.endings import failure_of
 from grader.checks.failure import Failure
 from grader.checks.ordinary import OrdinaryTests
-from grader.checks.plan import Case, Plan, PlannedCase, compiled, crash_in, endings_of
+from grader.checks.plan import Case, Plan, PlannedCase, compiled, crash_in, endings_of, misnamed
 from grader.checks.scoring import Verdict
 from grader.checks.sources import Sources
 from grader.checks.student import StudentCode, StudentFunction
@@ -325,6 +325,8 @@ class Suite:
         has_tripped = bool(ending.error) and not ending.is_assertion
         if has_tripped and (ending.is_slip or _is_same_crash(ending, self._planned(case).crash)):
             raise GraderError(crash_in(ending))
+        if ending.fault and misnamed(ending.fault.text) == self._planned(case).crash:
+            raise GraderError(self._planned(case).crash)
         words = self._tests[check.test].words_on_failure
         failure = Failure(words) if words else failures.get(case) or failure_of(ending, [])
         # Only without a solution is there any doubt whose fault that is.

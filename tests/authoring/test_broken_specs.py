@@ -57,11 +57,12 @@ IN_CHECKS = {
     ),
     "line 1, cannot be loaded: SystemExit": edited(CHECKS, "import pytest", "raise SystemExit"),
     "has no test_bars": edited(CHECKS, "test_bars", "test_bar"),
+    "does not compile": {"solution/scores.py": "def letter(score)"},
     "gives it no points": appended(CHECKS, "def test_more(student): pass"),
-    "takes `studnet`": edited(CHECKS, "test_bars(student)", "test_bars(studnet)"),
+    "no fixture is called `studnet`": edited(CHECKS, "test_bars(student)", "test_bars(studnet)"),
     "must have no `function`": edited(CHECKS, "test_bars(student)", "test_bars(program)"),
     "is async": edited(CHECKS, "def test_bars", "async def test_bars"),
-    "'test_drop' at line": edited(CHECKS, "[([70, 40, 90], [70, 90]), ([55], [])]", "[]"),
+    "test_drop has no case to run": edited(CHECKS, "[([70, 40, 90], [70, 90]), ([55], [])]", "[]"),
 }
 
 

@@ -57,15 +57,17 @@ def test_a_class_is_told_of_in_its_own_terms():
         "lax": start + " def withdraw(self, amount): self.balance -= amount",
         "other": start + " def withdraw(self, n):\n  if n == 1: raise KeyError(n)",
         "idle": start + " def deposit(self, amount): pass",
+        "forgetful": start + " def transfer(self, n, other): self.balance -= n",
     }
-    lax, other, idle = grade_sources(sources, EXAMPLES / "bank").values()
+    lax, other, idle, forgetful = grade_sources(sources, EXAMPLES / "bank").values()
     assert (
         lax.checks[1].message
         == "account.withdraw(1) raised no exception, but it should raise ValueError."
     )
     assert other.checks[1].message.endswith("(KeyError: 1), but it should raise ValueError.")
-    assert idle.checks[0].message.endswith("account.balance was 10, but 15 was expected.")
-    assert "account.deposit(5)" in idle.checks[0].evidence.reproduce
+    assert idle.checks[0].message.endswith("`account.balance` was 10, but 15 was expected.")
+    assert idle.checks[0].evidence.reproduce.endswith("account.deposit(5)\nprint(account.balance)")
+    assert forgetful.checks[2].message.endswith("`account2.balance` was 1, but 5 was expected.")
 
 
 def test_printing_every_answer_earns_nothing():

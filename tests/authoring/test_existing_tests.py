@@ -2,9 +2,10 @@
 
 import subprocess
 import sys
+from textwrap import dedent
 
 import pytest
-from kit import grade_source, grade_sources, lost_checks, write
+from kit import contents, grade_source, grade_sources, lost_checks, minekit, write
 from spec_kit import EXAMPLES, scores, spec_of_tests
 
 from grader.errors import UsageError
@@ -217,6 +218,30 @@ def test_gradescopes_decorators_are_kept(tmp_path):
     assert "987654" not in square.to_json() + looks.to_json()
 
 
+def test_a_class_or_file_of_hidden_tests_leaves_nothing_behind(tmp_path):
+    secret = """
+        class TestSecret(unittest.TestCase):
+            def setUp(self):
+                self.n = 987654
+
+            def test_{name}(self):
+                self.assertEqual(double(self.n), 2 * self.n)
+    """
+    start = "import unittest\nfrom work import double\n"
+    files = {
+        "test_work.py": dedent(UNITTEST) + dedent(secret).format(name="here"),
+        "test_more.py": '"All about 987654"\n' + start + dedent(secret).format(name="there"),
+        "starter/work.py": "",
+        "handout.md": "# Work",
+    }
+    lines = "[checks]\nhere = { hidden = true }\nthere = { hidden = true }"
+    spec = spec_of_tests(tmp_path / "spec", files, DOUBLE, lines)
+    assert scores(spec, right=DOUBLE, square=SQUARE) == [5, 1]
+    done = minekit("handout", "--assignment", spec, "--out", tmp_path / "lab")
+    assert done.returncode == 0, done.stderr
+    assert not any(b"987654" in content for content in contents(tmp_path / "lab").values())
+
+
 SCRIPT = "n = int(input('n? '))\nif n < 0:\n    raise SystemExit('Too low')\nprint(2 * n)\n"
 
 
@@ -231,10 +256,11 @@ def test_a_test_may_start_the_script_as_a_process(tmp_path):
             assert done.stdout == "n? 6\\n"
 
         def test_bytes():
-            assert subprocess.check_output("python3 work.py", input=b"2\\n", shell=True) == b"n? 4\\n"
+            printed = subprocess.check_output("python3 work.py", input=b"2", shell=True)
+            assert printed == b"n? 4\\n"
 
         def test_pipes():
-            child = subprocess.Popen("python -u work.py".split(), stdin=PIPE, stderr=PIPE, text=True)
+            child = subprocess.Popen(["python", "work.py"], stdin=PIPE, stderr=PIPE, text=True)
             child.stdin.write("-1\\n")
             assert child.communicate() == (None, "Too low\\n")
             assert child.returncode == 1

@@ -19,9 +19,7 @@ MESSAGES = {
     ),
     "assert student.add_one(1) > 5": "add_one(1) returned 2, but it must be more than 5.",
     "assert 5 <= student.add_one(1)": "add_one(1) returned 2, but it must be at least 5.",
-    "assert not student.add_one(1)": (
-        "add_one(1) returned 2, which is not what the handout asks for."
-    ),
+    "assert not student.add_one(1)": ("add_one(1) returned 2, but it must be false."),
     "a = student.add_one(1); student.add_one(7); assert a == 9": (
         "add_one(1) returned 2, but 9 was expected."
     ),

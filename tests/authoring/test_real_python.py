@@ -25,7 +25,7 @@ SUBJECTS = [
     ),
     (
         [
-            "class Empty(IndexError): pass\ndef top(x):\n if not x: raise Empty('no')\n return x[-1]",
+            "class Empty(IndexError): pass\ndef top(x):\n if x: return x[-1]\n raise Empty('no')",
             "class Empty(Exception): pass\ndef top(x): return x[-1]",
         ],
         [

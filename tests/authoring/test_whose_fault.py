@@ -31,7 +31,7 @@ def test_a_check_that_trips_on_an_answer_fails_and_is_flagged(tmp_path, body, an
     [
         ("assert student.f(1) == garde", None),
         ("assert {}['typo'] == student.f(1)", None),
-        ("student.f(1); assert student.g(1)", None),
+        ("student.f(1); assert student.g(1)", "def f(x): return x"),
         ("student.f(1); import pytset", None),
         ("return student.f(1) == 3", None),
         ("assert student.f(1) == {}['typo']", "def f(x): return x"),
@@ -104,7 +104,7 @@ def test_a_missing_exception_class_is_the_students_fault(tmp_path):
     }
     right, absent, plain = grade_sources(sources, spec).values()
     assert (right.score, absent.score, plain.score) == (4, 0, 0)
-    assert absent.checks[0].message == "Your file has no exception class called Empty."
+    assert absent.checks[0].message == "Empty is not defined."
     checks = spec / "checks.py"
     write(checks, "def test_f(student):\n assert issubclass(student.Empty, Exception)")
     assert [result.score for result in grade_sources(sources, spec).values()] == [4, 0, 0]
@@ -138,7 +138,7 @@ def test_a_chain_of_comparisons_stops_where_python_stops(tmp_path):
 def test_what_was_returned_is_not_blamed_for_a_changed_list(tmp_path):
     spec = small_spec(tmp_path, "items = [1]; student.f(items); assert all(items)")
     (check,) = grade_source("def f(x): x.append(0)", spec).checks
-    assert check.message.startswith("From f([1]) the check got something")
+    assert check.message.startswith("From f([1]) the check worked out False as `all(items)`")
 
 
 UNUSUAL = """
@@ -174,7 +174,7 @@ def test_unusual_pytest_is_graded_as_it_reads(tmp_path):
     write(tmp_path / "checks.py", UNUSUAL)
     sources = {
         "right": "def f(x):\n if x < 0: raise ValueError\n return x",
-        "unfinished": "def f(x): raise NotImplementedError",
+        "unfinished": "def f(x): pass",
     }
     assert [result.score for result in grade_sources(sources, tmp_path).values()] == [3, 0]
 

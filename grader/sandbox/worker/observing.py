@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 _MOST_CALLS = 60  # of one test that are told; they are its last
 _MOST_EVENTS = 60_000  # of those calls together
+_MOST_SIDES = 5  # two that are compared, the object that each is a part of, and a message
 _MOST_YIELDED = 1000
 _PROGRESS_EVERY = 0.05  # CPU seconds
 _LONGEST_REPR = 200
@@ -91,7 +92,7 @@ class Observer:
 
     def last_sides(self, objects: "Objects") -> list[list[Any]]:
         """The values of the assertion that did not hold, each as [number, JSON, `repr`]."""
-        sides = next(reversed(self._pending.values()), [])[-3:]
+        sides = next(reversed(self._pending.values()), [])[-_MOST_SIDES:]
         return [[side, objects.json(value), objects.own_repr(value)] for side, value in sides]
 
 
