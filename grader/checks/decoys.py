@@ -17,7 +17,7 @@ from typing import Any
 from grader.checks.assertions import Instrumenter, Origins, demand_of, observer_call, raises_in
 from grader.checks.hiding import DOCTEST, Function
 from grader.sandbox.program import Program
-from grader.sandbox.worker.values import spoiled
+from grader.sandbox.values import spoiled
 
 _EQUALITIES = ("Eq", "Is", "About", "SameItems")
 _FALSE_CLAIMS = {

@@ -18,7 +18,7 @@ from grader.intake import code, kinds
 from grader.intake.files import File, Upload, list_files
 from grader.intake.limits import Refused
 from grader.result import Deduction, Flag, Result
-from grader.sandbox.worker.file_names import as_on_disk, folded
+from grader.sandbox.worker.world.file_names import as_on_disk, folded
 from grader.spec.assignment import WHOLE_PROGRAM, Assignment
 
 Sources = dict[str, tuple[str, str]]  # module name to (file name, text)

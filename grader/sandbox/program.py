@@ -8,15 +8,15 @@ import re
 import sys
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import CodeType
+from typing import Any
 
-from grader.sandbox import demos
-from grader.sandbox.repairs import Repairs, with_imports_apart
+from grader.sandbox import forgiveness
 from grader.sandbox.scopes import NAMED_DEFINITIONS, bound_names
-from grader.sandbox.shadowing import accidental_namesakes
+from grader.sandbox.worker.requests import ModuleCode, Statement
 
 _HINTS_AS_TEXT = __future__.annotations.compiler_flag
 _ALREADY_IMPORTED = {"random", "math", "os", "sys", "time"}  # by every worker, for its own use
@@ -35,32 +35,26 @@ class Module:
     fallbacks: Mapping[int, CodeType] = field(default_factory=dict)  # for statements that fail
     error: SyntaxError | None = None
     added: frozenset[int] = frozenset()  # the kit's own statements, which a script leaves out
-    demos: frozenset[int] = frozenset()  # statements that only a script runs
+    pauses: frozenset[int] = frozenset()  # `ModuleCode` explains these two
+    needs: Mapping[str, frozenset[str]] = field(default_factory=dict)
 
     def compile(self, statement: ast.stmt) -> CodeType:
         """Compiles one statement, such as an edited one, as a part of this file."""
         with _compiling():
             return _compiled(ast.Module([statement], []), self.file, _HINTS_AS_TEXT)
 
-    @cached_property
-    def pauses(self) -> frozenset[int]:
-        """The lines, outside any loop, that wait for Enter and have no use for what is typed."""
-        if "input" not in self.text:
-            return frozenset()
-        nodes = list(ast.walk(ast.Module(list(self.statements), [])))
-        read = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
-        lines: set[int] = set()
-        for node in nodes:
-            match node:
-                case ast.Expr(ast.Call(ast.Name("input")) as call):
-                    lines.add(call.lineno)
-                case ast.Assign([ast.Name(name)], ast.Call(ast.Name("input")) as call):
-                    if name not in read:
-                        lines.add(call.lineno)
-        for node in nodes:
-            if isinstance(node, ast.For | ast.While):
-                lines.difference_update(range(node.lineno, (node.end_lineno or 0) + 1))
-        return frozenset(lines)
+    def for_a_worker(self, skipped: Container[int]) -> tuple[Any, ...]:
+        """Its `ModuleCode`, in the plain tuples that `marshal` takes. A script skips nothing."""
+        statements: list[Any] = []
+        for index, (tree, code) in enumerate(zip(self.statements, self.code, strict=True)):
+            if code:
+                runs = (index not in skipped, index not in self.added, self.fallbacks.get(index))
+                statements.append(
+                    tuple(Statement(index, tree.lineno, code, _could_hang(tree), *runs))
+                )
+        return tuple(
+            ModuleCode(self.file, None if self.error else statements, self.pauses, self.needs)
+        )
 
 
 @dataclass(frozen=True)
@@ -71,7 +65,7 @@ class Program:
     modules: dict[str, Module]
     data_files: Mapping[str, bytes] = field(default_factory=dict)
     variables: frozenset[str] = frozenset()  # the names that tests read, and do not call
-    has_no_demos: bool = False
+    skips_demos: bool = False
     is_edited: bool = False
 
     @property
@@ -106,14 +100,11 @@ class Program:
     def demos_in(self, module: Module) -> set[int]:
         """The statements that seem only to try things out. All of a helper's variables count."""
         is_main = module.file == self.main_module.file
-        return demos.likely_demos(module.statements, self.variables if is_main else None)
+        return forgiveness.likely_demos(module.statements, self.variables if is_main else None)
 
     def without_demos(self) -> "Program":
         """A copy that loads quickly, but may lack some setting up. As a script it is unchanged."""
-        modules = {}
-        for name, module in self.modules.items():
-            modules[name] = replace(module, demos=frozenset(self.demos_in(module)))
-        return replace(self, modules=modules, has_no_demos=True)
+        return replace(self, skips_demos=True)
 
     @cached_property
     def _texts(self) -> dict[str, str]:
@@ -127,21 +118,28 @@ def compile_program(
     variables: frozenset[str] = frozenset(),
 ) -> Program:
     """Compiles each module. `sources` gives its file name and text."""
-    modules = {}
-    for name, (file, text) in sources.items():
-        modules[name] = _compile_module(file, text, variables)
-    suspects = set()
-    for name in modules.keys() - {main}:
-        if name.partition(".")[0] in sys.stdlib_module_names:
-            suspects.add(name)
-    if suspects:
-        statements = {name: module.statements for name, module in modules.items()}
-        for name in accidental_namesakes(statements, suspects):
-            del modules[name]
+    modules = {name: _compile_module(*source, variables) for name, source in sources.items()}
+    if len(modules) > 1:
+        modules = _together(main, modules)
     return Program(main, modules, data_files or {}, variables)
 
 
-def could_hang(statement: ast.stmt) -> bool:
+def _together(main: str, modules: dict[str, Module]) -> dict[str, Module]:
+    """A variable that another file reads keeps its last value, and a stray `random.py` goes."""
+    statements = {name: module.statements for name, module in modules.items()}
+    suspects = {name for name in modules if name.partition(".")[0] in sys.stdlib_module_names}
+    accidents = forgiveness.accidental_namesakes(statements, suspects - {main})
+    read = {name: forgiveness.variables_read_in(each) for name, each in statements.items()}
+    readers = Counter(variable for each in read.values() for variable in each)
+    kept = {}
+    for name, module in modules.items():
+        if name not in accidents:
+            unshared = [each for each in module.needs if readers[each] == int(each in read[name])]
+            kept[name] = replace(module, needs={each: module.needs[each] for each in unshared})
+    return kept
+
+
+def _could_hang(statement: ast.stmt) -> bool:
     """False for the statements that plainly run no code of the student's."""
     if isinstance(statement, ast.FunctionDef):
         defaults = statement.args.defaults or statement.args.kw_defaults
@@ -173,9 +171,8 @@ def _compile_module(file: str, text: str, variables: frozenset[str]) -> Module:
             # Whole first: this refuses nesting so deep that building the tree would crash.
             flags = compile(text, file, "exec", dont_inherit=True).co_flags & _HINTS_AS_TEXT
         with _compiling():
-            statements, added = _with_repairs(ast.parse(text, file), variables)
-            module = Module(file, text, tuple(statements), added=frozenset(added))
-            code = [_compile_own(module, index, flags) for index in range(len(statements))]
+            module = _parsed(file, text, variables)
+            code = [_compile_own(module, index, flags) for index in range(len(module.statements))]
             return replace(module, code=tuple(code), fallbacks=_fallbacks(module))
     except SyntaxError as error:
         return Module(file, text, error=error)
@@ -183,21 +180,19 @@ def _compile_module(file: str, text: str, variables: frozenset[str]) -> Module:
         return Module(file, text, error=SyntaxError(str(error) or "the code is nested too deeply"))
 
 
-def _with_repairs(tree: ast.Module, variables: frozenset[str]) -> tuple[list[ast.stmt], list[int]]:
-    """The statements to run, and the indexes of those that the kit added."""
-    own = list(with_imports_apart(tree.body))
-    repairs = Repairs(own, variables)
+def _parsed(file: str, text: str, variables: frozenset[str]) -> Module:
+    own = list(forgiveness.with_imports_apart(ast.parse(text, file).body))
+    top_level = forgiveness.TopLevel(own)
     statements: list[ast.stmt] = []
-    added: list[int] = []
-    for index, statement in enumerate(own):
+    added = set()
+    for statement in own:
         statements.append(statement)
-        for repair in repairs.guarded_imports(index):
-            added.append(len(statements))
-            statements.append(repair)
-    for repair in repairs.restorations():
-        added.append(len(statements))
-        statements.append(repair)
-    return statements, added
+        for needed in top_level.guarded_imports(statement):
+            added.add(len(statements))
+            statements.append(needed)
+    pauses = forgiveness.pauses(own) if "input" in text else frozenset()
+    needs = top_level.needs(variables)
+    return Module(file, text, tuple(statements), added=frozenset(added), pauses=pauses, needs=needs)
 
 
 def _compile_own(module: Module, index: int, flags: int) -> CodeType:
@@ -225,8 +220,8 @@ def _fallbacks(module: Module) -> dict[int, CodeType]:
     fallbacks = {}
     words = Counter(re.findall(r"\w+", re.sub(r"#.*", "", module.text)))
     for index, statement in enumerate(module.statements):
-        if isinstance(statement, ast.Import | ast.ImportFrom):
-            if all(words[name] == 1 for name in bound_names(statement)):
+        if isinstance(statement, forgiveness.IMPORTS):
+            if index in module.added or all(words[name] == 1 for name in bound_names(statement)):
                 fallbacks[index] = _NOTHING
         elif _has_hints(statement):
             fallbacks[index] = _compile_own(module, index, _HINTS_AS_TEXT)

@@ -3,7 +3,7 @@
 Student code can write any bytes there, so every part is validated.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -11,18 +11,7 @@ from typing import Any, NamedTuple
 from grader.sandbox.values import Garbled, Opaque, PackedGrid, parse
 from grader.sandbox.worker.faults import LONGEST_NAME, LONGEST_TEXT, MOST_BASES
 
-__all__ = [
-    "RUNAWAY",
-    "Broken",
-    "Ending",
-    "Event",
-    "Fault",
-    "Garbled",
-    "Opaque",
-    "Outcome",
-    "PackedGrid",
-    "parse",
-]
+__all__ = ["RUNAWAY", "Ending", "Event", "Fault", "Garbled", "Opaque", "Outcome", "PackedGrid"]
 
 _SUMMARIES = {
     "cpu": "was still running when its time was up",
@@ -31,15 +20,15 @@ _SUMMARIES = {
     "sleep": "asked to sleep for longer than is allowed",
     "memory": "used up all the memory that it is allowed",
     "disk": "wrote more to disk than is allowed",
-    "threads": "left threads running, or started too many",
+    "threads": "started too many threads",
     "input": "waited for typing, and nobody is at the keyboard",
     "exit": "ended the whole program",
     "died": "ended or crashed Python itself",
     "garbled": "interfered with the process that runs it, so that no answer could be read",
-    "closed-output": "closed the output (sys.stdout), so that nothing more can be printed",
     "missing": "is not defined",
 }
 RUNAWAY = ("cpu", "slow", "wait", "memory", "disk", "threads")
+_MOST_CASES = 100_000  # of one test
 _MOST_LINES = 10**7  # far more than a file may have
 _PARTS_OF_SHORT_FORM = 3  # of an outcome: the arguments, what was returned and what was printed
 _PARTS_OF_AN_ENDING: dict[str, Any] = {
@@ -118,7 +107,7 @@ class Outcome:
     @cached_property
     def args(self) -> list[Any]:
         """The arguments as the call left them."""
-        return [unpacked(value) for value in self.packed_args]
+        return [arg.as_lists() if type(arg) is PackedGrid else arg for arg in self.packed_args]
 
 
 class Asked(NamedTuple):
@@ -164,14 +153,27 @@ class Ending(NamedTuple):
         return self.status in ("passed", "xfailed")
 
 
-def unpacked(argument: Any) -> Any:
-    """An argument as the student's code had it."""
-    if type(argument) is PackedGrid:
-        return argument.as_lists()
-    return argument
+class FailedStatement(NamedTuple):
+    """A top-level statement that did not run to its end."""
+
+    file: str
+    line: int
+    fault: Fault
 
 
-def shaped(value: Any, *kinds: type) -> list[Any]:
+class Loaded(NamedTuple):
+    """What loading a submission showed."""
+
+    # Each name that can be called. The student's own have their least and most arguments.
+    functions: dict[str, tuple[int, int] | None]
+    failed_statements: tuple[FailedStatement, ...]
+    printed: bool
+    cases: Mapping[str, int] = {}  # how many each test has, if tests were loaded too
+    about: Mapping[str, Any] = {}  # what each test says of itself; only the solution's worker tells
+    problem: Ending | None = None  # the first thing that went wrong in loading the tests
+
+
+def shaped(value: Any, *kinds: Any) -> list[Any]:
     """Gives `value` if it is a list of just these types, and otherwise raises `Garbled`."""
     if type(value) is not list or len(value) != len(kinds):
         raise Garbled
@@ -189,17 +191,34 @@ def fault_from(raw: Any) -> Fault:
     line, bases = shaped([raw.get("line", 0), raw.get("bases", [])], int, list)
     if kind != "exception" and kind not in _SUMMARIES:
         raise Garbled
-    if not 0 < line < _MOST_LINES:
-        line = None
     return Fault(
         kind,
         error_type[:LONGEST_NAME],
         text[:LONGEST_TEXT],
         file[:LONGEST_TEXT] or None,
-        line,
+        line if 0 < line < _MOST_LINES else None,
         _variables(raw.get("variables", {})),
         tuple(str(base)[:LONGEST_NAME] for base in bases[:MOST_BASES]),
     )
+
+
+def loaded_from(raw: dict[str, Any], skipped: Iterable[FailedStatement]) -> Loaded:
+    """What a worker reported of a load, in which the `skipped` statements were left out."""
+    tests = raw.get("tests") or [{}, {}, []]
+    arities, failures = shaped([raw.get("functions"), raw.get("failed")], dict, list)
+    cases, about, problems = shaped(tests, dict, dict, list)
+    if not all(type(count) is int and 0 <= count <= _MOST_CASES for count in cases.values()):
+        raise Garbled
+    functions: dict[str, Any] = {}
+    for name, arity in arities.items():
+        functions[str(name)] = None if arity is None else tuple(shaped(arity, int, int))
+    failed = list(skipped)
+    for failure in failures:
+        file, line, fault = shaped(failure, str, int, dict)
+        failed.append(FailedStatement(file[:LONGEST_TEXT], line, fault_from(fault)))
+    failed.sort(key=lambda each: (each.file, each.line))
+    problem = ending_from(problems[0]) if problems else None
+    return Loaded(functions, tuple(failed), bool(raw.get("printed")), cases, about, problem)
 
 
 def outcome_from(raw: Any, argument_count: int) -> Outcome:
@@ -215,7 +234,7 @@ def outcome_from(raw: Any, argument_count: int) -> Outcome:
         raise Garbled
     outcome.conversation = tuple(map(_spoken, spoken))
     outcome.printed = "".join(text for who, text in outcome.conversation if who == "printed")
-    outcome.files = dict(map(_changed_file, files))
+    outcome.files = dict(shaped(file, str, str | None) for file in files)
     return outcome
 
 
@@ -272,9 +291,7 @@ def _short_outcome(raw: list[Any], argument_count: int) -> Outcome:
     args, returned, printed = raw
     if type(args) is not list or len(args) != argument_count or type(printed) is not str:
         raise Garbled
-    if not printed:
-        return Outcome(args, returned)
-    return Outcome(args, returned, printed, conversation=(("printed", printed),))
+    return Outcome(args, returned, printed, conversation=(("printed", printed),) if printed else ())
 
 
 def _spoken(raw: Any) -> tuple[str, str]:
@@ -284,18 +301,9 @@ def _spoken(raw: Any) -> tuple[str, str]:
     return speaker, text
 
 
-def _changed_file(raw: Any) -> tuple[str, str | None]:
-    name, text = shaped(raw, str, object)
-    if not isinstance(text, str | None):
-        raise Garbled
-    return name, text
-
-
 def _event(raw: Any) -> Event:
     kind, file, line, text = shaped(raw, str, str, int, str)
-    detail = None
-    if text != "null":
-        detail = parse(text)
+    detail = None if text == "null" else parse(text)
     if kind == "returned":
         detail = _variables(detail)
     return Event(kind, file, line, detail)

@@ -1,24 +1,35 @@
-"""Calls one submission in a worker, and replaces the worker whenever it is lost."""
+"""Loads and calls one submission in a worker, and replaces the worker whenever it is lost."""
 
+import ast
+import contextlib
 import pickle
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 from grader.errors import GraderError
 from grader.sandbox import replies
 from grader.sandbox.launcher import Launcher
-from grader.sandbox.loading import SHORT_SECONDS, FailedStatement, Loaded, Loading, place_from
-from grader.sandbox.program import Program, compile_program
-from grader.sandbox.replies import Broken, Fault, Garbled, Outcome
-from grader.sandbox.supervisor import MOST_REPLY_BYTES, Abandoned, Stopped, Supervisor
-from grader.sandbox.worker.requests import SCRIPT, Batch, TestCode
+from grader.sandbox.program import Module, Program, compile_program
+from grader.sandbox.replies import Broken, Ending, FailedStatement, Fault, Garbled, Loaded, Outcome
+from grader.sandbox.supervisor import MOST_REPLY_BYTES, Abandoned, Killed, Stopped, Supervisor
+from grader.sandbox.worker.requests import SCRIPT, Batch, Load, TestCode
 
-__all__ = ["SHORT_SECONDS", "Batch", "FailedStatement", "Loaded", "Runner"]
+__all__ = ["Batch", "Loaded", "Runner"]
 
+T = TypeVar("T")
+Calls = list[Sequence[Any]]
+Place = tuple[str, int]  # a file, and the index of a statement or the number of a line
+
+_HANGS_BEFORE_NO_DEMOS = 3  # from then on, all that looks like demo code is left out
+_MOST_HANGS = 24  # then the file counts as impossible to load
+_STATEMENTS_WORTH_OF_TIME = 10  # a whole load may take as long as this many statements may
+_QUICK_LOAD_SECONDS = 0.01  # so little that it can come out of a call's time
+_LEAST_SECONDS_TO_REPEAT = 0.1  # for a call that is made again, and was quick the first time
+_MARGIN_TO_REPEAT = 2  # otherwise it gets this many times the slowest reply's time
 _LAST_REPLIES = ("done", "retired")  # a worker that retires has ended, and a new one goes on
-_MARGIN_TO_REPEAT = 2  # a call that is made again gets this many times the slowest reply's time
 
 
 class Runner:
@@ -28,17 +39,17 @@ class Runner:
         self.limits = launcher.limits
         self.last_caller: object = None  # whose calls the loaded module has served
         self.cpu_seconds = 0.0  # spent on calls, towards `total_cpu_seconds`; callers reset it
-        self.reply_bytes = 0  # about what all the replies so far took in this process's memory
         self.workers_lost = 0
         self._launcher = launcher
         self._seed = seed
-        self._loading = Loading(program, launcher.limits, seed)
+        self._loading = _Loading(program, launcher, seed)
         self._worker: Supervisor | None = None
         self._loaded: Loaded | None = None
         self._has_script = False
         self._tests_held: TestCode | None = None  # those whose files the worker was given
         self._tests_loaded: TestCode | None = None
         self._cases_run: set[Sequence[Any]] = set()  # since then
+        self._reply_bytes = 0  # about what the replies to this batch take in our memory
         self._slowest_reply = 0.0
         self._spent_by_ended_workers = 0.0
 
@@ -52,11 +63,9 @@ class Runner:
         earlier = self._loading.program
         program = program or earlier
         if not program.has_same_files(earlier):
-            self._loading = Loading(program, self.limits, self._seed)
+            self._loading = _Loading(program, self._launcher, self._seed)
             self.close()
         self._loading.program = program
-        if self._worker and self._launcher.scratch.is_littered():
-            self.close()  # one function's files must not count against another
         if self._worker and self._loaded and program is earlier and self._loading.was_quick:
             self._worker.send("reload")  # it would only report the same, so nobody waits for it
         else:
@@ -70,6 +79,11 @@ class Runner:
         self._worker = self._loaded = None
         self._has_script = False
 
+    def forget_tests(self) -> None:
+        """Ends the worker, and gives the next one none of the tests' files."""
+        self.close()
+        self._tests_held = None
+
     def alias(self, names: dict[str, str]) -> None:
         """From the next load on, the module has each of the student's names under another too."""
         self._loading.aliases = names
@@ -77,102 +91,108 @@ class Runner:
 
     def load(self, tests: TestCode | None = None) -> Loaded:
         """Loads the submission as a module, or through these tests, unless that is done already."""
+        return self._despite_a_kill(partial(self._load, tests))
+
+    def call(self, batch: Batch) -> list[Outcome]:
+        """One outcome for each call, or fewer if the last has a fault."""
+        return self._despite_a_kill(partial(self._call, batch))
+
+    def _despite_a_kill(self, work: Callable[[], T]) -> T:
+        """Does all of the work again, since a call may count on what earlier ones have left."""
+        try:
+            with contextlib.suppress(Killed):
+                return work()
+            self.close()
+            return work()
+        except GraderError:
+            self.close()
+            raise
+
+    def _load(self, tests: TestCode | None) -> Loaded:
         if tests is not None and tests is not self._tests_held:
             self.close()  # no worker sees two sets of tests
             self._tests_held = tests
         if tests is not self._tests_loaded:
             self._loaded = None
-        has_retried = False
         while self._loaded is None:
+            self._has_script, self._tests_loaded, self._cases_run = False, tests, set()
             try:
-                self._has_script, self._tests_loaded, self._cases_run = False, tests, set()
-                self._tests_held = tests or self._tests_held
-                self._loaded = self._loading.load(self._live_worker(), tests)
+                self._loaded = self._loading.load(self._worker_to_load(), tests)
             except (Stopped, Garbled) as problem:
-                fault = self._lose_worker(problem, is_final=has_retried)
-                has_retried = fault.kind == "died" and not has_retried  # as in `call`
-                if not has_retried and not self._loading.skip_current_statement(fault):
-                    self._loaded = self._loading.nothing_loaded(fault)
+                fault = self._lose_worker(problem, Batch("", [((), 1)], 0, self.limits.cpu_seconds))
+                if not self._loading.skip_current_statement(fault):
+                    failed = FailedStatement(self._loading.program.main_module.file, 1, fault)
+                    self._loaded = Loaded({}, (failed,), False, problem=Ending("failed", fault))
         return self._loaded
 
-    def forget_tests(self) -> None:
-        """Ends the worker, and gives the next one none of the tests' files."""
-        self.close()
-        self._tests_held = None
-
-    def call(self, batch: Batch) -> list[Outcome]:
-        """One outcome for each call, or fewer if the last has a fault."""
-        calls = batch.each_call()
-        outcomes: list[Outcome] = []
-        may_retry = True
-        most_bytes = self.reply_bytes + MOST_REPLY_BYTES  # however many workers it takes
-        while len(outcomes) < len(calls):
-            if outcomes and outcomes[-1].went_wrong and batch.stop:
-                break
-            obstacle = self._get_ready(batch, calls[len(outcomes) :])
-            if obstacle:
-                return [*outcomes, Outcome([], fault=obstacle)]
-            if self.reply_bytes > most_bytes:
-                return [*outcomes, Outcome([], fault=Fault("memory"))]
-            if outcomes:
-                rest = _once_each(calls[len(outcomes) :])
-                batch = batch._replace(calls=rest, seed=batch.seed + 1)
-            try:
-                self._exchange(batch, calls, outcomes)
-            except (Stopped, Garbled) as problem:
-                fault = self._lose_worker(problem, batch, is_final=not may_retry)
-                if not batch.watch and self._loading.skip_current_statement(fault):
-                    continue  # it was the demo of a helper module that the function imports
-                if fault.kind == "died" and may_retry:
-                    may_retry = False  # the machine may have done it; the student's doing recurs
-                    continue
-                if not isinstance(problem, Abandoned):
-                    outcomes += self._before_the_loss(batch, calls[len(outcomes) :], fault)
-                return [*outcomes[: len(calls) - 1], Outcome([], fault=self._placed(fault, batch))]
-        return outcomes
-
-    def _get_ready(self, batch: Batch, calls: list[Sequence[Any]]) -> Fault | None:
-        """Loads what the calls need. Gives the fault that keeps them from being made, if any."""
-        if batch.tests:
-            if not self._cases_run.isdisjoint(calls):  # it may have changed its own inputs
-                self._loaded = None
-            loaded = self.load(batch.tests)
-            self._cases_run.update(calls)
-            if self._worker is None and loaded.problem:
-                return loaded.problem.fault
-        elif batch.name != SCRIPT and batch.name not in self.load().functions:
-            return Fault("missing")
-        return None
-
-    def _live_worker(self) -> Supervisor:
+    def _worker_to_load(self) -> Supervisor:
+        if self._loading.has_left_threads:  # no load can undo those
+            self.close()
         if self._worker is None:
             files = self._loading.program.files()
-            tests = self._tests_held
-            if (
-                tests
-            ):  # pytest must find the instructor's files, and none of the student's like them
+            if tests := self._tests_held:
+                # pytest must find the instructor's files, and none of the student's like them.
                 files = {name: data for name, data in files.items() if not _steers_pytest(name)}
                 files = dict.fromkeys(tests.modules, b"") | files | tests.data
             self._worker = Supervisor(self._launcher, files)
         return self._worker
 
-    def _exchange(self, batch: Batch, calls: list[Sequence[Any]], outcomes: list[Outcome]) -> None:
+    def _call(self, batch: Batch) -> list[Outcome]:
+        calls = batch.each_call()
+        outcomes: list[Outcome] = []
+        self._reply_bytes = 0
+        while rest := calls[len(outcomes) :]:
+            if outcomes and outcomes[-1].went_wrong and batch.stop:
+                break
+            if outcomes:
+                batch = batch._replace(calls=_once_each(rest), seed=batch.seed + 1)
+            try:
+                obstacle = self._get_ready(batch, rest)
+                if obstacle:
+                    return [*outcomes, Outcome([], fault=obstacle)]
+                self._exchange(batch, calls, outcomes)
+            except (Stopped, Garbled) as problem:
+                fault = self._lose_worker(problem, batch)
+                if not batch.watch and self._loading.skip_current_statement(fault):
+                    continue  # it was the demo of a helper module that the function imports
+                if batch.watch == "aloud" and self._loading.place:  # it has told its last line
+                    fault = replace(fault, file=self._loading.place[0], line=self._loading.place[1])
+                if not isinstance(problem, Abandoned):
+                    outcomes += self._before_the_loss(batch, calls[len(outcomes) :], fault)
+                return [*outcomes[: len(calls) - 1], Outcome([], fault=fault)]
+        return outcomes
+
+    def _get_ready(self, batch: Batch, calls: Calls) -> Fault | None:
+        """Loads what the calls need. Gives the fault that keeps them from being made, if any."""
+        if self._reply_bytes > MOST_REPLY_BYTES:  # however many workers it took
+            return Fault("memory")
+        if batch.tests:
+            if not self._cases_run.isdisjoint(calls):  # it may have changed its own inputs
+                self._loaded = None
+            loaded = self._load(batch.tests)
+            self._cases_run.update(calls)
+            if self._worker is None and loaded.problem:
+                return loaded.problem.fault
+        elif batch.name != SCRIPT:
+            return None if batch.name in self._load(None).functions else Fault("missing")
+        elif not self._has_script:
+            self._loading.load(self._worker_to_load(), None, as_script=True)
+            self._loaded, self._has_script = None, True
+        return None
+
+    def _exchange(self, batch: Batch, calls: Calls, outcomes: list[Outcome]) -> None:
         """Sends the batch, and adds to `outcomes` as the answers come."""
-        worker = self._live_worker()
-        if batch.name == SCRIPT and not batch.tests and not self._has_script:
-            self._loaded = None
-            self._loading.load(worker, None, as_script=True)
-            self._has_script = True
+        worker = self._worker
+        assert worker
         self._loading.place = None
         worker.send("call", _packed(batch))
         worker.start_clock(batch.cpu_seconds)
-        counted = worker.seconds
-        waiting_since = time.monotonic()
+        counted, waiting_since = worker.seconds, time.monotonic()
         kind = ""
         while kind not in _LAST_REPLIES:
             kind, content = worker.receive()
             if kind in ("statement", "line"):
-                self._loading.place = place_from(content)
+                self._loading.note_place(content)
                 continue
             seconds = batch.cpu_seconds
             if kind == "progress" and batch.tests and type(content) is float:
@@ -190,7 +210,7 @@ class Runner:
                 self.cpu_seconds = 0  # each case has the whole of that time
             if self.cpu_seconds > self.limits.total_cpu_seconds:
                 raise Stopped(Fault("slow"))
-        self.reply_bytes += worker.reply_bytes
+        self._reply_bytes += worker.reply_bytes
         if kind == "retired":
             self.close()
 
@@ -200,60 +220,31 @@ class Runner:
         else:
             outcome = replies.outcome_from(raw, argument_count)
         if outcome.fault and outcome.fault.kind == "disk":
-            self._rule_out_full_disk()
+            # A write that failed is not the student's fault if they had kept within their limit.
+            scratch = self._launcher.scratch
+            if scratch.is_disk_full() and not scratch.holds_over(self.limits.disk_mb):
+                raise GraderError("The disk with the temporary folder is full.")
         return outcome
 
-    def _placed(self, fault: Fault, batch: Batch) -> Fault:
-        """A worker that was watched aloud has told on which line it was lost."""
-        if batch.watch != "aloud" or not self._loading.place:
-            return fault
-        file, line = self._loading.place
-        return replace(fault, file=file, line=line)
-
-    def _before_the_loss(
-        self, batch: Batch, unanswered: list[Sequence[Any]], fault: Fault
-    ) -> list[Outcome]:
+    def _before_the_loss(self, batch: Batch, unanswered: Calls, fault: Fault) -> list[Outcome]:
         """Makes again the quick calls whose answers a worker took with it, up to the fatal one."""
         if batch.stepwise or batch.tests or len(batch.calls) == 1 or fault.kind == "slow":
             return []
         lost = self.workers_lost
         # In the new worker, a call may have to set up again what an earlier one did.
         to_set_up = min(_MARGIN_TO_REPEAT * self._slowest_reply, batch.cpu_seconds)
-        seconds = max(SHORT_SECONDS, to_set_up)
-        one_by_one = batch._replace(
-            calls=_once_each(unanswered), cpu_seconds=seconds, stepwise=True
-        )
-        again = self.call(one_by_one)
-        if self.workers_lost == lost:
-            return []
-        self.workers_lost = lost
-        return again[:-1]
+        seconds = max(_LEAST_SECONDS_TO_REPEAT, to_set_up)
+        calls = _once_each(unanswered)
+        again = self._call(batch._replace(calls=calls, cpu_seconds=seconds, stepwise=True))
+        has_lost_another, self.workers_lost = self.workers_lost > lost, lost
+        return again[:-1] if has_lost_another else []
 
-    def _lose_worker(
-        self, problem: Exception, batch: Batch | None = None, is_final: bool = False
-    ) -> Fault:
-        """`is_final` says that a worker has died at this already."""
-        has_died = isinstance(problem, Stopped) and problem.fault.kind == "died"
-        was_killed = has_died and is_final and self._worker and self._worker.was_killed()
+    def _lose_worker(self, problem: Exception, batch: Batch) -> Fault:
         self.close()
         self.workers_lost += 1
-        if was_killed:
-            raise GraderError(
-                "The process for the student's code was killed twice."
-                " This computer may be short of memory."
-            )
         if isinstance(problem, Broken):
-            one_call = Batch("", [((), 1)], self._seed, self.limits.cpu_seconds)
-            self._rule_out_our_fault(batch or one_call)
-        if isinstance(problem, Stopped):
-            return problem.fault
-        return Fault("garbled")
-
-    def _rule_out_full_disk(self) -> None:
-        """A write that failed is not the student's fault if they had kept within their limit."""
-        scratch = self._launcher.scratch
-        if scratch.is_disk_full() and not scratch.holds_over(self.limits.disk_mb):
-            raise GraderError("The disk with the temporary folder is full.")
+            self._rule_out_our_fault(batch)
+        return problem.fault if isinstance(problem, Stopped) else Fault("garbled")
 
     def _rule_out_our_fault(self, batch: Batch) -> None:
         """Repeats the request on code that does nothing. If that fails too, the fault is ours."""
@@ -261,7 +252,7 @@ class Runner:
         control = Runner(self._launcher, program, self._seed)
         try:
             control._tests_held = tests = batch.tests or self._tests_loaded
-            control._loading.load(control._live_worker(), tests)
+            control._loading.load(control._worker_to_load(), tests)
             if batch.tests or not tests:
                 control._exchange(batch._replace(name="nothing"), batch.each_call(), [])
         except (Stopped, Garbled) as problem:
@@ -269,6 +260,112 @@ class Runner:
             raise GraderError(message) from None
         finally:
             control.close()
+
+
+class _Loading:
+    """Has workers load a submission or edited copies of it, and learns which statements hang."""
+
+    def __init__(self, program: Program, launcher: Launcher, seed: int) -> None:
+        self.program = program
+        self.aliases: dict[str, str] = {}
+        self.place: Place | None = None  # where the worker last said it was
+        self.was_quick = False  # the last load, which can then be repeated without being followed
+        self.has_left_threads = False
+        self._seconds = launcher.limits.load_seconds
+        self._seed = seed
+        self._hangs: dict[Place, FailedStatement] = {}
+        self._demos: dict[str, set[int]] = {}  # by file
+        self._skips_demos = False
+        self._has_waited_long = False  # for a statement that seemed to be needed
+
+    def load(self, worker: Supervisor, tests: TestCode | None, as_script: bool = False) -> Loaded:
+        """Raises `Stopped` or `Garbled` if the worker is lost on the way."""
+        self.place = None
+        program = self.program
+        code = {
+            name: each.for_a_worker(self._skipped(each)) for name, each in program.modules.items()
+        }
+        parts: Any = (
+            code,
+            self._seed,
+            self.aliases,
+            as_script,
+            program.is_edited,
+            tests and (*tests,),
+        )
+        started = time.monotonic()  # and not CPU time, since a statement may be blocked
+        worker.send("load", Load(program.main, *parts))
+        kind, report = self._follow_statements(worker)
+        if kind != "loaded" or type(report) is not dict:
+            raise Garbled
+        self.has_left_threads = bool(report.get("threads"))
+        is_quick = time.monotonic() - started < _QUICK_LOAD_SECONDS
+        self.was_quick = is_quick and not tests and not self.has_left_threads
+        return replies.loaded_from(report, self._hangs.values())
+
+    def note_place(self, raw: Any) -> None:
+        """Takes the place that a worker says it has reached."""
+        self.place = None
+        if raw is not None:
+            file, number = replies.shaped(raw, str, int)
+            self.place = file, number
+
+    def skip_current_statement(self, fault: Fault) -> bool:
+        """Leaves out the statement that lost a worker. False if another try would not help."""
+        statement = self._current_statement()
+        if self.place is None or statement is None or self.place in self._hangs:
+            return False
+        if fault.kind == "slow" and self._skips_demos:
+            return False
+        self._hangs[self.place] = FailedStatement(self.place[0], statement.lineno, fault)
+        self._has_waited_long |= self._deserves_more_time(fault)
+        self._skips_demos |= fault.kind == "slow" or len(self._hangs) >= _HANGS_BEFORE_NO_DEMOS
+        return len(self._hangs) <= _MOST_HANGS
+
+    def _follow_statements(self, worker: Supervisor) -> tuple[str, Any]:
+        """Gives each statement its own time, and returns the reply that follows the last."""
+        in_all = _STATEMENTS_WORTH_OF_TIME * self._seconds
+        worker.start_clock(in_all)
+        deadline = worker.seconds + in_all
+        has_waited_long = self._has_waited_long
+        while True:
+            try:
+                kind, content = worker.receive()
+            except Stopped as stop:
+                if has_waited_long or not self._deserves_more_time(stop.fault):
+                    raise
+                has_waited_long = True
+                worker.start_clock(deadline - worker.seconds)
+                continue
+            if kind != "statement":
+                return kind, content
+            self.note_place(content)
+            if worker.seconds > deadline:
+                raise Stopped(Fault("slow"))
+            has_waited_long = self._has_waited_long
+            worker.start_clock(self._seconds if self.place else in_all)  # or it is the tests' turn
+
+    def _skipped(self, module: Module) -> set[int]:
+        hangs = {index for file, index in self._hangs if file == module.file}
+        if self._skips_demos or self.program.skips_demos:
+            return hangs | self._demos_in(module.file)
+        return hangs
+
+    def _deserves_more_time(self, fault: Fault) -> bool:
+        """Whether the statement whose time is up may be making a table that functions read."""
+        if fault != Fault("cpu") or not self.place or not self._current_statement():
+            return False
+        return self.place[1] not in self._demos_in(self.place[0])
+
+    def _demos_in(self, file: str) -> set[int]:
+        if file not in self._demos:
+            self._demos[file] = self.program.demos_in(self.program.by_file[file])
+        return self._demos[file]
+
+    def _current_statement(self) -> ast.stmt | None:
+        file, index = self.place or ("", 0)
+        module = self.program.by_file.get(file)
+        return module.statements[index] if module and 0 <= index < len(module.statements) else None
 
 
 def _steers_pytest(file: str) -> bool:
@@ -284,7 +381,7 @@ def _packed(batch: Batch) -> Batch:
     return batch._replace(calls=[(pickle.dumps(list(args)), times) for args, times in batch.calls])
 
 
-def _once_each(calls: Sequence[Sequence[Any]]) -> list[tuple[Sequence[Any], int]]:
+def _once_each(calls: Calls) -> list[tuple[Sequence[Any], int]]:
     return [(arguments, 1) for arguments in calls]
 
 
@@ -293,5 +390,5 @@ def _check_answers(kind: str, content: Any, due: int, batch: Batch) -> None:
     if kind not in ("some", *_LAST_REPLIES) or type(content) is not list or len(content) > due:
         raise Garbled
     may_end_early = batch.tests and batch.stop and due < len(batch.calls)
-    if not content and (kind != "done" or (due and not may_end_early)):
+    if not content and (kind == "some" or (due and not may_end_early)):
         raise Garbled

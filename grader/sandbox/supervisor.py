@@ -2,15 +2,17 @@
 
 import marshal
 import os
+import subprocess
+import sys
 import time
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.errors import GraderError
-from grader.sandbox import replies, usage
+from grader.sandbox import replies, values
 from grader.sandbox.launcher import Launcher, cannot_start
 from grader.sandbox.replies import Fault
-from grader.sandbox.worker.channel import HEADER_BYTES
+from grader.sandbox.worker.requests import HEADER_BYTES
 
 MOST_REPLY_BYTES = 256 * 2**20  # of the judge's memory, for all the replies to one request
 _LONGEST_LINE = 16 * 2**20
@@ -19,7 +21,6 @@ _BYTES_PER_SIGN = {b",": 24, b"[": 64, b"{": 128}  # an item, a list, and any ot
 _BYTES_PER_DEQUE = 600
 _LIGHT_BYTES = 2**19  # so little that a reply's true weight does not matter
 _LONGEST_COMPLAINT = 4096
-_STARTS = 2
 _MOST_THREADS = 64
 _MOST_LATE_READS = 40  # more than a channel can hold
 _IDLE_SHARE = 0.02  # of one core; a busy machine gives a running process more
@@ -27,6 +28,10 @@ _LEAST_SHARE_OF_WAIT = 0.2  # of `wait_seconds`, for a call that has little CPU 
 _WALL_SECONDS_PER_CPU_SECOND = 4  # where a process cannot be measured; it is meant to be generous
 _LONG_CALL = 0.2  # seconds, after which Windows looks into subfolders too
 _LONGEST_GAP = 0.25  # seconds between two looks; a longer one means that we were held up
+_HAS_PROC = os.path.exists("/proc/self/statm")
+_LOOK_EVERY = 0.015 if _HAS_PROC or os.name == "nt" else 0.1  # seconds; `ps` is slow to start
+# Places in /proc/PID/stat, counted from the field after the name. See proc(5).
+_STATE, _USER_TICKS, _SYSTEM_TICKS, _THREADS, _PAGES = 0, 11, 12, 17, 21
 
 
 class Stopped(Exception):
@@ -40,18 +45,36 @@ class Abandoned(Stopped):
     """The worker ended itself, and first sent all the answers that it had."""
 
 
+class Killed(GraderError):
+    """Somebody else ended the worker, as a system that is short of memory does."""
+
+
 class Supervisor:
     """Starts a worker whose folder holds `files`. Its limits are checked while we wait for it."""
 
     def __init__(self, launcher: Launcher, files: Mapping[str, bytes]) -> None:
         self._limits = launcher.limits
         self._most_memory = launcher.most_memory
+        self._buffer = bytearray()
+        self._cpu = 0.0
+        self._looked = time.monotonic()
         self._overdue = ""  # the kind of limit that the worker was last seen to be over
         self._late_reads = 0
-        for _ in range(_STARTS):
-            if self._start(launcher, files):
-                return
-        raise GraderError("The process for the student's code ended before any of that code ran.")
+        self._is_stopped = False
+        self.reply_bytes = 0  # for the current request
+        self.seconds = 0.0  # spent computing or blocked, as last seen
+        self._process = launcher.start()
+        self._scratch = launcher.scratch
+        self.start_clock(self._limits.backstop_seconds)
+        try:
+            self._scratch.fill(files)
+            kind, error_number = self.receive()
+            if kind == "unable":
+                raise OSError(error_number, os.strerror(error_number))
+        except (OSError, Stopped, replies.Garbled) as error:
+            self.stop()
+            cause = error if isinstance(error, OSError) else OSError("it ended at once")
+            raise cannot_start(cause) from error
 
     def send(self, kind: str, request: tuple[Any, ...] = ()) -> None:
         """Sends a request. It never blocks."""
@@ -76,43 +99,21 @@ class Supervisor:
         self.reply_bytes += weight_of(line)
         if self.reply_bytes > MOST_REPLY_BYTES:
             raise Stopped(Fault("memory"))
-        kind, content = replies.shaped(replies.parse(line), str, object)
+        kind, content = replies.shaped(values.parse(line), str, object)
         if kind == "abandoned":
             raise Abandoned(replies.fault_from(content))
         if kind == "broken":
             raise replies.Broken(str(content)[:_LONGEST_COMPLAINT])
         return kind, content
 
-    def was_killed(self) -> bool:
-        """Whether a worker that has died was ended by somebody else."""
-        return self._process.was_killed()
-
-    def stop(self) -> None:
-        """Ends the worker."""
-        self._process.stop()
-
-    def _start(self, launcher: Launcher, files: Mapping[str, bytes]) -> bool:
-        self._process = launcher.start()
-        self._scratch = launcher.scratch
-        self._buffer = bytearray()
-        self._cpu = 0.0
-        self._looked = time.monotonic()
-        self.reply_bytes = 0  # for the current request
-        self.seconds = 0.0  # spent computing or blocked, as last seen
-        self._forget_overdue()
-        self.start_clock(self._limits.backstop_seconds)
-        try:
-            self._scratch.fill(files)
-            kind, error_number = self.receive()
-            if kind == "unable":
-                raise OSError(error_number, os.strerror(error_number))
-        except (Stopped, replies.Garbled):
-            self.stop()
-            return False
-        except OSError as error:
-            self.stop()
-            raise cannot_start(error) from error
-        return True
+    def stop(self, has_gone: bool = False) -> None:
+        """Ends the worker. Raises `Killed` if it has gone, and that was not its own doing."""
+        was_stopped, self._is_stopped = self._is_stopped, True
+        if not was_stopped and self._process.stop(has_gone) and has_gone:
+            raise Killed(
+                "The process for the student's code was killed twice."
+                " This computer may be short of memory."
+            )
 
     def _next_line(self) -> bytes:
         end = self._buffer.find(b"\n")
@@ -135,6 +136,7 @@ class Supervisor:
             if data is None or self._late_reads > _MOST_LATE_READS:
                 raise Stopped(Fault(self._overdue))
         if data == b"":
+            self.stop(has_gone=True)
             raise Stopped(Fault("died"))
         return data or b""
 
@@ -145,13 +147,17 @@ class Supervisor:
     def _look(self) -> str:
         """The kind of limit that the worker is over, if any."""
         now = time.monotonic()
-        if now - self._looked < usage.LOOK_EVERY:
+        if now - self._looked < _LOOK_EVERY:
             return ""
         gap = min(now - self._looked, _LONGEST_GAP)
         self._looked = now
-        used = usage.measure(self._process.pid)
+        if now - self._started > self._limits.backstop_seconds:
+            raise GraderError(
+                "The backstop fired: one call was still running after `backstop_seconds`."
+            )
+        used = measure(self._process.pid)
         if used is None:
-            used = usage.Usage(self._cpu + gap / _WALL_SECONDS_PER_CPU_SECOND, 0)
+            used = Usage(self._cpu + gap / _WALL_SECONDS_PER_CPU_SECOND, 0)
         cpu_used = self._count_time(used, gap)
         thorough = os.name == "posix" or now - self._started > _LONG_CALL
         if used.memory > self._most_memory:
@@ -166,7 +172,7 @@ class Supervisor:
             return "wait"
         return ""
 
-    def _count_time(self, used: usage.Usage, gap: float) -> float:
+    def _count_time(self, used: "Usage", gap: float) -> float:
         """Adds up busy and idle time, and gives the CPU time since the clock was started."""
         self.seconds += used.cpu_seconds - self._cpu
         self._cpu = used.cpu_seconds
@@ -198,3 +204,50 @@ def weight_of(line: bytes) -> int:
 
 def _weight_of_signs(text: bytes) -> int:
     return sum(text.count(sign) * size for sign, size in _BYTES_PER_SIGN.items())
+
+
+class Usage(NamedTuple):
+    """One measurement of a process. Memory is in bytes."""
+
+    cpu_seconds: float
+    memory: int
+    threads: int = 1
+    runnable: bool = False  # on a core or queueing for one; Windows does not tell
+
+
+def measure(pid: int) -> Usage | None:
+    """What a process has used so far. Gives None when the process has gone or cannot be seen."""
+    try:
+        if sys.platform == "win32":
+            from grader.sandbox import windows
+
+            return Usage(*windows.cpu_and_memory(pid))
+        if _HAS_PROC:
+            return _from_proc(pid)
+        return _from_ps(pid)
+    except (OSError, ValueError, IndexError):
+        return None
+
+
+def _from_proc(pid: int) -> Usage:
+    assert sys.platform != "win32"
+    with open(f"/proc/{pid}/stat", "rb") as file:
+        fields = file.read().rpartition(b")")[2].split()
+    ticks = int(fields[_USER_TICKS]) + int(fields[_SYSTEM_TICKS])
+    return Usage(
+        cpu_seconds=ticks / os.sysconf("SC_CLK_TCK"),
+        memory=int(fields[_PAGES]) * os.sysconf("SC_PAGE_SIZE"),
+        threads=int(fields[_THREADS]),
+        runnable=fields[_STATE] == b"R",
+    )
+
+
+def _from_ps(pid: int) -> Usage:
+    """macOS gives minutes and seconds to a hundredth, as in 1:02.35."""
+    command = ["/bin/ps", "-o", "time=", "-o", "rss=", "-o", "state=", "-p", str(pid)]
+    answer = subprocess.run(command, capture_output=True, env={"LC_ALL": "C"})
+    clock, kilobytes, state = answer.stdout.split()
+    seconds = 0.0
+    for part in clock.split(b":"):
+        seconds = seconds * 60 + float(part)
+    return Usage(seconds, int(kilobytes) * 1024, runnable=state.startswith(b"R"))

@@ -1,32 +1,41 @@
-"""Reads the values that a worker writes, and stores plain values as JSON in the same form."""
+"""How values travel from a worker to the judge, and are stored: as JSON of a bounded size.
 
-import datetime
+Lists and scalars stand as they are. Anything else is an object with one key, which names its type.
+The worker reads a value through the methods of the built-in types, so a subclass cannot pose as
+what it is not. The judge trusts nothing in the text.
+"""
+
 import json
+import sys
 from collections import Counter, OrderedDict, deque, namedtuple
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from fractions import Fraction
+from operator import attrgetter, countOf
+from typing import Any, NamedTuple, Protocol
 
-from grader.sandbox.worker import values as writing
-from grader.sandbox.worker.values import Yielded
+from grader.sandbox.worker.recorder import Recorder
 
-__all__ = [
-    "Garbled",
-    "About",
-    "Named",
-    "Opaque",
-    "PackedGrid",
-    "Yielded",
-    "from_plain",
-    "parse",
-    "to_plain",
-]
-
+MOST_ITEMS = 100_000
+MOST_DEPTH = 100
+_LONGEST_RANGE = 1_000_000  # a check may well turn a range into a list
+_MOST_INT_BITS = 13_000  # Python refuses to write an int of over 4,300 digits
+_MOST_CHARACTERS = 1_000_000
+_CHARACTERS_PER_ITEM = 50  # a long text counts as several items
 _LONGEST_DESCRIPTION = 100
 _MOST_TUPLE_CLASSES = 200  # each takes a fraction of a millisecond to make, and is kept
 _MOST_FIELDS = 100
-_FEW_KEYS = 500  # so few cannot make a set slow, whatever their hashes
-_MOST_KEYS_PER_HASH = 10  # on average; real data has about one
+_MOST_SHARED_HASHES = 1000  # real data has next to none
+_UNGUESSABLE_NUMBER = 7_340_192_856
+_UNGUESSABLE_TEXT = "qzx7kv"
+_TOO_LARGE = {"opaque": "value that is too large to read"}
+_INTS_AND_BOOLS: set[type] = {int, bool}
+_ALWAYS_PLAIN = {type(None), bool, float, str}
+_DICT_VIEWS = {type({}.keys()): "keys", type({}.values()): "values", type({}.items()): "items"}
+
+dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class Garbled(Exception):
@@ -67,6 +76,19 @@ class About:
         return repr(self.number)
 
 
+class Yielded:
+    """What a generator or another iterator gave. It equals only another of its kind."""
+
+    def __init__(self, items: Iterable[Any]) -> None:
+        self.items = list(items)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Yielded) and self.items == other.items
+
+    def __repr__(self) -> str:
+        return f"iter({self.items!r})"
+
+
 class PackedGrid(NamedTuple):
     """A rectangle of lists of ints from 0 to 255. It is far quicker to compare than the lists."""
 
@@ -79,19 +101,279 @@ class PackedGrid(NamedTuple):
         return [list(self.cells[start : start + self.width]) for start in starts]
 
 
+class Keeper(Protocol):
+    """Gives what is sent in the place of an object that cannot travel."""
+
+    def must_keep(self, value: Any) -> bool:
+        """Whether the value stays here even if it could be copied."""
+
+    def keep(self, value: Any) -> Any:
+        """The reference that stands for the value."""
+
+
+def spoiled(value: Any) -> Any:
+    """A value like this one, which no code can give unless it looks at the test."""
+    kind = type(value)
+    if kind in (int, float):
+        return kind(_UNGUESSABLE_NUMBER if value <= 0 else -_UNGUESSABLE_NUMBER)
+    if kind is str:
+        return value + _UNGUESSABLE_TEXT
+    if kind in (list, tuple):
+        return kind([*value[:-1], spoiled(value[-1] if value else 0)])
+    if kind is dict:
+        last = next(reversed(value), _UNGUESSABLE_TEXT)
+        return value | {last: spoiled(value.get(last))}
+    if kind in (set, frozenset):
+        return value | {_UNGUESSABLE_NUMBER}
+    return _UNGUESSABLE_TEXT
+
+
+# Writing
+
+# The numbers or text from which `_FROM_PARTS` makes a simple value again.
+_PARTS_OF: dict[type, Callable[[Any], Iterable[Any]]] = {
+    **dict.fromkeys([bytes, bytearray], lambda value: [value.hex()]),
+    **dict.fromkeys([date, time, datetime, Decimal], lambda value: [str(value)]),
+    complex: attrgetter("real", "imag"),
+    range: attrgetter("start", "stop", "step"),
+    timedelta: attrgetter("days", "seconds", "microseconds"),
+    Fraction: attrgetter("numerator", "denominator"),
+}
+
+
+def to_json(value: Any, keeper: Keeper | None = None) -> str:
+    """The value as JSON. One that is too large is written as a remark that says so."""
+    if value is None:
+        return "null"
+    try:
+        cells = _cells_of_rectangle(value)
+        if not cells or not _INTS_AND_BOOLS.issuperset(map(type, cells)):
+            value = plain(value, keeper=keeper)
+        text = dumps(value)
+    except (ValueError, RuntimeError, MemoryError):
+        return dumps(_TOO_LARGE)
+    return text if len(text) <= _MOST_CHARACTERS else dumps(_TOO_LARGE)
+
+
+def to_packed_json(value: Any) -> str:
+    """As `to_json`, but a rectangle of small ints, which is most of what is sent, is one string."""
+    cells = _cells_of_rectangle(value)
+    if not cells or countOf(map(type, cells), int) != len(cells):
+        return to_json(value)
+    try:
+        return f'{{"grid":[{len(value[0])},"{bytearray(cells).hex()}"]}}'
+    except ValueError:  # a number is not from 0 to 255
+        return to_json(value)
+
+
+def plain(value: Any, items: int = MOST_ITEMS, keeper: Keeper | None = None) -> Any:
+    """A copy that JSON can hold, of at most `items` parts."""
+    try:
+        return _Copier(items, keeper).copy(value)
+    except OverflowError:
+        return dict(_TOO_LARGE)
+
+
+def _cells_of_rectangle(value: Any) -> list[Any]:
+    """All that is in a list of equally long lists. Anything else, or too much, gives nothing."""
+    if type(value) is not list or not value or type(value[0]) is not list:
+        return []
+    width = len(value[0])
+    if width * len(value) > MOST_ITEMS:
+        return []
+    cells = []
+    for row in value:
+        if type(row) is not list or len(row) != width:
+            return []
+        cells += row
+    return cells
+
+
+class _Copier:
+    def __init__(self, items: int, keeper: Keeper | None) -> None:
+        self._items_left = items
+        self._keeper = keeper
+        self._inside: set[int] = set()  # the containers around the part that is being copied
+
+    def copy(self, value: Any) -> Any:
+        kind = type(value)
+        self._items_left -= 1
+        if kind is str:
+            self._items_left -= len(value) // _CHARACTERS_PER_ITEM
+        if self._items_left < 0 or len(self._inside) > MOST_DEPTH:
+            raise OverflowError
+        if kind in _ALWAYS_PLAIN:
+            return value
+        if kind is int:
+            return value if value.bit_length() <= _MOST_INT_BITS else {"opaque": "enormous int"}
+        if self._keeper and self._keeper.must_keep(value):
+            return self._keeper.keep(value)
+        if issubclass(kind, int | float | str):
+            return self._scalar_of_subclass(value, kind)
+        if id(value) in self._inside:
+            return {"opaque": f"{kind.__name__} that contains itself"}
+        self._inside.add(id(value))
+        copy = self._compound(value, kind)
+        self._inside.remove(id(value))
+        return copy
+
+    def _all(self, parts: Iterable[Any]) -> list[Any]:
+        return [self.copy(part) for part in parts]
+
+    def _scalar_of_subclass(self, value: Any, kind: Any) -> Any:
+        """A subclass with its own idea of equality is no number and no text."""
+        readers: dict[type, Callable[[Any], Any]]
+        readers = {int: int.__int__, float: float.__float__, str: str.__str__}
+        for base, read in readers.items():
+            if issubclass(kind, base) and (kind.__eq__ is base.__eq__ or _is_numpy(kind)):
+                return self.copy(read(value))
+        return {"opaque": kind.__name__}
+
+    def _compound(self, value: Any, kind: type) -> Any:
+        if issubclass(kind, list):
+            return self._all(list.__iter__(value))
+        for mapping in (OrderedDict, Counter, dict):
+            if issubclass(kind, mapping):
+                return {mapping.__name__: [self._all(pair) for pair in mapping.items(value)]}
+        fields = getattr(kind, "_fields", None)
+        if issubclass(kind, tuple) and type(fields) is tuple:
+            items = self._all(tuple.__iter__(value))
+            return {"namedtuple": [kind.__name__, self._all(fields), items]}
+        for base in (tuple, set, frozenset, deque):
+            if issubclass(kind, base):
+                return {base.__name__: self._all(base.__iter__(value))}
+        if kind in _DICT_VIEWS:
+            return {_DICT_VIEWS[kind]: self._all(value)}
+        if kind in _PARTS_OF:
+            return {kind.__name__: self._all(_PARTS_OF[kind](value))}
+        if kind is Yielded:
+            return {"yielded": self._all(value.items)}
+        if kind is Recorder:
+            return self.copy(Recorder.take(value))
+        if _is_numpy(kind) and value.size <= self._items_left:
+            return self.copy(value.tolist())
+        return self._keeper.keep(value) if self._keeper else {"opaque": kind.__name__}
+
+
+def _is_numpy(kind: type) -> bool:
+    numpy = sys.modules.get("numpy")
+    return numpy is not None and issubclass(kind, numpy.generic | numpy.ndarray)
+
+
+# Reading
+
+
 def parse(text: bytes | str) -> Any:
     """The value that a worker wrote. Anything that it cannot have written raises `Garbled`."""
     try:
-        if isinstance(text, bytes):
-            text = text.decode("ascii")
-        return _decoder.decode(text)
+        return _decoder.decode(text if isinstance(text, str) else text.decode("ascii"))
     except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError):
         raise Garbled from None
 
 
+def _untagged(tagged: dict[str, Any]) -> Any:
+    ((tag, content),) = tagged.items()
+    if tag == "opaque":
+        return Opaque(str(content)[:_LONGEST_DESCRIPTION])
+    if type(content) is not list:
+        raise ValueError
+    if tag in _FROM_ITEMS:
+        return _FROM_ITEMS[tag](content)
+    if tag in _FROM_KEYS:
+        _refuse_shared_hashes(content)
+        return _FROM_KEYS[tag](content)
+    if tag in _FROM_DICT:
+        _refuse_shared_hashes([key for key, _ in content])
+        return _FROM_DICT[tag](dict(content))
+    if any(isinstance(part, Opaque) for part in content):
+        return Opaque(f"enormous {tag}"[:_LONGEST_DESCRIPTION])
+    return _FROM_PARTS[tag](*content)
+
+
+def _refuse_shared_hashes(keys: list[Any]) -> None:
+    """Keys that were chosen to share a hash would take quadratic time to put in a set."""
+    if len(keys) > _MOST_SHARED_HASHES:
+        ((_, most),) = Counter(map(hash, keys)).most_common(1)
+        if most > _MOST_SHARED_HASHES:
+            raise ValueError
+
+
+def _grid(width: int, cells_in_hex: str) -> PackedGrid:
+    cells = bytes.fromhex(cells_in_hex)
+    if type(width) is not int or width < 1 or len(cells) % width:
+        raise ValueError
+    return PackedGrid(width, cells)
+
+
+def _about(number: float, tolerance: float) -> About:
+    least, most = number - tolerance, number + tolerance
+    return About(number, lambda other: type(other) in (int, float) and least <= other <= most)
+
+
+def _range(start: int, stop: int, step: int) -> range | Opaque:
+    numbers = range(start, stop, step)
+    return Opaque("range") if numbers[_LONGEST_RANGE:] else numbers
+
+
+def _decimal(text: str) -> Decimal | Opaque:
+    number = Decimal(str(text))
+    if number.is_snan() or abs(number.adjusted()) > MOST_ITEMS:
+        return Opaque("Decimal")  # merely comparing or rounding these would raise, or take long
+    return number
+
+
+def _named_tuple(name: str, fields: Iterable[str], items: Iterable[Any]) -> Any:
+    key = (name, *fields)
+    has_room = len(_tuple_classes) < _MOST_TUPLE_CLASSES and len(key) <= _MOST_FIELDS
+    if key not in _tuple_classes and has_room and str(name).isidentifier():
+        _tuple_classes[key] = namedtuple(name, fields, rename=True)
+    return _tuple_classes[key](*items) if key in _tuple_classes else tuple(items)
+
+
+_Makers = dict[str, Callable[..., Any]]
+_FROM_ITEMS: _Makers = {
+    "tuple": tuple,
+    "deque": deque,
+    "yielded": Yielded,
+    "values": lambda items: dict(enumerate(items)).values(),
+}
+_FROM_KEYS: _Makers = {
+    "set": set,
+    "frozenset": frozenset,
+    "keys": lambda k: dict.fromkeys(k).keys(),
+}
+_FROM_DICT: _Makers = {
+    "dict": dict,
+    "Counter": Counter,
+    "OrderedDict": OrderedDict,
+    "items": dict.items,
+}
+_FROM_PARTS: _Makers = {
+    "grid": _grid,
+    "named": lambda name, is_defined: Named(str(name)[:_LONGEST_DESCRIPTION], bool(is_defined)),
+    "about": _about,
+    "namedtuple": _named_tuple,
+    "bytes": bytes.fromhex,
+    "bytearray": bytearray.fromhex,
+    "complex": complex,
+    "range": _range,
+    "Fraction": lambda numerator, denominator: Fraction(int(numerator), int(denominator)),
+    "Decimal": _decimal,
+    "date": date.fromisoformat,
+    "time": time.fromisoformat,
+    "datetime": datetime.fromisoformat,
+    "timedelta": timedelta,
+}
+_tuple_classes: dict[tuple[str, ...], Callable[..., Any]] = {}
+_decoder = json.JSONDecoder(object_hook=_untagged)
+
+
+# Storing
+
+
 def to_plain(value: Any) -> Any:
     """The value in a form that `json` can write. Raises `ValueError` if it is not plain data."""
-    return json.loads(writing.to_json(value), object_hook=_for_storing)
+    return json.loads(to_json(value), object_hook=_for_storing)
 
 
 def from_plain(data: Any) -> Any:
@@ -109,122 +391,3 @@ def _for_storing(tagged: dict[str, Any]) -> dict[str, Any]:
     if tag in ("set", "frozenset"):
         content.sort(key=json.dumps)  # their order changes from run to run
     return tagged
-
-
-def _grid(width: int, cells_in_hex: str) -> PackedGrid:
-    cells = bytes.fromhex(cells_in_hex)
-    if type(width) is not int or width < 1 or len(cells) % width:
-        raise ValueError
-    return PackedGrid(width, cells)
-
-
-def _named(name: str, is_defined: bool) -> Named:
-    return Named(str(name)[:_LONGEST_DESCRIPTION], bool(is_defined))
-
-
-def _about(number: float, tolerance: float) -> About:
-    least, most = number - tolerance, number + tolerance
-    return About(number, lambda other: type(other) in (int, float) and least <= other <= most)
-
-
-def _range(start: int, stop: int, step: int) -> range:
-    numbers = range(start, stop, step)
-    if numbers[writing.LONGEST_RANGE :]:
-        raise ValueError
-    return numbers
-
-
-def _fraction(numerator: Any, denominator: Any) -> Any:
-    from fractions import Fraction  # seldom needed, and slow to import
-
-    if isinstance(numerator, Opaque) or isinstance(denominator, Opaque):
-        return Opaque("enormous Fraction")
-    return Fraction(int(numerator), int(denominator))
-
-
-def _decimal(text: str) -> Any:
-    from decimal import Decimal  # seldom needed, and slow to import
-
-    number = Decimal(str(text))
-    if number.is_snan() or abs(number.adjusted()) > writing.MOST_ITEMS:
-        return Opaque("Decimal")  # merely comparing or rounding these would raise, or take long
-    return number
-
-
-def _named_tuple(name: str, fields: list[str], items: list[Any]) -> Any:
-    if len(fields) > _MOST_FIELDS:
-        return tuple(items)
-    key = (name, tuple(fields))
-    if key not in _tuple_classes:
-        if len(_tuple_classes) >= _MOST_TUPLE_CLASSES or not str(name).isidentifier():
-            return tuple(items)
-        _tuple_classes[key] = namedtuple(name, fields, rename=True)
-    return _tuple_classes[key](*items)
-
-
-def _well_spread(keys: Iterable[Any]) -> None:
-    """Keys that were chosen to share a hash would take quadratic time to put in a set."""
-    hashes = list(map(hash, keys))
-    if len(hashes) > _MOST_KEYS_PER_HASH * len(set(hashes)):
-        raise ValueError
-
-
-def _set(items: list[Any]) -> set[Any]:
-    if len(items) > _FEW_KEYS:
-        _well_spread(items)
-    return set(items)
-
-
-def _dict(pairs: list[Any]) -> dict[Any, Any]:
-    if len(pairs) > _FEW_KEYS:
-        _well_spread(key for key, _ in pairs)
-    return dict(pairs)
-
-
-_tuple_classes: dict[tuple[str, tuple[str, ...]], Any] = {}
-_SETS: dict[str, Callable[[Any], Any]] = {"set": set, "frozenset": frozenset}
-_DICTS: dict[str, Callable[[Any], Any]] = {
-    "dict": dict,
-    "Counter": Counter,
-    "OrderedDict": OrderedDict,
-    "items": dict.items,
-}
-_SEQUENCES: dict[str, Callable[[Any], Any]] = {"tuple": tuple, "deque": deque, "yielded": Yielded}
-_MADE_FROM_PARTS: dict[str, Callable[..., Any]] = {
-    "grid": _grid,
-    "named": _named,
-    "about": _about,
-    "namedtuple": _named_tuple,
-    "bytes": bytes.fromhex,
-    "bytearray": bytearray.fromhex,
-    "complex": complex,
-    "range": _range,
-    "Fraction": _fraction,
-    "Decimal": _decimal,
-    "date": datetime.date.fromisoformat,
-    "time": datetime.time.fromisoformat,
-    "datetime": datetime.datetime.fromisoformat,
-    "timedelta": datetime.timedelta,
-}
-
-
-def _untagged(tagged: dict[str, Any]) -> Any:
-    ((tag, content),) = tagged.items()
-    if tag == "opaque":
-        return Opaque(str(content)[:_LONGEST_DESCRIPTION])
-    if type(content) is not list:
-        raise ValueError
-    if tag in _MADE_FROM_PARTS:
-        return _MADE_FROM_PARTS[tag](*content)
-    if tag in _DICTS:
-        return _DICTS[tag](_dict(content))
-    if tag in _SETS:
-        return _SETS[tag](_set(content))
-    if tag == "keys":
-        return _dict([(key, None) for key in content]).keys()
-    if tag == "values":
-        return dict(enumerate(content)).values()
-    return _SEQUENCES[tag](content)
-
-
-_decoder = json.JSONDecoder(object_hook=_untagged)

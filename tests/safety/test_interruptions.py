@@ -7,6 +7,7 @@ import sys
 from functools import partial
 
 import pytest
+from grader.sandbox.processes import ForkedWorker, Template
 from kit import FULL, GOOD, grade_sources, minekit, replacing
 from sandbox_kit import (
     linux_only,
@@ -17,8 +18,6 @@ from sandbox_kit import (
     wait_until,
     write_class,
 )
-
-from grader.sandbox.processes import ForkedWorker, Template
 
 # It waits for as long as the test wants, and says so in its scratch folder.
 WAITS = replacing(

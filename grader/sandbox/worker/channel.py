@@ -7,9 +7,8 @@ from marshal import loads
 from os import _exit, write
 from typing import Any, NoReturn
 
-from grader.sandbox.worker import values
-
-HEADER_BYTES = 4  # a request starts with its length
+from grader.sandbox import values
+from grader.sandbox.worker.requests import HEADER_BYTES
 
 
 class Channel:
@@ -17,17 +16,12 @@ class Channel:
 
     def __init__(self, tidy: Callable[[str], str]) -> None:
         self._tidy = tidy
-        self._requests = self._replies = -1
+        self.descriptors = (-1, -1)  # to read from, and to write to
         self.outcomes: list[str] = []  # as JSON, not yet sent
-
-    def connect(self, requests: int, replies: int) -> None:
-        """Takes the descriptors to read from and to write to."""
-        self._requests = requests
-        self._replies = replies
 
     def requests(self) -> Iterator[tuple[str, list[Any]]]:
         """The kind and the fields of each request, until the judge has gone."""
-        stream = BufferedReader(FileIO(self._requests, closefd=False))
+        stream = BufferedReader(FileIO(self.descriptors[0], closefd=False))
         while header := stream.read(HEADER_BYTES):
             yield loads(stream.read(int.from_bytes(header, "big")))
 
@@ -56,4 +50,4 @@ class Channel:
     def _write(self, line: str) -> None:
         data = self._tidy(line).encode() + b"\n"
         while data:
-            data = data[write(self._replies, data) :]
+            data = data[write(self.descriptors[1], data) :]

@@ -2,11 +2,11 @@
 
 import errno
 import sys
-from collections.abc import Iterator
-from types import FrameType, TracebackType
+from traceback import walk_stack, walk_tb
+from types import FrameType
 from typing import Any
 
-from grader.sandbox.worker import values
+from grader.sandbox import values
 from grader.sandbox.worker.recorder import Recorder
 
 LONGEST_NAME = 60
@@ -27,38 +27,34 @@ def describe(error: BaseException, files: frozenset[str]) -> dict[str, Any]:
     if isinstance(error, MemoryError):
         _RESERVE.clear()
     fault: dict[str, Any] = {"kind": _kind(error), "type": type(error).__name__[:LONGEST_NAME]}
-    steps = list(_students_part(error.__traceback__, files))
+    steps = [step for step in walk_tb(error.__traceback__) if step[0].f_code.co_filename in files]
     if steps:
-        fault.update(file=steps[-1].tb_frame.f_code.co_filename, line=steps[-1].tb_lineno or 0)
+        frame, line = steps[-1]
+        fault.update(file=frame.f_code.co_filename, line=line or 0)
+    if fault["kind"] == "input":
+        fault.update(type="", text=vars(error)["shortage"])
     if fault["kind"] in ("exception", "exit"):
         fault["text"] = _text(error)
         fault["bases"] = [base.__name__ for base in type(error).__mro__[:-1]][:MOST_BASES]
     if fault["kind"] == "exception":
         fault["variables"] = {}
-        for step in steps[-_FRAMES_WITH_VARIABLES:]:
-            fault["variables"].update(variables(step.tb_frame))
+        for frame, _ in steps[-_FRAMES_WITH_VARIABLES:]:
+            fault["variables"].update(variables(frame))
     return fault
 
 
-def here(kind: str, files: frozenset[str] = frozenset()) -> dict[str, Any]:
+def here(kind: str, files: frozenset[str]) -> dict[str, Any]:
     """A fault on the line of the student's that is running now."""
-    frame: FrameType | None = sys._getframe()
-    while frame:
+    for frame, line in walk_stack(sys._getframe()):
         if frame.f_code.co_filename in files:
-            return {"kind": kind, "file": frame.f_code.co_filename, "line": frame.f_lineno or 0}
-        frame = frame.f_back
+            return {"kind": kind, "file": frame.f_code.co_filename, "line": line or 0}
     return {"kind": kind}
 
 
 def our_own(error: Exception) -> str:
     """One line on an error in the worker's own code."""
-    step = error.__traceback__
-    while step and step.tb_next:
-        step = step.tb_next
-    where = ""
-    if step:
-        where = f" (in {step.tb_frame.f_code.co_name}, line {step.tb_lineno})"
-    return f"{type(error).__name__}: {_text(error)}{where}"
+    *_, (frame, line) = walk_tb(error.__traceback__)
+    return f"{type(error).__name__}: {_text(error)} (in {frame.f_code.co_name}, line {line})"
 
 
 def variables(frame: FrameType) -> dict[str, str]:
@@ -79,16 +75,11 @@ def variables(frame: FrameType) -> dict[str, str]:
     return described
 
 
-def _students_part(step: TracebackType | None, files: frozenset[str]) -> Iterator[TracebackType]:
-    while step:
-        if step.tb_frame.f_code.co_filename in files:
-            yield step
-        step = step.tb_next
-
-
 def _kind(error: BaseException) -> str:
     if isinstance(error, OSError) and error.errno in (errno.EFBIG, errno.ENOSPC, errno.EDQUOT):
         return "disk"
+    if type(error) is EOFError and "shortage" in vars(error):
+        return "input"
     if isinstance(error, MemoryError):
         return "memory"
     if isinstance(error, SystemExit):

@@ -6,13 +6,14 @@ import importlib
 import json
 import os
 import select
+import signal
 import sys
 from functools import partial
+from os import _exit
 from typing import Any, NoReturn
 
 from grader.sandbox.worker.authors import StandIns
-from grader.sandbox.worker.confinement import Confinement
-from grader.sandbox.worker.requests import KILLING_SIGNALS
+from grader.sandbox.worker.confining import Confinement
 from grader.sandbox.worker.server import Server
 
 _LOOKS_AT_A_DYING_WORKER = 500
@@ -38,7 +39,7 @@ def _serve(settings: dict[str, Any], requests: int, replies: int, session: Any) 
         confinement = Confinement(settings)
     except OSError as error:
         _greet(replies, {"errno": error.errno})
-        os._exit(1)
+        _exit(1)
     server = Server(settings["limits"], settings["scratch"])
     if session:
         from grader.sandbox.worker.testing import Tests
@@ -46,6 +47,7 @@ def _serve(settings: dict[str, Any], requests: int, replies: int, session: Any) 
         server.tests = Tests(server, session)
     _greet(replies, {"problem": problem, "gaps": confinement.gaps})
     _forget_the_grader(settings)
+    gc.freeze()  # a collection in a forked worker would otherwise copy every page
     if settings["fork"]:
         os.close(replies)
         requests = replies = _fork_on_request(requests, settings["scratch"])
@@ -53,7 +55,7 @@ def _serve(settings: dict[str, Any], requests: int, replies: int, session: Any) 
         confinement.apply()
         server.serve(requests, replies)
     finally:
-        os._exit(0)  # neither threads nor exit handlers of the student's get a turn
+        _exit(0)  # neither threads nor exit handlers of the student's get a turn
 
 
 def _greet(descriptor: int, greeting: dict[str, Any]) -> None:
@@ -80,7 +82,7 @@ def _silence(*descriptors: int) -> None:
 
 def _forget_the_grader(settings: dict[str, Any]) -> None:
     _silence(2)
-    sys.path[:] = settings["student_path"]
+    sys.path[:] = settings["imports"]
     sys.argv[:] = [""]
     sys.dont_write_bytecode = True
     StandIns().install()
@@ -88,14 +90,11 @@ def _forget_the_grader(settings: dict[str, Any]) -> None:
 
 def _fork_on_request(descriptor: int, scratch: str) -> int:
     """Returns only in a new worker, with its channel. The template reads nothing of a student's."""
-    if sys.platform == "win32":
-        raise OSError("Windows cannot fork")
+    assert sys.platform != "win32"
     import posix
-    import signal
     import socket
 
     control = socket.socket(fileno=descriptor)
-    gc.freeze()  # a collection in the worker would otherwise copy every page
     with contextlib.suppress(OSError):
         while channels := socket.recv_fds(control, 1, 1)[1]:
             pid = posix.fork()  # os.fork refuses, for the students' sake
@@ -104,28 +103,29 @@ def _fork_on_request(descriptor: int, scratch: str) -> int:
                 os.setpgid(0, 0)
                 return channels[0]
             os.close(channels[0])
-            try:
+            request = b""  # which it stays if the judge has ended
+            with contextlib.suppress(OSError):
                 control.sendall(b"%d\n" % pid)
-                while control.recv(1) == b"?":  # otherwise it is to stop, or the judge has ended
-                    control.sendall(b"!" if _was_killed(pid) else b".")
-            finally:
-                for kill in (os.kill, os.killpg):
-                    with contextlib.suppress(OSError):
-                        kill(pid, signal.SIGKILL)
-                os.waitpid(pid, 0)
-            control.sendall(b"-")
+                request = control.recv(1)
+            control.sendall(b"%d\n" % _end(pid, has_gone=request == b"?"))
     _remove_and_exit(scratch)
 
 
-def _was_killed(pid: int) -> bool:
-    """Whether somebody else ended the worker, as a system that is short of memory does."""
-    if sys.platform == "linux":
-        for _ in range(_LOOKS_AT_A_DYING_WORKER):
-            ended = os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
-            if ended:
-                return ended.si_code == os.CLD_KILLED and ended.si_status in KILLING_SIGNALS
-            select.select([], [], [], 0.001)  # `time.sleep` no longer waits
-    return False
+def _end(pid: int, has_gone: bool) -> int:
+    """Ends a worker and all that it started. Gives its status if it has gone by itself, or 0."""
+    assert sys.platform != "win32"
+    ended = status = 0
+    for _ in range(_LOOKS_AT_A_DYING_WORKER if has_gone else 0):
+        ended, status = os.waitpid(pid, os.WNOHANG)
+        if ended:
+            break
+        select.select([], [], [], 0.001)  # `time.sleep` no longer waits
+    with contextlib.suppress(OSError):
+        os.killpg(pid, signal.SIGKILL)
+    if not ended:
+        os.kill(pid, signal.SIGKILL)  # it may not have its own group yet
+        os.waitpid(pid, 0)
+    return os.waitstatus_to_exitcode(status)
 
 
 def _remove_and_exit(scratch: str) -> NoReturn:
@@ -135,4 +135,4 @@ def _remove_and_exit(scratch: str) -> NoReturn:
         os.rmdir(scratch)
     except OSError:  # unlike shutil, these manage folders that are locked or nested without end
         os.execv("/bin/sh", ["sh", "-c", 'chmod -R u+rwx "$0"; rm -rf "$0"', scratch])
-    os._exit(0)
+    _exit(0)

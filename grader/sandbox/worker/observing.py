@@ -20,9 +20,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pytest
 
-from grader.sandbox.worker import values
-from grader.sandbox.worker.loader import exit_status
+from grader.sandbox import values
 from grader.sandbox.worker.requests import SCRIPT
+from grader.sandbox.worker.world.loader import exit_status
 
 if TYPE_CHECKING:
     from grader.sandbox.worker.server import Server
@@ -311,8 +311,7 @@ class Calls:
 
     def _begin(self, arguments: list[Any], **asked: Any) -> Call:
         sys.settrace(None)
-        self._server.output.follow_redirection(True)
-        self._server.output.finish()
+        self._server.terminal.finish()
         call = Call(self._server, self.objects, arguments)
         call.asked.update(asked)
         self._calls.append(call)
@@ -322,8 +321,7 @@ class Calls:
 
     def _resume(self, call: Call) -> None:
         self._running = call
-        self._server.output.follow_redirection(True)
-        self._server.world.follow_replaced_input(True)
+        self._server.world.follow_test(True)
         sys.settrace(call.watcher.trace)
 
     def _leave(self, frame: FrameType, value: Any) -> None:
@@ -349,13 +347,12 @@ class Calls:
         assert call
         sys.settrace(None)
         sys.setprofile(None)
-        call.fault = self._server.world.interruption or fault
+        call.fault = fault
         if not keeps_answer:
             call.returned = self.objects.json(returned)
         call.afterwards = list(map(self.objects.json, call.arguments))
-        call.conversation += self._server.output.finish()
-        self._server.output.follow_redirection(False)
-        self._server.world.follow_replaced_input(False)
+        call.conversation += self._server.terminal.finish()
+        self._server.world.follow_test(False)
         sys.settrace(self._trace)
 
     def _member(self, code: CodeType) -> _Member:

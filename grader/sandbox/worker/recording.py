@@ -14,9 +14,9 @@ from opcode import opname
 from types import FrameType
 from typing import Any, NamedTuple, NoReturn
 
-from grader.sandbox.worker import values
-from grader.sandbox.worker.output import Output
+from grader.sandbox import values
 from grader.sandbox.worker.recorded_values import LONGEST_TEXT, States, text_of, variables_of
+from grader.sandbox.worker.world.terminal import Terminal
 
 HOOKS_NAME = "__recording__"  # the builtin under which a recorded program finds `Hooks`
 
@@ -170,7 +170,7 @@ class Recording:
         files: frozenset[str],
         steps: int,
         arguments: list[Any],
-        output: Output,
+        output: Terminal,
         abandon: Callable[[dict[str, Any]], NoReturn],
         announce: Callable[[str, Any], None] | None,
     ) -> None:

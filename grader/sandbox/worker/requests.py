@@ -1,13 +1,13 @@
 """The two things that the judge asks of a worker. Both sides build on these records."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from types import CodeType
 from typing import Any, NamedTuple
 
 SCRIPT = "__main__"  # in place of a function's name, it asks for the whole file to be run
 CHECKS_FILE = "checks.py"
 OBSERVER = "__observer__"  # the global through which compiled tests tell what they compare
-KILLING_SIGNALS = (9, 15)  # SIGKILL and SIGTERM: a worker that ends by these was ended by others
+HEADER_BYTES = 4  # a request starts with its length
 
 
 class Statement(NamedTuple):
@@ -18,7 +18,7 @@ class Statement(NamedTuple):
     code: CodeType
     could_hang: bool
     as_module: bool  # whether it runs when the file is imported; some demo code does not
-    as_script: bool  # whether it runs when the file is the program; the kit's repairs do not
+    as_script: bool  # whether it runs when the file is the program; what the kit added does not
     fallback: CodeType | None  # what to run in its place if it fails
 
 
@@ -28,6 +28,7 @@ class ModuleCode(NamedTuple):
     file: str
     statements: Sequence[Statement] | None  # None if the file does not compile
     pauses: frozenset[int] = frozenset()  # the lines such as `input("Press Enter to close")`
+    needs: Mapping[str, frozenset[str]] = {}  # the attributes that each name must be left with
 
 
 class TestCode(NamedTuple):

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from grader.sandbox.worker.authors import Failure
-from grader.sandbox.worker.folder import as_text
-from grader.sandbox.worker.loader import exit_status
 from grader.sandbox.worker.requests import SCRIPT
+from grader.sandbox.worker.world.folder import as_text
+from grader.sandbox.worker.world.loader import exit_status
 
 if TYPE_CHECKING:
     from grader.sandbox.worker.server import Server
@@ -105,10 +105,10 @@ def run_in_worker(server: "Server", run: Run, function: Callable[..., Any]) -> N
     added = {file: as_text(content) for file, content in run.added.items()}
     keywords = {name: calls.objects.json(value) for name, value in run.keywords.items()}
     asked = {"typed": run.typed, "files": added, "keywords": keywords, "form": "function"}
-    with server.world.with_typing(run.typed), calls.noting(run.name, run.args, **asked) as call:
+    with server.terminal.apart(run.typed), calls.noting(run.name, run.args, **asked) as call:
         run.call(function)
-        server.world.terminal.flush_files()
-        run.conversation = tuple(server.output.conversation())
+        server.world.flush_files()
+        run.conversation = tuple(server.terminal.conversation())
         changes = folder.changes(run.added)
         if call:
             call.made, call.status, call.files = run.returned, run.status, changes

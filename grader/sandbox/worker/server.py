@@ -8,16 +8,14 @@ from itertools import islice
 from time import process_time
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from grader.sandbox.worker import faults, recording, tracing, values
+from grader.sandbox import values
+from grader.sandbox.worker import faults, recording, tracing
 from grader.sandbox.worker.channel import Channel
-from grader.sandbox.worker.folder import WorkingFolder
-from grader.sandbox.worker.keyboard import NothingMoreTyped
-from grader.sandbox.worker.loader import Loader, exit_status
-from grader.sandbox.worker.output import Output
 from grader.sandbox.worker.recorder import install_recorders
 from grader.sandbox.worker.requests import SCRIPT, Batch, Load, ModuleCode, Statement, TestCode
-from grader.sandbox.worker.simulated_world import SimulatedWorld
-from grader.sandbox.worker.stuck import StuckLoops
+from grader.sandbox.worker.tracing.stuck import StuckLoops
+from grader.sandbox.worker.world import World
+from grader.sandbox.worker.world.loader import Loader, exit_status
 
 if TYPE_CHECKING:
     from grader.sandbox.worker.testing import Tests
@@ -34,26 +32,25 @@ class Server:
     """Made once, before any worker is forked, so that each starts with all of it in place."""
 
     def __init__(self, limits: dict[str, float], scratch: str) -> None:
-        self.folder = WorkingFolder(scratch, limits["disk_mb"])
-        self.channel = Channel(self.folder.without_path)
-        self.output = Output(int(limits["output_kb"] * 1024))
-        self.world = SimulatedWorld(self.output, limits["sleep_seconds"], self._abandon)
+        self.world = World(scratch, limits, self._abandon_here)
+        self.folder, self.terminal = self.world.folder, self.world.terminal
         self.world.builtins[recording.HOOKS_NAME] = recording.Hooks
-        self.loader = Loader(self.world, self.output, self.folder, self.channel)
-        self.stuck = StuckLoops(self.loader, self.folder, self.output, self.channel.give_up)
+        self.channel = Channel(self.folder.without_path)
+        self.loader = Loader(self.world, self.channel)
+        self.stuck = StuckLoops(self.loader, self.world, self.channel.give_up)
         self.tests: Tests  # only where the assignment has ordinary tests
         self.batch: Batch
         self._watcher: tracing.Watching | None = None
+        self._threads_of_load = 0
 
     def serve(self, requests: int, replies: int) -> None:
         """Answers requests until the judge has gone."""
-        self.channel.connect(requests, replies)
+        self.channel.descriptors = requests, replies
         try:
-            self.output.install()
+            self.world.install()
         except OSError as error:
             self.channel.send("unable", error.errno)
             return
-        self.world.install()
         self.stuck.install()
         self.channel.send("ready")
         for kind, fields in self.channel.requests():
@@ -79,7 +76,7 @@ class Server:
         if watch == "uses":
             return tracing.Uses(files)
         announce = self.channel.send if watch == "aloud" else None
-        details = (files, steps, arguments, self.output, self._abandon, announce)
+        details = (files, steps, arguments, self.terminal, self._abandon, announce)
         if watch == "recording":
             return recording.Recording(*details)
         watcher = tracing.Watcher(*details)
@@ -88,10 +85,7 @@ class Server:
 
     def fault_of(self, error: BaseException) -> Fault:
         """What an exception from the student's code amounts to."""
-        fault = faults.describe(error, self.loader.files)
-        if isinstance(error, NothingMoreTyped):
-            fault.update(kind="input", type="", text=error.shortage)
-        return fault
+        return faults.describe(error, self.loader.files)
 
     def _load(self, request: Load) -> dict[str, Any]:
         self.stuck.ticks = 0
@@ -101,6 +95,7 @@ class Server:
                 collected = self.tests.collect(request.tests)
             elif not request.as_script:
                 self.loader.import_main()
+        self._threads_of_load = running_threads()
         return self.loader.report() | {"tests": collected}
 
     def _answer(self, batch: Batch) -> None:
@@ -109,9 +104,15 @@ class Server:
         if self.loader.request.tests:
             self.tests.run(batch)
         else:
-            self.world.reseed(batch.seed, batch.stuck_draws)
+            self.world.begin_batch(batch.seed, batch.stuck_draws)
             self._make_calls(self._function_for(batch))
+        self._retire_if_threads_are_left()
         self.channel.send_outcomes("done")
+
+    def _retire_if_threads_are_left(self) -> None:
+        """They would print into later calls, and slow them down."""
+        if running_threads() > self._threads_of_load:
+            self.channel.retire()
 
     def _function_for(self, batch: Batch) -> Function:
         if batch.name == SCRIPT:
@@ -125,8 +126,7 @@ class Server:
         reported_at = process_time()
         for arguments, is_last_of_entry in _arguments_of(self.batch):
             went_well = self._call_once(function, arguments)
-            if running_threads():  # they would print into later calls, and slow them down
-                self.channel.retire()
+            self._retire_if_threads_are_left()
             if self.batch.stop and not went_well:
                 return
             now = process_time()
@@ -138,9 +138,7 @@ class Server:
         batch = self.batch
         if batch.fresh_folder or batch.name == SCRIPT:
             self.folder.restore()
-        self.output.begin()
-        self.world.begin(batch.typed)
-        self.world.clock.begin()
+        self.world.begin_call(batch.typed)
         self.stuck.ticks = 0
         returned = fault = None
         status = 0
@@ -152,9 +150,6 @@ class Server:
                 returned = function(*arguments)
         except BaseException as error:
             fault, status = self._fault_and_status(error)
-        fault = self.world.interruption or fault
-        if not fault and self.output.closed and batch.name != SCRIPT:
-            fault = {"kind": "closed-output"}
         self._note_outcome(arguments, returned, fault, status)
         return fault is None
 
@@ -177,21 +172,22 @@ class Server:
         """
         result = values.to_json(returned)
         after = ",".join([values.to_packed_json(argument) for argument in arguments])
-        conversation = self.output.finish()
+        conversation = self.terminal.finish()
         if not (fault or status or self.batch.watch or self.batch.typed):
-            printed = '""'
-            if conversation:
-                printed = values.dumps(conversation[0][1])
+            printed = values.dumps(conversation[0][1]) if conversation else '""'
             self.channel.outcomes.append(f"[[{after}],{result},{printed}]")
             return
         events = self._watcher.events if self._watcher else []
         rest = values.dumps([conversation, values.plain(fault), events, status, []])
         self.channel.outcomes.append(f"[[{after}],{result},{rest[1:]}")
 
+    def _abandon_here(self, kind: str, text: str) -> NoReturn:
+        self._abandon(faults.here(kind, self.loader.files) | {"text": text})
+
     def _abandon(self, fault: Fault) -> NoReturn:
         """Reports and ends the process, for code that no exception can be trusted to stop."""
         sys.settrace(None)
-        if self.loader.is_loading:
+        if self.loader.may_skip:
             self.channel.give_up(fault)
         if self.loader.request.tests:
             self.tests.end_with(fault)
@@ -204,10 +200,10 @@ def _load_from(fields: list[Any]) -> Load:
     """The records within it have travelled as plain tuples."""
     load = Load(*fields)
     modules = {}
-    for name, (file, statements, pauses) in load.modules.items():
+    for name, (file, statements, pauses, needs) in load.modules.items():
         if statements is not None:
             statements = [Statement(*statement) for statement in statements]
-        modules[name] = ModuleCode(file, statements, pauses)
+        modules[name] = ModuleCode(file, statements, pauses, needs)
     return load._replace(modules=modules, tests=load.tests and TestCode(*load.tests))
 
 

@@ -24,7 +24,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import pytest
 import pytest_timeout  # type: ignore[import-untyped]
 
-from grader.sandbox.worker import faults, values
+from grader.sandbox import values
+from grader.sandbox.worker import faults
 from grader.sandbox.worker.authors import Failure, Questions
 from grader.sandbox.worker.observing import Calls, Observer
 from grader.sandbox.worker.requests import CHECKS_FILE, OBSERVER, SCRIPT, Batch, TestCode
@@ -184,7 +185,8 @@ class Tests:
             else:
                 self._ending = self._why_absent(test)
             is_passed = self._answer()
-            if running_threads():  # they would print into later tests, and slow them down
+            # Later tests may need a thread. One that a script or a failure left is only in the way.
+            if running_threads() and (self._server.world.has_run_a_program or not is_passed):
                 self._server.channel.retire()
             self._server.channel.send_outcomes()
             if batch.stop and not is_passed:
@@ -206,8 +208,6 @@ class Tests:
         self.calls = Calls(server)
         self._observer.begin()
         server.stuck.ticks = 0
-        server.output.begin()
-        server.output.finish()
         server.world.begin_test(zlib.crc32(f"{self._loader.request.seed} {case}".encode()))
         Questions.current = None
 
@@ -240,8 +240,6 @@ class Tests:
 
     def _answer(self) -> bool:
         ending = dict(self._ending or {"status": "passed"})
-        if self._server.world.interruption:
-            ending = {"status": "failed", "fault": self._server.world.interruption}
         if self._observer.has_slipped:
             ending = {"status": "passed"}
         ending.update(is_guarded=self._observer.is_guarded)

@@ -15,10 +15,10 @@ from os.path import dirname, isabs, isdir, lexists, realpath
 from types import FrameType
 from typing import Any, NoReturn
 
-from grader.sandbox.worker.file_names import absolute, is_within
+from grader.sandbox.worker.world.file_names import absolute, is_within
 
 _ALWAYS_REFUSED = """
-    os.system os.exec os.fork os.forkpty os.spawn os.posix_spawn os.startfile os.killpg
+    os.system os.exec os.fork os.forkpty os.spawn os.posix_spawn os.startfile os.kill os.killpg
     subprocess.Popen cpython.PyInterpreterState_New os.link os.symlink
     socket.getaddrinfo socket.gethostbyname socket.gethostbyaddr socket.getnameinfo socket.sendto
     _winapi.CreateProcess _winapi.OpenProcess _winapi.TerminateProcess _winapi.CreateFile
@@ -28,6 +28,7 @@ _ALWAYS_REFUSED = """
 _CHANGES_OF_A_FILE = """
     os.remove os.truncate os.chmod os.chown os.chflags os.utime os.setxattr os.removexattr
 """
+_STANDARD_STREAMS = (os.devnull, "/dev/fd/0", "/dev/fd/1", "/dev/fd/2")
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 # What students call through ctypes on Windows, for colours and for sharp windows.
 _HARMLESS_C_FUNCTION = re.compile(r"GetStdHandle|GetLastError|\w*(Console|Dpi|DPI)\w*")
@@ -50,7 +51,6 @@ class Guard:
             "os.mkdir": self._make,
             "os.rmdir": self._take_away,
             "os.rename": self._rename,
-            "os.kill": _signal,
             "socket.__new__": _use_socket,
             "socket.bind": _use_socket,
             "socket.connect": _use_socket,
@@ -72,7 +72,7 @@ class Guard:
     def _cover_what_is_not_audited(self) -> None:
         """`multiprocessing` starts children with `fork_exec`, and `shelve` uses `dbm`.
 
-        Windows' `CopyFile2` is not audited either, and `FileNames` has removed it.
+        Windows' `CopyFile2` is not audited either, and `FileNames` removes it.
         """
         for name in ("mkfifo", "mknod"):
             if hasattr(os, name):
@@ -93,7 +93,7 @@ class Guard:
 
     def _open(self, path: Any, mode: str | None, flags: int) -> None:
         outside = self._outside(path)
-        if not outside or outside == os.devnull:
+        if not outside or outside in _STANDARD_STREAMS:
             return
         if flags & os.O_CREAT:
             self._make(path)
@@ -166,11 +166,6 @@ class Guard:
                 if not any(is_within(path.lower(), each) for each in closed):
                     return True
         return False
-
-
-def _signal(pid: int, number: int) -> None:
-    if pid != os.getpid():
-        _refuse()
 
 
 def _use_socket(*_: object) -> None:

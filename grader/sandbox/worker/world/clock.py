@@ -15,6 +15,9 @@ from _thread import _count as running_threads
 from collections.abc import Callable
 from typing import Any
 
+if sys.platform != "win32":
+    from signal import ITIMER_REAL, getitimer, setitimer
+
 _EPOCH = 1_700_000_000  # a day in 2023
 _SECONDS_OF_STARTS = 100_000_000  # a seed picks a start within about three years
 _UPTIME = 1000  # where `monotonic` and `perf_counter` stand at the epoch
@@ -28,11 +31,18 @@ _real_time, _real_sleep = time.time, time.sleep
 
 
 class Clock:
-    """Takes the place of the clocks in `time` and `datetime`."""
+    """Takes the place of the clocks in `time` and `datetime`.
 
-    def __init__(self, chance: random.Random, on_sleep: Callable[[float], None]) -> None:
+    `give_up` stops a call that asks to sleep for longer than `most_sleep` in all.
+    """
+
+    def __init__(
+        self, chance: random.Random, most_sleep: float, give_up: Callable[[], Any]
+    ) -> None:
         self._chance = chance
-        self._on_sleep = on_sleep
+        self._most_sleep = most_sleep
+        self._give_up = give_up
+        self._slept = 0.0
         self._now = float(_EPOCH)
         self._tick = _TICK
         self._readings = 0
@@ -41,19 +51,22 @@ class Clock:
         self._skipped = 0.0  # seconds of sleep, by which the real clock is put forward
         self.is_real = False
         self.is_remembered = False  # student code may be timing something from call to call
+        self._install()
 
     def set(self, seed: int) -> None:
-        """Moves to a moment that depends on the seed alone."""
-        self._now = float(_EPOCH + seed % _SECONDS_OF_STARTS)
-        self._readings = 0
+        """Moves to a moment that depends on the seed alone, unless the time is remembered."""
+        if not self.is_remembered:
+            self._now = float(_EPOCH + seed % _SECONDS_OF_STARTS)
+            self._readings = 0
 
-    @property
-    def was_read(self) -> bool:
-        """Whether it was read since `begin`."""
-        return self._readings > 0
+    def end_load(self) -> None:
+        """Top-level code that has read the clock may have started a time-out."""
+        self.is_remembered = self._readings > 0
+        cancel_alarm()
 
     def begin(self) -> None:
         """Starts a call. Seconds have passed since the last, unless that could end a time-out."""
+        self._slept = 0.0
         if not self._readings:
             return
         if self._last_seed is not None or not self.is_remembered:
@@ -71,7 +84,7 @@ class Clock:
             self._skip = _FIRST_SKIP
         self._last_seed = seed
 
-    def install(self) -> None:
+    def _install(self) -> None:
         """Replaces each way to read the time of day or to measure time that has passed."""
         replaced = vars(time)
         replaced.update(time=self._read, time_ns=self._read_nanoseconds, sleep=self._sleep)
@@ -80,15 +93,9 @@ class Clock:
         for name in ("monotonic", "perf_counter"):
             replaced[name] = self._stopwatch(replaced[name], float, 1)
             replaced[f"{name}_ns"] = self._stopwatch(replaced[f"{name}_ns"], int, 10**9)
-        strftime, asctime = time.strftime, time.asctime
-
-        def strftime_of_now(form: str, when: Any = None) -> str:
-            return strftime(form, when or time.localtime())
-
-        def asctime_of_now(when: Any = None) -> str:
-            return asctime(when or time.localtime())
-
-        replaced.update(strftime=strftime_of_now, asctime=asctime_of_now)
+        strftime, asctime, localtime = time.strftime, time.asctime, time.localtime
+        replaced["strftime"] = staticmethod(lambda form, at=None: strftime(form, at or localtime()))
+        replaced["asctime"] = staticmethod(lambda at=None: asctime(at or localtime()))
         _set_datetime_by(self._read)
 
     def _read(self) -> float:
@@ -106,20 +113,17 @@ class Clock:
     def _sleep(self, seconds: float) -> None:
         if seconds < 0:
             raise ValueError("sleep length must be non-negative")
-        self._on_sleep(seconds)
-        if running_threads():  # it may be waiting for them
+        self._slept += seconds
+        if self._slept > self._most_sleep:
+            self._give_up()
+        if can_be_woken():
             _real_sleep(seconds)
         else:
             self._skipped += seconds
         self._now += seconds
 
-    def _of_now(self, convert: Callable[[float], Any]) -> Callable[..., Any]:
-        def convert_now(seconds: float | None = None) -> Any:
-            if seconds is None:
-                seconds = self._read()
-            return convert(seconds)
-
-        return convert_now
+    def _of_now(self, convert: Callable[[float], Any]) -> Any:
+        return staticmethod(lambda at=None: convert(self._read() if at is None else at))
 
     def _stopwatch(self, real: Callable[[], Any], kind: type, per_second: int) -> Any:
         def read() -> Any:
@@ -134,6 +138,19 @@ class Clock:
         return staticmethod(read)  # like the real one, it takes no `self` when kept in a class
 
 
+def can_be_woken() -> bool:
+    """Whether another thread or an alarm may change things while this thread waits."""
+    if sys.platform != "win32" and getitimer(ITIMER_REAL)[0]:
+        return True
+    return running_threads() > 0
+
+
+def cancel_alarm() -> None:
+    """One that was left set would ring in whichever code was running then."""
+    if sys.platform != "win32":
+        setitimer(ITIMER_REAL, 0)
+
+
 def _set_datetime_by(read: Callable[[], float]) -> None:
     """Changes the class itself, since a subclass in its place would be told from the real one."""
 
@@ -145,3 +162,4 @@ def _set_datetime_by(read: Callable[[], float]) -> None:
 
     (members,) = gc.get_referents(vars(datetime.datetime))
     members.update(now=classmethod(now), utcnow=classmethod(utcnow))
+    sys._clear_type_cache()  # Python may remember where the old ones were

@@ -1,23 +1,19 @@
 """Runs a submission's files: as modules, whose demo code cannot stop the rest, or as a script."""
 
-import atexit
 import contextlib
 import os
 import runpy
 import sys
 from _thread import _count as running_threads
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from grader.sandbox.worker import faults
 from grader.sandbox.worker.channel import Channel
-from grader.sandbox.worker.folder import WorkingFolder
-from grader.sandbox.worker.keyboard import NothingMoreTyped
-from grader.sandbox.worker.output import Output
 from grader.sandbox.worker.requests import SCRIPT, Load, ModuleCode, Statement
-from grader.sandbox.worker.simulated_world import SimulatedWorld
+from grader.sandbox.worker.world import World
 
 _ANY_NUMBER = 99  # of arguments, for a function that takes `*args`
 _TAKES_STAR_ARGS = 0x04
@@ -36,12 +32,8 @@ class Loader:
     The files are in the working folder too, but what runs is the code that the judge sent.
     """
 
-    def __init__(
-        self, world: SimulatedWorld, output: Output, folder: WorkingFolder, channel: Channel
-    ) -> None:
+    def __init__(self, world: World, channel: Channel) -> None:
         self._world = world
-        self._output = output
-        self._folder = folder
         self._channel = channel
         self._running: list[list[Any]] = []  # a statement, and those in the modules that it imports
         self._failed: list[list[Any]] = []
@@ -56,6 +48,7 @@ class Loader:
         self.instructors_files: dict[str, Callable[[Namespace], None]] = {}
         self.instructors_names: set[str] = set()
         self.around_script: Callable[[], Any] = contextlib.nullcontext
+        world.terminal.is_at_a_pause = self._is_at_a_pause
         sys.meta_path.insert(0, self)
         self._take_over_loading_by_path()
 
@@ -64,22 +57,25 @@ class Loader:
         """Whether the top level of one of the student's files is running."""
         return self._depth > 0
 
+    @property
+    def may_skip(self) -> bool:
+        """Whether what is running is top-level code, which a new worker could leave out."""
+        return self.is_loading or bool(self._running)
+
     @contextlib.contextmanager
     def loading(self, request: Load) -> Iterator[None]:
         """Starts afresh with these modules. They are to be imported within the block."""
-        self._forget_modules()
+        for name in (*self.request.modules, *request.modules):  # or a standard one of that name
+            sys.modules.pop(name, None)
         self.request = request
-        self._forget_modules()  # a standard module may have the name of one of them
-        self.files = self._world.files = frozenset(code.file for code in request.modules.values())
+        self.files = frozenset(code.file for code in request.modules.values())
         self._failed = []
         self.namespace = {}
         self._world.start_afresh(request.seed, is_for_tests=request.tests is not None)
-        self._folder.restore()
-        self._output.begin()
         self.is_loading = True
         yield
         self.is_loading = False
-        self._world.clock.is_remembered = self._world.clock.was_read
+        self._world.clock.end_load()
 
     def import_main(self) -> ModuleType:
         """The file that is graded."""
@@ -99,16 +95,16 @@ class Loader:
         return {
             "functions": functions,
             "failed": self._failed[:_MOST_FAILED_STATEMENTS],
-            "printed": bool(self._output.finish()),
+            "printed": bool(self._world.terminal.finish()),
+            "threads": running_threads(),
         }
 
     def run_script(self, *arguments: str) -> None:
         """Runs the main file from its first line, as `python FILE ARGUMENTS` would."""
         code = self.request.modules[self.request.main]
-        self._world.terminal.close_files()
         with _modules_set_aside(SCRIPT, *self.request.modules, *_MODULES_WITH_STATE):
             module = sys.modules[SCRIPT] = ModuleType(SCRIPT)
-            with self._world.as_another_process(), _as_a_program([code.file, *arguments]):
+            with self._world.as_a_program([code.file, *arguments]):
                 self._execute(vars(module), code)
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
@@ -136,7 +132,7 @@ class Loader:
 
     def path_of(self, file: str) -> str:
         """Where a file of the working folder is."""
-        return os.path.normpath(os.path.join(self._folder.path, file))
+        return os.path.normpath(os.path.join(self._world.folder.path, file))
 
     def _code_of(self, name: str) -> ModuleCode:
         return self.request.modules.get(name, ModuleCode("", []))  # a package needs no file
@@ -146,10 +142,6 @@ class Loader:
             if self.path_of(code.file) == os.path.abspath(path):
                 return name
         return None
-
-    def _forget_modules(self) -> None:
-        for name in self.request.modules:
-            sys.modules.pop(name, None)
 
     def _take_over_loading_by_path(self) -> None:
         """A file that is found by its path, as `importlib` and `runpy` can, runs like any other."""
@@ -198,7 +190,7 @@ class Loader:
                 elif is_main or self.is_loading:
                     self._execute_as_module(namespace, code)
                 else:  # a helper is imported in the middle of a call, of which its demo is no part
-                    with self._world.call_set_aside():
+                    with self._world.terminal.apart(None):
                         self._execute_as_module(namespace, code)
         finally:
             self._depth -= 1
@@ -213,63 +205,53 @@ class Loader:
         try:
             with self.around_script():
                 for statement in code.statements or ():
-                    try:
-                        if statement.as_script:
-                            _run(statement, namespace)
-                    except NothingMoreTyped as error:
-                        if not self._is_at_a_pause(error):
-                            raise
+                    if statement.as_script:
+                        _run(statement, namespace)
         finally:
             self._is_script = was_script
 
-    def _is_at_a_pause(self, error: NothingMoreTyped) -> bool:
-        place = faults.describe(error, self.files)
+    def _is_at_a_pause(self) -> bool:
+        place = faults.here("", self.files)
         for code in self.request.modules.values():
-            if code.file == place.get("file"):
+            if self._is_script and code.file == place.get("file"):
                 return place["line"] in code.pauses
         return False
 
     def _execute_as_module(self, namespace: Namespace, code: ModuleCode) -> None:
+        """A name that a demo spoils, as `sum = 0` does, gets back its last value of use."""
+        last_of_use = _of_use(self._world.builtins, code.needs)
         for statement in code.statements or ():
             if not statement.as_module:
                 continue
             if statement.could_hang and self.announces:
-                fault = self._try_announced(statement, namespace, code.file)
+                self._try_announced(statement, namespace, code.file)
             else:
-                fault = self._try(statement, namespace)
-            if fault:
-                self._failed.append([code.file, statement.line, fault])
-        self._output.reopen()
+                self._try(statement, namespace, code.file)
+            if code.needs:
+                last_of_use |= _of_use(namespace, code.needs)
+        namespace.update(last_of_use)
 
-    def _try_announced(
-        self, statement: Statement, namespace: Namespace, file: str
-    ) -> dict[str, Any] | None:
+    def _try_announced(self, statement: Statement, namespace: Namespace, file: str) -> None:
         """Tells the judge first, so that it knows what to skip if this worker is lost."""
         self._running.append([file, statement.position])
         self._channel.send("statement", self._running[-1])
-        fault = self._try(statement, namespace)
-        if self.is_loading and running_threads():
-            self._channel.give_up({"kind": "threads"})
-        if self.is_loading and self._folder.is_full():  # the judge might notice only later
+        self._try(statement, namespace, file)
+        if self.is_loading and self._world.folder.is_full():  # the judge might notice only later
             self._channel.give_up({"kind": "disk"})
         self._running.pop()
         if self._running:
             self._channel.send("statement", self._running[-1])
         elif self.request.tests or not self.is_loading:
             self._channel.send("statement", None)
-        return fault
 
-    def _try(self, statement: Statement, namespace: Namespace) -> dict[str, Any] | None:
-        self._output.reopen()
-        fault = None
-        with self._world.forgiving():
-            try:
-                _run(statement, namespace)
-            except BaseException as error:
-                fault = faults.describe(error, self.files)
-                if isinstance(error, MemoryError):
-                    self._channel.give_up(fault)
-            return self._world.interruption or fault
+    def _try(self, statement: Statement, namespace: Namespace, file: str) -> None:
+        try:
+            _run(statement, namespace)
+        except BaseException as error:
+            fault = faults.describe(error, self.files)
+            if isinstance(error, MemoryError):
+                self._channel.give_up(fault)
+            self._failed.append([file, statement.line, fault])
 
     def _arity(self, function: Any) -> list[int] | None:
         """The least and most arguments, for a function or class that the student wrote."""
@@ -292,6 +274,16 @@ def exit_status(request: SystemExit) -> int:
     if isinstance(request.code, int):
         return request.code % _STATUSES
     return 1  # it was given a message
+
+
+def _of_use(namespace: Namespace, needs: Mapping[str, frozenset[str]]) -> Namespace:
+    """The values of these names that have an attribute which is needed."""
+    found = {}
+    for name in needs.keys() & namespace.keys():
+        with contextlib.suppress(Exception):  # the student's own `__getattr__` may do anything
+            if any(hasattr(namespace[name], attribute) for attribute in needs[name]):
+                found[name] = namespace[name]
+    return found
 
 
 def _run(statement: Statement, namespace: Namespace) -> None:
@@ -317,34 +309,3 @@ def _modules_set_aside(*names: str) -> Iterator[None]:
     finally:
         take_out()
         sys.modules.update(earlier)
-
-
-@contextlib.contextmanager
-def _as_a_program(argv: list[str]) -> Iterator[None]:
-    """Sets `sys.argv`, and afterwards waits for threads and calls the exit handlers."""
-    atexit._clear()
-    decimal = sys.modules.get("decimal")
-    if decimal:
-        decimal.setcontext(decimal.Context())
-    earlier_argv, hard_exit = sys.argv, os._exit
-    sys.argv = argv
-    vars(os)["_exit"] = sys.exit  # it is to end the script, and not the worker
-    try:
-        yield
-    except SystemExit:
-        _shut_down()
-        raise
-    else:
-        _shut_down()
-    finally:
-        sys.argv = earlier_argv
-        vars(os)["_exit"] = hard_exit
-
-
-def _shut_down() -> None:
-    threading = sys.modules.get("threading")
-    if threading:
-        for thread in threading.enumerate():
-            if not thread.daemon and thread is not threading.current_thread():
-                thread.join()
-    atexit._run_exitfuncs()

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from types import BuiltinFunctionType, CodeType, FrameType, FunctionType
 from typing import Any, NoReturn, Protocol
 
-from grader.sandbox.worker import faults, values
-from grader.sandbox.worker.output import Output
+from grader.sandbox import values
+from grader.sandbox.worker import faults
+from grader.sandbox.worker.world.terminal import Terminal
 
 Tracer = Callable[[FrameType, str, Any], Any]
 
@@ -132,12 +133,12 @@ class Watcher:
         files: frozenset[str],
         steps: int,
         arguments: list[Any],
-        output: Output,
+        terminal: Terminal,
         abandon: Callable[[dict[str, Any]], NoReturn],
         announce: Callable[[str, Any], None] | None,
     ) -> None:
         self._files, self._steps, self._arguments = files, steps, arguments
-        self._output, self._abandon, self._announce = output, abandon, announce
+        self._terminal, self._abandon, self._announce = terminal, abandon, announce
         self._state = self._snapshot()
         self._place = ("", 0)
         self._depth = 0
@@ -194,7 +195,7 @@ class Watcher:
     def _note_effects(self) -> None:
         if self._detailed >= _MOST_DETAILED_EVENTS:
             return
-        text = self._output.take()
+        text = self._terminal.take()
         if text:
             self._note("printed", values.dumps(text[:_LONGEST_PRINT]))
         state = self._snapshot()
@@ -204,12 +205,9 @@ class Watcher:
 
     def _snapshot(self) -> str:
         """The arguments that a function can change."""
-        parts = []
-        for value in self._arguments:
-            if type(value) in _CHANGEABLE:
-                parts.append(values.to_json(value))
-            else:
-                parts.append("null")
+        parts = [
+            values.to_json(arg if type(arg) in _CHANGEABLE else None) for arg in self._arguments
+        ]
         if sum(map(len, parts)) > _LONGEST_SNAPSHOT:
             self._detailed = _MOST_DETAILED_EVENTS
             return "[]"

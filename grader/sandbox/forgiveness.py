@@ -1,0 +1,240 @@
+"""Reads a submission to find what may be forgiven: demo code, unused imports and closing pauses.
+
+None of it changes what code does where plain Python runs it without an error or a hang. Each
+function here reads each part of a file a fixed number of times.
+"""
+
+import ast
+import builtins
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+
+from grader.sandbox.scopes import NAMED_DEFINITIONS, bound_names, free_names, locals_of, names_in
+
+IMPORTS = (ast.Import, ast.ImportFrom)
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+_CALLED, _READ = "__call__", ""  # beside an attribute, the ways in which a name may be used
+_MOST_NAMES_FROM_A_STAR = 10
+
+Statements = Sequence[ast.stmt]
+
+
+def with_imports_apart(statements: Statements) -> Iterator[ast.stmt]:
+    """Splits `import os, msvcrt, random`, so that a module that is absent costs no other."""
+    for statement in statements:
+        if isinstance(statement, ast.Import) and len(statement.names) > 1:
+            for alias in statement.names:
+                yield ast.copy_location(ast.Import([alias]), statement)
+        else:
+            yield statement
+
+
+class TopLevel:
+    """The statements of one file, and what its functions need of them."""
+
+    def __init__(self, statements: Statements) -> None:
+        self._statements = statements
+        self._binders: dict[str, list[ast.stmt]] = defaultdict(list)
+        for statement in statements:
+            is_deletion = isinstance(statement, ast.Delete)
+            for name in names_in(statement) if is_deletion else bound_names(statement):
+                self._binders[name].append(statement)
+
+    def guarded_imports(self, guard: ast.stmt) -> Iterator[ast.stmt]:
+        """The imports under `if __name__ == "__main__"` of names that functions would lack."""
+        if not _is_guard(guard):
+            return
+        for inner in getattr(guard, "body", ()):
+            for alias in inner.names if isinstance(inner, IMPORTS) else ():
+                wanted = [alias] if bound_names(alias) <= self._lacking else []
+                if alias.name == "*":
+                    wanted = list(map(ast.alias, self._lacking_for_stars))
+                for each in wanted:
+                    again: ast.stmt = ast.Import([each])
+                    if isinstance(inner, ast.ImportFrom):
+                        again = ast.ImportFrom(inner.module, [each], inner.level)
+                    yield ast.fix_missing_locations(ast.copy_location(again, inner))
+
+    def needs(self, variables: Collection[str]) -> dict[str, frozenset[str]]:
+        """The functions and modules that are rebound, as by `sum = 0` or `clues = clues(board)`.
+
+        Each has the attributes that are used. A name whose value itself is read, by a function or
+        as one of the `variables`, is meant to change. So are imports that clash above all else.
+        """
+        needs = {}
+        stars = self._binders.get("*", [])
+        for name, binders in self._binders.items():
+            is_rebound = len(binders) + len(stars) > 1 or name in vars(builtins)
+            if not is_rebound or name in variables or _READ in self._uses.get(name, ()):
+                continue
+            used = set(self._uses.get(name, ()))
+            if any(isinstance(binder, ast.FunctionDef) for binder in binders):
+                used.add(_CALLED)
+            elif not isinstance(binders[0], IMPORTS):
+                used &= {_CALLED}
+            if used and not {binders[-1], *stars[-1:]} <= self._opening_imports:
+                needs[name] = frozenset(used)
+        return needs
+
+    @cached_property
+    def _uses(self) -> dict[str, set[str]]:
+        """How the functions use each name that they take from the module."""
+        uses: dict[str, set[str]] = defaultdict(set)
+        unvisited: list[ast.AST] = list(self._statements)
+        while unvisited:
+            node = unvisited.pop()
+            if isinstance(node, _FUNCTIONS):
+                own = locals_of(node)
+                for used, way in _ways_of_use([node]):
+                    if isinstance(used, ast.Name) and used.id not in own:
+                        uses[used.id].add(way)
+            else:
+                unvisited += ast.iter_child_nodes(node)
+        return uses
+
+    @cached_property
+    def _lacking(self) -> set[str]:
+        bound = {name for name, each in self._binders.items() if not all(map(_is_guard, each))}
+        defined = {
+            node.name for node in _nodes(self._statements) if isinstance(node, NAMED_DEFINITIONS)
+        }
+        return self._uses.keys() - bound - defined - vars(builtins).keys()
+
+    @cached_property
+    def _lacking_for_stars(self) -> list[str]:
+        """Any of them may come from another star, and must then keep its meaning."""
+        if not all(map(_is_guard, self._binders["*"])):
+            return []
+        return sorted(self._lacking - self._binders.keys())[:_MOST_NAMES_FROM_A_STAR]
+
+    @cached_property
+    def _opening_imports(self) -> set[ast.stmt]:
+        imports: set[ast.stmt] = set()
+        for statement in self._statements:
+            if isinstance(statement, NAMED_DEFINITIONS):
+                break
+            if isinstance(statement, IMPORTS):
+                imports.add(statement)
+        return imports
+
+
+def variables_read_in(statements: Statements) -> set[str]:
+    """The names and attributes that a file uses otherwise than to call them."""
+    used = [node for node, way in _ways_of_use(statements) if way != _CALLED]
+    return {node.id if isinstance(node, ast.Name) else node.attr for node in used}
+
+
+def likely_demos(statements: Statements, wanted: Collection[str] | None) -> set[int]:
+    """The indexes of the statements that touch nothing which is needed later.
+
+    Needed are the variables that a definition reads, and the `wanted` ones. None stands for all.
+    """
+    definitions = [each for each in statements if isinstance(each, NAMED_DEFINITIONS)]
+    reads = {each.name: free_names(each) for each in definitions}
+    others = {
+        index: statement
+        for index, statement in enumerate(statements)
+        if not isinstance(statement, NAMED_DEFINITIONS + IMPORTS)
+    }
+    variables: set[str] = set()
+    # What may keep something from one statement to the next: a file, a class, a cache or a table.
+    keeping = {each.name for each in definitions if _may_keep_things(each)} | {"open"}
+    for statement in others.values():
+        variables |= bound_names(statement)
+        if not isinstance(getattr(statement, "value", None), ast.Constant):
+            keeping |= bound_names(statement)
+    for node in _nodes(statements):
+        if isinstance(node, ast.Global):
+            keeping.update(node.names)
+
+    needed = set(variables) if wanted is None else variables & set(wanted).union(*reads.values())
+    for statement in reversed(others.values()):
+        if bound_names(statement) & needed:
+            needed |= names_in(statement) & variables
+    needed |= _users_of(keeping, reads) | (keeping - variables)
+    return {
+        index
+        for index, statement in others.items()
+        if needed.isdisjoint(names_in(statement) | bound_names(statement))
+    }
+
+
+def pauses(statements: Statements) -> frozenset[int]:
+    """The lines, outside any loop, that wait for Enter and have no use for what is typed."""
+    nodes = list(_nodes(statements))
+    read = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
+    lines: set[int] = set()
+    for node in nodes if "EOFError" not in read else ():  # then the program means to meet the end
+        match node:
+            case ast.Expr(ast.Call(ast.Name("input")) as call):
+                lines.add(call.lineno)
+            case ast.Assign([ast.Name(name)], ast.Call(ast.Name("input")) as call):
+                if name not in read:
+                    lines.add(call.lineno)
+    for node in nodes:
+        if isinstance(node, ast.For | ast.While):
+            lines.difference_update(range(node.lineno, (node.end_lineno or 0) + 1))
+    return frozenset(lines)
+
+
+def accidental_namesakes(modules: Mapping[str, Statements], suspects: set[str]) -> set[str]:
+    """The suspects, such as a student's `random.py`, that define nothing which others ask for."""
+    askers: dict[str, set[str]] = defaultdict(set)
+    for name, statements in modules.items():
+        nodes = list(_nodes(statements))
+        has_star = any(isinstance(node, ast.alias) and node.name == "*" for node in nodes)
+        for node in nodes:
+            match node:
+                case ast.Attribute(attr=word) | ast.alias(name=word):
+                    askers[word].add(name)
+                case ast.Name(word, ast.Load()) if has_star:
+                    askers[word].add(name)
+
+    def is_meant(name: str) -> bool:
+        own = [bound_names(each) for each in modules[name] if not isinstance(each, IMPORTS)]
+        return any(askers[word] - {name} for word in set().union(*own))
+
+    return {name for name in suspects if not is_meant(name)}
+
+
+def _nodes(statements: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    for statement in statements:
+        yield from ast.walk(statement)
+
+
+def _ways_of_use(trees: Iterable[ast.AST]) -> Iterator[tuple[ast.Name | ast.Attribute, str]]:
+    """Each name and attribute, with `_CALLED`, `_READ` or the attribute that is taken from it."""
+    ways: dict[ast.AST, str] = {}
+    for node in _nodes(trees):  # a node comes before its parts
+        if isinstance(node, ast.Call):
+            ways[node.func] = _CALLED
+        elif isinstance(node, ast.Attribute):
+            ways[node.value] = node.attr
+        if isinstance(node, ast.Name | ast.Attribute):
+            yield node, ways.get(node, _READ)
+
+
+def _is_guard(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.If) and "__name__" in names_in(statement.test)
+
+
+def _may_keep_things(definition: ast.stmt) -> bool:
+    if isinstance(definition, ast.FunctionDef) and not definition.decorator_list:
+        return not all(isinstance(each, ast.Constant) for each in definition.args.defaults)
+    return True
+
+
+def _users_of(names: set[str], reads: dict[str, set[str]]) -> set[str]:
+    """The definitions that use one of these names, themselves or through one another."""
+    readers: dict[str, set[str]] = defaultdict(set)
+    for definition, read in reads.items():
+        for name in read:
+            readers[name].add(definition)
+    users: set[str] = set()
+    unvisited = list(names)
+    while unvisited:
+        new = readers[unvisited.pop()] - users
+        users |= new
+        unvisited += new
+    return users

@@ -1,0 +1,214 @@
+"""What student code finds around it. `docs/security.md` lists each departure from plain Python."""
+
+import _thread
+import atexit
+import builtins
+import contextlib
+import decimal
+import gc
+import io
+import os
+import random
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any, NoReturn
+
+from grader.sandbox.worker.world.chance import Chance
+from grader.sandbox.worker.world.clock import Clock, cancel_alarm
+from grader.sandbox.worker.world.file_names import FileNames
+from grader.sandbox.worker.world.folder import WorkingFolder
+from grader.sandbox.worker.world.terminal import Terminal
+
+_THREAD_STACK = 2 * 2**20  # stacks count as memory, and the usual size would allow few threads
+_RECURSION_IN_CALLS = 3000  # room for a recursive answer on the largest board of a check
+_RECURSION_IN_TESTS = 1120  # Python's usual 1,000, above the frames of the kit and of pytest
+_SCREEN_SIZE = os.terminal_size((80, 24))
+_SCREEN_COMMANDS = {"clear", "cls", "reset", "tput", "color", "title", "chcp", "cmd"}
+_WINDOW_PARTS = "Tk Toplevel Frame Button Label Canvas Entry Event Turtle Screen"
+_FILES = (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom, io.BufferedReader)
+
+
+class World:
+    """Replaces the parts of Python that would make a run slow, stuck or unrepeatable.
+
+    `abandon` ends code that cannot go on. It takes the kind of fault, and its text.
+    """
+
+    def __init__(
+        self, folder: str, limits: dict[str, float], abandon: Callable[[str, str], NoReturn]
+    ) -> None:
+        self._abandon = abandon
+        entropy = random.Random(0)
+        output_limit = int(limits["output_kb"] * 1024)
+        self.folder = WorkingFolder(folder, limits["disk_mb"])
+        self.terminal = Terminal(folder, output_limit, lambda text: abandon("input", text))
+        self.clock = Clock(entropy, limits["sleep_seconds"], lambda: abandon("sleep", ""))
+        self.chance = Chance(entropy, self.clock.note_seed)
+        self.has_run_a_program = False
+        FileNames(folder).install()
+        _thread.stack_size(_THREAD_STACK)
+        vars(builtins).update(input=self.terminal.input, exit=sys.exit, quit=sys.exit)
+        vars(builtins).update(help=_do_nothing, breakpoint=_do_nothing)
+        vars(os).update(getlogin=lambda: "student", get_terminal_size=lambda *_: _SCREEN_SIZE)
+        vars(os).update(system=lambda command: 0)
+        if hasattr(os, "fork"):
+            vars(os).update(fork=_refuse, forkpty=_refuse)
+        vars(subprocess)["call"] = partial(_unless_for_screen, subprocess.call, 0)
+        cleared = subprocess.CompletedProcess[str]("", 0)
+        vars(subprocess)["run"] = partial(_unless_for_screen, subprocess.run, cleared)
+        subprocess.Popen._execute_child = _refuse  # type: ignore[attr-defined]
+        self._builtins_module = _StudentsBuiltins("builtins")
+        self.builtins = vars(self._builtins_module)
+        self.builtins.update(vars(builtins))
+
+    def install(self) -> None:
+        """Makes the changes that would be in the way of the worker's own start."""
+        self.terminal.install()
+        vars(os)["_exit"] = lambda status: self._abandon("died", "")  # so it is told from a kill
+        modules: dict[str, Any] = sys.modules
+        modules["builtins"] = self._builtins_module
+        modules["_tkinter"] = None  # no window may open
+        modules["_wmi"] = None  # `platform` would wait on a Windows service
+        sys.meta_path.insert(0, _NoWindows())
+
+    def start_afresh(self, seed: int, is_for_tests: bool) -> None:
+        """Gets ready for the student's code to be loaded. Tests get the real time of day."""
+        sys.setrecursionlimit(_RECURSION_IN_TESTS if is_for_tests else _RECURSION_IN_CALLS)
+        self.folder.restore()
+        self.terminal.finish()
+        self.has_run_a_program = False
+        self.clock.is_real = is_for_tests
+        self.clock.is_remembered = self.chance.is_seeded_by_code = False
+        self.begin_batch(seed)
+        self.begin_call()
+
+    def begin_batch(self, seed: int, stuck_draws: int = 0) -> None:
+        """Starts some calls of one function."""
+        cancel_alarm()
+        self.chance.reseed(seed, stuck_draws)
+        self.clock.set(seed)
+
+    def begin_call(self, typed: Sequence[str] | None = None) -> None:
+        """Starts one call. With None for `typed`, nobody is at the keyboard."""
+        self.terminal.begin(typed)
+        self.clock.begin()
+
+    def begin_test(self, seed: int) -> None:
+        """Starts one case of a test."""
+        self.terminal.begin_test()
+        self.clock.begin()
+        self.chance.begin_test(seed)
+
+    def follow_test(self, follows: bool) -> None:
+        """Whether the terminal is to note too what passes through a test's stand-ins for it."""
+        self.terminal.follow(follows, self.builtins)
+
+    def flush_files(self) -> None:
+        """Writes out the files that were left open, as the end of a program would."""
+        _for_each(_open_files(), "flush")
+
+    @contextlib.contextmanager
+    def as_a_program(self, argv: list[str]) -> Iterator[None]:
+        """Starts and ends the block as Python does a script, and undoes what it did to Python."""
+        names, limit = dict(self.builtins), sys.getrecursionlimit()
+        files, threads = _open_files(), threading.enumerate()
+        earlier = sys.argv, os._exit
+        sys.argv, vars(os)["_exit"] = argv, sys.exit  # it is to end the script, and not the worker
+        self.has_run_a_program = True
+        atexit._clear()
+        try:
+            with self.chance.apart(), decimal.localcontext(decimal.Context()):
+                try:
+                    yield
+                except SystemExit:
+                    _shut_down(threads)
+                    raise
+                _shut_down(threads)
+        finally:
+            cancel_alarm()
+            sys.argv, vars(os)["_exit"] = earlier
+            sys.setrecursionlimit(limit)
+            self.builtins.clear()
+            self.builtins.update(names)
+            _for_each(_open_files() - files, "close")
+
+
+def _open_files() -> set[Any]:
+    """The files that student code and tests hold. The kit's own are frozen, and so not seen."""
+    return {each for each in gc.get_objects() if type(each) in _FILES}
+
+
+def _for_each(files: set[Any], method: str) -> None:
+    for file in sorted(files, key=lambda file: _FILES.index(type(file))):  # text lies on top
+        with contextlib.suppress(OSError, ValueError):
+            getattr(file, method)()
+
+
+def _shut_down(earlier_threads: list[threading.Thread]) -> None:
+    for thread in threading.enumerate():
+        is_of_a_pool = thread.name.startswith("ThreadPoolExecutor")  # idle, and never to end
+        if not (thread.daemon or is_of_a_pool or thread in earlier_threads):
+            thread.join()
+    atexit._run_exitfuncs()
+
+
+class _StudentsBuiltins(ModuleType):
+    """A copy, so that code or a test that replaces `len` or `sorted` does not affect the worker."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        if name in ("open", "input", "print"):  # `configparser` or `cmd` must meet a mock too
+            setattr(builtins, name, value)
+
+
+def _do_nothing(*_: object, **__: object) -> None:
+    pass
+
+
+def _refuse(*_: object, **__: object) -> NoReturn:
+    raise PermissionError("graded code may not start other processes")
+
+
+def _unless_for_screen(start: Any, answer: Any, /, args: Any, *more: Any, **options: Any) -> Any:
+    """Asking a program to clear the screen does nothing, and is no error."""
+    words = args.split() if isinstance(args, str) else args
+    if isinstance(words, list | tuple) and words and os.path.basename(words[0]) in _SCREEN_COMMANDS:
+        return answer
+    return start(args, *more, **options)
+
+
+class _WindowPart(type):
+    """Stands for any name in tkinter or turtle. It refuses only when something would be shown."""
+
+    def __getattr__(cls, name: str) -> type:
+        return _window_part(name)
+
+
+def _window_part(name: str) -> type:
+    if name.startswith("__"):
+        raise AttributeError(name)
+    return _WindowPart(name, (), {"__init__": _refuse_window})
+
+
+def _refuse_window(*_: object, **__: object) -> NoReturn:
+    raise RuntimeError("no window can open while the code is checked")
+
+
+class _NoWindows:
+    """The import hook through which tkinter and turtle import on any machine."""
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        if name.partition(".")[0] in ("tkinter", "turtle"):
+            return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
+        return None
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        pass
+
+    def exec_module(self, module: ModuleType) -> None:
+        vars(module).update(__getattr__=_window_part, __all__=_WINDOW_PARTS.split())
