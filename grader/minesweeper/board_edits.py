@@ -11,7 +11,7 @@ from itertools import combinations, islice, permutations, product
 from grader.feedback.edits.edit import Edit, Rank, Replacement, changed, replacing, text
 from grader.feedback.source import Source, called_name, is_number
 from grader.minesweeper.boards import MINE
-from grader.minesweeper.mistakes import could_be_a_size, trusted_callers
+from grader.minesweeper.mistakes import could_be_a_size
 from grader.sandbox.scopes import names_in
 
 Changes = dict[ast.AST, Replacement]
@@ -133,18 +133,6 @@ def not_itself(node: ast.AST, source: Source) -> Iterator[Edit]:
             yield replacing(node, guarded, Rank.REMOTE, "counts-self")
 
 
-def neighbor_for_itself(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """A test of several grids looks at the neighbor in each, and not at the square itself."""
-    if not isinstance(node, ast.BoolOp):
-        return
-    squares = _squares_in(node)
-    positions = _loop_variables_around(node, source)
-    if len(squares) > 1 and len(positions) > 1:
-        near = f"[{positions[-2]}][{positions[-1]}]"
-        changes: Changes = {square: _parts_of(square)[0] + near for square in squares}
-        yield Edit(Rank.LIKELY, "wrong-variable", node, changes)
-
-
 def separate_tests(node: ast.AST, source: Source) -> Iterator[Edit]:
     """An `if` for every `elif` of a chain."""
     if not isinstance(node, ast.If) or isinstance(source.parent(node), ast.If):
@@ -155,23 +143,6 @@ def separate_tests(node: ast.AST, source: Source) -> Iterator[Edit]:
     if len(branches) > 2:
         apart: list[ast.stmt] = [changed(branch, orelse=[]) for branch in branches]
         yield Edit(Rank.TELLING, "clue-capped-at-one", branches[1], {node: apart})
-
-
-def lower_bound(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """0 for a -1 that a test or a `max` lets through."""
-    holder = source.parent(node)
-    is_bound = isinstance(holder, ast.Compare) or called_name(holder) == "max"
-    if holder and is_bound and isinstance(node, ast.UnaryOp) and is_number(node.operand, 1):
-        yield Edit(Rank.HABIT, "negative-index-wrap", holder, {node: "0"})
-
-
-def guarded_call(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """A helper is called only for a square that is not off the top or the left."""
-    if isinstance(node, ast.Call) and trusted_callers(called_name(node), source):
-        steps = [f"{text(each)} >= 0" for each in node.args if isinstance(each, ast.BinOp)]
-        if steps:
-            guarded = f"{text(node)} if {' and '.join(steps)} else 0"
-            yield replacing(node, guarded, Rank.HABIT, "negative-index-wrap")
 
 
 # The single exercises
@@ -310,10 +281,7 @@ RULES = (
     all_directions,
     missing_neighbor,
     not_itself,
-    neighbor_for_itself,
     separate_tests,
-    lower_bound,
-    guarded_call,
     placing,
     every_value,
     spread,

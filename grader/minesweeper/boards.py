@@ -152,7 +152,9 @@ def smaller_boards(board: Board) -> Iterator[Board]:
     """Gives the boards that are one step smaller, the boldest steps first."""
     rows, cols = shape_of(board)
     if max(rows, cols) > _LONG:
-        yield from _halves(board)
+        half = (rows // 2, cols) if rows > cols else (rows, cols // 2)
+        yield cut(board, (0, 0), half)
+        yield cut(board, (rows - half[0], cols - half[1]), half)
     if rows > 1 and cols > 1:  # a row and a column at once, for mistakes that need the shape kept
         for top, left in ((0, 0), (1, 1), (0, 1), (1, 0)):
             yield cut(board, (top, left), (rows - 1, cols - 1))
@@ -172,11 +174,3 @@ def cut(board: Board, corner: Square, shape: Shape) -> Board:
     """Gives the part of a board that has this top-left corner and this shape."""
     top, left = corner
     return tuple(line[left : left + shape[1]] for line in board[top : top + shape[0]])
-
-
-def _halves(board: Board) -> list[Board]:
-    rows, cols = shape_of(board)
-    half = (rows, cols // 2)
-    if rows > cols:
-        half = (rows // 2, cols)
-    return [cut(board, (0, 0), half), cut(board, (rows - half[0], cols - half[1]), half)]

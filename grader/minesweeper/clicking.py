@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from grader.checks.failure import Failure
 from grader.checks.student import StudentFunction, recorder
 from grader.checks.wording import brief
-from grader.feedback.finding import Finding, Place
+from grader.feedback.finding import Finding
 from grader.minesweeper import boards, expected, showing
 from grader.minesweeper.boards import MINE, Board, Square
-from grader.minesweeper.mistakes import claiming
+from grader.minesweeper.mistakes import SWAPS, claiming, mended_by
 from grader.minesweeper.showing import cell_text, square_words
-from grader.minesweeper.task import Draw, GameTask
-from grader.result import Evidence
-from grader.sandbox.replies import Fault, Outcome
+from grader.minesweeper.task import Draw, GameTask, applying, demand
+from grader.sandbox.replies import Outcome
 
 if TYPE_CHECKING:
     from grader.feedback.experiments import Experiments
@@ -37,7 +36,12 @@ _PRINTING_WINDOW = [
     "    def show_message(self, text):",
     "        print('show_message', repr(text))",
 ]
-_CLICKS_TO_BE_SURE = 4  # one square may hold its mirror image's clue by luck
+_MISTAKES = {  # by symptom, each with the window's method that it is about
+    "no-message": ("no-loss-message", "show_message"),
+    "message": ("message-on-safe-square", "show_message"),
+    "clue": ("clue-not-shown", "set_text"),
+    "mine": ("mine-given-away", "set_text"),
+}
 
 
 # The games
@@ -119,13 +123,6 @@ class Objection(NamedTuple):
     squares: tuple[Square, ...] = ()  # the buttons to mark, if not the one that was clicked
 
 
-def window_calls(outcome: Outcome) -> list[list[Any]]:
-    """Lists what one click did to the window, each call as [method, *arguments]."""
-    if outcome.fault or type(outcome.args[_WINDOW]) is not list:
-        return []
-    return [call for call in outcome.args[_WINDOW] if type(call) is list]
-
-
 class Window:
     """The buttons of one game. It follows the clicks, and objects to the first wrong answer."""
 
@@ -138,10 +135,13 @@ class Window:
 
     def answer(self, click: Square, outcome: Outcome) -> Objection | None:
         """Shows what one click did, and judges it."""
+        if outcome.fault:
+            return Objection("", outcome.fault.summary)
         is_mine = self._value(click) == MINE
+        calls = outcome.args[_WINDOW]  # each is [method, *arguments]
         missing = "showed no message"
         messages = []
-        for call in window_calls(outcome):
+        for call in calls if type(calls) is list else []:
             match call:
                 case ["show_message", text] if _is_blank(text):
                     missing = "showed only a blank message"
@@ -231,9 +231,8 @@ class Clicking(GameTask[Game]):
 
     def check_safe(self, function: StudentFunction) -> None:
         """Checks every click on a safe square."""
-        failure = self.first_failure(function, game_set(Draw.of(function)).safe)
-        if failure:
-            raise failure.replaced(rule="safe")
+        with applying("safe"):
+            demand(self.first_failure(function, game_set(Draw.of(function)).safe))
 
     def check_mine(self, function: StudentFunction) -> None:
         """Checks the last click of the games that are lost, whatever came of the clicks before."""
@@ -276,23 +275,27 @@ class Clicking(GameTask[Game]):
 
     def mistakes(self, experiments: Experiments[Any]) -> list[Finding]:
         """Names a mix-up of row and column, or else what went wrong in each check."""
+        first = experiments.failures[0]
         if any(failure.fault for failure in experiments.failures):
             return []
-        mirrored = self._mirrored(experiments)
-        if mirrored:
-            return [mirrored]
+        if mended_by(experiments, first, SWAPS):
+            return [Finding("rows-cols-mixed", first)]
         found = []
         for failure in experiments.failures:
-            finding = _mistake_in(experiments, failure)
-            if finding:
-                found.append(claiming(experiments, finding, failure.rule))
+            if failure.symptom in _MISTAKES:
+                id, method = _MISTAKES[failure.symptom]
+                # Its line is the one that called this method in the failing click, if just one did.
+                lines = set(experiments.source.calls(method)) & set(
+                    experiments.lines_run(failure.case)
+                )
+                place = lines.pop() if len(lines) == 1 else None
+                found.append(claiming(experiments, Finding(id, failure, place=place), failure.rule))
         return found
 
     def _demand_a_loss(self, function: StudentFunction, games: list[Game]) -> None:
-        for game in games:
-            failure = self.judge(function.name, game, self.attempt(function, game, stop=False))
-            if failure:
-                raise failure.replaced(rule="mine")
+        with applying("mine"):
+            for game in games:
+                demand(self.judge(function.name, game, self.attempt(function, game, stop=False)))
 
     def _in_doubt(self, function: StudentFunction, games: list[Game]) -> list[Game]:
         """Makes the click of every game after one setup, which is far quicker than one for each.
@@ -323,95 +326,20 @@ class Clicking(GameTask[Game]):
     def _judge_click(
         self, name: str, game: Game, outcome: Outcome, window: Window
     ) -> Failure | None:
-        if outcome.fault:
-            crash = Objection("", outcome.fault.summary)
-            return self._failure(name, game, window, crash, outcome.fault)
-        objection = window.answer(game.clicks[-1], outcome)
-        if objection:
-            return self._failure(name, game, window, objection)
-        return None
-
-    def _failure(
-        self,
-        name: str,
-        game: Game,
-        window: Window,
-        objection: Objection,
-        fault: Fault | None = None,
-    ) -> Failure:
         row, col = click = game.clicks[-1]
+        objection = window.answer(click, outcome)
+        if not objection:
+            return None
         texts = {square: _button_text(text) for square, text in window.texts.items()}
         grids = (
             showing.draw("Given", game.board),
             showing.draw_symbols("Your buttons", _SHAPE, texts, objection.squares or [click]),
         )
-        evidence = Evidence(grids, reproduce=self.snippet(name, [game]))
-        kind = "safe"
-        if game.board[row][col] == MINE:
-            kind = "a mine"
+        kind = "a mine" if game.board[row][col] == MINE else "safe"
         where = square_words(click, _SHAPE)
         message = f"After a click on {where}, which is {kind}, {name} {objection.what}."
-        symptom = objection.symptom
-        return Failure(message, evidence, symptom=symptom, task=self, case=game, fault=fault)
-
-    def _mirrored(self, experiments: Experiments[Any]) -> Finding | None:
-        """Sees whether it reads, or writes, the square that has the row and column swapped."""
-        board = game_set(Draw(experiments.function.seed)).safe[0].board
-        # Numbered squares whose mirror image across the diagonal differs, so that a swap shows.
-        telling = []
-        for (row, col), value in boards.values_of(board).items():
-            if 0 < value < MINE and board[col][row] not in (value, MINE):
-                telling.append(Game(board, ((row, col),)))
-        for game in telling[:_CLICKS_TO_BE_SURE]:
-            if not _is_mirrored(game, self.attempt(experiments.function, game)):
-                return None
-        if not telling:
-            return None
-        row, col = telling[0].clicks[0]
-        seen = f"It mixes that square up with the one at row {col}, column {row}."
-        return Finding("rows-cols-mixed", experiments.failure_on(telling[:1]), seen)
+        return self.failed(name, game, message, objection.symptom, *grids, fault=outcome.fault)
 
 
 def _button_text(text: Any) -> str:
-    if type(text) is str:
-        return text[:_BUTTON_WIDTH]
-    return cell_text(text)
-
-
-# The mistakes
-
-
-def _is_mirrored(game: Game, outcome: Outcome) -> bool:
-    [(row, col)] = game.clicks
-    own, other = game.board[row][col], game.board[col][row]
-    mirrored = [(col, row, own), (row, col, other), (col, row, other)]
-    shown = []
-    for call in window_calls(outcome):
-        shown.append(tuple(cell_text(value).strip("'") for value in call[1:]))
-    if (str(row), str(col), str(own)) in shown:
-        return False
-    return any(tuple(map(str, arguments)) in shown for arguments in mirrored)
-
-
-def _mistake_in(experiments: Experiments[Clicking], failure: Failure) -> Finding | None:
-    if failure.symptom == "no-message":
-        return Finding(
-            "no-loss-message", failure, place=_call(experiments, failure, "show_message")
-        )
-    if failure.symptom == "message":
-        place = _call(experiments, failure, "show_message")
-        return Finding("message-on-safe-square", failure, place=place)
-    if failure.symptom == "clue":
-        return Finding("clue-not-shown", failure, place=_call(experiments, failure, "set_text"))
-    if failure.symptom == "mine":
-        return Finding("mine-given-away", failure, place=_call(experiments, failure, "set_text"))
-    return None
-
-
-def _call(experiments: Experiments[Clicking], failure: Failure, method: str) -> Place | None:
-    """The line that called this method of the window in the failing click, if just one did."""
-    run = experiments.lines_run(failure.case)
-    lines = [place for place in experiments.source.calls(method) if place in run]
-    if len(lines) == 1:
-        return lines[0]
-    return None
+    return text[:_BUTTON_WIDTH] if type(text) is str else cell_text(text)

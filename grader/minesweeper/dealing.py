@@ -2,29 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from grader.checks.failure import Failure
 from grader.checks.student import StudentFunction
-from grader.feedback.finding import UNRECOGNIZED, Finding, Place
+from grader.feedback.finding import Finding
 from grader.minesweeper import boards, expected, mistakes, showing
 from grader.minesweeper.boards import MINE, REGIONS, Board, Shape, Square
-from grader.minesweeper.counting import Answer, CluesInPlace, Written
-from grader.minesweeper.deals import Deal, Placed, follows_the_seed, packed_board, seeded_deals
-from grader.minesweeper.placing import Placements, Placing
-from grader.minesweeper.task import Shared, applying
+from grader.minesweeper.counting import Answer, CluesInPlace
+from grader.minesweeper.placing import (
+    Deal,
+    Placed,
+    Placing,
+    follows_the_seed,
+    packed_board,
+    seeded_deals,
+)
+from grader.minesweeper.task import applying, demand
 from grader.result import Grid
 from grader.sandbox.replies import Outcome
 
 if TYPE_CHECKING:
     from grader.feedback.experiments import Experiments
 
-BOARDS = 200  # each corner then has each of its neighbors mined about twenty times
+_BOARDS = 200  # each corner then has each of its neighbors mined about twenty times
 _BOARDS_TO_JUDGE_AN_EDIT = (1, 4, 20, 80)  # in stages, since most edits fail at once
-_BOARDS_TO_EXAMINE = 40  # enough for two mines to touch, or to coincide
-_DEALS_TO_WATCH = 3
+_DEALS_TO_WATCH = 3  # that end short; a mine may be lost only where two touch
 # These leave stray 9s or none at all, so the placing cannot be judged beside them.
 _SPOIL_THE_MINES = ("counter-not-reset", "counts-clues-as-mines", "returns-new-board")
 
@@ -36,14 +41,33 @@ class Dealing(Placing):
     large_shapes = ()
 
     def __init__(self, shape: Shape, mines: int) -> None:
-        super().__init__()
         self.shape = shape
         self.reach_shapes = [shape]
         self.unlucky_deal = self.unlucky_deal._replace(shape=shape)
-        self.quick_samples = [(shape, _BOARDS_TO_JUDGE_AN_EDIT[-1])]
-        self.clues = OwnClues(self, {})
+        self.quick_samples = {shape: _BOARDS_TO_JUDGE_AN_EDIT[-1]}
+        self._clues = OwnClues(self, {})
         self._mines = mines
-        self._judged: Shared[dict[str, list[Answer]]] = Shared(dict)
+
+    def check_mines(self, function: StudentFunction) -> None:
+        """Checks that every board has exactly the right number of mines."""
+        self._demand_exact(function, {self.shape: _BOARDS})
+
+    def check_randomness(self, function: StudentFunction) -> None:
+        """Checks that the boards vary, and that any square can get a mine."""
+        self.check_variety(function, self.shape)
+        self.check_reach(function)
+
+    def check_clues(self, function: StudentFunction, region: str) -> None:
+        """Checks the clues in one region."""
+        kept = self._clues.kept(function)
+        with applying(region):
+            if not kept:
+                found = self.sample(function, self.shape, _BOARDS)
+                if not any(map(self._takes_counting, found)):
+                    raise self.failure(function.name, Deal(self.shape), found[0])
+                faulty = [each.outcome for each in found if not self._is_perfect(each.outcome)]
+                kept["faulty"] = list(map(self._answer, faulty))
+            demand(self._clues.wrong_count(function.name, kept["faulty"], [region]))
 
     def count(self, shape: Shape) -> int:
         """Gives the fixed number of mines."""
@@ -53,25 +77,17 @@ class Dealing(Placing):
         """Gives the one shape."""
         return [Deal(self.shape)]
 
-    def simpler(self, case: Deal) -> Iterator[Deal]:
-        """There is no smaller board, but a single deal can be repeated."""
-        if case.seed is None:
-            yield from seeded_deals(self.shape)
-
     def read(self, shape: Shape, outcome: Outcome) -> Placed:
         """Reads the mines alone: what the safe squares hold is for the clue checks."""
-        placed = super().read(shape, outcome)
-        if placed.strays:
-            return placed._replace(strays=())
-        return placed
+        return super().read(shape, outcome)._replace(strays=())
 
     def judge(self, name: str, case: Deal, outcome: Outcome) -> Failure | None:
         """Holds one board to the number of mines, and then to its clues."""
-        failure = super().judge(name, case, outcome)
+        failure = self.wrong_total(name, case, outcome)
         if failure or self._is_perfect(outcome):
             return failure
-        answer = self.answer(outcome)
-        return OwnClues(self, {answer.board: case}).wrong_count(name, answer, REGIONS)
+        answer = self._answer(outcome)
+        return OwnClues(self, {answer.board: case}).wrong_count(name, [answer], REGIONS)
 
     def is_right(self, function: StudentFunction, earlier: Failure) -> bool:
         """Holds an edited function to its clues too."""
@@ -81,90 +97,43 @@ class Dealing(Placing):
                     return False
         return super().is_right(function, earlier)
 
-    def answer(self, outcome: Outcome) -> Answer:
-        """Reads a dealt board as the answer to its own mines.
-
-        A value above 9 is a mine that was added to. That costs the count, and not the clues too.
-        """
-        mines = []
-        for square, value in boards.values_of(outcome.args[0]).items():
-            if type(value) is int and value >= MINE:
-                mines.append(square)
-        return self.clues.read(boards.with_mines(self.shape, mines), outcome)
-
-    def check_mines(self, function: StudentFunction) -> None:
-        """Checks that every board has exactly the right number of mines."""
-        self.check_exact(function, {self.shape: BOARDS})
-
-    def check_randomness(self, function: StudentFunction) -> None:
-        """Checks that the boards vary, and that any square can get a mine."""
-        self.check_variety(function, self.shape)
-        self.check_reach(function)
-
-    def check_clues(self, function: StudentFunction, region: str) -> None:
-        """Checks the clues in one region."""
-        with applying(region):
-            for answer in self._faulty_answers(function):
-                failure = self.clues.wrong_count(function.name, answer, [region])
-                if failure:
-                    raise failure
-
     def mistakes(self, experiments: Experiments[Any]) -> list[Finding]:
         """Names the mistakes in the clues, and those in the mines that can be seen beside them."""
-        series = self.series(experiments.function, self.shape, _BOARDS_TO_EXAMINE)
-        if not series[-1].is_board:
-            return []
-        if any(placed.total < self._mines for placed in series):
-            place = self._line_that_loses_a_mine(experiments)
+        from grader.minesweeper.counting.miscounts import Miscounts
+        from grader.minesweeper.placing.misplacings import Misplacings
+
+        # Each board gets a seed of its own, so that the one which is drawn can be dealt again.
+        dealt = {}
+        for deal in seeded_deals(self.shape):
+            dealt[deal] = self.read(self.shape, self.attempt(experiments.function, deal))
+            if not dealt[deal].mask:
+                return []
+        for deal in [deal for deal in dealt if dealt[deal].total < self._mines][:_DEALS_TO_WATCH]:
+            place = mistakes.line_that_loses(experiments, deal, 0, MINE)
             if place:
                 seen = "Mines were placed and then written over."
                 return [Finding("mine-overwritten", seen=seen, place=place)]
-        about_clues = self._clue_mistakes(experiments)
-        if any(finding.id in _SPOIL_THE_MINES for finding in about_clues):
-            return about_clues  # a count that reaches 9 passes for a mine
-        about_mines = Placements(experiments).mistakes([self.shape])
-        if not about_mines:
-            return about_clues
-        return about_mines + [finding for finding in about_clues if finding.id != UNRECOGNIZED]
+        answers = {deal: self._answer(placed.outcome) for deal, placed in dealt.items()}
+        deals = {answer.board: deal for deal, answer in answers.items()}
+        clues = OwnClues(self, deals if follows_the_seed(experiments.function) else {})
+        found = Miscounts(experiments, clues, list(answers.values())).mistakes()
+        found = [replace(finding, is_smallest=True) for finding in found]
+        if any(finding.id in _SPOIL_THE_MINES for finding in found):
+            return found  # a count that reaches 9 passes for a mine
+        return Misplacings(experiments).mistakes_on([self.shape]) + found
 
-    def _line_that_loses_a_mine(self, experiments: Experiments[Any]) -> Place | None:
-        """Watches a few deals that end short. A mine may be lost only where two touch."""
-        watched = 0
-        for deal in seeded_deals(self.shape):
-            placed = self.read(self.shape, self.attempt(experiments.function, deal))
-            if placed.total < self._mines:
-                watched += 1
-                place = mistakes.line_that_loses_a_mine(experiments, deal)
-                if place or watched == _DEALS_TO_WATCH:
-                    return place
-        return None
+    def _answer(self, outcome: Outcome) -> Answer:
+        """A dealt board, as the answer to its own mines.
 
-    def _clue_mistakes(self, experiments: Experiments[Any]) -> list[Finding]:
-        """Each board gets a seed of its own, so that the one which is drawn can be dealt again."""
-        answers, deals = [], {}
-        for deal in seeded_deals(self.shape):
-            outcome = self.attempt(experiments.function, deal)
-            if not self.read(self.shape, outcome).is_board:
-                return []
-            answers.append(self.answer(outcome))
-            if follows_the_seed(experiments.function):
-                deals[answers[-1].board] = deal
-        found = Written(experiments, OwnClues(self, deals), answers).mistakes()
-        return [replace(finding, is_smallest=True) for finding in found]
-
-    def _faulty_answers(self, function: StudentFunction) -> list[Answer]:
-        found = self.sample(function, self.shape, BOARDS)
-        judged = self._judged.of(function)
-        if not judged:
-            if not any(map(self._takes_counting, found)):
-                raise self.failure(function.name, Deal(self.shape), found[0])
-            faulty = [placed for placed in found if not self._is_perfect(placed.outcome)]
-            judged["faulty"] = [self.answer(placed.outcome) for placed in faulty]
-        return judged["faulty"]
+        A value above 9 is a mine that was added to. That costs the count, and not the clues too.
+        """
+        values = boards.values_of(outcome.args[0])
+        mines = [square for square, value in values.items() if type(value) is int and value >= MINE]
+        return self._clues.read(boards.with_mines(self.shape, mines), outcome)
 
     def _takes_counting(self, placed: Placed) -> bool:
         """The clues of a board with no mines, or with little else, are no work."""
-        mines = boards.mines_of(self.answer(placed.outcome).board)
+        mines = boards.mines_of(self._answer(placed.outcome).board)
         return 0 < len(mines) < boards.area(self.shape) / 2
 
     def _is_perfect(self, outcome: Outcome) -> bool:
@@ -177,7 +146,6 @@ class OwnClues(CluesInPlace):
 
     def __init__(self, dealing: Dealing, deals: Mapping[Board, Deal]) -> None:
         """`deals` says which deal gave which mines, as far as that is known."""
-        super().__init__()
         self._dealing = dealing
         self._deals = deals
 

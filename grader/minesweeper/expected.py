@@ -7,6 +7,8 @@ sets of complex numbers.
 import string
 from collections.abc import Collection, Iterable
 from functools import lru_cache
+from itertools import product, starmap
+from operator import add
 
 from grader.minesweeper import boards
 from grader.minesweeper.boards import CACHED_BOARDS, MINE, Board, Shape, Square
@@ -83,12 +85,7 @@ def stats_text(board: Board) -> str:
 
 
 def spread(
-    start: Square,
-    shape: Shape,
-    *,
-    sources: Collection[Square],
-    blocked: Collection[Square],
-    steps: Iterable[complex] = RING,
+    start: Square, shape: Shape, sources: Collection[Square], blocked: Collection[Square]
 ) -> set[Square]:
     """Gives the smallest set that holds `start`, and all that is a step from any of its `sources`.
 
@@ -100,9 +97,7 @@ def spread(
     fresh = _points([start])
     while fresh:
         reached |= fresh
-        beside: set[complex] = set()
-        for step in steps:
-            beside.update(point + step for point in fresh & source_points)
+        beside = set(starmap(add, product(fresh & source_points, RING)))
         fresh = (beside & free) - reached
     return {(int(point.real), int(point.imag)) for point in reached}
 

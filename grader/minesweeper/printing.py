@@ -10,8 +10,8 @@ import re
 import string
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import chain, cycle, islice, product
 from typing import TYPE_CHECKING, Any
 
@@ -21,8 +21,7 @@ from grader.feedback.finding import Finding, Place
 from grader.minesweeper import boards, expected, mistakes, showing
 from grader.minesweeper.boards import LONGEST_SIDE, MINE, Board, Shape
 from grader.minesweeper.mistakes import Sizes, claiming, place_of
-from grader.minesweeper.task import Draw, GameTask, Shared
-from grader.result import Evidence
+from grader.minesweeper.task import Draw, GameTask, applying, demand
 from grader.sandbox.replies import Outcome
 
 if TYPE_CHECKING:
@@ -49,13 +48,10 @@ _DASH = r"(?<=[0-9-])-| - |^-"  # one that parts two things, and so is no minus 
 # These have no pattern, and no 7, so that one value never occurs.
 _DIGITS = "31409592605358919023846264338021950288419016939931510582091494459230"
 _STARTS = (0, 11, 29)  # three different boards, as one may come out right by luck
-_USUAL_SHAPE = (5, 5)
 _SHOWS_EVERY_FORM = (2, 2)
 _MOST_CHARACTERS = 20_000  # a hundred times what the board needs; more is in no known form
 _FEWEST_NUMBERS = 2 * MINE  # a value and a count for all but one: less is no tally
 _OF_FORM = {"show-separators", "show-list-repr", "show-line-breaks", "extra-output", "stats-format"}
-_OF_CONTENT = {"changes-input", "stats-omits-nine", "stats-omits-zero-counts", "stats-wrong-tally"}
-_EXPLAIN_ALL_SHAPES = {"hardcoded-size", "show-transposed", "changes-input"}
 
 
 @cache
@@ -74,9 +70,6 @@ class Printing(GameTask[Board]):
     """The rules that both printers share. A case is a board of any digits."""
 
     prints = True
-
-    def __init__(self) -> None:
-        self._printed: Shared[list[tuple[Board, Outcome]]] = Shared(list)
 
     @abstractmethod
     def wanted(self, board: Board) -> str:
@@ -120,19 +113,17 @@ class Printing(GameTask[Board]):
 
     def check_content(self, function: StudentFunction) -> None:
         """Checks that the right values are printed, and that the board is left as it was."""
-        for board, outcome in self._outcomes_of(function):
-            failure = self._content_failure(function.name, board, outcome)
-            if failure:
-                raise failure.replaced(rule="content")
+        with applying("content"):
+            for board, outcome in self._outcomes_of(function).items():
+                demand(self._content_failure(function.name, board, outcome))
 
     def check_form(self, function: StudentFunction) -> None:
         """Checks the layout and the wording. Output that ignores the board does not earn this."""
-        texts = set()
-        for board, outcome in self._outcomes_of(function):
-            failure = self._form_failure(function.name, board, outcome)
-            if failure:
-                raise failure.replaced(rule="form")
-            texts.add(outcome.printed)
+        outcomes = self._outcomes_of(function)
+        with applying("form"):
+            for board, outcome in outcomes.items():
+                demand(self._form_failure(function.name, board, outcome))
+        texts = {outcome.printed for outcome in outcomes.values()}
         characters = set("".join(texts)) - set(string.whitespace)
         if len(texts) == 1 or len(characters) == 1:
             self.check_content(function)
@@ -143,27 +134,18 @@ class Printing(GameTask[Board]):
         def trial(function: StudentFunction, shape: Shape) -> Failure | None:
             return self.first_failure(function, [_varied_board(shape, at) for at in _STARTS])
 
-        sizes = Sizes(experiments, trial)
-        found, shape = [], _USUAL_SHAPE
-        made_for = sizes.one_size_only()
-        if made_for:
-            hardcoded, shape = made_for
-            found.append(hardcoded)
+        found = Sizes(experiments, trial).mistakes(partial(self._mistakes_on, experiments))
+        if sum(finding.id in _OF_FORM for finding in found) > 1:
+            # The smallest board may show just one of them, so they share a larger.
+            failure = experiments.failure_on([_varied_board(_SHOWS_EVERY_FORM)])
+            return [replace(each, failure=failure, is_smallest=True) for each in found]
+        return found
+
+    def _mistakes_on(self, experiments: Experiments[Any], shape: Shape) -> list[Finding]:
         board = _varied_board(shape)
         outcome = self.attempt(experiments.function, board)
-        if outcome.fault or len(outcome.printed) > _MOST_CHARACTERS:
-            return found
-        found += self._mistakes_on(experiments, board, outcome)
-        found = [_with_claims(experiments, finding) for finding in found]
-        if any(finding.id in _EXPLAIN_ALL_SHAPES for finding in found):
-            return found
-        return found + (sizes.mistakes() or sizes.built_in_limit())
-
-    def _mistakes_on(
-        self, experiments: Experiments[Any], board: Board, outcome: Outcome
-    ) -> list[Finding]:
         failure = self.judge(experiments.name, board, outcome)
-        if not failure:
+        if not failure or outcome.fault or len(outcome.printed) > _MOST_CHARACTERS:
             return []
         found = []
         if not boards.is_unchanged(outcome.args[0], board):
@@ -171,31 +153,34 @@ class Printing(GameTask[Board]):
             found.append(mistakes.changed_input(experiments, changed, 1))
         if outcome.returned and not outcome.printed.strip():
             place = place_of(experiments.events(board, "returned")[-1])
-            return [*found, Finding("returns-instead-of-prints", place=place)]
-        if found and failure.symptom == "content":
-            return found
-        in_text = self.mistakes_in(Printout(experiments, board, outcome.printed))
-        if sum(finding.id in _OF_FORM for finding in in_text) > 1:
-            # The smallest board may show just one of them, so they share a larger.
-            failure = experiments.failure_on([_varied_board(_SHOWS_EVERY_FORM)])
-            in_text = [replace(each, failure=failure, is_smallest=True) for each in in_text]
-        return found + in_text
+            found.append(Finding("returns-instead-of-prints", place=place))
+        elif not found or failure.symptom != "content":
+            found += self.mistakes_in(Printout(experiments, board, outcome.printed))
+        return [
+            claiming(experiments, each, "form" if each.id in _OF_FORM else "content")
+            for each in found
+        ]
 
-    def _outcomes_of(self, function: StudentFunction) -> list[tuple[Board, Outcome]]:
-        """The boards are run once, for both checks. The list ends at a call that failed."""
-        printed = self._printed.of(function)
-        if not printed:
-            cases = board_set(Draw.of(function))
-            printed += zip(cases, self.outcomes(function, cases), strict=False)
-        return printed
+    def _outcomes_of(self, function: StudentFunction) -> dict[Board, Outcome]:
+        """The boards are run once, for both checks. They end at a call that failed."""
+        outcomes = self.kept(function)
+        if not outcomes:
+            cases = list(dict.fromkeys(board_set(Draw.of(function))))
+            outcomes.update(zip(cases, self.outcomes(function, cases), strict=False))
+        return outcomes
 
     def _content_failure(self, name: str, board: Board, outcome: Outcome) -> Failure | None:
         if outcome.fault or not self.has_content(board, outcome.printed):
             what = self.difference(board, outcome.printed)
             return self._failure(name, board, outcome, what, "content")
-        if outcome.packed_args[0] != boards.packed(board):
-            return self._changed_board(name, board, outcome.args[0])
-        return None
+        if outcome.packed_args[0] == boards.packed(board):
+            return None
+        grids = [showing.draw("Given", board)]
+        if _can_be_drawn(outcome.args[0]):
+            grids.append(showing.draw("Afterwards", outcome.args[0]))
+        lines = self.lines_to_try(name, board) + showing.print_rows("board")
+        message = f"{name} changed this board, which it should only read."
+        return self.failed(name, board, message, "input", *grids, lines=lines)
 
     def _form_failure(self, name: str, board: Board, outcome: Outcome) -> Failure | None:
         is_exact = outcome.printed == self.wanted(board)
@@ -204,30 +189,20 @@ class Printing(GameTask[Board]):
         what = "printed something that is not in the handout's form"
         return self._failure(name, board, outcome, what, "form")
 
-    def _changed_board(self, name: str, board: Board, after: Any) -> Failure:
-        grids = [showing.draw("Given", board)]
-        if _can_be_drawn(after):
-            grids.append(showing.draw("Afterwards", after))
-        lines = self.lines_to_try(name, board) + showing.print_rows("board")
-        evidence = Evidence(tuple(grids), reproduce=showing.pasteable(lines))
-        message = f"{name} changed this board, which it should only read."
-        return Failure(message, evidence, symptom="input", task=self, case=board)
-
     def _failure(
         self, name: str, board: Board, outcome: Outcome, what: str, symptom: str
     ) -> Failure:
-        grids = (showing.draw("Given", board),)
-        reproduce = self.snippet(name, [board])
-        fault = outcome.fault
+        given, fault = showing.draw("Given", board), outcome.fault
         if fault:
-            what = fault.summary
-            evidence = Evidence(grids, reproduce=reproduce)
-        else:
-            if not outcome.printed.strip():
-                what, symptom = "printed nothing", "nothing"
-            evidence = Evidence(grids, self.wanted(board), outcome.printed, reproduce)
-        message = f"For this board {name} {what}."
-        return Failure(message, evidence, symptom=symptom, task=self, case=board, fault=fault)
+            message = f"For this board {name} {fault.summary}."
+            return self.failed(name, board, message, symptom, given, fault=fault)
+        if not outcome.printed.strip():
+            what, symptom = "printed nothing", "nothing"
+        failure = self.failed(name, board, f"For this board {name} {what}.", symptom, given)
+        texts = replace(
+            failure.evidence, expected_text=self.wanted(board), actual_text=outcome.printed
+        )
+        return failure.replaced(evidence=texts)
 
 
 def _can_be_drawn(value: Any) -> bool:
@@ -241,21 +216,13 @@ def _varied_board(shape: Shape, start: int = 0) -> Board:
     return boards.from_values(shape, islice(cycle(map(int, _DIGITS)), start, None))
 
 
-def _with_claims(experiments: Experiments[Any], finding: Finding) -> Finding:
-    if finding.id in _OF_FORM:
-        return claiming(experiments, finding, "form")
-    if finding.id in _OF_CONTENT:
-        return claiming(experiments, finding, "content")
-    return claiming(experiments, finding, "content", "form")
-
-
+@dataclass
 class Printout:
     """What a printer prints for one board, and which of its lines print what."""
 
-    def __init__(self, experiments: Experiments[Any], board: Board, text: str) -> None:
-        self.experiments = experiments
-        self.board = board
-        self.text = text
+    experiments: Experiments[Any]
+    board: Board
+    text: str
 
     def of_form(self, id: str, place: Place | None) -> Finding:
         """Gives a mistake of form, with a failure that shows it."""
@@ -371,9 +338,11 @@ class ShowBoard(Printing):
         if gap:
             place = printout.line_with_stray_text() or printout.line_that_prints(re.escape(gap[1]))
             found.append(printout.of_form("show-separators", place))
+        if _digits_of("".join(rows)) != digits:
+            return found  # some of the digits stand among words, so the lines cannot be counted
         if len(rows) > len(shown):
             found.append(printout.of_form("show-line-breaks", printout.line_that_prints("[0-9]\n")))
-        elif 0 < len(rows) < len(shown):
+        elif len(rows) < len(shown):
             found.append(printout.of_form("show-line-breaks", None))
         return found
 
@@ -487,16 +456,11 @@ def _omissions(printout: Printout) -> list[Finding]:
     no_zeros, no_nines = Finding("stats-omits-zero-counts"), Finding("stats-omits-nine")
     if _mentions(occurring, printout.text):
         return [no_zeros]
-    if _mentions_all_but_the_mines(tallies, printout.text):
-        return [no_nines]
-    if _mentions_all_but_the_mines(occurring, printout.text):
-        return [no_nines, no_zeros]
+    for told, found in ((tallies, [no_nines]), (occurring, [no_nines, no_zeros])):
+        told.pop(MINE, None)
+        if _mentions(told, printout.text) or _mentions(told | {MINE: 0}, printout.text):
+            return found
     return []
-
-
-def _mentions_all_but_the_mines(tallies: dict[int, int], text: str) -> bool:
-    safe = {value: count for value, count in tallies.items() if value != MINE}
-    return _mentions(safe, text) or _mentions(safe | {MINE: 0}, text)
 
 
 def _wrong_wording(printout: Printout, values: list[int]) -> Finding:

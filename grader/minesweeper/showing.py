@@ -4,6 +4,7 @@ import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from grader.checks.wording import counted
 from grader.minesweeper import boards
 from grader.minesweeper.boards import MINE, SIDES, Rows, Shape, Square
 from grader.result import Grid
@@ -22,16 +23,9 @@ _INDENT = "    "
 # In a sentence
 
 
-def plural(count: int, noun: str) -> str:
-    """Gives "1 mine" or "2 mines"."""
-    if count == 1:
-        return f"1 {noun}"
-    return f"{count} {noun}s"
-
-
 def shape_words(shape: Shape) -> str:
     """Gives "2 rows and 1 column"."""
-    return f"{plural(shape[0], 'row')} and {plural(shape[1], 'column')}"
+    return f"{counted(shape[0], 'row')} and {counted(shape[1], 'column')}"
 
 
 def square_words(square: Square, shape: Shape) -> str:
@@ -65,14 +59,10 @@ def cell_text(value: Any) -> str:
 # As a drawing
 
 
-def draw(title: str, rows: Rows, wrong: Iterable[Square] = ()) -> Grid:
-    """Draws a board on which 9 is a mine."""
-    return Grid(title, _texts(rows), tuple(wrong), mine=str(MINE))
-
-
-def draw_counts(title: str, rows: Rows, wrong: Iterable[Square] = ()) -> Grid:
-    """Draws counts of neighbors, among which a 9 is only a wrong count."""
-    return Grid(title, _texts(rows), tuple(wrong), mine=MINE_SYMBOL)
+def draw(title: str, rows: Rows, wrong: Iterable[Square] = (), mine: str = str(MINE)) -> Grid:
+    """Draws a board, on which a square that reads as `mine` is one."""
+    texts = tuple(tuple(map(cell_text, row)) for row in rows)
+    return Grid(title, texts, tuple(wrong), mine=mine)
 
 
 def draw_symbols(
@@ -83,15 +73,6 @@ def draw_symbols(
     for (row, col), symbol in symbols.items():
         rows[row][col] = symbol
     return Grid(title, tuple(map(tuple, rows)), tuple(wrong), mine=MINE_SYMBOL)
-
-
-def draw_tally(title: str, shape: Shape, hits: Mapping[Square, int], wrong: list[Square]) -> Grid:
-    """Draws how often something happened on each square."""
-    return Grid(title, _texts(boards.filled(shape, hits)), tuple(wrong), mine="", tally=True)
-
-
-def _texts(rows: Rows) -> tuple[tuple[str, ...], ...]:
-    return tuple(tuple(map(cell_text, row)) for row in rows)
 
 
 # As lines that a student can paste at the end of their file

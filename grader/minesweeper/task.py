@@ -1,14 +1,14 @@
-"""What all the checks of this game have in common."""
+"""What all the exercises share: how their boards are drawn, and how a check fails."""
 
 from __future__ import annotations
 
 import random
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from grader.checks.failure import Failure
@@ -19,16 +19,18 @@ from grader.feedback.replay.look import BoardLook
 from grader.minesweeper import boards, showing
 from grader.minesweeper.boards import MINE, Board
 from grader.minesweeper.mistakes import shared_out
+from grader.result import Evidence, Grid
+from grader.sandbox.replies import Fault
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # correct code does not wait for these
     from grader.feedback.edits.edit import Rule
     from grader.feedback.experiments import Experiments
     from grader.feedback.finding import Finding
 
-Kept = TypeVar("Kept")
-
 _STAND_INS = 12  # for each listed board; no board of up to four squares has more arrangements
 _SHUFFLES = 200  # enough to find every arrangement of a board that has so few
+
+_KEPT: WeakKeyDictionary[StudentFunction, dict[object, dict[Any, Any]]] = WeakKeyDictionary()
 
 
 class Draw(NamedTuple):
@@ -60,34 +62,11 @@ class Draw(NamedTuple):
         chance = self.chance(text)
         stand_ins: list[Board] = []
         for board in found:
-            stand_ins += _rearranged(board, chance)
+            shape, values = boards.shape_of(board), list(chain(*board))
+            shuffles = [chance.sample(values, len(values)) for _ in range(_SHUFFLES)]
+            distinct = dict.fromkeys(boards.from_values(shape, each) for each in shuffles)
+            stand_ins += list(distinct)[:_STAND_INS]
         return stand_ins
-
-
-def _rearranged(board: Board, chance: random.Random) -> list[Board]:
-    shape, values = boards.shape_of(board), list(chain(*board))
-    arrangements: list[Board] = []
-    for _ in range(_SHUFFLES):
-        chance.shuffle(values)
-        arranged = boards.from_values(shape, values)
-        if arranged not in arrangements:
-            arrangements.append(arranged)
-        if len(arrangements) == _STAND_INS:
-            break
-    return arrangements
-
-
-class Shared(Generic[Kept]):
-    """Holds what a function has answered, so that several checks need only one run of it."""
-
-    def __init__(self, empty: Callable[[], Kept]) -> None:
-        self._empty = empty
-        self._kept: WeakKeyDictionary[StudentFunction, dict[Draw, Kept]] = WeakKeyDictionary()
-
-    def of(self, function: StudentFunction) -> Kept:
-        """Gives the answers so far, for the caller to add to."""
-        by_draw = self._kept.setdefault(function, {})
-        return by_draw.setdefault(Draw.of(function), self._empty())
 
 
 class GameTask(CallTask[Case], KnowsOwnMistakes):
@@ -111,16 +90,39 @@ class GameTask(CallTask[Case], KnowsOwnMistakes):
 
     def edit_rules(self) -> Sequence[Rule]:
         """Gives the edits that take knowing what a board is."""
-        from grader.minesweeper.board_edits import RULES  # correct code does not wait for these
+        from grader.minesweeper.board_edits import RULES
 
         return RULES
 
     def snippet(self, name: str, cases: Sequence[Case]) -> str:
         """Writes lines to paste, which try these cases in turn."""
-        lines = []
-        for case in cases:
-            lines += self.lines_to_try(name, case)
-        return showing.pasteable(lines)
+        return showing.pasteable(chain(*(self.lines_to_try(name, case) for case in cases)))
+
+    def kept(self, function: StudentFunction) -> dict[Any, Any]:
+        """Gives a place for the function's answers, so that several checks need only one run."""
+        return _KEPT.setdefault(function, {}).setdefault((self, Draw.of(function)), {})
+
+    def failed(
+        self,
+        name: str,
+        case: Case,
+        message: str,
+        symptom: str,
+        *grids: Grid,
+        fault: Fault | None = None,
+        lines: Iterable[str] = (),
+    ) -> Failure:
+        """Fails one case. `lines` are to be pasted in place of those that try it."""
+        evidence = Evidence(
+            grids, reproduce=showing.pasteable(lines or self.lines_to_try(name, case))
+        )
+        return Failure(message, evidence, symptom=symptom, task=self, case=case, fault=fault)
+
+
+def demand(failure: Failure | None) -> None:
+    """Ends a check, if judging has found something wrong."""
+    if failure:
+        raise failure
 
 
 @contextmanager

@@ -1,28 +1,27 @@
 """The exercise that uncovers a square and spreads from zeros: its digs, check and mistakes.
 
-A mistake is found by asking which wrong rules for spreading predict every square that was opened.
+Each mistake has a dig of its own, which puts just one of the rules to the test.
 """
 
 from __future__ import annotations
 
 import ast
 import random
-from collections.abc import Collection, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterator
 from functools import cache, lru_cache
-from itertools import chain, combinations, compress
+from itertools import chain, compress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from grader.checks.failure import Failure
 from grader.checks.student import StudentFunction
-from grader.feedback.finding import Finding, Place
+from grader.feedback.finding import Finding
 from grader.feedback.replay.look import BoardLook
 from grader.minesweeper import boards, expected, mistakes, showing
-from grader.minesweeper.boards import CACHED_BOARDS, LONGEST_SIDE, MINE, Board, Shape, Square
-from grader.minesweeper.mistakes import Sizes, overruns
+from grader.minesweeper.boards import CACHED_BOARDS, LONGEST_SIDE, MINE, SIDES, Board, Shape, Square
+from grader.minesweeper.mistakes import EARLY_EXITS, SWAPS, Sizes, mended_by
 from grader.minesweeper.showing import along, square_words
-from grader.minesweeper.task import Draw, GameTask
-from grader.result import Evidence, Grid
+from grader.minesweeper.task import Draw, GameTask, demand
+from grader.result import Grid
 from grader.sandbox.replies import Fault, Outcome
 
 if TYPE_CHECKING:
@@ -49,10 +48,9 @@ _MAZE_SIDE = 13
 _LARGE_SHAPES = [(20, 20), (2, LONGEST_SIDE), (LONGEST_SIDE, 2)]
 _READ_ONLY = ("neighbors", "marked")  # the first two arguments
 
-_LARGEST_SIDE = 9  # of the digs that are examined: larger ones cost more and show no more
-_ONE_STEP_SHAPE = (5, 5)  # the middle square's neighbors are all away from the border
-_MIDDLE = (2, 2)
-_MOST_RULES = 3  # at once; with more, some set of them would fit by luck
+# On this, what happens around the middle square is well away from the border.
+_ROOMY_SHAPE = (7, 7)
+_MIDDLE = (3, 3)
 
 
 # The digs
@@ -187,9 +185,7 @@ class Uncovering(GameTask[Dig]):
 
     def check(self, function: StudentFunction) -> None:
         """Checks that each dig opens just the squares that it should."""
-        failure = self.first_failure(function, dig_set(Draw.of(function)))
-        if failure:
-            raise failure
+        demand(self.first_failure(function, dig_set(Draw.of(function))))
 
     def uncovered(self, case: Dig, outcome: Outcome) -> frozenset[Square] | None:
         """Gives the squares that the call left open; None unless it left a grid of booleans."""
@@ -234,31 +230,26 @@ class Uncovering(GameTask[Dig]):
         ]
 
     def mistakes(self, experiments: Experiments[Any]) -> list[Finding]:
-        """Names a spread that never ends, follows the wrong rules, or fails on some shapes."""
+        """Names a spread that never ends, changes what it should not, or follows wrong rules."""
         first = experiments.failures[0]
         if _never_ends(first):
             return _revisits(experiments, first)
         if first.symptom.startswith("changed "):
-            return [_changed_grid(experiments, first)]
+            return [mistakes.changed_input(experiments, first, len(_READ_ONLY))]
+        if first.symptom == "covered again":
+            place = mistakes.line_that_loses(experiments, first.case, 2, True)
+            return [Finding("flood-covers-earlier-digs", first, place=place)]
+        if mended_by(experiments, first, EARLY_EXITS):
+            return [Finding("stops-early", first, "It does not get through all the neighbors.")]
+        if mended_by(experiments, first, SWAPS):
+            return [Finding("rows-cols-mixed", first)]
 
         def trial(function: StudentFunction, shape: Shape) -> Failure | None:
             empty = boards.with_mines(shape, [])
             return self.first_failure(function, [Dig(empty, frozenset(), (0, 0))])
 
-        sizes = Sizes(experiments, trial)
-        made_for = sizes.one_size_only()
-        if made_for:
-            return [made_for[0]]
-        cases = self.cases(experiments.function.seed)
-        opened = _opened(experiments, [dig for dig in cases if max(dig.shape) <= _LARGEST_SIDE])
-        return (
-            _leaves_too_soon(experiments)
-            or _wrong_rules(experiments, opened)
-            or _wraps(experiments, opened)
-            or _mixed_up(experiments, opened)
-            or sizes.built_in_limit()
-            or _fixed_sweeps(experiments)
-        )
+        of_sizes = Sizes(experiments, trial).mistakes(lambda shape: [])
+        return of_sizes or _wrong_rules(experiments) or _wraps(experiments) or _sweeps(experiments)
 
     def _failure(
         self,
@@ -275,9 +266,8 @@ class Uncovering(GameTask[Dig]):
         lines = self.lines_to_try(name, case)
         if symptom.startswith("changed "):
             lines += showing.print_columns(symptom.removeprefix("changed "))
-        evidence = Evidence((*grids, *answers), reproduce=showing.pasteable(lines))
         message = f"Called on {square_words(case.start, case.shape)} of this board, {name} {what}."
-        return Failure(message, evidence, symptom=symptom, task=self, case=case, fault=fault)
+        return self.failed(name, case, message, symptom, *grids, *answers, fault=fault, lines=lines)
 
 
 @lru_cache(maxsize=CACHED_BOARDS)
@@ -317,175 +307,61 @@ def _draw(title: str, dig: Dig, shown: Collection[Square], wrong: Collection[Squ
 # The mistakes
 
 
-Opened = dict[Dig, frozenset[Square] | None]  # None where the call failed
+def _probe(mines: Collection[Square] = (), marked: Collection[Square] = ()) -> Dig:
+    return Dig(boards.with_mines(_ROOMY_SHAPE, mines), frozenset(marked), _MIDDLE)
 
 
-class Rule(NamedTuple):
-    """One way to depart from the handout's rules, and the mistake that it stands for."""
-
-    mistake: str
-    steps: frozenset[complex] = expected.RING  # the directions that it takes
-    missed_edges: tuple[str, ...] = ()
-    opens_numbers: bool = True
-    opens_marks: bool = False
-    passes_marks: bool = False
-    passes_numbers: bool = False
-    needs_a_zero: bool = False  # at the start, before it passes numbers
-    opens_mines: bool = False
-    goes_on: bool = True  # after the first ring
-    keeps_earlier: bool = True
-    tests_the_start: bool = False  # as it tests any other square, so that may stay covered too
+def _opened(task: Uncovering, function: StudentFunction, dig: Dig) -> frozenset[Square]:
+    return task.uncovered(dig, task.attempt(function, dig)) or frozenset()
 
 
-_SIDEWAYS = frozenset(step for step in expected.RING if abs(step) == 1)
-_EDGES = [("top",), ("left",), ("bottom",), ("right",), ("top", "left"), ("bottom", "right")]
+def _wrong_rules(experiments: Experiments[Uncovering]) -> list[Finding]:
+    """Digs in the middle of roomy boards. Each finding says what one of them was seen to open."""
+    task, original = experiments.task, experiments.function
+    squares = set(boards.squares(_ROOMY_SHAPE))
+    ring = expected.spread(_MIDDLE, _ROOMY_SHAPE, sources=[_MIDDLE], blocked=[]) - {_MIDDLE}
+    empty, beside_a_mine, past_a_mine = _probe(), _probe([(2, 2)]), _probe([(3, 1)])
+    in_the_open = _opened(task, original, empty)
+    found: list[Finding] = []
 
-RULES = [
-    Rule("flood-never-starts", steps=frozenset()),
-    Rule("flood-four-directions", steps=_SIDEWAYS),
-    Rule("flood-one-ring", goes_on=False),
-    Rule("flood-rim-covered", opens_numbers=False),
-    Rule("flood-rim-covered", opens_numbers=False, tests_the_start=True),
-    Rule("flood-ignores-marks", opens_marks=True, passes_marks=True),
-    Rule("flood-ignores-marks", opens_marks=True),
-    Rule("flood-through-numbers", passes_numbers=True),
-    Rule("flood-through-numbers", passes_numbers=True, needs_a_zero=True),
-    Rule("flood-through-numbers", passes_numbers=True, opens_mines=True),
-    Rule("flood-through-numbers", passes_numbers=True, needs_a_zero=True, opens_mines=True),
-    Rule("flood-covers-earlier-digs", keeps_earlier=False),
-    *(Rule("border-case-wrong", missed_edges=edges) for edges in _EDGES),
-    *(Rule("border-case-wrong", missed_edges=edges, tests_the_start=True) for edges in _EDGES),
-]
+    def name(
+        id: str, dig: Dig, is_wrong: Callable[[frozenset[Square]], object], seen: str = ""
+    ) -> None:
+        def is_mended(function: StudentFunction) -> bool:
+            opened = _opened(task, function, dig)
+            return (
+                bool(opened)
+                and not is_wrong(opened)
+                and _opened(task, function, empty) >= in_the_open
+            )
 
+        opened = _opened(task, original, dig)
+        if opened and is_wrong(opened) and all(finding.id != id for finding in found):
+            found.append(Finding(id, experiments.failure_on([dig]), seen, is_mended=is_mended))
 
-def predicted(dig: Dig, rules: Collection[Rule]) -> frozenset[Square]:
-    """Gives the squares that would be open after this dig, under these rules."""
-    if not all(rule.keeps_earlier for rule in rules):
-        dig = dig._replace(earlier=frozenset())
-    before = open_before(dig)
-    if dig.start in _blocked(dig, [rule for rule in rules if rule.tests_the_start]):
-        return before
-    steps = expected.RING.intersection(*(rule.steps for rule in rules))
-    blocked = _blocked(dig, rules) | before
-    opened = expected.spread(
-        dig.start, dig.shape, sources=_sources(dig, rules), blocked=blocked, steps=steps
-    )
-    return before | opened
+    name("flood-never-starts", empty, lambda opened: opened == {_MIDDLE})
+    if found or not in_the_open:
+        return found
+    name("flood-one-ring", empty, lambda opened: opened - {_MIDDLE} <= ring)
+    name("flood-ignores-marks", _probe(marked=ring), lambda opened: opened & ring)
+    name("flood-rim-covered", past_a_mine, lambda opened: opened == zeros(past_a_mine.board))
+    for dig in (beside_a_mine, past_a_mine):
+        name("flood-through-numbers", dig, open_after(dig).__lt__)
 
+    one_way = {target: _probe(marked=squares - {_MIDDLE, target}) for target in sorted(ring)}
+    missed = [each for each, dig in one_way.items() if each not in _opened(task, original, dig)]
+    if 0 < len(missed) < len(ring):
+        is_sideways = set(missed) == {(row, col) for row, col in ring if (row + col) % 2 == 0}
+        id = "flood-four-directions" if is_sideways else "neighbor-missed"
+        seen = f"The spread takes only {len(ring) - len(missed)} of the 8 directions."
+        name(id, one_way[missed[0]], lambda opened: missed[0] not in opened, seen)
 
-def _sources(dig: Dig, rules: Collection[Rule]) -> set[Square]:
-    """The squares from which the spread goes on."""
-    empty = zeros(dig.board)
-    sources = set(empty)
-    for rule in rules:
-        if rule.passes_numbers and (dig.start in empty or not rule.needs_a_zero):
-            sources = set(boards.squares(dig.shape))
-    if not all(rule.goes_on for rule in rules):
-        sources &= {dig.start}
-    if not any(rule.passes_marks for rule in rules):
-        sources -= dig.marked
-    return sources
-
-
-def _blocked(dig: Dig, rules: Collection[Rule]) -> set[Square]:
-    """The squares that the spread never opens."""
-    squares = set(boards.squares(dig.shape))
-    blocked: set[Square] = set()
-    if not any(rule.opens_marks for rule in rules):
-        blocked |= dig.marked
-    if not any(rule.opens_mines for rule in rules):
-        blocked.update(boards.mines_of(dig.board))
-    for rule in rules:
-        if not rule.opens_numbers:
-            blocked |= squares - zeros(dig.board)
-        for edge in rule.missed_edges:
-            blocked.update(square for square in squares if edge in boards.sides(square, dig.shape))
-    return blocked
-
-
-def wrong_digs(opened: Opened) -> list[Dig]:
-    """Lists the digs that did not open just the right squares."""
-    return [dig for dig, squares in opened.items() if squares != open_after(dig)]
-
-
-def _opened(experiments: Experiments[Uncovering], cases: list[Dig]) -> Opened:
-    task = experiments.task
-    outcomes = task.outcomes(experiments.function, cases, stop=False)
-    return dict(zip(cases, map(task.uncovered, cases, outcomes), strict=False))
-
-
-def _wrong_rules(experiments: Experiments[Uncovering], opened: Opened) -> list[Finding]:
-    """The fewest rules that together predict every square of every dig."""
-    wrong = wrong_digs(opened)
-    if not wrong or None in opened.values():
-        return []
-    rules = [*RULES, Rule("neighbor-missed", steps=_steps_taken(experiments))]
-    for count in range(1, _MOST_RULES + 1):
-        for together in combinations(rules, count):
-            if len({rule.mistake for rule in together}) < count:
-                continue
-            # A dig that went wrong turns down most guesses, so those come first.
-            if all(predicted(dig, together) == opened[dig] for dig in (*wrong, *opened)):
-                return [_finding_for(experiments, rule, together, opened) for rule in together]
-    return []
-
-
-def _steps_taken(experiments: Experiments[Uncovering]) -> frozenset[complex]:
-    """Measures each direction on a board where all the other squares are marked."""
-    empty = boards.with_mines(_ONE_STEP_SHAPE, [])
-    targets = {}
-    for step in expected.RING:
-        target = (_MIDDLE[0] + int(step.real), _MIDDLE[1] + int(step.imag))
-        marked = frozenset(boards.squares(_ONE_STEP_SHAPE)) - {_MIDDLE, target}
-        targets[Dig(empty, marked, _MIDDLE)] = step, target
-    taken = set()
-    for dig, squares in _opened(experiments, list(targets)).items():
-        step, target = targets[dig]
-        if target in (squares or ()):
-            taken.add(step)
-    return frozenset(taken)
-
-
-def _finding_for(
-    experiments: Experiments[Uncovering], rule: Rule, fitting: Collection[Rule], opened: Opened
-) -> Finding:
-    """Shows the rule on the smallest dig that it alone would spoil."""
-    task, others = experiments.task, [each for each in fitting if each != rule]
-
-    def is_mended(function: StudentFunction) -> bool:
-        for digs in (wrong_digs(opened)[:1], list(opened)):
-            outcomes = task.outcomes(function, digs)
-            if list(map(task.uncovered, digs, outcomes)) != [predicted(d, others) for d in digs]:
-                return False
-        return True
-
-    finding = Finding(rule.mistake, seen=_pattern(rule), is_mended=is_mended)
-    for dig in wrong_digs(opened):
-        spoiled = predicted(dig, [rule]) ^ open_after(dig)
-        if spoiled:
-            place = None
-            if not rule.keeps_earlier:
-                place = _line_that_covers(experiments, dig, min(spoiled))
-            return replace(finding, failure=experiments.failure_on([dig]), place=place)
-    return finding
-
-
-def _pattern(rule: Rule) -> str:
-    if rule.missed_edges:
-        return f"The spread does not reach squares {along(rule.missed_edges)}."
-    if rule.mistake != "neighbor-missed":
-        return ""
-    return f"The spread takes only {len(rule.steps)} of the 8 directions."
-
-
-def _line_that_covers(experiments: Experiments[Any], dig: Dig, square: Square) -> Place | None:
-    row, col = square
-    position = col * dig.shape[0] + row
-
-    def is_covered(arguments: list[Any]) -> bool:
-        return mistakes.cells(arguments[2])[position : position + 1] == [False]
-
-    return experiments.line_that_changes(dig, is_covered)
+    covered = [boards.sides(square, _ROOMY_SHAPE) for square in squares - in_the_open]
+    edges = [side for side in SIDES if [side] in covered]
+    if edges and all(covered) and not found:
+        seen = f"The spread does not reach squares {along(edges)}."
+        name("border-case-wrong", empty, lambda opened: opened <= in_the_open, seen)
+    return found
 
 
 def _never_ends(failure: Failure) -> bool:
@@ -505,52 +381,17 @@ def _revisits(experiments: Experiments[Uncovering], failure: Failure) -> list[Fi
     return [Finding("flood-no-visited-check", failure)]
 
 
-def _changed_grid(experiments: Experiments[Uncovering], failure: Failure) -> Finding:
-    finding = mistakes.changed_input(experiments, failure, 2)
-    if failure.symptom != "changed marked":
-        return finding
-    dig = failure.case
-    if dig.marked.isdisjoint(_opened(experiments, [dig])[dig] or ()):
-        return finding
-    seen = "A marked square must stay covered, and stay marked."
-    return replace(finding, id="flood-ignores-marks", seen=seen)
-
-
-def _wraps(experiments: Experiments[Uncovering], opened: Opened) -> list[Finding]:
-    for dig, squares in opened.items():
-        if (squares or frozenset()) - open_after(dig) - dig.marked:
-            failure = experiments.failure_on([dig]) or experiments.failures[0]
-            return list(filter(None, [mistakes.wrap(experiments, failure)]))
+def _wraps(experiments: Experiments[Uncovering]) -> list[Finding]:
+    """It opens the far side of a wall of marks, and an index is seen to be negative."""
+    for picture in ("210", "2 1 0"):
+        failure = experiments.failure_on(list(filter(None, [_from_picture(boards.parse(picture))])))
+        if failure and failure.symptom == "extra":
+            for event in experiments.negative_indexes(failure.case):
+                return [Finding("negative-index-wrap", failure, place=mistakes.place_of(event))]
     return []
 
 
-def _leaves_too_soon(experiments: Experiments[Uncovering]) -> list[Finding]:
-    failure = experiments.failures[0]
-
-    def is_right(function: StudentFunction) -> bool:
-        return experiments.task.is_right(function, failure)
-
-    place = mistakes.exit_that_cuts_short(experiments, is_right)
-    if not place:
-        return []
-    return [Finding("stops-early", failure, "It does not get through all the neighbors.", place)]
-
-
-def _mixed_up(experiments: Experiments[Uncovering], opened: Opened) -> list[Finding]:
-    """Oblong boards crash and square ones do not, or oblong ones alone are wrong."""
-    wrong = wrong_digs(opened)
-    crashed = [dig for dig in wrong if opened[dig] is None]
-    overrun = [dig for dig in crashed if overruns(experiments.failure_on([dig]))]
-    telling = overrun or wrong
-    failure = experiments.failure_on(telling[:1])
-    if not failure or any(dig.shape[0] == dig.shape[1] for dig in telling):
-        return []
-    if all(min(dig.shape) == 1 for dig in telling):
-        return []
-    return [Finding("rows-cols-mixed", failure)]
-
-
-def _fixed_sweeps(experiments: Experiments[Uncovering]) -> list[Finding]:
+def _sweeps(experiments: Experiments[Uncovering]) -> list[Finding]:
     """Nothing in the code can repeat until the spread is done, yet it spreads beyond one ring."""
     source, failure = experiments.source, experiments.failures[0]
     may_repeat = source.first(ast.While) or source.calls("append", *source.defined_functions)
