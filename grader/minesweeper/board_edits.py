@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from itertools import combinations, islice, permutations, product
 
 from grader.feedback.edits.edit import Edit, Rank, Replacement, changed, replacing, text
+from grader.feedback.finding import Place
 from grader.feedback.source import Source, called_name, is_number
-from grader.minesweeper.boards import MINE
 from grader.minesweeper.mistakes import could_be_a_size
 from grader.sandbox.scopes import names_in
 
@@ -65,7 +65,7 @@ def misnamed_sizes(node: ast.AST, source: Source) -> Iterator[Edit]:
 
 
 def turned_board(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """Row and column the other way round: in every index, or in two nested loops."""
+    """Row and column the other way round in every index. The core tries single ones."""
     squares = []
     if node is source.function:
         squares = [square for _, square in source.find(ast.Subscript, _is_square)]
@@ -75,12 +75,6 @@ def turned_board(node: ast.AST, source: Source) -> Iterator[Edit]:
             grid, first, second = _parts_of(square)
             changes[square] = f"{grid}[{second}][{first}]"
         yield Edit(Rank.TELLING, "rows-cols-mixed", squares[0], changes)
-    if isinstance(node, ast.For):
-        for inner in node.body:
-            if isinstance(inner, ast.For):
-                changes = {node.target: inner.target, node.iter: inner.iter}
-                changes |= {inner.target: node.target, inner.iter: node.iter}
-                yield Edit(Rank.LIKELY, "rows-cols-mixed", node, changes)
 
 
 def no_limit(node: ast.AST, source: Source) -> Iterator[Edit]:
@@ -104,23 +98,6 @@ def all_directions(node: ast.AST, source: Source) -> Iterator[Edit]:
         for added in dict.fromkeys([", ".join(missing), *missing]):
             if added:
                 yield replacing(node, f"[*{text(node)}, {added}]", Rank.TELLING, "neighbor-missed")
-        written = list(map(ast.unparse, node.elts))
-        for item in node.elts:
-            if len(missing) == 1 and written.count(ast.unparse(item)) > 1:
-                yield replacing(item, missing[0], Rank.TELLING, "neighbor-missed")
-
-
-def missing_neighbor(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """In code with a line for each neighbor, the one that no line looks at."""
-    if not isinstance(node, ast.FunctionDef):
-        return
-    squares = _squares_in(node)
-    missing = _missing_directions([_indexes_of(square) for square in squares])
-    if len(missing) == 1:
-        [(row, col)] = missing
-        for square in squares:
-            new = f"{_parts_of(square)[0]}[{row}][{col}]"
-            yield replacing(square, new, Rank.TELLING, "neighbor-missed")
 
 
 def not_itself(node: ast.AST, source: Source) -> Iterator[Edit]:
@@ -145,16 +122,31 @@ def separate_tests(node: ast.AST, source: Source) -> Iterator[Edit]:
         yield Edit(Rank.TELLING, "clue-capped-at-one", branches[1], {node: apart})
 
 
+def guarded_call(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """A helper is called only for a square that is not off the top or the left."""
+    if isinstance(node, ast.Call) and trusted_callers(called_name(node), source):
+        steps = [f"{text(each)} >= 0" for each in node.args if isinstance(each, ast.BinOp)]
+        if steps:
+            guarded = f"{text(node)} if {' and '.join(steps)} else 0"
+            yield replacing(node, guarded, Rank.HABIT, "negative-index-wrap")
+
+
+def trusted_callers(name: str, source: Source) -> tuple[Place, ...]:
+    """Gives the lines that call a helper, if there are several and it leaves the bounds to them."""
+    helper, callers = source.defined_functions.get(name), source.calls(name)
+    if helper is None or len(callers) < 2 or re.search(" [<>]", ast.unparse(helper)):
+        return ()
+    return tuple(callers)
+
+
 # The single exercises
 
 
 def placing(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """The formula with its 1, a mine with its 9, and a `shuffle` with a list."""
+    """The formula with its 1, and a `shuffle` with a list."""
     match node:
         case ast.BinOp(op=ast.FloorDiv(), right=divisor) if is_number(divisor, 10):
             yield replacing(node, f"1 + {text(node)}", Rank.TELLING, "count-wrong")
-        case ast.Assign(value=ast.UnaryOp() | ast.Constant(value=str() | bool()) as value):
-            yield Edit(Rank.LIKELY, "wrong-mine-value", node, {value: str(MINE)})
         case ast.Expr(value=ast.Attribute(attr="shuffle") as shuffle):
             for name, _ in _assignments(source):
                 yield replacing(node, f"{text(shuffle)}({name})", Rank.TELLING, "not-random")
@@ -232,16 +224,6 @@ def _is_square(node: ast.AST) -> bool:
     return isinstance(node, ast.Subscript) and isinstance(node.value, ast.Subscript)
 
 
-def _squares_in(tree: ast.AST) -> list[ast.Subscript]:
-    nodes = ast.walk(tree)
-    return [node for node in nodes if isinstance(node, ast.Subscript) and _is_square(node)]
-
-
-def _indexes_of(square: ast.Subscript) -> list[ast.expr]:
-    assert isinstance(square.value, ast.Subscript)
-    return [square.value.slice, square.slice]
-
-
 def _parts_of(square: ast.Subscript) -> tuple[str, str, str]:
     """The grid and the two indexes, as text."""
     assert isinstance(square.value, ast.Subscript)
@@ -274,16 +256,7 @@ def _missing_directions(pairs: list[list[ast.expr]]) -> list[tuple[str, str]]:
 
 
 RULES = (
-    other_size,
-    misnamed_sizes,
-    turned_board,
-    no_limit,
-    all_directions,
-    missing_neighbor,
-    not_itself,
-    separate_tests,
-    placing,
-    every_value,
-    spread,
-    tell_the_window,
+    *(other_size, misnamed_sizes, turned_board, no_limit),
+    *(all_directions, not_itself, separate_tests, guarded_call),
+    *(placing, every_value, spread, tell_the_window),
 )

@@ -10,7 +10,7 @@ from grader.checks.failure import Failure
 from grader.checks.student import StudentFunction
 from grader.feedback.finding import Finding
 from grader.minesweeper import boards, expected, mistakes, showing
-from grader.minesweeper.boards import MINE, REGIONS, Board, Shape, Square
+from grader.minesweeper.boards import MINE, REGIONS, Board, Shape
 from grader.minesweeper.counting import Answer, CluesInPlace
 from grader.minesweeper.placing import (
     Deal,
@@ -149,10 +149,13 @@ class OwnClues(CluesInPlace):
         self._dealing = dealing
         self._deals = deals
 
-    def wrong_square(self, name: str, answer: Answer, square: Square) -> Failure:
+    def failed(self, name: str, case: Board, *args: Any, **options: Any) -> Failure:
         """Fails the deal, since these mines cannot be given to the function."""
-        failure = super().wrong_square(name, answer, square)
-        return failure.replaced(task=self._dealing, case=self._deal_of(answer.board))
+        deal = self._deals.get(case, Deal(self._dealing.shape))
+        return self._dealing.failed(name, deal, *args, **options)
+
+    def harm_to_mines(self, name: str, answer: Answer) -> None:
+        """There were none to harm."""
 
     def arguments(self, case: Board) -> list[Any]:
         """Gives an empty board."""
@@ -161,10 +164,3 @@ class OwnClues(CluesInPlace):
     def draw_given(self, board: Board) -> Grid:
         """Draws the mines that the function placed."""
         return showing.draw("Your mines", board)
-
-    def lines_to_try(self, name: str, case: Board) -> list[str]:
-        """Writes the lines that deal these mines."""
-        return self._dealing.lines_to_try(name, self._deal_of(case))
-
-    def _deal_of(self, board: Board) -> Deal:
-        return self._deals.get(board, Deal(self._dealing.shape))

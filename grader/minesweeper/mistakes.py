@@ -42,7 +42,6 @@ _CONTAINED = {
 }  # fmt: skip
 _ALSO_FROM_A_WRONG_SIZE = ("stops-early", "border-case-wrong")
 
-_USUAL_SHAPE = (5, 5)  # the smallest with an inner square whose neighbors are all inner too
 _SQUARE = [(3, 3), (4, 4), (7, 7)]
 _OBLONG = [(3, 4), (3, 7), (4, 3), (7, 3)]
 _THIN = [(1, 1), (1, 4), (4, 1)]
@@ -177,8 +176,11 @@ class Sizes:
         self._trial = trial
         self._failure_at = cache(partial(trial, experiments.function))
 
-    def mistakes(self, mistakes_on: Callable[[Shape], list[Finding]]) -> list[Finding]:
-        """Names the mistakes of shape, and those that show on a shape which suits the function."""
+    def mistakes(self, mistakes_on: Callable[[Shape | None], list[Finding]]) -> list[Finding]:
+        """Names the mistakes of shape, and those that `mistakes_on` boards of one shape finds.
+
+        It is given the size that is written into the code, if there is one.
+        """
         written = _written_sizes(self._experiments.source)
         lengths = list(written)[:_MOST_SIZES]
         failures = self._failures_at(_SQUARE)
@@ -188,11 +190,9 @@ class Sizes:
                 if not self._failure_at(shape):
                     seen = f"It is right on a board of {shape_words(shape)}."
                 place = self._line_of_the_size(shape, written[shape[0]] + written[shape[1]])
-                others = [
-                    each for each in mistakes_on(shape) if each.id not in _ALSO_FROM_A_WRONG_SIZE
-                ]
-                return [Finding("hardcoded-size", failures[0], seen, place), *others]
-        return mistakes_on(_USUAL_SHAPE) + self.of_other_shapes()
+                found = [Finding("hardcoded-size", failures[0], seen, place), *mistakes_on(shape)]
+                return [each for each in found if each.id not in _ALSO_FROM_A_WRONG_SIZE]
+        return mistakes_on(None) + self.of_other_shapes()
 
     def of_other_shapes(self) -> list[Finding]:
         """Names a mistake that shows on oblong or thin boards.

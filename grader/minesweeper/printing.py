@@ -48,6 +48,7 @@ _DASH = r"(?<=[0-9-])-| - |^-"  # one that parts two things, and so is no minus 
 # These have no pattern, and no 7, so that one value never occurs.
 _DIGITS = "31409592605358919023846264338021950288419016939931510582091494459230"
 _STARTS = (0, 11, 29)  # three different boards, as one may come out right by luck
+_USUAL_SHAPE = (5, 5)
 _SHOWS_EVERY_FORM = (2, 2)
 _MOST_CHARACTERS = 20_000  # a hundred times what the board needs; more is in no known form
 _FEWEST_NUMBERS = 2 * MINE  # a value and a count for all but one: less is no tally
@@ -141,8 +142,8 @@ class Printing(GameTask[Board]):
             return [replace(each, failure=failure, is_smallest=True) for each in found]
         return found
 
-    def _mistakes_on(self, experiments: Experiments[Any], shape: Shape) -> list[Finding]:
-        board = _varied_board(shape)
+    def _mistakes_on(self, experiments: Experiments[Any], size: Shape | None) -> list[Finding]:
+        board = _varied_board(size or _USUAL_SHAPE)
         outcome = self.attempt(experiments.function, board)
         failure = self.judge(experiments.name, board, outcome)
         if not failure or outcome.fault or len(outcome.printed) > _MOST_CHARACTERS:

@@ -27,6 +27,8 @@ from grader.sandbox.replies import Fault, Outcome
 if TYPE_CHECKING:
     from grader.feedback.experiments import Experiments
 
+Squares = frozenset[Square]
+
 # A dig can be written as one board, its picture. Besides 9 for a mine, that holds these.
 _MARK = 1
 _START = 2
@@ -60,9 +62,9 @@ class Dig(NamedTuple):
     """One call of the function: the mines, the player's marks, and the square that is dug."""
 
     board: Board
-    marked: frozenset[Square]
+    marked: Squares
     start: Square
-    earlier: frozenset[Square] = frozenset()  # where the player dug before, with the same marks
+    earlier: Squares = frozenset()  # where the player dug before, with the same marks
 
     @property
     def shape(self) -> Shape:
@@ -97,13 +99,13 @@ def zeros(board: Board) -> set[Square]:
 
 
 @lru_cache(maxsize=CACHED_BOARDS)
-def open_before(dig: Dig) -> frozenset[Square]:
+def open_before(dig: Dig) -> Squares:
     """Gives the squares that the earlier digs have uncovered."""
     return frozenset().union(*(_opened_from(square, dig) for square in dig.earlier))
 
 
 @lru_cache(maxsize=CACHED_BOARDS)
-def open_after(dig: Dig) -> frozenset[Square]:
+def open_after(dig: Dig) -> Squares:
     """Gives the squares that should be uncovered after the dig."""
     return open_before(dig) | _opened_from(dig.start, dig)
 
@@ -187,7 +189,7 @@ class Uncovering(GameTask[Dig]):
         """Checks that each dig opens just the squares that it should."""
         demand(self.first_failure(function, dig_set(Draw.of(function))))
 
-    def uncovered(self, case: Dig, outcome: Outcome) -> frozenset[Square] | None:
+    def uncovered(self, case: Dig, outcome: Outcome) -> Squares | None:
         """Gives the squares that the call left open; None unless it left a grid of booleans."""
         rows, cols = case.shape
         if outcome.fault or not boards.has_shape(outcome.args[2], (cols, rows)):
@@ -249,7 +251,7 @@ class Uncovering(GameTask[Dig]):
             return self.first_failure(function, [Dig(empty, frozenset(), (0, 0))])
 
         of_sizes = Sizes(experiments, trial).mistakes(lambda shape: [])
-        return of_sizes or _wrong_rules(experiments) or _wraps(experiments) or _sweeps(experiments)
+        return of_sizes or _wrong_rules(experiments)
 
     def _failure(
         self,
@@ -311,57 +313,51 @@ def _probe(mines: Collection[Square] = (), marked: Collection[Square] = ()) -> D
     return Dig(boards.with_mines(_ROOMY_SHAPE, mines), frozenset(marked), _MIDDLE)
 
 
-def _opened(task: Uncovering, function: StudentFunction, dig: Dig) -> frozenset[Square]:
-    return task.uncovered(dig, task.attempt(function, dig)) or frozenset()
-
-
 def _wrong_rules(experiments: Experiments[Uncovering]) -> list[Finding]:
     """Digs in the middle of roomy boards. Each finding says what one of them was seen to open."""
-    task, original = experiments.task, experiments.function
-    squares = set(boards.squares(_ROOMY_SHAPE))
-    ring = expected.spread(_MIDDLE, _ROOMY_SHAPE, sources=[_MIDDLE], blocked=[]) - {_MIDDLE}
-    empty, beside_a_mine, past_a_mine = _probe(), _probe([(2, 2)]), _probe([(3, 1)])
-    in_the_open = _opened(task, original, empty)
-    found: list[Finding] = []
+    found: dict[str, Finding] = {}
 
-    def name(
-        id: str, dig: Dig, is_wrong: Callable[[frozenset[Square]], object], seen: str = ""
-    ) -> None:
+    def opened_by(dig: Dig, function: StudentFunction = experiments.function) -> Squares:
+        task = experiments.task
+        return task.uncovered(dig, task.attempt(function, dig)) or frozenset()
+
+    def name(id: str, dig: Dig, is_wrong: Callable[[Squares], object], seen: str = "") -> None:
         def is_mended(function: StudentFunction) -> bool:
-            opened = _opened(task, function, dig)
-            return (
-                bool(opened)
-                and not is_wrong(opened)
-                and _opened(task, function, empty) >= in_the_open
-            )
+            opened = opened_by(dig, function)
+            return bool(opened) and not is_wrong(opened) and opened_by(empty, function) >= widest
 
-        opened = _opened(task, original, dig)
-        if opened and is_wrong(opened) and all(finding.id != id for finding in found):
-            found.append(Finding(id, experiments.failure_on([dig]), seen, is_mended=is_mended))
+        if opened_by(dig) and is_wrong(opened_by(dig)):
+            found[id] = Finding(id, experiments.failure_on([dig]), seen, is_mended=is_mended)
 
+    empty, walled = _probe(), _probe(mines=[(0, 1), (2, 1)])  # between those lies (1, 1)
+    squares, widest = open_after(empty), opened_by(empty)
+    ring = expected.spread(_MIDDLE, _ROOMY_SHAPE, sources=[_MIDDLE], blocked=[]) - {_MIDDLE}
     name("flood-never-starts", empty, lambda opened: opened == {_MIDDLE})
-    if found or not in_the_open:
-        return found
+    if found or not widest:
+        return list(found.values())
     name("flood-one-ring", empty, lambda opened: opened - {_MIDDLE} <= ring)
     name("flood-ignores-marks", _probe(marked=ring), lambda opened: opened & ring)
-    name("flood-rim-covered", past_a_mine, lambda opened: opened == zeros(past_a_mine.board))
-    for dig in (beside_a_mine, past_a_mine):
-        name("flood-through-numbers", dig, open_after(dig).__lt__)
+    if widest - {_MIDDLE} - ring:
+        name("flood-rim-covered", walled, lambda opened: opened <= zeros(walled.board))
+    name("flood-through-numbers", walled, lambda opened: (1, 1) in opened)
+    name("flood-through-numbers", _probe(mines=[(2, 2)]), lambda opened: opened & ring)
 
     one_way = {target: _probe(marked=squares - {_MIDDLE, target}) for target in sorted(ring)}
-    missed = [each for each, dig in one_way.items() if each not in _opened(task, original, dig)]
+    missed = [target for target, dig in one_way.items() if target not in opened_by(dig)]
     if 0 < len(missed) < len(ring):
         is_sideways = set(missed) == {(row, col) for row, col in ring if (row + col) % 2 == 0}
         id = "flood-four-directions" if is_sideways else "neighbor-missed"
         seen = f"The spread takes only {len(ring) - len(missed)} of the 8 directions."
         name(id, one_way[missed[0]], lambda opened: missed[0] not in opened, seen)
+    if not found and _sweeps_a_fixed_number_of_times(experiments):
+        return [Finding("flood-fixed-sweeps")]
 
-    covered = [boards.sides(square, _ROOMY_SHAPE) for square in squares - in_the_open]
+    covered = [boards.sides(square, _ROOMY_SHAPE) for square in squares - widest]
     edges = [side for side in SIDES if [side] in covered]
     if edges and all(covered) and not found:
         seen = f"The spread does not reach squares {along(edges)}."
-        name("border-case-wrong", empty, lambda opened: opened <= in_the_open, seen)
-    return found
+        name("border-case-wrong", empty, lambda opened: opened <= widest, seen)
+    return list(found.values())
 
 
 def _never_ends(failure: Failure) -> bool:
@@ -381,21 +377,8 @@ def _revisits(experiments: Experiments[Uncovering], failure: Failure) -> list[Fi
     return [Finding("flood-no-visited-check", failure)]
 
 
-def _wraps(experiments: Experiments[Uncovering]) -> list[Finding]:
-    """It opens the far side of a wall of marks, and an index is seen to be negative."""
-    for picture in ("210", "2 1 0"):
-        failure = experiments.failure_on(list(filter(None, [_from_picture(boards.parse(picture))])))
-        if failure and failure.symptom == "extra":
-            for event in experiments.negative_indexes(failure.case):
-                return [Finding("negative-index-wrap", failure, place=mistakes.place_of(event))]
-    return []
-
-
-def _sweeps(experiments: Experiments[Uncovering]) -> list[Finding]:
-    """Nothing in the code can repeat until the spread is done, yet it spreads beyond one ring."""
-    source, failure = experiments.source, experiments.failures[0]
+def _sweeps_a_fixed_number_of_times(experiments: Experiments[Uncovering]) -> bool:
+    """Nothing in the code can repeat until the spread is done."""
+    source = experiments.source
     may_repeat = source.first(ast.While) or source.calls("append", *source.defined_functions)
-    two_rings = Dig(((0, 0, 0),), frozenset(), (0, 0))
-    if failure.symptom != "missed" or may_repeat or experiments.failure_on([two_rings]):
-        return []
-    return [Finding("flood-fixed-sweeps", failure)]
+    return experiments.failures[0].symptom == "missed" and not may_repeat

@@ -4,12 +4,12 @@ from itertools import pairwise, product
 from math import comb, log
 
 import pytest
+from grader.minesweeper.deals import COUNT_SHAPES
 from hypothesis import given
 from hypothesis import strategies as st
 from kit import GOOD
 
 from grader.minesweeper import boards, deals, expected, placing
-from grader.minesweeper.deals import COUNT_SHAPES
 
 MINED = boards.parse("00009000 99000000 00000000 00000900 09000000")
 CLUED = boards.parse("22119100 99111100 22101110 11101910 19101110")

@@ -7,8 +7,9 @@ first. What it then leaves unexplained is put down to the border.
 import ast
 import random
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise, product
 from typing import Any, NamedTuple
 
@@ -16,7 +17,9 @@ from grader.checks.failure import Failure
 from grader.checks.student import StudentFunction
 from grader.feedback.experiments import Experiments
 from grader.feedback.finding import Finding, Place
+from grader.feedback.source import spans
 from grader.minesweeper import boards, mistakes
+from grader.minesweeper.board_edits import trusted_callers
 from grader.minesweeper.boards import MINE, REGIONS, SIDES, Board, Shape, Square
 from grader.minesweeper.counting import Answer, CluesInPlace, junk
 from grader.minesweeper.mistakes import EARLY_EXITS, Sizes, claiming, mended_by, place_of
@@ -34,6 +37,7 @@ _AROUND = dict.fromkeys(_DIRECTIONS, 1)
 _SIDEWAYS = {step: 1 for step in _AROUND if 0 in step}
 _MOST_DIRECTIONS_TOLD = 3
 _LOOPS_OVER_SQUARES = 2  # one for the rows and one for the columns; deeper ones visit neighbors
+_USUAL_SHAPE = (5, 5)  # the smallest with an inner square whose neighbors are all inner too
 _CORNER_REACH = 3  # a corner, an edge and an inner square, which on 5 by 5 is every square
 _DENSITY = 0.3
 
@@ -45,7 +49,8 @@ def counting_mistakes(experiments: Experiments[CluesInPlace]) -> list[Finding]:
     def trial(function: StudentFunction, shape: Shape) -> Failure | None:
         return task.first_failure(function, _crowded_boards(shape))
 
-    def mistakes_on(shape: Shape) -> list[Finding]:
+    def mistakes_on(size: Shape | None) -> list[Finding]:
+        shape = size or _USUAL_SHAPE
         cases = _sparse_boards(shape) + _crowded_boards(shape)
         answers = list(map(task.read, cases, task.outcomes(experiments.function, cases)))
         if any(answer.got is None for answer in answers):
@@ -148,6 +153,7 @@ class Miscounts:
         self._shape = boards.shape_of(answers[0].board)
         self._readings: list[Reading] = []
         self._model = Model()
+        self._adds_to_junk = False
 
     def mistakes(self) -> list[Finding]:
         """Names what the answers show, each mistake with its checks."""
@@ -156,21 +162,18 @@ class Miscounts:
         failure = task.wrong_count(experiments.name, answers[::-1], REGIONS)
         if failure and all(map(self._is_untouched, answers)):
             return mistakes.work_in_a_copy(experiments, failure, task.written)
-        found = self._harm_to_mines(answers)
+        found = [claiming(experiments, each, "mines") for each in self._harm_to_mines(answers)]
         if found:  # then only a lone mine that is still there says what was counted
             answers = [answer for answer in answers if len(boards.mines_of(answer.board)) == 1]
             if task.written or not answers or any(map(_has_no_mine_left, answers)):
                 return found
         self._readings = self._read(answers)
         for reading in self._readings:
-            if type(reading.value) not in (int, bool):
+            if type(reading.value) is not int:
                 return [mistakes.wrong_type(experiments, self._showing(reading), task.written)]
-        about_counts = self._skipped_mines() + self._junk() if task.written else []
-        about_counts += self._in_the_sums()
-        for finding in about_counts:
-            if finding.checks is None:
-                finding = claiming(experiments, finding, *REGIONS)
-            found.append(finding)
+        if task.written:
+            found += self._skipped_mines() + self._junk()
+        found += self._in_the_sums()
         # Where two mistakes look alike, a smaller board might show the other.
         symptoms = Counter(each.failure and each.failure.symptom for each in found)
         return [replace(each, is_smallest=max(symptoms.values()) > 1) for each in found]
@@ -191,45 +194,42 @@ class Miscounts:
             return self._experiments.failures[0]
         return self._task.wrong_square(self._experiments.name, answer, reading.square)
 
-    def _about(
-        self, id: str, wrong: list[Reading], seen: str = "", place: Place | None = None
-    ) -> Finding:
-        """A mistake that accounts for these readings, shown on the plainest of them."""
+    def _about(self, id: str, wrong: list[Reading], place: Place | None = None) -> Finding:
+        """A mistake that accounts for these readings, and for the checks of their regions."""
 
         def clutter(reading: Reading) -> tuple[int, int, int]:
             sides = boards.sides(reading.square, self._shape)
             return len(reading.mines), self._model.predicted(reading), len(sides)
 
         example = min(wrong, key=clutter)
-        return Finding(id, self._showing(example), seen, place, is_mended=self._mending(example))
+        finding = Finding(id, self._showing(example), place=place)
+        if self._task is self._experiments.task:  # one that deals cannot be given these boards
+            right = [reading for reading in self._readings if not self._model.excess(reading)]
+            finding = replace(finding, is_mended=partial(self._mends, self._model, example, right))
+        regions = {boards.region(reading.square, self._shape) for reading in wrong}
+        return claiming(
+            self._experiments, finding, *(REGIONS if "interior" in regions else regions)
+        )
 
-    def _mending(self, example: Reading) -> Callable[[StudentFunction], bool] | None:
-        """The test that an edit mends this reading, and spoils none that the model predicts.
+    def _mends(
+        self, model: Model, example: Reading, right: list[Reading], function: StudentFunction
+    ) -> bool:
+        """Whether an edited function gets the example right, and spoils none that were.
 
         It may lay bare a step over the edge, which is another mistake.
         """
-        task, model = self._task, self._model
-        if task is not self._experiments.task:
-            return None  # a function that deals cannot be given these boards again
-        right = [reading for reading in self._readings if not model.excess(reading)]
-
-        def is_right_on(function: StudentFunction, readings: list[Reading]) -> bool:
+        for readings in ([example], right):
             cases = list(dict.fromkeys(reading.board for reading in readings))
-            answers = dict(
-                zip(cases, map(task.read, cases, task.outcomes(function, cases)), strict=False)
-            )
-            if any(answer.got is None for answer in answers.values()):
-                return False
-            for reading in readings:
-                row, col = reading.square
-                least = most = model.predicted(reading)
-                if reading is not example:
-                    most += reading.across_the_edge()
-                if (answers[reading.board].got or ())[row][col] not in range(least, most + 1):
+            answers = list(map(self._task.read, cases, self._task.outcomes(function, cases)))
+            now = {(each.board, each.square): each for each in self._read(answers)}
+            for old in readings:
+                new = now.get((old.board, old.square))
+                if not new or type(new.value) is not int or answers[-1].got is None:
                     return False
-            return True
-
-        return lambda function: is_right_on(function, [example]) and is_right_on(function, right)
+                leeway = 0 if old is example else old.across_the_edge()
+                if not 0 <= model.excess(self._without_junk(new)) <= leeway:
+                    return False
+        return True
 
     # Mistakes in which squares are written
 
@@ -242,16 +242,10 @@ class Miscounts:
         for answer in answers:
             failure = self._task.harm_to_mines(experiments.name, answer)
             if failure and self._task.written:
-                return [
-                    claiming(experiments, mistakes.changed_input(experiments, failure, 1), "mines")
-                ]
+                return [mistakes.changed_input(experiments, failure, 1)]
             if failure and all(type(cell) is int for cell in mistakes.cells(answer.got)):
                 place = mistakes.line_that_loses(experiments, answer.board, 0, MINE)
-                return [
-                    claiming(
-                        experiments, Finding("mine-overwritten", failure, place=place), "mines"
-                    )
-                ]
+                return [Finding("mine-overwritten", failure, place=place)]
         return []
 
     def _skipped_mines(self) -> list[Finding]:
@@ -260,18 +254,26 @@ class Miscounts:
         if not _varies(safe) or (_varies(on_mines) and any(map(_beyond_junk, on_mines))):
             return []
         self._readings = safe
-        return [Finding("mine-squares-skipped", self._showing(on_mines[-1]))]
+        finding = Finding("mine-squares-skipped", self._showing(on_mines[-1]))
+        return [claiming(self._experiments, finding, *REGIONS)]
 
     def _junk(self) -> list[Finding]:
         """Every count is added to the junk, or a count of 0 is not written."""
-        with_junk = [reading for reading in self._readings if 0 <= _beyond_junk(reading) <= MINE]
-        is_added_to = len(with_junk) == len(self._readings)
-        if not with_junk or (not is_added_to and any(map(self._model.predicted, with_junk))):
-            self._readings = list(map(_without_junk, self._readings))
+        readings = self._readings
+        self._adds_to_junk = all(0 <= _beyond_junk(reading) <= MINE for reading in readings)
+        self._readings = list(map(self._without_junk, readings))
+        untouched = [reading for reading in readings if not _beyond_junk(reading)]
+        is_left_for_zero = untouched and not any(map(self._model.predicted, untouched))
+        if not self._adds_to_junk and not is_left_for_zero:
             return []
-        place = self._experiments.line_that_changes(self._readings[-1].board, bool)
-        self._readings = list(map(_without_junk, self._readings))
-        return [Finding("junk-not-cleared", self._showing(with_junk[0]), place=place)]
+        place = self._experiments.line_that_changes(readings[-1].board, bool)
+        finding = Finding("junk-not-cleared", self._showing(readings[0]), place=place)
+        return [claiming(self._experiments, finding, *REGIONS)]
+
+    def _without_junk(self, reading: Reading) -> Reading:
+        if self._task.written and (self._adds_to_junk or not _beyond_junk(reading)):
+            return reading._replace(value=_beyond_junk(reading))
+        return reading
 
     # Mistakes that are the same all over the board
 
@@ -342,7 +344,7 @@ class Miscounts:
         if around == _SIDEWAYS:
             found.append(self._about("diagonals-missed", errors))
         elif around != _AROUND:
-            found.append(self._about("neighbor-missed", errors, _odd_directions(around)))
+            found.append(self._about("neighbor-missed", errors).also_seen(_odd_directions(around)))
         if shortfalls:
             found.append(self._about("clue-capped-at-one", shortfalls))
             model = model._replace(most=1)
@@ -365,23 +367,24 @@ class Miscounts:
     def _on_border(
         self, id: str, wrong: list[Reading], place: Place | None = None
     ) -> list[Finding]:
-        """A mistake with where it shows, which claims the checks of those regions."""
-        squares = {reading.square for reading in wrong}
+        """A mistake, with where it shows."""
+        finding = self._about(id, wrong, place)
         opening = f"On boards of {shape_words(self._shape)},"
-        seen = ""
-        if where := _where(squares, self._shape):
-            seen = f"{opening} this mistake shows only {where}."
-        elif where := _where(self._never_noticed(), self._shape):
-            seen = f"{opening} a lone mine {where} is not counted."
-        regions = {boards.region(square, self._shape) for square in squares}
-        return [claiming(self._experiments, self._about(id, wrong, seen, place), *regions)]
+        if where := _where({reading.square for reading in wrong}, self._shape):
+            return [finding.also_seen(f"{opening} this mistake shows only {where}.")]
+        if where := _where(self._never_noticed(), self._shape):
+            return [finding.also_seen(f"{opening} a lone mine {where} is not counted.")]
+        return [finding]
 
     def _wrap(self, high: list[Reading]) -> list[Finding]:
         """Explains counts that include mines from the opposite edge."""
         [finding] = self._on_border("negative-index-wrap", high)
         assert finding.failure
         for event in self._experiments.negative_indexes(finding.failure.case):
-            return [replace(finding, place=place_of(event))]
+            helpers = self._source.defined_functions.values()
+            around = [helper.name for helper in helpers if spans(helper, event.line)]
+            callers = trusted_callers(around[-1], self._source) if around else ()
+            return [replace(finding, place=None if callers else place_of(event), suspects=callers)]
         if self._source.first(ast.BinOp, lambda node: isinstance(node.op, ast.Mod)):
             return [finding.also_seen("With `%`, a step off any edge lands on the far side.")]
         return self._special_case(high)
@@ -402,9 +405,7 @@ class Miscounts:
             for event in self._experiments.negative_indexes(failure.case):
                 if event.kind == "negative-slice":
                     return self._on_border("negative-slice-start", low, place_of(event))
-            border = {
-                each for each in boards.squares(self._shape) if boards.sides(each, self._shape)
-            }
+            border = {each for each in due if boards.sides(each, self._shape)}
             if border in (unwritten, unnoticed):
                 return self._on_border("border-skipped", low)
             place = self._error_that_ends_a_loop(failure.case)
@@ -479,9 +480,3 @@ def _varies(readings: list[Reading]) -> bool:
 def _beyond_junk(reading: Reading) -> int:
     row, col = reading.square
     return reading.value - junk(boards.shape_of(reading.board))[row][col]
-
-
-def _without_junk(reading: Reading) -> Reading:
-    if 0 <= _beyond_junk(reading) <= MINE:
-        return reading._replace(value=_beyond_junk(reading))
-    return reading

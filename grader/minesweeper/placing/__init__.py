@@ -122,7 +122,7 @@ def hits_by_position(series: list[Placed]) -> list[int]:
 def count_shapes(draw: Draw) -> list[Shape]:
     """Gives the shapes on which mines are counted. A table of known answers cannot hold all."""
     chance = draw.chance("shapes")
-    others = [shape for shape in product(_DRAWN_SIDES, repeat=2) if shape not in COUNT_SHAPES]
+    others = [shape for shape in product(_DRAWN_SIDES, _DRAWN_SIDES) if shape not in COUNT_SHAPES]
     shapes = COUNT_SHAPES + chance.sample(others, _DRAWN_SHAPES)
     if draw.is_hidden:  # two for each number of rows, and two for each number of columns
         most_rows, most_cols = CROWDED
@@ -203,11 +203,10 @@ class Placing(GameTask[Deal]):
             for shape in (*self.reach_shapes, *self.large_shapes):
                 failure = self.unreached(function, shape)
                 # A small board left empty, or a crash on a thin one, is the count's business.
-                is_about_the_count = failure and (
-                    min(shape) == 1 if failure.fault else failure.symptom == "few"
-                )
-                if shape == self.reach_shapes[-1] or not is_about_the_count:
-                    demand(failure)
+                if failure and failure.fault and min(shape) == 1:
+                    continue
+                if failure and (failure.symptom != "few" or shape == self.reach_shapes[-1]):
+                    raise failure
 
     def _deal_for_counting(self, function: StudentFunction) -> dict[Shape, int]:
         """Deals all that a right placer needs here, and in the same batch the first for reach.
@@ -216,10 +215,8 @@ class Placing(GameTask[Deal]):
         """
         sizes = dict.fromkeys(count_shapes(Draw.of(function)), _FEW_BOARDS)
         sizes[CROWDED] = CROWDED_BOARDS
-        for_reach = {
-            each: self._first_batch(each) for each in (*self.reach_shapes, *self.large_shapes)
-        }
-        self._gather(function, sizes | for_reach)
+        for_reach = (*self.reach_shapes, *self.large_shapes)
+        self._gather(function, sizes | {shape: self._first_batch(shape) for shape in for_reach})
         return sizes
 
     def _demand_exact(self, function: StudentFunction, sizes: Mapping[Shape, int]) -> None:
@@ -325,9 +322,8 @@ class Placing(GameTask[Deal]):
         hits = hits_by_position(found)
         starved = [divmod(position, shape[1]) for position in positions]
         title = f"Mines on each square in {len(found)} calls"
-        chart = replace(
-            showing.draw(title, boards.from_values(shape, hits), starved, ""), tally=True
-        )
+        chart = showing.draw(title, boards.from_values(shape, hits), starved, mine="")
+        chart = replace(chart, tally=True)
         what = "never got a mine"
         if hits[positions[0]]:
             what = f"got a mine only {counted(hits[positions[0]], 'time')}"

@@ -50,9 +50,7 @@ class Misplacings:
             return []  # it hangs even with room to spare, and every further shape would hang too
         sizes = Sizes(self._experiments, self._trial)
         if any(failure.fault or failure.symptom == "reach" for failure in failures):
-            found = sizes.mistakes(
-                lambda shape: self.mistakes_on(_SQUARES if shape in _SQUARES[:-1] else [shape])
-            )
+            found = sizes.mistakes(lambda size: self.mistakes_on([size] if size else _SQUARES))
         else:  # a fixed number of mines suits one size too, but is a mistake in the formula
             found = self.mistakes_on(_SQUARES) + sizes.of_other_shapes()
         if any(finding.id not in _HARMLESS_ON_THIN_BOARDS for finding in found):
@@ -72,7 +70,7 @@ class Misplacings:
         if not fullest(dealt[home]).total:
             return mistakes.work_in_a_copy(self._experiments, self._failure(home, first), 0)
         if len({placed.mask for placed in dealt[home]}) == 1:
-            return [*self._in_the_totals(dealt), self._not_random(home)]
+            return [*self._in_the_totals(dealt), self._not_random()]
         return self._in_the_totals(dealt) + self._unreached(dealt)
 
     def _series(self, function: StudentFunction, shape: Shape) -> list[Placed]:
@@ -117,13 +115,11 @@ class Misplacings:
 
     # Where mines land
 
-    def _not_random(self, home: Shape) -> Finding:
-        def varies(function: StudentFunction) -> bool:
-            masks = {placed.mask for placed in self._series(function, home)}
-            return len(masks) > 1 and 0 not in self._totals(function, home)
-
+    def _not_random(self) -> Finding:
         failure = self._experiments.failure_by("same")
-        finding = Finding("not-random", failure, is_smallest=True, is_mended=varies)
+        finding = Finding(
+            "not-random", failure, is_smallest=True, suspects=tuple(self._source.calls("seed"))
+        )
         return claiming(self._experiments, finding, "variety", "reach")
 
     def _unreached(self, dealt: Dealt) -> list[Finding]:
