@@ -21,7 +21,6 @@ _LEAST_LIMIT = 2
 _MOST_PAIRS = 40  # of sizes; that is every pair, in all but very long code
 _ROW_WORDS = re.compile(r"row|height|tall", re.IGNORECASE)
 _COLUMN_WORDS = re.compile(r"col|width|wide", re.IGNORECASE)
-_STEP = r"([^\W\d]\w*)?([+-]?[01])?"  # a name, a step, or both
 _STEPS = [step for step in product((-1, 0, 1), repeat=2) if any(step)]
 
 
@@ -65,7 +64,7 @@ def misnamed_sizes(node: ast.AST, source: Source) -> Iterator[Edit]:
 
 
 def turned_board(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """Row and column the other way round in every index. The core tries single ones."""
+    """Row and column the other way round in every index, or in two nested loops."""
     squares = []
     if node is source.function:
         squares = [square for _, square in source.find(ast.Subscript, _is_square)]
@@ -75,6 +74,10 @@ def turned_board(node: ast.AST, source: Source) -> Iterator[Edit]:
             grid, first, second = _parts_of(square)
             changes[square] = f"{grid}[{second}][{first}]"
         yield Edit(Rank.TELLING, "rows-cols-mixed", squares[0], changes)
+    if isinstance(node, ast.For) and isinstance(outer := source.parent(node), ast.For):
+        changes = {outer.target: node.target, outer.iter: node.iter}
+        changes |= {node.target: outer.target, node.iter: outer.iter}
+        yield Edit(Rank.LIKELY, "rows-cols-mixed", outer, changes)
 
 
 def no_limit(node: ast.AST, source: Source) -> Iterator[Edit]:
@@ -91,12 +94,13 @@ def no_limit(node: ast.AST, source: Source) -> Iterator[Edit]:
 
 
 def all_directions(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """A list of steps, or of neighbors, with one that it lacks or with all eight."""
-    if isinstance(node, ast.List | ast.Tuple | ast.Set) and len(node.elts) > 1:
-        pairs = [getattr(item, "elts", []) for item in node.elts]
-        missing = [f"({row}, {col})" for row, col in _missing_directions(pairs)]
-        for added in dict.fromkeys([", ".join(missing), *missing]):
-            if added:
+    """A list of steps such as `-1, 0`, or of neighbors, with one more or with the diagonals."""
+    match getattr(node, "elts", None):
+        case [ast.Tuple([down, right]) | ast.List([down, right]), _, *_]:
+            row, col = min(names_in(down), default=0), min(names_in(right), default=0)
+            pairs = {step: f"({row} + {step[0]}, {col} + {step[1]})" for step in _STEPS}
+            diagonals = ", ".join(pairs[step] for step in _STEPS if all(step))
+            for added in (diagonals, *pairs.values()):
                 yield replacing(node, f"[*{text(node)}, {added}]", Rank.TELLING, "neighbor-missed")
 
 
@@ -237,22 +241,6 @@ def _loop_variables_around(node: ast.AST, source: Source) -> list[str]:
         if isinstance(holder, ast.For):
             names += re.findall(r"\w+", ast.unparse(holder.target))
     return names
-
-
-def _missing_directions(pairs: list[list[ast.expr]]) -> list[tuple[str, str]]:
-    """Of steps such as `row - 1, col`, or `-1, 0`, those that are not among these pairs."""
-    starts, steps = set(), set()
-    for pair in pairs:
-        parts = re.fullmatch(f"{_STEP},{_STEP}", ",".join(map(ast.unparse, pair)).replace(" ", ""))
-        if not parts:
-            return []
-        starts.add((parts[1] or "0", parts[3] or "0"))
-        steps.add((int(parts[2] or 0), int(parts[4] or 0)))
-    if len(starts) != 1:
-        return []
-    [(row, col)] = starts
-    missing = [step for step in _STEPS if step not in steps]
-    return [(f"{row} + {down}", f"{col} + {right}") for down, right in missing]
 
 
 RULES = (

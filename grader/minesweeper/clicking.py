@@ -128,16 +128,14 @@ class Window:
 
     def __init__(self, board: Board) -> None:
         self.texts: dict[Square, Any] = {}
-        self._shape = boards.shape_of(board)
-        self._board = board
-        self._safe_squares = boards.area(self._shape) - sum(row.count(MINE) for row in board)
+        self._values = boards.values_of(board)
         self._wrong: set[Square] = set()
 
     def answer(self, click: Square, outcome: Outcome) -> Objection | None:
         """Shows what one click did, and judges it."""
         if outcome.fault:
             return Objection("", outcome.fault.summary)
-        is_mine = self._value(click) == MINE
+        is_mine = self._values[click] == MINE
         calls = outcome.args[_WINDOW]  # each is [method, *arguments]
         missing = "showed no message"
         messages = []
@@ -150,7 +148,7 @@ class Window:
                         return None  # anything may be shown once the game is lost
                     messages.append(text)
                 case ["set_text", row, col, text]:
-                    if not self._is_button(row, col):
+                    if {type(row), type(col)} != {int} or (row, col) not in self._values:
                         what = f"set the text of button {brief((row, col))}, which does not exist"
                         return Objection("no-button", what)
                     self._show((row, col), text)
@@ -158,23 +156,16 @@ class Window:
             return Objection("no-message", missing)
         return self._judge_safe(click, messages)
 
-    def _is_button(self, row: Any, col: Any) -> bool:
-        rows, cols = self._shape
-        return type(row) is int and type(col) is int and 0 <= row < rows and 0 <= col < cols
-
-    def _value(self, square: Square) -> int:
-        return self._board[square[0]][square[1]]
-
     def _show(self, square: Square, text: Any) -> None:
         self.texts[square] = text
         self._wrong.discard(square)
-        if self._value(square) == MINE and _is_blank(text):
+        if self._values[square] == MINE and _is_blank(text):
             del self.texts[square]  # it looks as covered as before
-        elif not _shows_clue(text, self._value(square)):
+        elif not _shows_clue(text, self._values[square]):
             self._wrong.add(square)
 
     def _judge_safe(self, click: Square, messages: list[Any]) -> Objection | None:
-        clue = self._value(click)
+        clue = self._values[click]
         if click not in self.texts:
             return Objection("clue", f"showed nothing there, but its clue is {clue}")
         if click in self._wrong:
@@ -182,11 +173,11 @@ class Window:
             return Objection("clue", f"showed {shown} there, but its clue is {clue}")
         if self._wrong:
             others = tuple(sorted(self._wrong))
-            shown, where = brief(self.texts[others[0]]), square_words(others[0], self._shape)
-            if self._value(others[0]) == MINE:
+            shown, where = brief(self.texts[others[0]]), square_words(others[0], _SHAPE)
+            if self._values[others[0]] == MINE:
                 return Objection("mine", f"showed {shown} on {where}, which is a mine", others)
             return Objection("other", f"showed {shown} on {where}, which is not its clue", others)
-        if messages and len(self.texts) < self._safe_squares:
+        if messages and len(self.texts) < boards.area(_SHAPE) - _MINES:
             what = f"showed the message {brief(messages[0])}, though the game is not over"
             return Objection("message", what)
         return None

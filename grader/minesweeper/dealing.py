@@ -9,17 +9,10 @@ from typing import TYPE_CHECKING, Any
 from grader.checks.failure import Failure
 from grader.checks.student import StudentFunction
 from grader.feedback.finding import Finding
-from grader.minesweeper import boards, expected, mistakes, showing
+from grader.minesweeper import boards, expected, mistakes, placing, showing
 from grader.minesweeper.boards import MINE, REGIONS, Board, Shape
 from grader.minesweeper.counting import Answer, CluesInPlace
-from grader.minesweeper.placing import (
-    Deal,
-    Placed,
-    Placing,
-    follows_the_seed,
-    packed_board,
-    seeded_deals,
-)
+from grader.minesweeper.placing import Deal, Placed, Placing
 from grader.minesweeper.task import applying, demand
 from grader.result import Grid
 from grader.sandbox.replies import Outcome
@@ -104,7 +97,7 @@ class Dealing(Placing):
 
         # Each board gets a seed of its own, so that the one which is drawn can be dealt again.
         dealt = {}
-        for deal in seeded_deals(self.shape):
+        for deal in placing.seeded_deals(self.shape):
             dealt[deal] = self.read(self.shape, self.attempt(experiments.function, deal))
             if not dealt[deal].mask:
                 return []
@@ -115,7 +108,7 @@ class Dealing(Placing):
                 return [Finding("mine-overwritten", seen=seen, place=place)]
         answers = {deal: self._answer(placed.outcome) for deal, placed in dealt.items()}
         deals = {answer.board: deal for deal, answer in answers.items()}
-        clues = OwnClues(self, deals if follows_the_seed(experiments.function) else {})
+        clues = OwnClues(self, deals if placing.follows_the_seed(experiments.function) else {})
         found = Miscounts(experiments, clues, list(answers.values())).mistakes()
         found = [replace(finding, is_smallest=True) for finding in found]
         if any(finding.id in _SPOIL_THE_MINES for finding in found):
@@ -137,7 +130,7 @@ class Dealing(Placing):
         return 0 < len(mines) < boards.area(self.shape) / 2
 
     def _is_perfect(self, outcome: Outcome) -> bool:
-        grid = packed_board(self.shape, outcome)
+        grid = placing.packed_board(self.shape, outcome)
         return grid is not None and grid == expected.packed_clues(grid)
 
 

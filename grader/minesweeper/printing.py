@@ -35,7 +35,6 @@ _FIXED = """
 """
 _DRAWN_SHAPES = [(3, 3), (5, 5), (7, 4), (1, 12), (12, 1), (2, LONGEST_SIDE), (LONGEST_SIDE, 2)]
 _ALL_ALIKE = (16, 17)  # one value occurs more often than a byte can count
-_LARGEST_DRAWN = 2 * LONGEST_SIDE  # rows or columns of a board that the function has made grow
 
 _MOST_HEADING_LINES = 7  # that hold digits: a title, the size and column numbers, with room over
 _VALUES = list(map(str, range(MINE + 1)))
@@ -177,7 +176,7 @@ class Printing(GameTask[Board]):
         if outcome.packed_args[0] == boards.packed(board):
             return None
         grids = [showing.draw("Given", board)]
-        if _can_be_drawn(outcome.args[0]):
+        if boards.has_shape(outcome.args[0], boards.shape_of(board)):
             grids.append(showing.draw("Afterwards", outcome.args[0]))
         lines = self.lines_to_try(name, board) + showing.print_rows("board")
         message = f"{name} changed this board, which it should only read."
@@ -204,12 +203,6 @@ class Printing(GameTask[Board]):
             failure.evidence, expected_text=self.wanted(board), actual_text=outcome.printed
         )
         return failure.replaced(evidence=texts)
-
-
-def _can_be_drawn(value: Any) -> bool:
-    if type(value) is not list or not 0 < len(value) <= _LARGEST_DRAWN:
-        return False
-    return all(type(row) is list and 0 < len(row) <= _LARGEST_DRAWN for row in value)
 
 
 def _varied_board(shape: Shape, start: int = 0) -> Board:
@@ -416,12 +409,10 @@ class ShowStats(Printing):
         """Also names a list or a dict of nine counts, which crashes at the first mine."""
         found = super().mistakes(experiments)
         crash = experiments.failure_on([((MINE,),)])
-        if found or not (crash and crash.fault and crash.fault.type in ("IndexError", "KeyError")):
+        others = experiments.failure_on([(tuple(range(MINE)),) * 2, ((MINE - 1,),)])
+        if found or not (crash and crash.symptom.endswith(("IndexError", "KeyError"))):
             return found
-        failure = experiments.failure_on([(tuple(range(MINE)),) * 2, ((MINE - 1,),)])
-        if failure and failure.fault:
-            return []
-        return [Finding("stats-omits-nine", crash)]
+        return [] if others and others.fault else [Finding("stats-omits-nine", crash)]
 
     def mistakes_in(self, printout: Printout) -> list[Finding]:
         """Finds which counts the text does give, and then judges the wording of those."""

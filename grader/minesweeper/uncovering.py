@@ -235,7 +235,7 @@ class Uncovering(GameTask[Dig]):
         """Names a spread that never ends, changes what it should not, or follows wrong rules."""
         first = experiments.failures[0]
         if _never_ends(first):
-            return _revisits(experiments, first)
+            return [Finding("flood-no-visited-check")] if _goes_in_circles(experiments) else []
         if first.symptom.startswith("changed "):
             return [mistakes.changed_input(experiments, first, len(_READ_ONLY))]
         if first.symptom == "covered again":
@@ -365,16 +365,12 @@ def _never_ends(failure: Failure) -> bool:
     return fault is not None and (fault.kind in ("cpu", "memory") or fault.type == "RecursionError")
 
 
-def _revisits(experiments: Experiments[Uncovering], failure: Failure) -> list[Finding]:
+def _goes_in_circles(experiments: Experiments[Uncovering]) -> bool:
     """It ends on a numbered square, and not on a board of one or two zeros."""
-    alone, pair = (Dig(board, frozenset(), (0, 0)) for board in (((0,),), ((0, 0),)))
-    beside_a_mine = Dig(((0, MINE),), frozenset(), (0, 0))
-    if experiments.failure_on([beside_a_mine]):
-        return []
-    circling = experiments.failure_on([alone]) or experiments.failure_on([pair])
-    if not circling or not _never_ends(circling):
-        return []
-    return [Finding("flood-no-visited-check", failure)]
+    rows = [(0, MINE), (0,), (0, 0)]
+    beside_a_mine, *on_zeros = [Dig((row,), frozenset(), (0, 0)) for row in rows]
+    circling = experiments.failure_on(on_zeros)
+    return bool(circling and _never_ends(circling)) and not experiments.failure_on([beside_a_mine])
 
 
 def _sweeps_a_fixed_number_of_times(experiments: Experiments[Uncovering]) -> bool:

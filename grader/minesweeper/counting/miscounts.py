@@ -318,9 +318,7 @@ class Miscounts:
         overflows = divides and all(len(reading.mines) > 1 for reading in errors)
         added = [node.value for _, node in source.find(ast.AugAssign)]
         answers = set(source.parameters[1:2])
-        adds_answers = any(
-            isinstance(each, ast.Subscript) and names_in(each) & answers for each in added
-        )
+        adds_answers = any(answers & names_in(each) for each in added if "[" in ast.unparse(each))
         if not (adds_nines or adds_answers or (is_too_high and (spreads or overflows))):
             return False
         loops = source.places(ast.For)  # one that reaches too far gives such counts too

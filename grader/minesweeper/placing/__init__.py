@@ -173,7 +173,8 @@ class Placing(GameTask[Deal]):
                 self._demand_a_full_board(function, shape, size)
             for shape in self.large_shapes:
                 self._demand_a_full_large_board(function, shape)
-            if any(self._is_ever_short(function, shape) for shape in sizes):
+            dealt = self.kept(function)
+            if any(each.total < self.count(shape) for shape in sizes for each in dealt[shape]):
                 for rarity in RARITIES:
                     self._demand_rarely_short(function, rarity)
 
@@ -260,10 +261,6 @@ class Placing(GameTask[Deal]):
             if len(totals) > 1 or self.count(shape) in totals:
                 return
         raise self.failure(function.name, Deal(shape), found[0], f" So did all {size} tries.")
-
-    def _is_ever_short(self, function: StudentFunction, shape: Shape) -> bool:
-        count = self.count(shape)
-        return any(placed.mask and placed.total < count for placed in self.kept(function)[shape])
 
     def _demand_rarely_short(self, function: StudentFunction, rarity: Rarity) -> None:
         found = self._demand_totals(function, rarity.shape, rarity.boards, least=1)

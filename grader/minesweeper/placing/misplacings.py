@@ -4,6 +4,7 @@ import ast
 import math
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 
 from grader.checks.failure import Failure
 from grader.checks.student import StudentFunction
@@ -70,7 +71,10 @@ class Misplacings:
         if not fullest(dealt[home]).total:
             return mistakes.work_in_a_copy(self._experiments, self._failure(home, first), 0)
         if len({placed.mask for placed in dealt[home]}) == 1:
-            return [*self._in_the_totals(dealt), self._not_random()]
+            same, seeds = self._experiments.failure_by("same"), tuple(self._source.calls("seed"))
+            fixed = Finding("not-random", same, is_smallest=True, suspects=seeds)
+            fixed = claiming(self._experiments, fixed, "variety", "reach")
+            return [*self._in_the_totals(dealt), fixed]
         return self._in_the_totals(dealt) + self._unreached(dealt)
 
     def _series(self, function: StudentFunction, shape: Shape) -> list[Placed]:
@@ -114,13 +118,6 @@ class Misplacings:
         return []
 
     # Where mines land
-
-    def _not_random(self) -> Finding:
-        failure = self._experiments.failure_by("same")
-        finding = Finding(
-            "not-random", failure, is_smallest=True, suspects=tuple(self._source.calls("seed"))
-        )
-        return claiming(self._experiments, finding, "variety", "reach")
 
     def _unreached(self, dealt: Dealt) -> list[Finding]:
         home, *_ = reversed(dealt)
@@ -203,13 +200,7 @@ class Misplacings:
         return replace(finding, is_mended=never_gives_up)
 
     def _wrong_aim(self, dealt: Dealt, failure: Failure) -> Finding:
-        def has_the_right_aim(function: StudentFunction) -> bool:
-            totals = ((shape, self._totals(function, shape)) for shape in dealt)
-            return all(
-                0 not in own and max(own) == self._task.count(shape) for shape, own in totals
-            )
-
-        finding = Finding("count-wrong", failure, is_mended=has_the_right_aim)
+        finding = Finding("count-wrong", failure, is_mended=partial(self._aims_right, list(dealt)))
         aims = [fullest(series).total for series in dealt.values()]
         tenths = [boards.area(shape) / 10 for shape in dealt]
         if set(aims) == {1} and mended_by(self._experiments, failure, EARLY_EXITS):
@@ -224,6 +215,9 @@ class Misplacings:
         if len(set(aims)) == 1:
             return finding.also_seen(f"It placed at most {aims[0]} on boards of every size tried.")
         return finding
+
+    def _aims_right(self, shapes: list[Shape], function: StudentFunction) -> bool:
+        return all(max(self._totals(function, each)) == self._task.count(each) for each in shapes)
 
 
 def _varies_more_than_by_coinciding(dealt: Dealt, home: Shape) -> bool:
