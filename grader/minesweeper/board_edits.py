@@ -53,31 +53,34 @@ def misnamed_sizes(node: ast.AST, source: Source) -> Iterator[Edit]:
         outer_words, inner_words = inner_words, outer_words
     changes: Changes = {}
     for name, value in _assignments(source):
-        if _is_length(value):
-            wrong_words = inner_words
-            if "[" in text(value):
-                wrong_words = outer_words
-            if wrong_words.search(name):
-                changes[value] = _other_length(value)
+        wrong_words = outer_words if "[" in text(value) else inner_words
+        if _is_length(value) and wrong_words.search(name):
+            changes[value] = _other_length(value)
     if changes:
         yield Edit(Rank.HABIT, "rows-cols-mixed", next(iter(changes)), changes)
 
 
 def turned_board(node: ast.AST, source: Source) -> Iterator[Edit]:
     """Row and column the other way round in every index, or in two nested loops."""
-    squares = []
-    if node is source.function:
-        squares = [square for _, square in source.find(ast.Subscript, _is_square)]
-    if len(squares) > 1:
+    if node is source.function and source.first(ast.Subscript, _is_square):
         changes: Changes = {}
-        for square in squares:
+        for _, square in source.find(ast.Subscript, _is_square):
             grid, first, second = _parts_of(square)
             changes[square] = f"{grid}[{second}][{first}]"
-        yield Edit(Rank.TELLING, "rows-cols-mixed", squares[0], changes)
+        yield Edit(Rank.TELLING, "rows-cols-mixed", next(iter(changes)), changes)
     if isinstance(node, ast.For) and isinstance(outer := source.parent(node), ast.For):
         changes = {outer.target: node.target, outer.iter: node.iter}
         changes |= {node.target: outer.target, node.iter: outer.iter}
         yield Edit(Rank.LIKELY, "rows-cols-mixed", outer, changes)
+
+
+def turned_click(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """Each use of the clicked row is one of the column, and the other way round."""
+    if node is source.function and len(source.parameters) == 4:
+        _, row, col, _ = source.parameters
+        other = {row: col, col: row}
+        uses: Changes = {use: other[use.id] for _, use in source.find(ast.Name) if use.id in other}
+        yield Edit(Rank.POSSIBLE, "rows-cols-mixed", next(iter(uses), node), uses)
 
 
 def no_limit(node: ast.AST, source: Source) -> Iterator[Edit]:
@@ -244,7 +247,7 @@ def _loop_variables_around(node: ast.AST, source: Source) -> list[str]:
 
 
 RULES = (
-    *(other_size, misnamed_sizes, turned_board, no_limit),
+    *(other_size, misnamed_sizes, turned_board, turned_click, no_limit),
     *(all_directions, not_itself, separate_tests, guarded_call),
     *(placing, every_value, spread, tell_the_window),
 )

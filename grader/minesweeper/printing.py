@@ -229,23 +229,21 @@ class Printout:
                 return place_of(event)
         return None
 
-    def line_with_stray_text(self) -> Place | None:
-        """Finds the one line that ran with a string which was printed, and should not have been."""
+    def line_with_stray_text(self, text: str) -> Place | None:
+        """Finds the one line that ran with a string which is in this text, and should not be."""
         wanted = self.experiments.task.wanted(self.board)
         run = self.experiments.lines_run(self.board)
         lines = set()
         for place, constant in self.experiments.source.find(ast.Constant):
             if place in run and isinstance(constant.value, str):
                 for piece in re.split(r"\{\w*\}|%[ds]|\n", constant.value):
-                    if piece in self.text and piece not in wanted:
+                    if piece in text and piece not in wanted:
                         lines.add(place)
-        if len(lines) == 1:
-            return lines.pop()
-        return None
+        return lines.pop() if len(lines) == 1 else None
 
     def extra_output(self, extra: list[str]) -> Finding:
         """Explains these printed lines, which were not asked for."""
-        place = self.line_with_stray_text()
+        place = self.line_with_stray_text("\n".join(extra) or self.text)
         if extra and not place:
             place = self.line_that_prints(re.escape(extra[0]))
         return self.of_form("extra-output", place)
@@ -330,7 +328,8 @@ class ShowBoard(Printing):
             return [*found, printout.of_form("show-list-repr", printout.line_that_prints(","))]
         gap = re.search(r"[0-9]([^0-9\n]+)[0-9]", "\n".join(rows))
         if gap:
-            place = printout.line_with_stray_text() or printout.line_that_prints(re.escape(gap[1]))
+            place = printout.line_with_stray_text(gap[1])
+            place = place or printout.line_that_prints(f"[0-9]{re.escape(gap[1])}")
             found.append(printout.of_form("show-separators", place))
         if _digits_of("".join(rows)) != digits:
             return found  # some of the digits stand among words, so the lines cannot be counted
@@ -461,7 +460,9 @@ def _wrong_wording(printout: Printout, values: list[int]) -> Finding:
     if values and re.search(rf"(^|\n){_stats_form(values).pattern}$", "\n".join(labelled)):
         return printout.extra_output([line for line in lines if not re.search(_LABEL, line)])
     last_comma = printout.line_that_prints(r"9 tiles = [0-9]+,")
-    return printout.of_form("stats-format", printout.line_with_stray_text() or last_comma)
+    return printout.of_form(
+        "stats-format", printout.line_with_stray_text(printout.text) or last_comma
+    )
 
 
 def _stats_form(values: Iterable[int]) -> re.Pattern[str]:

@@ -214,7 +214,7 @@ class Uncovering(GameTask[Dig]):
         want = open_after(case)
         if got == want:
             return None
-        wrong = sorted(got ^ want)
+        wrong = sorted(got ^ want, key=lambda square: (square not in case.marked, square))
         symptom, what = _objection(case, wrong[0], is_open=wrong[0] in got)
         answers = (_draw("Expected", case, want), _draw("Yours", case, got, wrong))
         return self._failure(name, case, what, symptom, answers)
@@ -329,7 +329,7 @@ def _wrong_rules(experiments: Experiments[Uncovering]) -> list[Finding]:
         if opened_by(dig) and is_wrong(opened_by(dig)):
             found[id] = Finding(id, experiments.failure_on([dig]), seen, is_mended=is_mended)
 
-    empty, walled = _probe(), _probe(mines=[(0, 1), (2, 1)])  # between those lies (1, 1)
+    empty, walled = _probe(), _probe(mines=[(0, 0), (0, 1), (2, 1)])  # no zero touches (1, 1)
     squares, widest = open_after(empty), opened_by(empty)
     ring = expected.spread(_MIDDLE, _ROOMY_SHAPE, sources=[_MIDDLE], blocked=[]) - {_MIDDLE}
     name("flood-never-starts", empty, lambda opened: opened == {_MIDDLE})

@@ -168,9 +168,10 @@ class Misplacings:
         found = []
         if failure and misaimed:
             found.append(claiming(experiments, self._wrong_aim(dealt, failure), "count", "exact"))
+        gives_up = None if misaimed else experiments.failure_on([self._task.unlucky_deal])
         if varies and home not in misaimed:
             failure = self._failure(home, dealt[home][totals.index(min(totals))])
-        if varies or any(each.case.is_stuck for each in experiments.failures):
+        if varies or (gives_up and gives_up.symptom == "few"):
             seen = spread if home in misaimed else "Other calls leave the right number."
             finding = self._coinciding(Finding("duplicate-mines", failure, seen), home, max(totals))
             found.append(claiming(experiments, finding, "exact"))
