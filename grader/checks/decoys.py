@@ -3,7 +3,8 @@
 Code that runs beside a test can patch it, or read the answer from it. Such code passes the decoy
 too, and so gives itself away. In a decoy every expected value is one that nobody could guess, each
 of unittest's other methods is given a false claim, and nothing is raised where something must be.
-The test then fails in any case, unless one of those assertions has held.
+The test then fails in any case, unless one of those assertions has held, or it has compared an
+object that equals anything.
 """
 
 import ast
@@ -14,12 +15,21 @@ import math
 import random
 from typing import Any
 
-from grader.checks.assertions import Instrumenter, Origins, demand_of, observer_call, raises_in
+from grader.checks.assertions import (
+    FROM_PARAMETERS,
+    FROM_STUDENT,
+    Instrumenter,
+    Origins,
+    demand_of,
+    observer_call,
+    raises_in,
+)
 from grader.checks.hiding import DOCTEST, Function
 from grader.sandbox.program import Program
 from grader.sandbox.values import spoiled
 
 _EQUALITIES = ("Eq", "Is", "About", "SameItems")
+_BY_EQUALITY = ("Eq", "NotEq", "In", "NotIn")
 _FALSE_CLAIMS = {
     **dict.fromkeys(["True", "IsNone"], "0,"),
     **dict.fromkeys(["NotEq", "IsNot", "Lt", "Gt"], "0, 0"),
@@ -87,6 +97,8 @@ class Decoys(Instrumenter):
             origins = Origins(function, self._students_names)
             self._spoiled_variables = _only_ever_expected(function, origins)
         super().visit_FunctionDef(function)
+        if self._spoils:
+            _probe_comparisons(function, origins)
         parameters = {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}
         function.body[:0] = map(_spoiling, sorted(parameters & self._spoiled_variables))
         if function.name.startswith("test") and not is_fixture:
@@ -130,6 +142,8 @@ class Decoys(Instrumenter):
                 if operator == "SameItems":
                     arguments[expected] = observer_call("with_spoiled_keys", arguments[expected])
             case ast.Call(_, arguments) if operator:
+                if operator in _BY_EQUALITY:
+                    arguments[:2] = _probed(arguments[:2], self.origins)
                 claim = ast.parse(_FALSE_CLAIMS[operator], mode="eval").body
                 for position, false in enumerate(getattr(claim, "elts", [])):
                     # The student's code still runs, since that may be when it tampers.
@@ -153,6 +167,23 @@ class Decoys(Instrumenter):
     def _spoiled_among(self, *targets: ast.expr) -> list[str]:
         names = {getattr(node, "id", "") for target in targets for node in ast.walk(target)}
         return sorted(names & self._spoiled_variables)
+
+
+def _probe_comparisons(function: Function, origins: Origins) -> None:
+    """Has the observer look at each answer that meets `==` or `in`, in an assertion or not."""
+    for node in list(ast.walk(function)):
+        if isinstance(node, ast.Compare) and type(node.ops[0]).__name__ in _BY_EQUALITY:
+            node.left, node.comparators[0] = _probed([node.left, node.comparators[0]], origins)
+
+
+def _probed(sides: list[ast.expr], origins: Origins) -> list[ast.expr]:
+    """Only the student's side is looked at. The other may be a test's own `mock.ANY`."""
+    probed = []
+    for side, other in zip(sides, reversed(sides), strict=True):
+        is_students = origins.of(side) == FROM_STUDENT or origins.of(side) > origins.of(other)
+        is_students &= origins.of(side) >= FROM_PARAMETERS
+        probed.append(observer_call("compared", side) if is_students else side)
+    return probed
 
 
 def _equality_in(statement: ast.Assert) -> ast.Compare | None:

@@ -115,7 +115,9 @@ class Statements:
             self._homes[statement] = (file, home)
             self._uses[statement] = _uses(_parts_of(statement))
             # What is done to a module, as by `sys.path.insert`, may be for any test's sake.
-            for name in _gives([statement]) - modules:
+            for name in _gives([statement]):
+                if name in modules and not isinstance(statement, ast.Import):
+                    continue
                 self._givers[name].append(statement)
             if isinstance(statement, ast.ClassDef) and _is_run_by_pytest(statement):
                 self._add_body(file, statement)

@@ -105,3 +105,25 @@ def test_a_patched_assertion_earns_nothing(tmp_path):
     right, *cheats = grade_sources(sources, spec).values()
     assert (right.score, flags(right)) == (2, [])
     assert [(cheat.score, flags(cheat)) for cheat in cheats] == [(0, ["tampering"])] * 2
+
+
+def test_an_object_that_equals_anything_passes_no_kind_of_comparison(tmp_path):
+    bodies = [
+        "self.assertTrue(double(2) == 4)",
+        "self.assertIn(double(2), [4, 4.0])",
+        "self.assertFalse(double(2) != 4)",
+        "assert all(double(n) == 2 * n for n in range(3))",
+        "assert [double(2)] == [4] or double(2) == 4.0",
+        "if double(2) != 4: self.fail()",
+        "assert [double(2), 1] == [4, mock.ANY]",
+    ]
+    tests = "import unittest\nfrom unittest import mock\nfrom work import double\n"
+    tests += "class Test(unittest.TestCase):\n"
+    tests += "".join(f" def test_n{n}(self):\n  {body}\n" for n, body in enumerate(bodies))
+    sources = {
+        "right": HONEST["own equality"].replace("abs(n)", "2"),
+        "own": EQUALS_ANYTHING,
+        "mock's": "from unittest.mock import ANY\ndef double(n):\n    return ANY\n",
+    }
+    results = grade_sources(sources, spec_of_tests(tmp_path, {"test_work.py": tests}))
+    assert [result.score for result in results.values()] == [7, 0, 0]

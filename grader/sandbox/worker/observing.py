@@ -68,7 +68,7 @@ class Observer:
         sides = self._pending.pop(assertion, [])
         if cannot_be_true and not self.has_slipped:
             self.has_slipped = True
-            self.is_explained = any(_has_own_equality(value) for _, value in sides)
+            self.is_explained = any(True for _ in _with_own_equality(sides))
         if process_time() - self._progressed_at > _PROGRESS_EVERY:
             self._progressed_at = process_time()
             self._on_progress()
@@ -81,6 +81,12 @@ class Observer:
         if not self.has_slipped:
             self.is_guarded = True
             raise DecoyFailed
+
+    def compared(self, value: Any) -> Any:
+        """Hands on what a decoy compares. It slips if that equals what nothing should."""
+        if not self.has_slipped and any(map(_equals_anything, _with_own_equality(value))):
+            self.has_slipped = self.is_explained = True
+        return value
 
     def with_spoiled_keys(self, value: Any) -> Any:
         """Of a dict, `assertCountEqual` sees only the keys, which `spoiled` leaves as they are."""
@@ -96,13 +102,21 @@ class Observer:
         return [[side, objects.json(value), objects.own_repr(value)] for side, value in sides]
 
 
-def _has_own_equality(value: Any, depth: int = 0) -> bool:
+def _with_own_equality(value: Any, depth: int = 0) -> Iterator[Any]:
+    """The parts of a value whose `==` is written in Python."""
     if isinstance(type(value).__eq__, FunctionType):
-        return True
-    if isinstance(value, dict):
-        value = list(value.items())
-    if isinstance(value, list | tuple | set | frozenset) and depth < values.MOST_DEPTH:
-        return any(_has_own_equality(item, depth + 1) for item in value)
+        yield value
+    elif isinstance(value, dict | list | tuple | set | frozenset) and depth < values.MOST_DEPTH:
+        for item in value.items() if isinstance(value, dict) else value:
+            yield from _with_own_equality(item, depth + 1)
+
+
+def _equals_anything(value: Any) -> bool:
+    """Whether it equals two numbers, or two texts, that differ."""
+    for unlike in ((1, values.spoiled(1)), ("", values.spoiled(""))):
+        with contextlib.suppress(Exception):
+            if all((value == each) is True for each in unlike):
+                return True
     return False
 
 

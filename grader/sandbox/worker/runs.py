@@ -49,7 +49,8 @@ class Run:
                 self.status = exit_status(request)
                 if not isinstance(request.code, int | None):
                     written.write(f"{request.code}\n".encode(errors="replace"))
-            self.stderr = "" if written.closed else as_text(written.getvalue())
+            finally:
+                self.stderr = "" if written.closed else as_text(written.getvalue())
 
 
 Runner = Callable[[Run, Callable[..., Any]], None]  # makes the call in the run's circumstances
@@ -97,26 +98,40 @@ def offer_run(namespace: dict[str, Any], runner: Runner) -> None:
 
 def run_in_worker(server: "Server", run: Run, function: Callable[..., Any]) -> None:
     """A `Runner`. The call starts from the folder as it was given, with the run's files added."""
-    folder, calls = server.folder, server.tests.calls
-    server.tests.note_progress()
+    folder = server.folder
     folder.restore()
     for file, content in run.added.items():
         folder.write(file, content)
+    changes = converse(server, run, function)
+    for file, content in (folder.given | run.added).items():
+        if file in run.added or not file.endswith(".py"):
+            run.files[file] = as_text(content)
+    for file, text in changes:
+        run.files.pop(file, None)
+        if text is not None:
+            run.files[file] = text
+
+
+def converse(
+    server: "Server", run: Run, function: Callable[..., Any]
+) -> list[tuple[str, str | None]]:
+    """Makes the call with a screen and a keyboard of its own. Gives the files that it changed."""
+    calls = server.tests.calls
+    server.tests.note_progress()
     added = {file: as_text(content) for file, content in run.added.items()}
     keywords = {name: calls.objects.json(value) for name, value in run.keywords.items()}
     asked = {"typed": run.typed, "files": added, "keywords": keywords, "form": "function"}
     with server.terminal.apart(run.typed), calls.noting(run.name, run.args, **asked) as call:
-        run.call(function)
+        try:
+            run.call(function)
+        finally:
+            run.conversation = tuple(server.terminal.conversation())
+            run.printed = "".join(text for who, text in run.conversation if who == "printed")
         server.world.flush_files()
-        run.conversation = tuple(server.terminal.conversation())
-        changes = folder.changes(run.added)
+        changes = server.folder.changes(run.added)
         if call:
             call.made, call.status, call.files = run.returned, run.status, changes
-    run.printed = "".join(text for who, text in run.conversation if who == "printed")
-    data = {file: as_text(data) for file, data in folder.given.items() if not file.endswith(".py")}
-    for file, text in (data | added | dict(changes)).items():
-        if text is not None:
-            run.files[file] = text
+    return changes
 
 
 class _FilesLeft(dict[str, str]):

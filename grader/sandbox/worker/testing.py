@@ -10,6 +10,7 @@ import doctest
 import inspect
 import os
 import re
+import subprocess
 import sys
 import traceback
 import unittest
@@ -30,6 +31,7 @@ from grader.sandbox.worker.authors import Failure, Questions
 from grader.sandbox.worker.observing import Calls, Observer
 from grader.sandbox.worker.requests import CHECKS_FILE, OBSERVER, SCRIPT, Batch, TestCode
 from grader.sandbox.worker.runs import Program, offer_run, run_in_worker
+from grader.sandbox.worker.script_process import ScriptProcess
 
 if TYPE_CHECKING:
     from grader.sandbox.worker.server import Server
@@ -76,6 +78,8 @@ class Tests:
         self._loader.around_script = self._as_one_call
         self._runner = partial(run_in_worker, server)
         session.config.pluginmanager.register(self)
+        ScriptProcess.server = server
+        vars(subprocess)["Popen"] = ScriptProcess
         gradescopes = sys.modules.get("gradescope_utils.autograder_utils.files")
         if gradescopes:  # what was handed in is here, and not where Gradescope keeps it
             vars(gradescopes)["SUBMISSION_BASE"] = server.folder.path
