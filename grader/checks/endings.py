@@ -128,7 +128,10 @@ def _failed_assertion(calls: list[MadeCall], values: list[Value], words: str) ->
             f"The check had called {_named(calls)}." if calls else "", evidence_of(calls)
         )
     failure = failure or _rejected(calls, "is not what the handout asks for")
-    return failure.replaced(message=f"{words[:_LONGEST_WORDS]} {failure.message}".strip())
+    words = words[:_LONGEST_WORDS].strip()
+    if words and words[-1] not in ".!?:" and failure.message:
+        words += "."
+    return failure.replaced(message=f"{words} {failure.message}".strip())
 
 
 def _stopped(fault: Fault, calls: list[MadeCall], values: list[Value]) -> Failure:
@@ -206,7 +209,7 @@ def _rejected(calls: Sequence[MadeCall], why: str, ending: Ending | None = None)
     call, outcome = calls[-1]
     message = f"{call.opening} {_what_it_did(call, outcome)}, which {why}."
     if len(calls) > 1 or _left_traces(call, outcome):  # any of these may be what was wrong
-        message = f"From {_named(calls)} the check got something that {why}."
+        message = f"{_from(calls)} the check got something that {why}."
     return Failure(message, evidence_of(calls))
 
 
@@ -345,7 +348,7 @@ def _worked_out(calls: Sequence[MadeCall], readings: list[Reading]) -> Failure |
     if len(readings) > 1 and demand != EQUALITY:
         return None
     actual, expected = answer.value, other.value
-    start = f"From {_named(calls)} the check" if calls else "From your code the check"
+    start = f"{_from(calls)} the check"
     if len(calls) == 1 and calls[0].call.is_script:
         start = f"{calls[0].call.opening} {_what_it_did(*calls[0])}. From that run the check"
     start += " worked out"
@@ -385,6 +388,13 @@ def _named(calls: Sequence[MadeCall]) -> str:
     if len(calls) > len(texts):
         texts.insert(0, "other calls")
     return ", ".join(texts).replace(",,", ",").rstrip(",")
+
+
+def _from(calls: Sequence[MadeCall]) -> str:
+    if not calls:
+        return "From your code"
+    has_an_aside = calls[-1].call.text.endswith(",")  # such as "with 'a' typed,"
+    return f"From {_named(calls)}," if has_an_aside else f"From {_named(calls)}"
 
 
 def _what_it_did(call: Call, outcome: Outcome) -> str:
