@@ -9,6 +9,7 @@ import compileall
 import csv
 import os
 import random
+import shutil
 import statistics
 import subprocess
 import sys
@@ -25,6 +26,7 @@ PEERS = ROOT / "bench" / "peers"
 FILE = "minesweeper_library.py"
 SOLUTION = ROOT / "solution" / "library" / FILE
 FULL_MARKS = 22
+PEERS_FULL_MARKS = 12
 SAMPLES = ROOT / "specs" / "library" / "samples"
 HANGING = SAMPLES / "placer-never-counts-up.py"
 FAULTY = SAMPLES / "clues-seven-directions.py"
@@ -96,26 +98,27 @@ def realistic(size: int) -> list[Path]:
     return chance.sample(chosen, size)
 
 
-def grade(submissions: Path, out: Path, *options: object, all_correct: bool = False) -> Cost:
-    """Grades a class with the kit, and makes sure that it really did."""
+def grade(submissions: Path, out: Path, *options: object, full_marks: float = 0) -> Cost:
+    """Grades a class with the kit, and makes sure that it did. All must earn any `full_marks`."""
     cost = run([*KIT, "grade", submissions, "--out", out, "--jobs", JOBS, *options], ROOT)
     with open(out / "grades.csv", encoding="utf-8-sig") as grades:
         scores = [float(row["score"]) for row in csv.DictReader(grades)]
     is_complete = cost.status == 0 and len(scores) == len(os.listdir(submissions))
-    if not is_complete or (all_correct and set(scores) != {FULL_MARKS}):
+    if not is_complete or (full_marks and set(scores) != {full_marks}):
         sys.exit("The kit did not grade the class correctly.")
     return cost
 
 
-def grade_afresh(submissions: Path, all_correct: bool = False) -> Cost:
+def grade_afresh(submissions: Path, *options: object, full_marks: float = 0) -> Cost:
     """Grades a class into a new folder."""
     with tempfile.TemporaryDirectory() as out:
-        return grade(submissions, Path(out), all_correct=all_correct)
+        return grade(submissions, Path(out), *options, full_marks=full_marks)
 
 
-def kit_on(submissions: Path, all_correct: bool) -> float:
+def kit_on(submissions: Path, *options: object, full_marks: float = 0) -> float:
     """The kit's seconds for each submission."""
-    return grade_afresh(submissions, all_correct).seconds / len(os.listdir(submissions))
+    cost = grade_afresh(submissions, *options, full_marks=full_marks)
+    return cost.seconds / len(os.listdir(submissions))
 
 
 def peer_on(command: Sequence[object], submissions: Path, most: int | None = None) -> float:
@@ -145,17 +148,36 @@ def compare(title: str, rounds: int, ours: Measure, peers: dict[str, Measure]) -
 def correct_class(scratch: Path, rounds: int) -> None:
     """A class in which all is right, so that only the cost of checking shows."""
     folder = write_class(scratch, [SOLUTION] * 300)
-    peers: dict[str, Measure] = {
+    ours = partial(kit_on, folder, full_marks=FULL_MARKS)
+    compare("A correct class of 300, per submission", rounds, ours, both_peers_on(folder))
+
+
+def same_tests(scratch: Path, rounds: int) -> None:
+    """The kit on gradescope-utils' own test file. Code that imports `os` has its decoys run too."""
+    spec = scratch / "spec"
+    (spec / "solution").mkdir(parents=True)
+    shutil.copy(SOLUTION, spec / "solution")
+    tests = Path(shutil.copy(PEERS / "gradescope" / "tests" / "test_minesweeper.py", spec))
+    settings = f'file = "{FILE}"\ntests = ["{tests.name}"]\n'
+    (spec / "assignment.toml").write_text(settings, encoding="utf-8")
+    for kind, ending in (("plain", ""), ("guarded", "\nimport os\n")):
+        folder = write_class(scratch / kind, [SOLUTION] * 300, ending)
+        ours = partial(kit_on, folder, "--assignment", spec, full_marks=PEERS_FULL_MARKS)
+        compare(f"The same unittest file, on {kind} code", rounds, ours, both_peers_on(folder))
+
+
+def both_peers_on(folder: Path) -> dict[str, Measure]:
+    """The peers, on a sample of a correct class."""
+    return {
         "gradescope-utils": partial(peer_on, GRADESCOPE, folder, PEER_SAMPLE),
         "pytest": partial(peer_on, PYTEST, folder, PEER_SAMPLE),
     }
-    compare("A correct class of 300, per submission", rounds, partial(kit_on, folder, True), peers)
 
 
 def realistic_class(scratch: Path, rounds: int) -> None:
     """A class with faults, so that diagnosis and replays count too."""
     folder = write_class(scratch, realistic(150))
-    ours = partial(kit_on, folder, False)
+    ours = partial(kit_on, folder)
     theirs = partial(peer_on, PYTEST, folder)
     compare("A realistic class of 150, per submission", rounds, ours, {"pytest": theirs})
 
@@ -201,7 +223,8 @@ def waits(scratch: Path, rounds: int) -> None:
 def scale(scratch: Path, rounds: int) -> None:
     """Whether time is linear, and memory flat, in the size of the class."""
     for size in (500, 5000):
-        cost = grade_afresh(write_class(scratch / str(size), [SOLUTION] * size), all_correct=True)
+        folder = write_class(scratch / str(size), [SOLUTION] * size)
+        cost = grade_afresh(folder, full_marks=FULL_MARKS)
         print(f"{size} submissions take {cost.seconds:.1f} s, and at most {cost.megabytes:.0f} MB")
 
 
@@ -209,6 +232,7 @@ def main() -> None:
     """Runs the parts that were asked for, or all."""
     parts = {
         "correct": correct_class,
+        "same-tests": same_tests,
         "realistic": realistic_class,
         "check": one_check,
         "waits": waits,

@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
@@ -322,11 +323,9 @@ def _as_output(answer: Value, made: MadeCall) -> Found | None:
             if value == text and value:
                 return Found("args", f"left the file {name} holding", value)
     is_printed = type(value) is str and value in (outcome.printed, outcome.printed.strip())
-    if (
-        is_printed
-        and side.attribute != "stderr"
-        and (value or side.attribute in ("printed", "out"))
-    ):
+    # An empty text may have come from anywhere, so the test must say that it is the output.
+    names_the_output = re.search(r"\.(printed|out|stdout|getvalue)\b", side.text)
+    if is_printed and side.attribute != "stderr" and (value or names_the_output or call.is_script):
         return Found("printed", "printed", value)
     return None
 

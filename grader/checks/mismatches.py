@@ -25,7 +25,8 @@ def wrong_answer(
     """
     made, aspect, actual, expected, is_equality = mismatch
     start = f"{made.call.opening} {verb}"
-    message = f"{start} {brief(actual)}, but {demand.format(brief(expected))}."
+    shown = "nothing" if aspect == "printed" and actual == "" else brief(actual)
+    message = f"{start} {shown}, but {demand.format(brief(expected))}."
     if is_equality and differences.is_long(actual, expected):
         what = "the wrong text" if isinstance(actual, str) else "something else than was expected"
         message = f"{start} {what}. {differences.where_they_differ(actual, expected)}".strip()

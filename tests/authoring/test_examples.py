@@ -42,6 +42,13 @@ def test_students_are_told_what_the_tutorial_says():
     assert f"`{check.message.removeprefix('2 of 4 cases pass. ')}`" in PAGE
 
 
+def test_students_of_an_existing_test_file_are_told_what_the_manual_says():
+    wrong = solution_of("initials").replace("+=", "=")
+    result = grade_source(wrong, EXAMPLES / "initials")
+    assert any(f"`{check.message}`" in PAGE for check in result.checks if check.message)
+    assert [mistake.line for mistake in result.mistakes] == [4]
+
+
 def test_a_script_is_shown_as_a_conversation():
     wrong = 'print("That is", float(input("Degrees? ")) * 2, "F")'
     result = grade_source(wrong, EXAMPLES / "temperature")

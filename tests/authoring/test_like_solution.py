@@ -71,7 +71,7 @@ def test_printing_and_arguments_are_compared_when_asked(tmp_path):
     right, keeps, silent = grade_sources(sources, spec).values()
     assert right.score == 4
     assert "left its list as" in keeps.checks[0].message
-    assert "printed ''" in silent.checks[0].message
+    assert "printed nothing" in silent.checks[0].message
 
 
 def test_the_lines_to_paste_show_an_argument_that_should_change(tmp_path, capsys):

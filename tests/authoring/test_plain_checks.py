@@ -33,6 +33,9 @@ MESSAGES = {
     "assert 'Yo' in student.greet.run('a').printed": (
         "greet('a') printed 'Hi a\\n', but it must contain 'Yo'."
     ),
+    "assert student.empty.run(1).printed.strip() == '3'": (
+        "empty(1) printed nothing, but '3' was expected."
+    ),
     "assert student.greet('a') == 'Hi a'": (
         "greet('a') returned None, but 'Hi a' was expected."
         " It printed something, but printing is not returning."
