@@ -14,15 +14,14 @@ from pathlib import Path
 from typing import Any
 
 from grader.checks.calls import Call
-from grader.checks.digests import digest
 from grader.checks.drawn import CALL_OPTIONS, Answer, Question
+from grader.checks.likeness import digest, map_leaves
 from grader.checks.plan import Plan, blank_program, make_plan, refuse_if_unmatched
 from grader.checks.rules import refuse_idle_rules
 from grader.checks.scoring import Verdict, shown_name
 from grader.checks.sources import Sources
 from grader.checks.student import StudentCode
 from grader.checks.suite import Suite
-from grader.checks.tolerance import map_leaves
 from grader.errors import GraderError, UsageError
 from grader.feedback.source import is_stub
 from grader.feedback.taught import Taught

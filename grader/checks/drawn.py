@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from grader.checks.calls import Aspect, Call, MadeCall, Mismatch
-from grader.checks.digests import digest
 from grader.checks.failure import Failure
+from grader.checks.likeness import allowing_rounding, digest
 from grader.checks.mismatches import evidence_of, wrong_answer
 from grader.checks.student import StudentFunction
 from grader.checks.task import CallTask
-from grader.checks.tolerance import allowing_rounding
 from grader.checks.wording import brief
 from grader.sandbox.replies import Outcome
 

@@ -8,12 +8,11 @@ from dataclasses import replace
 from itertools import product
 from typing import Any, NamedTuple
 
-from grader.checks import differences
 from grader.checks.assertions import ONE_SIDED, Side
 from grader.checks.calls import Aspect, Call, MadeCall, Mismatch, made_call
-from grader.checks.digests import digest
 from grader.checks.failure import Failure
-from grader.checks.mismatches import EQUALITY, evidence_of, wrong_answer
+from grader.checks.likeness import digest
+from grader.checks.mismatches import EQUALITY, evidence_of, is_long, where_they_differ, wrong_answer
 from grader.checks.wording import brief
 from grader.result import Evidence, Grid
 from grader.sandbox.replies import Ending, Fault, Opaque, Outcome
@@ -362,8 +361,8 @@ def _worked_out(calls: Sequence[MadeCall], readings: list[Reading]) -> Failure |
     if quote and "(" not in quote:
         after = f"After {_named(calls)}, " if calls else ""
         message = f"{after}{quote} was {got}, but {_filled_in(readings[0]).format(wanted)}."
-    if demand == EQUALITY and differences.is_long(actual, expected):
-        message = f"{start} a wrong value. {differences.where_they_differ(actual, expected)}"
+    if demand == EQUALITY and is_long(actual, expected):
+        message = f"{start} a wrong value. {where_they_differ(actual, expected)}"
     if demand == EQUALITY and type(actual) is type(expected) is str:
         evidence = replace(evidence, expected_text=expected, actual_text=actual)
     return Failure(message, evidence)

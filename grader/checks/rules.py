@@ -10,10 +10,9 @@ from functools import cache
 from graphlib import CycleError, TopologicalSorter
 
 from grader.checks.failure import Failure
-from grader.checks.namespaces import KNOWN_LIBRARIES, Scope
-from grader.checks.reach import Link, Reach, Use
 from grader.checks.scoring import shown_name
 from grader.checks.student import StudentCode
+from grader.checks.uses import KNOWN_LIBRARIES, Link, Reach, Scope, Use
 from grader.decoding import decode
 from grader.errors import UsageError
 from grader.sandbox.replies import Event

@@ -13,10 +13,10 @@ from grader.checks import rules
 from grader.checks.assertions import Side
 from grader.checks.calls import made_call
 from grader.checks.decoys import only_computes
-from grader.checks.digests import digest
 from grader.checks.drawn import Answer, DrawnCalls, Question, question_about
 from grader.checks.endings import failure_of
 from grader.checks.failure import Failure
+from grader.checks.likeness import digest
 from grader.checks.ordinary import OrdinaryTests
 from grader.checks.plan import Case, Plan, PlannedCase, compiled, crash_in, endings_of, misnamed
 from grader.checks.scoring import Verdict

@@ -14,9 +14,9 @@ from itertools import product
 from typing import Any
 
 from grader.checks.calls import Call
+from grader.checks.likeness import allowing_rounding
 from grader.checks.student import StudentFunction
 from grader.checks.task import CallTask, Task
-from grader.checks.tolerance import allowing_rounding
 from grader.sandbox.replies import Outcome
 
 # What the solution makes of each call. It gives nothing where there is no solution.

@@ -7,7 +7,7 @@ from kit import grade_sources
 from spec_kit import small_spec
 
 from grader.checks import rules
-from grader.checks.reach import Reach
+from grader.checks.uses import Reach
 from grader.errors import UsageError
 from grader.sandbox.program import compile_program
 

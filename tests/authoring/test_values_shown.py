@@ -4,7 +4,7 @@ import pytest
 from kit import grade_source
 from spec_kit import spec_of_tests
 
-from grader.checks.digests import digest
+from grader.checks.likeness import digest
 
 NAMES = """
 import pytest

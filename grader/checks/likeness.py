@@ -1,5 +1,9 @@
-"""Expected numbers that allow for rounding, and are shown as plain numbers."""
+"""When two answers count as the same: floats allow for rounding, and sets have no order.
 
+Answers that are the same have the same digest, on any computer and any Python.
+"""
+
+import hashlib
 import math
 from collections.abc import Callable, Set
 from typing import Any
@@ -10,6 +14,8 @@ from grader.sandbox.values import About, Yielded
 _RELATIVE_TOLERANCE = 1e-6
 _ABSOLUTE_TOLERANCE = 1e-12
 _NEARLY_ZERO = 1e-9  # what is left when numbers in the thousands, squared, cancel out
+_LENGTH = 16  # hex digits: enough that no two of a class's answers share one by chance
+_FLOAT_DIGITS = 9  # two ways to one wrong float differ only in the digits after these
 
 
 def map_leaves(value: Any, change: Callable[[Any], Any]) -> Any:
@@ -81,3 +87,27 @@ def _holds_floats(value: Any) -> bool:
 
 def _number_if_about(leaf: Any) -> Any:
     return leaf.number if isinstance(leaf, About) else leaf
+
+
+def digest(value: Any) -> str:
+    """The digest of plain data."""
+    text = _canonical(value).encode(errors="backslashreplace")
+    return hashlib.sha256(text).hexdigest()[:_LENGTH]
+
+
+def _canonical(value: Any) -> str:
+    """Like `repr`, but free of the order of sets and dicts, and never running student code."""
+    kind = type(value).__name__
+    if isinstance(value, float):
+        return f"{value:.{_FLOAT_DIGITS}g}"
+    if value is None or isinstance(value, int | str | bytes):
+        return ascii(value)
+    if isinstance(value, list | tuple):
+        return f"{kind}({','.join(map(_canonical, value))})"
+    if isinstance(value, dict):
+        return f"{kind}({','.join(sorted(map(_canonical, value.items())))})"
+    if isinstance(value, set | frozenset):
+        return f"{kind}({','.join(sorted(map(_canonical, value)))})"
+    if isinstance(value, Yielded):
+        return f"{kind}({_canonical(value.items)})"
+    return kind
