@@ -15,7 +15,7 @@ from typing import Any
 
 from grader.checks.calls import Call
 from grader.checks.drawn import CALL_OPTIONS, Answer, Question
-from grader.checks.likeness import digest, map_leaves
+from grader.checks.likeness import digest, map_leaves, with_sets_in_order
 from grader.checks.plan import Plan, blank_program, make_plan, refuse_if_unmatched
 from grader.checks.rules import refuse_idle_rules
 from grader.checks.scoring import Verdict, shown_name
@@ -217,7 +217,8 @@ def _read_recording(assignment: Assignment) -> _Recording | None:
 
 
 def _answer(solution: StudentCode, question: Question, args: tuple[Any, ...]) -> Answer:
-    (outcome,) = solution.function(question.function).batch([(args, 1)], **CALL_OPTIONS)
+    calls = [(with_sets_in_order(args), 1)]
+    (outcome,) = solution.function(question.function).batch(calls, **CALL_OPTIONS)
     call = f"like_solution: the solution's {Call(question.function, args).text}"
     if outcome.fault and _raised_on_purpose(outcome, solution):
         return Answer(args, raises=outcome.fault.type)

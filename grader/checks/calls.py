@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from grader.checks.likeness import with_sets_in_order
 from grader.checks.wording import brief
 from grader.sandbox.replies import Asked, Outcome
 from grader.sandbox.values import Named, Opaque, Yielded
@@ -95,7 +96,7 @@ class Call:
         """The call as Python, in full. For a script it is a comment on how to run it."""
         if self.is_script:
             return f"# Run your program{_with_arguments(self.args)}."
-        return self._written(repr)
+        return self._written(lambda value: repr(with_sets_in_order(value)))
 
     def _written(self, show: Callable[[Any], str]) -> str:
         parts = list(map(show, self.args))

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from grader.checks.calls import Aspect, Call, MadeCall, Mismatch
 from grader.checks.failure import Failure
-from grader.checks.likeness import allowing_rounding, digest
+from grader.checks.likeness import allowing_rounding, digest, with_sets_in_order
 from grader.checks.mismatches import evidence_of, wrong_answer
 from grader.checks.student import StudentFunction
 from grader.checks.task import CallTask
@@ -76,6 +76,12 @@ class DrawnCalls(CallTask[int]):
             if not self._raised_as_due(cases[len(outcomes) - 1], outcomes[-1]):
                 break
         return outcomes
+
+    def call(
+        self, function: StudentFunction, calls: Sequence[tuple[Sequence[Any], int]], **options: Any
+    ) -> list[Outcome]:
+        """Builds each set in the worker in the same order on every run."""
+        return super().call(function, with_sets_in_order(calls), **options)
 
     def check(self, function: StudentFunction) -> None:
         """Raises the failure of the smallest call that is wrong, if there is one."""

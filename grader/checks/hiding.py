@@ -5,6 +5,7 @@ Each one *gives* the names that it sets or changes, and *uses* the names that it
 """
 
 import ast
+import copy
 import re
 import symtable
 from collections import defaultdict
@@ -172,6 +173,12 @@ def _one_name_each(statement: ast.stmt) -> list[ast.stmt]:
         case ast.ImportFrom(module, aliases, level):
             imports = [ast.ImportFrom(module, [alias], level) for alias in aliases]
             return [ast.copy_location(each, statement) for each in imports]
+        case ast.Try([ast.ImportFrom() as imported], handlers, [], []):
+            if _gives([imported]).isdisjoint(_gives(part for h in handlers for part in h.body)):
+                tries = [copy.deepcopy(statement) for _ in imported.names]
+                for each, one in zip(tries, _one_name_each(imported), strict=True):
+                    each.body = [one]
+                return list(tries)
         case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Tuple(elts=values)):
             has_star = any(isinstance(part, ast.Starred) for part in (*targets, *values))
             is_swap = _uses(values) & _gives([statement])

@@ -3,6 +3,7 @@
 Answers that are the same have the same digest, on any computer and any Python.
 """
 
+import copy
 import hashlib
 import math
 from collections.abc import Callable, Set
@@ -27,8 +28,27 @@ def map_leaves(value: Any, change: Callable[[Any], Any]) -> Any:
     if isinstance(value, Yielded):
         return Yielded(map_leaves(value.items, change))
     if isinstance(value, dict):
-        return {key: map_leaves(item, change) for key, item in value.items()}
+        changed = copy.copy(value)  # a Counter stays one
+        for key, item in value.items():
+            changed[key] = map_leaves(item, change)
+        return changed
     return change(value)
+
+
+def with_sets_in_order(value: Any) -> Any:
+    """The value to write down or to pickle. The order of a set of texts differs between judges."""
+    return map_leaves(value, lambda leaf: _InOrder(leaf) if type(leaf) is set and leaf else leaf)
+
+
+class _InOrder:
+    def __init__(self, items: set[Any]) -> None:
+        self._items = sorted(items, key=_canonical)
+
+    def __repr__(self) -> str:
+        return f"{{{', '.join(map(repr, self._items))}}}"
+
+    def __reduce__(self) -> tuple[type, tuple[list[Any]]]:
+        return set, (self._items,)
 
 
 def allowing_rounding(value: Any) -> Any:

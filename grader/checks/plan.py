@@ -5,6 +5,7 @@ Without a solution they run on a blank, which has every name and does nothing.
 """
 
 import ast
+import math
 import re
 from collections import Counter
 from collections.abc import Container
@@ -21,10 +22,11 @@ from grader.sandbox.program import Program, compile_program
 from grader.sandbox.replies import Ending
 from grader.sandbox.runner import Batch, Loaded, Runner
 from grader.sandbox.worker.requests import TestCode
-from grader.spec.assignment import WHOLE_PROGRAM, Assignment, Check
+from grader.spec.assignment import WHOLE_PROGRAM, Assignment, Check, Limits
 
 Case = tuple[str, int]  # a test's id, and the number of one of its parametrized cases
 
+_TIMES_THE_SOLUTIONS = 10  # a beginner's correct code may be this much slower
 _BLANK = """
 from unittest.mock import MagicMock
 
@@ -53,7 +55,7 @@ class PlannedCase:
     is_skipped: bool = False  # by the instructor, so it counts for nobody
     is_guarded: bool = False  # its decoy fails, as it must on any honest code
     questions: tuple[str, ...] = ()  # what is judged outside, as `authors.Questions` wrote it
-    seconds: float = 0  # that its `timeout` marker allows
+    seconds: float = 0  # that it has in place of `cpu_seconds`
     crash: str = ""  # how the test itself broke, if it did
     is_cut_short: bool = False  # it stopped before it could ask all of its questions
 
@@ -139,7 +141,8 @@ def make_plan(sources: Sources, reference: Runner, seed: int) -> Plan:
     _refuse_if_broken(loaded, assignment)
     cases = [(test, number) for test, count in loaded.cases.items() for number in range(count)]
     seconds = assignment.limits.total_cpu_seconds
-    batch = Batch("", [], seed, seconds, tests=code, observes=True)
+    needs_calls = not assignment.has_solution or any(map(sources.may_ask, loaded.cases))
+    batch = Batch("", [], seed, seconds, tests=code, observes=needs_calls)
     endings = endings_of(reference, batch, cases, each_counts=loaded.cases)
 
     beside = {test for test in loaded.cases if not _only_asks(test, sources, endings)}
@@ -205,10 +208,17 @@ def _planned_case(sources: Sources, test: str, ending: Ending, decoy: Ending | N
         is_skipped=ending.status == "skipped",
         is_guarded=decoy is not None and decoy.is_guarded and not decoy.earns,
         questions=tuple(ending.questions),
-        seconds=ending.seconds,
+        seconds=ending.seconds or _seconds_if_slow(test, ending, sources.assignment.limits),
         crash=crash,
         is_cut_short=is_cut_short,
     )
+
+
+def _seconds_if_slow(test: str, ending: Ending, limits: Limits) -> float:
+    """A test that was written with no limit in mind gets the time that it needs, and to spare."""
+    needed = math.ceil(_TIMES_THE_SOLUTIONS * ending.seconds_used)
+    is_limit_chosen = is_of_checks_file(test) or limits.cpu_seconds != Limits.cpu_seconds
+    return 0 if is_limit_chosen or needed <= limits.cpu_seconds else needed
 
 
 def misnamed(name: str) -> str:

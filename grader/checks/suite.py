@@ -4,9 +4,10 @@ import ast
 import importlib
 import pickle
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import groupby
 from typing import Any
 
 from grader.checks import rules
@@ -161,7 +162,17 @@ class Suite:
             else:
                 cases += [(check.test, number) for number in range(loaded.cases[check.test])]
         each_counts = {check.test for check in checks if check.partial}
-        return endings_of(code.runner, self._batch(tests, code), cases, each_counts)
+        return self._run_cases(code, self._batch(tests, code), cases, each_counts)
+
+    def _run_cases(
+        self, code: StudentCode, batch: Batch, cases: list[Case], each_counts: Container[str] = ()
+    ) -> dict[Case, Ending]:
+        """Gives each case the time that was planned for it."""
+        endings = {}
+        for seconds, alike in groupby(cases, lambda case: self._planned(case).seconds):
+            timed = batch._replace(cpu_seconds=seconds or batch.cpu_seconds)
+            endings.update(endings_of(code.runner, timed, list(alike), each_counts))
+        return endings
 
     def _explained(
         self, checks: list[Check], endings: dict[Case, Ending], code: StudentCode
@@ -172,7 +183,7 @@ class Suite:
         cases = [case for case in endings if functions[case[0]] in failing]
         runaways = [case for case in cases if _has_run_away(endings[case])]
         batch = self._batch(self._visible[0], code, observes=True)
-        seen = endings_of(code.runner, batch, [case for case in cases if case not in runaways])
+        seen = self._run_cases(code, batch, [case for case in cases if case not in runaways])
         counted = [case for case in runaways if _can_count_steps(endings[case])]
         seen |= endings_of(
             code.runner, batch._replace(steps=_STEPS_OF_A_RUNAWAY), counted[:_RUNAWAYS_OBSERVED]

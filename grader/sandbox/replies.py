@@ -35,7 +35,7 @@ _PARTS_OF_AN_ENDING: dict[str, Any] = {
     **dict.fromkeys(["error", "message", "place"], str),
     **dict.fromkeys(["sides", "example", "failure", "questions"], list),
     **dict.fromkeys(["is_assertion", "is_slip", "is_guarded", "is_explained"], bool),
-    **dict.fromkeys(["score", "seconds"], int | float),
+    **dict.fromkeys(["score", "seconds", "seconds_used"], int | float),
     "call_count": int,
 }
 _SPEAKERS = ("printed", "typed")
@@ -143,6 +143,7 @@ class Ending(NamedTuple):
     call_count: int = 0
     score: float | None = None  # the points that the test gave itself
     seconds: float = 0  # that its `timeout` marker allows
+    seconds_used: float = 0
     is_guarded: bool = False  # a decoy failed as one should
     is_explained: bool = False  # a decoy passed through an object's own `==`
     questions: Sequence[str] = ()  # what is to be judged outside; only the solution's are believed

@@ -103,10 +103,17 @@ def test_conftest_helpers_and_data_work_as_under_pytest(tmp_path):
     assert scores(spec, right=game, low=low, steering=steering) == [3, 2, 2]
 
 
-def test_a_missing_name_costs_only_the_tests_that_use_it(tmp_path):
+@pytest.mark.parametrize(
+    "start",
+    [
+        "from work import half, double\n",
+        "try:\n from work import half, double\n"
+        "except ImportError as error:\n raise ImportError(f'Sorry: {error}') from None\n",
+    ],
+)
+def test_a_missing_name_costs_only_the_tests_that_use_it(tmp_path, start):
     tests = """
         import pytest
-        from work import double, half
 
         def test_double():
             assert double(3) == 6
@@ -118,8 +125,10 @@ def test_a_missing_name_costs_only_the_tests_that_use_it(tmp_path):
             with pytest.raises(Exception):
                 half("6")
     """
-    spec = spec_of_tests(tmp_path, {"test_work.py": tests}, DOUBLE + "def half(n): return n / 2")
+    solution = DOUBLE + "def half(n): return n / 2"
+    spec = spec_of_tests(tmp_path, {"test_work.py": start + dedent(tests)}, solution)
     result = grade_source(DOUBLE, spec)
+    assert result.score == 1
     assert lost_checks(result) == {"half", "half_refuses"}
     assert "half" in result.checks[1].message
 
@@ -150,6 +159,15 @@ def test_a_hang_or_an_exit_costs_its_own_test(tmp_path):
     leaves = "import os\ndef double(n):\n    return os._exit(0) if n == 3 else 2 * n\n"
     for result in grade_sources({"hangs": hangs, "leaves": leaves}, spec).values():
         assert lost_checks(result) == {"three"}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it spends its time by `resource`")
+def test_a_test_that_is_slow_on_the_solution_gets_longer(tmp_path):
+    busy = "import resource\ndef double(n):\n    end = resource.getrusage(0).ru_utime + {}\n"
+    busy += "    while n == 3 and resource.getrusage(0).ru_utime < end:\n        sum(range(9999))\n"
+    busy += "    return 2 * n\n"
+    spec = spec_of_tests(tmp_path, {"test_work.py": UNITTEST}, busy.format(0.4))
+    assert scores(spec, slower=busy.format(2.3)) == [3]
 
 
 def test_a_timeout_marker_fails_its_own_test(tmp_path):

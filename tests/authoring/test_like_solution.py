@@ -1,9 +1,11 @@
 """`like_solution`, and the mistakes that an instructor names."""
 
+import json
+import os
 import shutil
 
 import pytest
-from kit import grade_source, grade_sources, write
+from kit import grade_source, grade_sources, minekit, write
 from spec_kit import small_spec
 
 from grader.grading import load_assignment, record_answers
@@ -151,3 +153,15 @@ def test_a_title_in_a_failure_names_the_mistake(tmp_path):
     )
     (mistake,) = grade_source("def f(x): return 2", spec).mistakes
     assert (mistake.title, mistake.hint) == ("Miscounted", "Again.")
+
+
+def test_a_set_has_the_same_order_whatever_the_graders_hash_seed(tmp_path):
+    draw = "lambda random: (set('abcdefghijklmnopqr'),)"
+    spec = small_spec(tmp_path / "spec", f"like_solution(student.f, {draw})", "def f(x): return 1")
+    work = write(tmp_path / "work.py", "def f(x): return ''.join(x)")
+    checks = []
+    for seed in "12":
+        options = {"env": os.environ | {"PYTHONHASHSEED": seed}, "cwd": tmp_path}
+        minekit("check", work, "--assignment", spec, **options)
+        checks.append(json.loads((tmp_path / "feedback/result.json").read_bytes())["checks"])
+    assert checks[0] == checks[1] and checks[0][0]["status"] == "failed"

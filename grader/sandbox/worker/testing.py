@@ -9,7 +9,6 @@ import dataclasses
 import doctest
 import inspect
 import os
-import re
 import subprocess
 import sys
 import traceback
@@ -19,6 +18,7 @@ from _thread import _count as running_threads
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
+from time import process_time
 from types import CodeType, ModuleType
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -209,6 +209,7 @@ class Tests:
     def _begin(self, case: Iterable[object]) -> None:
         server = self._server
         self._ending, self._score, self._seconds = None, None, 0
+        self._started = process_time()
         self.calls = Calls(server)
         self._observer.begin()
         server.stuck.ticks = 0
@@ -251,6 +252,7 @@ class Tests:
         ending.update(seconds=self._seconds, score=self._score)
         if Questions.current:
             ending["questions"] = Questions.current.asked
+            ending["seconds_used"] = process_time() - self._started
         parts = [[key, values.plain(part)] for key, part in ending.items()]
         answer = f"[{values.dumps({'dict': parts})},{self.calls.json()}]"
         self._server.channel.outcomes.append(answer)
@@ -316,7 +318,8 @@ class Tests:
             "status": "failed",
             "sides": self._observer.last_sides(self.calls.objects),
         }
-        missing = self._name_missing(raised)
+        # A test file may catch the error of an import, and raise one with words of its own.
+        missing = self._name_missing(raised) or self._name_missing(error.__context__)
         if missing and "file" not in fault:
             return ending | {"fault": {"kind": "missing", "text": missing}}
         if "file" in fault or fault["kind"] in ("input", "cpu"):
@@ -344,14 +347,13 @@ class Tests:
         is_typo = type(error) in (NameError, ImportError, ModuleNotFoundError)
         return (is_typo and is_in_test) or isinstance(error, pytest.PytestWarning)
 
-    def _name_missing(self, error: BaseException) -> str | None:
+    def _name_missing(self, error: BaseException | None) -> str | None:
         """The name that a test looked for in the student's module, and did not find."""
         main = self._loader.request.main
         if isinstance(error, AttributeError) and getattr(error.obj, "__name__", "") == main:
             return error.name
-        quoted = re.search(r"'(\w+)'", self._message_of(error))
-        if isinstance(error, ImportError) and error.name == main and quoted:
-            return quoted[1]
+        if isinstance(error, ImportError) and error.name == main:
+            return self._message_of(error).partition("'")[2].partition("'")[0]
         tests = self._loader.request.tests
         if type(error) is NameError and tests and tests.takes_every_name:
             return error.name
