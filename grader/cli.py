@@ -137,11 +137,11 @@ def _add_grade_options(grade: argparse.ArgumentParser) -> None:
     add("--gradebook", type=Path, metavar="FILE", help="the LMS's gradebook, exported, to fill in")
     add("--column", metavar="TITLE", help="the gradebook's column for this assignment")
     scaling = grade.add_mutually_exclusive_group().add_argument
-    scaling("--scale", action="store_const", const=True, help="scale to that column's maximum")
+    scaling("--scale", action="store_const", const="yes", help="scale to that column's maximum")
     scaling(
         "--no-scale",
         action="store_const",
-        const=False,
+        const="no",
         dest="scale",
         help="enter the points as they are, though the column's maximum differs",
     )

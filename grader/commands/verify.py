@@ -3,6 +3,7 @@
 import argparse
 import os
 import textwrap
+from collections.abc import Callable
 from dataclasses import replace
 
 from grader import DEFAULT_SEED
@@ -106,7 +107,7 @@ def _grade_all(assignment: Assignment, samples: list[Sample]) -> dict[Sample, Re
     lenient = replace(assignment, deductions=assignment.deductions | {"no-name": 0})
     jobs = min(os.cpu_count() or 1, 1 + len(samples) // _SAMPLES_PER_PROCESS)
     job: Job[Sample, Result] = Job(lenient, DEFAULT_SEED, [], _grade)
-    answers = dict(run_pool(job, samples, jobs, on_gaps=lambda gaps: None))
+    answers = dict(run_pool(job, samples, jobs))
     results = {}
     for sample in samples:
         answer = answers[sample]
@@ -116,7 +117,8 @@ def _grade_all(assignment: Assignment, samples: list[Sample]) -> dict[Sample, Re
     return results
 
 
-def _grade(grader: Grader, sample: Sample) -> Result:
+def _grade(started: Callable[[], Grader], sample: Sample) -> Result:
+    grader = started()
     name = grader.assignment.file if sample.path.is_file() else sample.path.name
     submission = read_submission([Upload(name, sample.path)], grader.assignment)
     return grader.grade(submission, sample.name)

@@ -1,85 +1,141 @@
 """Grades the class in the pool, but only the work that has changed, and writes each one's files.
 
-A grading process keeps nothing of one student for the next, and an error is never stored.
+The store has an entry for each student, so that new terms cost only rendering, and only new work
+costs grading. It lies in the output folder, which student code cannot read. Losing it costs only
+time. An error is never stored.
 """
 
 import contextlib
-import shutil
+import importlib.util
+import os
 import sys
-import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import NamedTuple, TextIO, TypeVar
+from pathlib import Path
+from typing import NamedTuple, TypeVar
 
-from grader.course.copies.fingerprint import fingerprint
+from grader import locations
+from grader.course.copies import Fingerprint, fingerprint
 from grader.course.entries import Unpacker
-from grader.course.output import CODE, REPORT, RESULT, STUDENTS, Output, digest
+from grader.course.output import (
+    CODE,
+    REPORT,
+    RESULT,
+    STORE,
+    STUDENTS,
+    digest,
+    digest_of_file,
+    is_output,
+    load_record,
+    save_record,
+)
 from grader.course.pages.paper import render_sheet
-from grader.course.pages.summary import WORK_GONE, summarise
-from grader.course.plan import Plan
-from grader.course.policy import Terms, final_error, final_result
-from grader.course.pool import Job, available_cores, most_jobs, run_pool
-from grader.course.store import Outcome, Store, Stored, conditions
-from grader.course.students import Student, folded, roster_order, safe_name
+from grader.course.pages.summary import WORK_GONE, Summary, summarise
+from grader.course.policy import Terms, final_result
+from grader.course.pool import Job, run_pool
+from grader.course.run import Run
+from grader.course.students import folded, roster_order, safe_name
 from grader.errors import GraderError, UsageError
 from grader.grading import Grader, error_result
 from grader.intake.submission import Submission
 from grader.reports.console import Console
 from grader.reports.html import render_report
-from grader.reports.screen import render_screen
-from grader.reports.text import counted
-from grader.reports.writing import encoded
-from grader.result import Listing, Result
-from grader.spec.assignment import Assignment
+from grader.reports.terminal import render_screen
+from grader.result import Result
 
 T = TypeVar("T")
 
-_BAR_WIDTH = 30  # characters; the whole line then fits 80 columns
-_REDRAW_SECONDS = 0.1  # as often as the eye can follow
-# The first students also pay for starting up, so an estimate waits for more time and more students.
-_SECONDS_BEFORE_ESTIMATE = 2
-_DONE_BEFORE_ESTIMATE = 2
+# What tools leave in a spec folder, and what marks a folder as a cache or an environment.
+_LEFT_BY_TOOLS = (
+    "__pycache__", ".pytest_cache", ".hypothesis", ".ipynb_checkpoints", ".coverage", ".DS_Store",
+    ".git", ".hg", ".svn", ".idea", ".vscode",
+)  # fmt: skip
+_MARKS_OF_A_TOOL = ("CACHEDIR.TAG", "pyvenv.cfg", "conda-meta")
+
+
+class Outcome(NamedTuple):
+    """What the main process needs to know of one student's result."""
+
+    summary: Summary
+    fingerprint: Fingerprint
+
+
+@dataclass(frozen=True)
+class Handback:
+    """The part of a student's entry that goes into the class's files."""
+
+    sheet: str  # of the paper page
+    text: str  # their report as plain text, if the LMS wants that
+
+
+@dataclass(frozen=True)
+class _Entry(Handback):
+    graded: dict[str, str]  # results before any policy, by a digest of the conditions and the work
+    inputs: str  # a digest of the conditions, the work and the terms that the rest was made from
+    files: dict[str, str]  # the digest of each, by name
+    outcome: Outcome
+
+
+class _Done(NamedTuple):
+    outcome: Outcome
+    files: dict[str, str]  # none, if those in the output folder are up to date
+    gaps: list[str]  # what this machine cannot keep student code from doing, if any was run
 
 
 def grade_class(
-    plan: Plan,
-    seed: int,
-    everyone: Sequence[Terms],
-    unpacker: Unpacker,
-    output: Output,
-    class_files: Sequence[str],
+    run: Run, seed: int, everyone: Sequence[Terms], class_files: Sequence[str]
 ) -> list[Outcome]:
     """Brings each student's files up to date, and returns the outcomes in the roster's order.
 
     The `class_files` are removed before any report changes. Otherwise a run that stops halfway
     would leave old grades standing beside new reports.
     """
-    _warn_of_older_python(plan.assignment)
-    run_files = [plan.source, *plan.paperwork]
-    same = conditions(plan.assignment, seed, run_files)
-    batch = _Batch(plan.assignment, same, plan.afresh, unpacker, Store(output.path))
-    batch.store.keep_only(terms.student.folder for terms in everyone)
-    job = Job(plan.assignment, seed, [*run_files, unpacker.scratch], batch.grade, batch.reuse)
-
-    progress = Progress(len(everyone), sys.stderr)
-    answers = run_pool(job, everyone, _jobs(plan.jobs), partial(_warn_of_gaps, progress))
-    outcomes = {}
-    with contextlib.closing(answers):  # the pool must stop before the folder is unlocked
-        for terms, done in progress.following(answers):
+    assignment, output = run.assignment, run.output
+    if sys.version_info[:2] < assignment.python:
+        promised = f"Python 3.{assignment.python[1]}"
+        _warn(
+            f"Warning: assignment.toml promises {promised}, but this is 3.{sys.version_info[1]}. "
+            f"Correct code that uses newer features will lose points. Grade with {promised}."
+        )
+    batch = _Batch(_conditions(run, seed), run.options.afresh, run.unpacker, output.path)
+    job = Job(assignment, seed, [run.source, *run.paperwork, run.unpacker.scratch], batch.grade)
+    outcomes, gaps = {}, set()
+    # The pool must stop before the folder is unlocked.
+    with contextlib.closing(run_pool(job, everyone, run.options.jobs)) as answers:
+        for terms, done in _with_progress(answers, len(everyone)):
             if isinstance(done, GraderError):
-                failed = error_result(plan.assignment, seed, terms.student.id, str(done))
-                done = batch.lost(terms, failed)
+                done = batch.lost(
+                    terms, error_result(assignment, seed, terms.student.id, str(done))
+                )
             if done.files:
                 output.remove(class_files)
                 class_files = ()
-                _write(output, terms.student.folder, done.files)
+                _write(run, terms.student.folder, done.files)
             outcomes[terms.student.id] = done.outcome
+            gaps.update(done.gaps)
+    if gaps:
+        _warn(f"Not enforced on this machine: {'; '.join(sorted(gaps))}.")
     return [outcomes[id] for id in sorted(outcomes, key=roster_order)]
 
 
-def _write(output: Output, folder: str, files: dict[str, bytes]) -> None:
-    output.remove(set(output.names_in(f"{CODE}/{folder}")) - files.keys())
+def _with_progress(answers: Iterator[T], total: int) -> Iterable[T]:
+    if not sys.stderr.isatty():
+        return answers
+    from tqdm import tqdm
+
+    tqdm.monitor_interval = 0  # its thread would keep the pool from forking
+    return tqdm(answers, "Grading", total, leave=False, unit=" students")
+
+
+def _warn(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def _write(run: Run, folder: str, files: dict[str, str]) -> None:
+    output = run.output
+    paths = (output.path / CODE / folder).rglob("*")
+    earlier = {path.relative_to(output.path).as_posix() for path in paths} & output.ledger.keys()
+    output.remove(earlier - files.keys())
     for name, content in files.items():
         try:
             output.write(name, content)
@@ -88,216 +144,130 @@ def _write(output: Output, folder: str, files: dict[str, bytes]) -> None:
                 raise
 
 
-class _Done(NamedTuple):
-    outcome: Outcome
-    files: dict[str, bytes]  # none, if those in the output folder are up to date
-
-
-class _NotStored(Exception):
-    """There is no stored result for this work, and this process has no grader."""
-
-
 @dataclass(frozen=True)
 class _Batch:
     """What the grading of every student has in common."""
 
-    assignment: Assignment
     conditions: str  # a digest; results from other conditions are never reused
     afresh: bool  # nor is any other
     unpacker: Unpacker
-    store: Store
+    out: Path
 
-    def reuse(self, terms: Terms) -> _Done | None:
-        """Returns None if the student's work needs grading."""
-        try:
-            return self.grade(None, terms)
-        except _NotStored:
-            return None
-
-    def grade(self, grader: Grader | None, terms: Terms) -> _Done:
+    def grade(self, grader: Callable[[], Grader], terms: Terms) -> _Done:
         """Reaches one student's result, with as little work as the store allows."""
         student = terms.student
         submissions = [self.unpacker.read(attempt.files) for attempt in student.attempts]
-        inputs = self._inputs(terms, submissions)
-        stored = None if self.afresh else self.store.load(student.folder)
-        if stored and stored.inputs == inputs and self.store.is_intact(stored):
-            return _Done(stored.outcome, {})
+        # The work counts by its content, wherever it lies in the download.
+        attempts = tuple(replace(attempt, files=()) for attempt in student.attempts)
+        placeless = replace(terms, student=replace(student, attempts=attempts))
+        inputs = digest(ascii((self.conditions, placeless, submissions)))
+        stored = None if self.afresh else load_record(_Entry, self.out / STORE / student.folder)
+        if stored and stored.inputs == inputs:
+            found = {name: digest_of_file(self.out / name) for name in stored.files}
+            if found == stored.files:
+                return _Done(stored.outcome, {}, [])
 
-        results = _Results(self.conditions, grader, stored)
-        result = final_result(self.assignment, terms, submissions, partial(results.of, student.id))
-        if results.has_error:
-            inputs = ""  # which nothing equals, so the next run tries again
-        is_an_attempt = any(check.points for check in result.checks) or any(
-            submission.holds_work(self.assignment) for submission in submissions
-        )
-        return self._rendered(student, result, results.graded, inputs, is_an_attempt)
+        graded, gaps = {}, []
+
+        def result_of(submission: Submission) -> Result:
+            nonlocal inputs
+            key = digest(ascii((self.conditions, student.id, submission)))
+            if stored and key in stored.graded:
+                graded[key] = stored.graded[key]
+                return Result.from_json(graded[key])
+            result = grader().grade(submission, student.id)
+            if result.status == "error":
+                inputs = ""  # which nothing equals, so the next run tries again
+            else:
+                graded[key] = result.to_json()
+                gaps.extend(grader().gaps())
+            return result
+
+        assignment = self.unpacker.assignment
+        result = final_result(assignment, terms, submissions, result_of)
+        holds_work = any(submission.holds_work(assignment) for submission in submissions)
+        return self._rendered(terms, result, holds_work, graded, inputs)._replace(gaps=gaps)
 
     def lost(self, terms: Terms, error: Result) -> _Done:
         """Returns the outcome of a student on whose work the grading process was lost."""
-        result = final_error(self.assignment, terms, error)
-        return self._rendered(terms.student, result, {}, inputs="", is_an_attempt=True)
-
-    def _inputs(self, terms: Terms, submissions: Sequence[Submission]) -> str:
-        """The work counts by its content, wherever it lies in the download."""
-        attempts = tuple(replace(attempt, files=()) for attempt in terms.student.attempts)
-        terms = replace(terms, student=replace(terms.student, attempts=attempts))
-        return digest(ascii((self.conditions, terms, submissions)))
+        unread = [Submission(unreadable=True)] * len(terms.student.attempts)
+        result = final_result(self.unpacker.assignment, terms, unread, lambda _: error)
+        return self._rendered(terms, result, holds_work=True, graded={}, inputs="")
 
     def _rendered(
-        self,
-        student: Student,
-        result: Result,
-        graded: dict[str, str],
-        inputs: str,
-        is_an_attempt: bool,
+        self, terms: Terms, result: Result, holds_work: bool, graded: dict[str, str], inputs: str
     ) -> _Done:
-        folder = student.folder
+        student, assignment = terms.student, self.unpacker.assignment
         files = {
-            f"{STUDENTS}/{folder}/{REPORT}": encoded(render_report(result)),
-            f"{STUDENTS}/{folder}/{RESULT}": encoded(result.to_json()),
+            f"{STUDENTS}/{student.folder}/{REPORT}": render_report(result),
+            f"{STUDENTS}/{student.folder}/{RESULT}": result.to_json(),
         }
-        for name, text in code_files(result.listings, self.assignment).items():
-            files[f"{CODE}/{folder}/{name}"] = encoded(text)
-        outcome = Outcome(
-            summarise(result, folder),
-            fingerprint(result.listings, self.assignment),
-            _work_digest(result),
-            is_an_attempt,
-        )
+        for name, text in _code_files(result, assignment.file).items():
+            files[f"{CODE}/{student.folder}/{name}"] = text
+
+        work = ""
+        if inputs and not any(flag.id == WORK_GONE for flag in student.flags):
+            # File names are left out, since an LMS numbers each new upload of the same file.
+            work = digest(ascii([listing.text for listing in result.listings]))
+        summary = summarise(result, student, work, holds_work)
+        outcome = Outcome(summary, fingerprint(result.listings, assignment))
+        text = ""
+        if student.feedback.endswith(".txt"):
+            text = render_screen(result, Console(symbols=False))
         digests = {name: digest(content) for name, content in files.items()}
-        sheet, text = handed_back(student, result)
-        self.store.save(folder, Stored(digests, sheet, text, graded, inputs, outcome))
-        return _Done(outcome, files)
+        entry = _Entry(render_sheet(result), text, graded, inputs, digests, outcome)
+        save_record(self.out / STORE / student.folder, entry)
+        return _Done(outcome, files, [])
 
 
-class _Results:
-    """Gives the results of one student's attempts, from the store or else from the grader."""
-
-    def __init__(self, conditions: str, grader: Grader | None, stored: Stored | None) -> None:
-        self._conditions = conditions
-        self._grader = grader
-        self._earlier: dict[str, str] = {}
-        if stored:
-            self._earlier = stored.graded
-        self.graded: dict[str, str] = {}  # those to store for the next run
-        self.has_error = False
-
-    def of(self, student: str, submission: Submission) -> Result:
-        key = digest(ascii((self._conditions, student, submission)))
-        if key in self._earlier:
-            self.graded[key] = self._earlier[key]
-            return Result.from_json(self._earlier[key])
-        if self._grader is None:
-            raise _NotStored
-        result = self._grader.grade(submission, student)
-        if result.status == "error":
-            self.has_error = True
-        else:
-            self.graded[key] = result.to_json()
-        return result
-
-
-def _work_digest(result: Result) -> str:
-    """Returns a digest of the code that a marker reads, or "" if this run has not seen it.
-
-    File names are left out, since an LMS numbers each new upload of the same file.
-    """
-    if any(flag.id in ("grader-error", WORK_GONE) for flag in result.flags):
-        return ""
-    return digest(ascii([listing.text for listing in result.listings]))
-
-
-def handed_back(student: Student, result: Result) -> tuple[str, str]:
-    """Returns the student's sheet of paper, and their report as text if their LMS wants that."""
-    text = ""
-    if student.feedback.endswith(".txt"):
-        text = render_screen(result, Console(symbols=False))
-    return render_sheet(result), text
-
-
-def code_files(listings: Sequence[Listing], assignment: Assignment) -> dict[str, str]:
+def _code_files(result: Result, main_file: str) -> dict[str, str]:
     """Returns the text of each graded file, by a path that every system accepts.
 
     The main file gets the assignment's name, whatever it was handed in as. All end in `.py`, which
     is how MOSS, JPlag and compare50 know Python.
     """
     files: dict[str, str] = {}
-    taken = set()
-    for listing in listings:
-        name = listing.file if files else assignment.file
+    for listing in result.listings:
+        name = listing.file if files else main_file
         stem = "/".join(map(safe_name, name.removesuffix(".py").split("/")))
-        while folded(stem) in taken:
+        while folded(f"{stem}.py") in map(folded, files):
             stem += "_"
-        taken.add(folded(stem))
         files[f"{stem}.py"] = listing.text
     return files
 
 
-def _jobs(wanted: int | None) -> int:
-    if wanted and wanted > most_jobs():
-        _warn(f"The limit on open files leaves room for {counted(most_jobs(), 'job')} only.")
-    return wanted or available_cores()
+def _conditions(run: Run, seed: int) -> str:
+    """Returns a digest of all that a result depends on, other than the student's work."""
+    assignment = run.assignment
+    facts = [repr((replace(assignment, folder=Path()), seed, sys.version, sys.platform))]
+    # Every installed package counts, since the listed ones, pytest and Jinja depend on others.
+    facts += sorted(path.name for place in sys.path for path in Path(place).glob("*.*-info"))
+    for package in assignment.packages:  # a course's own module has no version to go by
+        found = importlib.util.find_spec(package.partition(".")[0])
+        facts.append(digest_of_file(Path(found.origin)) if found and found.origin else "absent")
+
+    skipped = {path.resolve() for path in (run.source, *run.paperwork)}
+    skipped.add(locations.PACKAGE / "bundled")  # the other assignments, in an installed kit
+    # A spec's parts count even where they are also the folder that is being graded.
+    spec = [assignment.starter, assignment.solution, assignment.folder / "mistakes"]
+    for folder in (*spec, assignment.folder, locations.PACKAGE):
+        facts += _files_in(folder.resolve(), "", skipped)
+    return digest(repr(facts))
 
 
-def _warn_of_gaps(progress: "Progress", gaps: list[str]) -> None:
-    if gaps:
-        progress.clear()
-        _warn(f"Not enforced on this machine: {'; '.join(gaps)}.")
+def _files_in(folder: Path, prefix: str, skipped: set[Path]) -> Iterator[str]:
+    """Yields the name and digest of each file. Each folder joins `skipped`, so no link loops."""
+    skipped.add(folder)
+    yield f"{prefix}/"
+    for path in sorted(folder.glob("*")):
+        # Our own hidden files are left unread, since closing the lock's would release it.
+        if path in skipped or path.name in _LEFT_BY_TOOLS or path.name.startswith(".minekit-"):
+            continue
+        if os.path.isfile(path):
+            yield f"{prefix}/{path.name} {digest_of_file(path)}"
+        elif path.resolve() not in skipped and not _is_a_tools(path):
+            yield from _files_in(path.resolve(), f"{prefix}/{path.name}", skipped)
 
 
-def _warn_of_older_python(assignment: Assignment) -> None:
-    if sys.version_info[:2] < assignment.python:
-        promised = f"Python 3.{assignment.python[1]}"
-        _warn(
-            f"Warning: assignment.toml promises {promised}, but this is 3.{sys.version_info[1]}. "
-            f"Correct code that uses newer features will lose points. Grade with {promised}."
-        )
-
-
-def _warn(message: str) -> None:
-    print(message, file=sys.stderr)
-
-
-class Progress:
-    """Shows how many of `total` students are graded."""
-
-    def __init__(self, total: int, stream: TextIO) -> None:
-        self._total = total
-        self._stream = stream
-        self._started_at = time.monotonic()
-        self._drawn_at = self._started_at
-        self._drawn_width = 0
-
-    def following(self, items: Iterable[T]) -> Iterator[T]:
-        """Yields the items, counting each as one student, and removes the bar at the end."""
-        try:
-            self._draw(0)
-            for done, item in enumerate(items, 1):
-                is_stale = time.monotonic() - self._drawn_at > _REDRAW_SECONDS
-                if is_stale or done in (1, self._total):
-                    self._draw(done)
-                yield item
-        finally:
-            self.clear()
-
-    def clear(self) -> None:
-        """Empties the line, so that something else can be printed there."""
-        self._show("")
-
-    def _draw(self, done: int) -> None:
-        self._drawn_at = time.monotonic()
-        bar = "#" * (_BAR_WIDTH * done // max(1, self._total))
-        line = f"Grading [{bar:.<{_BAR_WIDTH}}] {done}/{self._total}"
-        spent = self._drawn_at - self._started_at
-        if spent > _SECONDS_BEFORE_ESTIMATE and done > _DONE_BEFORE_ESTIMATE:
-            seconds_left = spent / done * (self._total - done)
-            line += f", about {seconds_left:.0f} s left"
-        self._show(line)
-
-    def _show(self, line: str) -> None:
-        if not self._stream.isatty():
-            return
-        line = line[: shutil.get_terminal_size().columns - 1]
-        self._stream.write(f"\r{line:<{self._drawn_width}}\r")
-        self._stream.flush()
-        self._drawn_width = len(line)
+def _is_a_tools(folder: Path) -> bool:
+    return is_output(folder) or any(os.path.exists(folder / mark) for mark in _MARKS_OF_A_TOOL)

@@ -3,172 +3,136 @@
 import io
 import zipfile
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
-from pathlib import Path
 
-from grader.course.batch import handed_back
-from grader.course.copies.flagging import CopyGroup
-from grader.course.copies.pair_page import render_pair_page
-from grader.course.gradebook import Filling
-from grader.course.history import History
-from grader.course.marking import MARKING_SHEET, MARKING_SHEETS
-from grader.course.output import CODE, REPORT, RESULT, STUDENTS, Output
+from grader.course.batch import Handback
+from grader.course.gradebook import Gradebook
+from grader.course.marking import MARKING_SHEET
+from grader.course.output import CODE, REPORT, STORE, STUDENTS, load_record
 from grader.course.pages.grades_csv import render_grades
-from grader.course.pages.page import Links, render_class_page
-from grader.course.pages.paper import paper_order, render_paper
-from grader.course.pages.summary import Notice, Summary
-from grader.course.plan import Plan
+from grader.course.pages.overview import CLASS_PAGE, GRADES, Links, render_class_page
+from grader.course.pages.paper import PAPER, paper_order, render_paper
+from grader.course.pages.summary import Summary
 from grader.course.roster import Roster
-from grader.course.store import Store
+from grader.course.run import Run
 from grader.course.students import Student
-from grader.errors import UsageError
+from grader.errors import GraderError, UsageError
+from grader.reports.files import encoded
 from grader.reports.text import printable
-from grader.reports.writing import encoded
 
-_CLASS_PAGE = "index.html"
-_GRADES = "grades.csv"
-_PAPER = "paper.html"
 _FASTEST = 1  # of zlib's levels, since every regrade writes the zip again
 _READABLE_FILE = 0o100644 << 16  # a zip keeps Unix permissions in the upper half
+_FEWEST_ATTEMPTS = 1 / 4  # of the uploads; a student or two may hand in the wrong lab's file
 
 
 class ClassFiles:
     """The class page, grades.csv, the paper page, the gradebook and the zip of reports."""
 
-    def __init__(self, plan: Plan, roster: Roster, output: Output) -> None:
-        self._plan = plan
-        self._roster = roster
-        self._students = {student.id: student for student in roster.students}
-        self._output = output
-        self._links = Links(feedback="reports.zip", paper=_PAPER, code=CODE)
-        if plan.assignment.marks:
-            self._links = self._links._replace(marking=MARKING_SHEET)
-        if roster.system and any(student.feedback for student in roster.students):
-            self._links = self._links._replace(
-                feedback=f"feedback-{roster.system.name.lower()}.zip",
-                feedback_system=roster.system.name,
-                where_to_upload=roster.system.where_to_upload,
-            )
-        self.names = [_CLASS_PAGE, _GRADES, _PAPER, self._links.feedback]
-        if plan.book:
-            self.names += plan.book.file_names
+    def __init__(self, run: Run, roster: Roster, book: Gradebook | None) -> None:
+        self._run, self._output, self._roster, self._book = run, run.output, roster, book
+        self.links = Links(marking=MARKING_SHEET if run.assignment.marks else "")
+        if roster.system and any(student.feedback for student in roster.students.values()):
+            self.links.feedback = f"feedback-{roster.system.name.lower()}.zip"
+            self.links.feedback_system = roster.system
+        self.names = [CLASS_PAGE, GRADES, PAPER, self.links.feedback]
+        self.names += book.file_names if book else []
 
     def claim(self) -> None:
         """Claims the output folder, unless a file that this run reads would be written over."""
         ours = {(self._output.path / name).resolve() for name in self.names}
-        for path in self._plan.paperwork:
+        for path in self._run.paperwork:
             if path.resolve() in ours:
                 raise UsageError(f"{path} is where the kit writes. Give a copy, saved elsewhere.")
         self._output.claim(self.names)
 
     def remove_stale(self) -> None:
         """Removes the files of earlier runs that this one has no use for."""
-        folders = {student.folder for student in self._roster.students}
+        folders = {student.folder for student in self._roster.students.values()}
+        for name in list(self._output.ledger):
+            top, _, below = name.partition("/")
+            is_a_students = top in (STUDENTS, CODE) and below.partition("/")[0] in folders
+            if not (is_a_students or name in self.names or name.startswith("marking")):
+                self._output.remove([name])
+        for entry in self._output.path.glob(f"{STORE}/*"):
+            if entry.name not in folders:
+                entry.unlink()
 
-        def is_current(name: str) -> bool:
-            top, *below = name.split("/")
-            if top in (STUDENTS, CODE) and below:
-                return below[0] in folders
-            return name in self.names or fnmatchcase(name, MARKING_SHEETS)
+    def write(self, summaries: Sequence[Summary]) -> None:
+        """Writes them all. The class page comes last, since it has the others' notices."""
+        run, output = self._run, self._output
+        is_in_doubt = self._doubts_the_download(summaries)
+        if self._book:
+            self._write_gradebook(self._book, summaries, is_in_doubt)
+        self._write_feedback(summaries)
+        sheets = (self._handback(summary.folder).sheet for summary in paper_order(summaries))
+        with output.writing(PAPER) as file:
+            file.writelines(map(encoded, render_paper(run.assignment, sheets)))
+        output.write(GRADES, render_grades(summaries, run.assignment))
+        output.remove([CLASS_PAGE])
+        text = "These may have been edited, so they are moved aside. Edits there do not count"
+        run.tell(text, output.moved)
+        output.write(CLASS_PAGE, render_class_page(run, summaries, self.links))
 
-        self._output.keep_only(is_current)
+    def _doubts_the_download(self, summaries: Sequence[Summary]) -> bool:
+        """Gives the likely cause if nobody earns a point, or if next to nobody even tries."""
+        assignment, students = self._run.assignment, self._roster.students
+        graded = [each for each in summaries if students[each.student].attempts and each.work]
+        if not graded or not any(check.points for check in assignment.checks):
+            return False
+        attempts = sum(summary.holds_work or any(summary.earned) for summary in graded)
+        is_anothers = attempts < _FEWEST_ATTEMPTS * len(graded)
+        if not any(any(summary.earned) for summary in graded):
+            seen = f"Nobody earns a point from the checks of {assignment.title}."
+        elif is_anothers:
+            seen = f"Only {attempts} of {len(graded)} uploads hold work on {assignment.title}."
+        else:
+            return False
+        cause = "Are the checks right? `minekit verify` tries them on the solution."
+        if is_anothers and not self._run.options.assignment:
+            cause = "Did you forget --assignment, or is this another assignment's download?"
+        elif is_anothers:
+            cause = f"Is this another assignment's download? This one asks for {assignment.file}."
+        self._run.tell(f"{seen} {cause}")
+        return True
 
-    def write_gradebook(
-        self, summaries: Sequence[Summary], history: History, is_download_in_doubt: bool
-    ) -> list[Notice]:
-        """Fills in the gradebook, if there is one, and says what was left out."""
-        plan, book = self._plan, self._plan.book
-        if not book:
-            return []
-        filling = Filling(
-            book,
-            history.entered.setdefault(book.column_key, {}),
-            scale=bool(plan.scale),
-            zero_missing=plan.zero_missing,
-            replace_grades=plan.replace_grades,
-            is_download_in_doubt=is_download_in_doubt,
-        )
+    def _write_gradebook(
+        self, book: Gradebook, summaries: Sequence[Summary], in_doubt: bool
+    ) -> None:
+        run, roster = self._run, self._roster
         for summary in summaries:
-            id = summary.student
-            filling.enter(self._students[id], summary, self._roster.rows.get(id))
-        if is_download_in_doubt and not filling.grades:
-            self._output.remove(book.file_names)
-            return [Notice("No gradebook is written. If a 0 is right, give it as a `score`.")]
+            if person := roster.rows.get(summary.student):
+                book.enter(roster.students[summary.student], summary, person, in_doubt)
+        if in_doubt and not book.grades:
+            run.output.remove(book.file_names)
+            run.tell("No gradebook is written. If a 0 is right, give it as a `score`.")
+            return
+        run.history.save(run.output)  # first, or a stop could leave grades that seem to be typed
+        for name, content in book.files().items():
+            run.output.write(name, content)
+        self.links.gradebook, self.links.gradebook_system = book.file_names[0], book.system
 
-        history.save(self._output)  # first, or a stop could leave grades that seem to be typed
-        for name, content in filling.files().items():
-            self._output.write(name, content)
-        self._links = self._links._replace(
-            gradebook=book.file_names[0],
-            gradebook_system=book.system.name,
-            where_to_import=book.system.where_to_import,
-        )
-        return filling.notices()
-
-    def write_feedback(self, summaries: Sequence[Summary]) -> list[Notice]:
+    def _write_feedback(self, summaries: Sequence[Summary]) -> None:
         """Zips the reports one at a time, and names those that the zip cannot carry."""
-        left_out = []
-        name = self._links.feedback
+        name = self.links.feedback
+        text = f"{name} cannot carry their reports, so hand those back from {STUDENTS}/ yourself"
         with self._output.writing(name) as file, zipfile.ZipFile(file, "w") as archive:
             for summary in summaries:
-                student = self._students[summary.student]
+                student = self._roster.students[summary.student]
                 has_news = student.attempts or summary.status == "graded" or summary.comment
                 if not has_news or summary.status == "error":
                     continue
-                path = student.feedback if self._links.feedback_system else f"{student.folder}.html"
-                if path:
+                if (
+                    path := student.feedback
+                    if self.links.feedback_system
+                    else f"{student.folder}.html"
+                ):
                     _add(archive, path, self._feedback(student))
                 else:
-                    left_out.append(summary.label)
-        if not left_out:
-            return []
-        text = f"{name} cannot carry their reports, so hand those back from {STUDENTS}/ yourself"
-        return [Notice(text, tuple(left_out))]
-
-    def write_paper(self, summaries: Sequence[Summary]) -> None:
-        """Gathers the students' sheets on one page."""
-        students = [self._students[summary.student] for summary in paper_order(summaries)]
-        sheets = (self._handed_back(student)[0] for student in students)
-        with self._output.writing(_PAPER) as file:
-            for part in render_paper(self._plan.assignment, sheets):
-                file.write(encoded(part))
-
-    def write_pair_pages(self, groups: Sequence[CopyGroup]) -> None:
-        """Writes a page for each group of students with the same code."""
-        for group in groups:
-            page = render_pair_page(self._plan.assignment, group, self._output.result)
-            self._output.write(group.page, page)
-
-    def write_overview(self, summaries: Sequence[Summary], notices: list[Notice]) -> None:
-        """Writes grades.csv and the class page. It adds to `notices` which files were edited."""
-        assignment, output = self._plan.assignment, self._output
-        output.write(_GRADES, render_grades(summaries, assignment.checks))
-        output.remove([_CLASS_PAGE])
-        if output.moved:
-            text = "These may have been edited, so they are moved aside. Edits there do not count"
-            notices.insert(0, Notice(text, tuple(output.moved)))
-        page = render_class_page(assignment, summaries, notices, output.result, self._links)
-        output.write(_CLASS_PAGE, page)
-
-    def for_the_terminal(self) -> dict[str, Path]:
-        """Returns what the instructor opens next, under a label for each."""
-        links = self._links
-        names = {"Class page": _CLASS_PAGE, "Grades": _GRADES}
-        if links.marking:
-            names["Marking sheet"] = links.marking
-        if links.gradebook:
-            names[f"To import into {links.gradebook_system}"] = links.gradebook
-        if links.feedback_system:
-            names[f"To upload to {links.feedback_system}"] = links.feedback
-        else:
-            names["To hand back"] = links.feedback
-        names["Reports"] = STUDENTS
-        return {label: self._output.path / name for label, name in names.items()}
+                    self._run.tell(text, [summary.label])
 
     def _feedback(self, student: Student) -> bytes:
         """An LMS may give it the name of the student's own file, so it must open as that kind."""
         if student.feedback.endswith(".txt"):
-            return encoded(self._handed_back(student)[1])
+            return encoded(self._handback(student.folder).text)
         report = (self._output.path / STUDENTS / student.folder / REPORT).read_bytes()
         if not student.feedback.endswith(".zip"):
             return report
@@ -177,13 +141,11 @@ class ClassFiles:
             _add(archive, REPORT, report)
         return file.getvalue()
 
-    def _handed_back(self, student: Student) -> tuple[str, str]:
-        """Takes the sheet and the text from the store, if its entry still goes with the result."""
-        written = Store(self._output.path).written(student.folder)
-        name = f"{STUDENTS}/{student.folder}/{RESULT}"
-        if written and written.files.get(name) in self._output.ledger.get(name, ()):
-            return written.sheet, written.text
-        return handed_back(student, self._output.result(student.folder))
+    def _handback(self, folder: str) -> Handback:
+        handback = load_record(Handback, self._output.path / STORE / folder)
+        if not handback:
+            raise GraderError(f"{self._output.path} changed during the run. Run it again.")
+        return handback
 
 
 def _add(archive: zipfile.ZipFile, path: str, content: bytes) -> None:

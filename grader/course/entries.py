@@ -8,7 +8,7 @@ import email.policy
 import os
 import re
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from operator import attrgetter
@@ -19,7 +19,7 @@ from grader.intake import kinds, limits
 from grader.intake.files import Upload
 from grader.intake.limits import Refused
 from grader.intake.submission import Submission, read_submission
-from grader.intake.zips import Member, Zip, chunks_of
+from grader.intake.zips import Zip, chunks_of
 from grader.result import Flag
 from grader.spec.assignment import Assignment
 
@@ -31,6 +31,7 @@ _MOST_OPEN_ZIPS = 32  # one for each section, and well under any limit on open f
 FILE_NOT_OPENED = "file-not-opened"
 
 _EXTENSION = re.compile(r"(\.py|\.ipynb)*(\.tar)?\.\w{1,5}$", re.IGNORECASE)
+_BY_NAME = attrgetter("name")
 _MOST_PROBLEMS_TOLD = 5  # in one note, which has to stay readable
 
 
@@ -56,29 +57,21 @@ class Entry:
         return not self.is_folder and kinds.is_named_python(self.name)
 
     @property
-    def is_mail(self) -> bool:
-        """Whether it is a saved e-mail."""
-        return not self.is_folder and kinds.suffix_of(self.name) == "eml"
-
-    @property
-    def is_zip(self) -> bool:
-        """Whether it is a zip that has not been opened."""
-        return not self.is_folder and kinds.suffix_of(self.name) == "zip"
+    def suffix(self) -> str:
+        """A file's last extension, such as "zip" or "eml"."""
+        return "" if self.is_folder else kinds.suffix_of(self.name)
 
     @property
     def is_document(self) -> bool:
         """Whether it is a file that neither is code nor can hold any."""
-        return not (self.is_folder or self.is_code or self.is_zip or self.is_mail)
+        return not (self.is_folder or self.is_code or self.suffix in ("zip", "eml"))
 
     def children(self) -> list["Entry"]:
         """Returns what a folder holds, by name, without clutter or an environment's parts."""
         listing = self._listing()
         environment = kinds.environment_parts({entry.name for entry in listing})
-        kept = []
-        for entry in listing:
-            if entry.name not in environment and not kinds.is_clutter(entry.name):
-                kept.append(entry)
-        return sorted(kept, key=attrgetter("name"))
+        own = [entry for entry in listing if entry.name not in environment]
+        return sorted((each for each in own if not kinds.is_clutter(each.name)), key=_BY_NAME)
 
     def has_environment(self) -> bool:
         """Tells whether a Python environment was made in this very folder."""
@@ -127,20 +120,15 @@ def open_zip(path: Path) -> Entry:
         raise UsageError(f"{path} has a password. Unpack it, and name the folder.")
     folders = {"": Entry(path.stem, path, is_folder=True, is_zipped=True)}
     for place, member in enumerate(members):
-        names = _names_along(member)
+        names = [part[:_LONGEST_NAME] for part in member.parts[:_DEEPEST]]
+        if ".." in names:  # it stays where its path starts, and reading it is refused
+            names = [*names[: names.index("..")], names[-1]]
         if member.is_folder:
             _folder(names, folders)
         else:
             file = Entry(names[-1], path, is_zipped=True, member=place)
             _folder(names[:-1], folders).inside.append(file)
     return folders[""]
-
-
-def _names_along(member: Member) -> list[str]:
-    names = [part[:_LONGEST_NAME] for part in member.parts[:_DEEPEST]]
-    if ".." in names:  # it stays where its path starts, and reading it is refused
-        return [*names[: names.index("..")], names[-1]]
-    return names
 
 
 def _folder(names: list[str], folders: dict[str, Entry]) -> Entry:
@@ -171,68 +159,54 @@ class Unpacker:
 
     def read(self, files: Sequence[Entry]) -> Submission:
         """A file that cannot be unpacked is left out and reported, and the rest is read."""
-        if not any(file.is_zipped or file.is_mail for file in files):
+        if not any(file.is_zipped or file.suffix == "eml" for file in files):
             uploads = [Upload(file.name, file.path) for file in files]
             return read_submission(uploads, self.assignment)
-        with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
-            copies = _Copies(Path(folder))
-            try:
-                for file in _files_to_copy(files):
-                    copies.add(file)
-            except OSError as error:  # such as a full disk, which is not the student's doing
-                problem = f"The files cannot be unpacked: {error.strerror}."
-                return Submission(problem=problem, unreadable=True)
-            submission = read_submission(copies.uploads, self.assignment)
-        return _with_problems(submission, copies)
-
-
-class _Copies:
-    """One attempt's files on disk. They are numbered, so no name of a student's becomes a path."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._room = limits.MAX_ZIP_BYTES
-        self.uploads: list[Upload] = []
-        self.problems: list[str] = []
-
-    def add(self, file: Entry) -> None:
-        """Copies as much of a file as is of use, or a message's attachments."""
         try:
-            if file.is_mail:
-                for name, content in _attachments(file):
-                    self._write(name, [content])
-            else:
-                self._write(file.name, file.chunks(self._bytes_to_copy(file.name)))
+            with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
+                uploads, problems = _copied(files, Path(folder))
+                submission = read_submission(uploads, self.assignment)
+        except OSError as error:  # such as a full disk, which is not the student's doing
+            problem = f"The files cannot be unpacked: {error.strerror}."
+            return Submission(problem=problem, unreadable=True)
+        if not problems:
+            return submission
+
+        if problems[_MOST_PROBLEMS_TOLD:]:
+            problems[_MOST_PROBLEMS_TOLD:] = ["and more"]
+        told = f"Not opened: {'; '.join(problems)}."
+        submission = replace(submission, flags=(*submission.flags, Flag(FILE_NOT_OPENED, told)))
+        if submission.sources:
+            return replace(submission, notes=(*submission.notes, told))
+        return replace(submission, problem=f"{submission.problem} {told}" if uploads else told)
+
+
+def _copied(entries: Sequence[Entry], folder: Path) -> tuple[list[Upload], list[str]]:
+    """Puts one attempt on disk, and says what was left out.
+
+    The copies are numbered, so no name of a student's becomes a path. Code goes first, while there
+    is room. One file or one byte more than a limit shows the intake that it was passed.
+    """
+    uploads: list[Upload] = []
+    problems = []
+    room = limits.MAX_ZIP_BYTES
+    files = sorted(_flattened(entries), key=attrgetter("is_code"), reverse=True)
+    for file in files[: limits.MAX_FILES + 1]:
+        wanted = room if file.suffix == "zip" else kinds.bytes_wanted(file.name)
+        try:
+            parts = [(file.name, file.chunks(wanted and wanted + 1))]
+            for name, chunks in _attachments(file) if file.suffix == "eml" else parts:
+                path = folder / str(len(uploads))
+                with path.open("wb") as copy:
+                    for chunk in chunks:
+                        if len(chunk) > room:
+                            most = limits.MAX_ZIP_BYTES // limits.MB
+                            raise Refused(f"is past the limit of {most} MB for one attempt")
+                        room -= copy.write(chunk)
+                uploads.append(Upload(name, path))
         except Refused as refusal:
-            self.problems.append(f"{file.name} {refusal}")
-
-    def _bytes_to_copy(self, name: str) -> int:
-        """One byte more than a limit shows that it was passed."""
-        if kinds.suffix_of(name) == "zip":
-            return self._room + 1
-        wanted = kinds.bytes_wanted(name)
-        return wanted + 1 if wanted else 0
-
-    def _write(self, name: str, chunks: Iterable[bytes]) -> None:
-        path = self._folder / str(len(self.uploads))
-        with path.open("wb") as copy:
-            for chunk in chunks:
-                if len(chunk) > self._room:
-                    most = limits.MAX_ZIP_BYTES // limits.MB
-                    raise Refused(f"is past the limit of {most} MB for one attempt")
-                self._room -= copy.write(chunk)
-        self.uploads.append(Upload(name, path))
-
-
-def _files_to_copy(entries: Sequence[Entry]) -> list[Entry]:
-    """Puts code first, while there is room. One file too many makes the intake refuse them all."""
-    code, others = [], []
-    for file in _flattened(entries):
-        if kinds.is_named_python(file.name):
-            code.append(file)
-        else:
-            others.append(file)
-    return (code + others)[: limits.MAX_FILES + 1]
+            problems.append(f"{file.name} {refusal}")
+    return uploads, problems
 
 
 def _flattened(entries: Sequence[Entry], prefix: str = "") -> Iterator[Entry]:
@@ -243,7 +217,7 @@ def _flattened(entries: Sequence[Entry], prefix: str = "") -> Iterator[Entry]:
             yield replace(entry, name=prefix + entry.name)
 
 
-def _attachments(mail: Entry) -> list[tuple[str, bytes]]:
+def _attachments(mail: Entry) -> list[tuple[str, list[bytes]]]:
     data = b"".join(mail.chunks(limits.MAX_ARCHIVE_BYTES + 1))
     if len(data) > limits.MAX_ARCHIVE_BYTES:
         raise Refused(f"is larger than {limits.MAX_ARCHIVE_BYTES // limits.MB} MB")
@@ -252,24 +226,9 @@ def _attachments(mail: Entry) -> list[tuple[str, bytes]]:
         for part in email.message_from_bytes(data, policy=email.policy.default).walk():
             name, content = part.get_filename(), part.get_payload(decode=True)
             if name and isinstance(content, bytes):
-                files.append((kinds.base_name(name.replace("\\", "/")), content))
+                files.append((kinds.base_name(name.replace("\\", "/")), [content]))
     except Exception as error:  # the parser has no one error for a malformed message
         raise Refused("is not a readable e-mail") from error
     if not files:
         raise Refused("has no attachment")
     return files[: limits.MAX_FILES]
-
-
-def _with_problems(submission: Submission, copies: _Copies) -> Submission:
-    if not copies.problems:
-        return submission
-    problems = copies.problems[:_MOST_PROBLEMS_TOLD]
-    if len(copies.problems) > _MOST_PROBLEMS_TOLD:
-        problems.append("and more")
-    told = f"Not opened: {'; '.join(problems)}."
-    submission = replace(submission, flags=(*submission.flags, Flag(FILE_NOT_OPENED, told)))
-    if not copies.uploads:
-        return replace(submission, problem=told)
-    if not submission.sources:
-        return replace(submission, problem=f"{submission.problem} {told}")
-    return replace(submission, notes=(*submission.notes, told))

@@ -7,185 +7,155 @@ file by deleting its copy.
 import contextlib
 import os
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from grader.course.adjustments import (
-    TABLE_SUFFIXES,
-    Assigner,
-    Line,
-    added_up,
-    read_adjustments,
-    shown,
-)
-from grader.course.history import History
-from grader.course.output import Output, free_path, is_output, write_file
-from grader.course.pages.summary import Notice
-from grader.course.plan import Plan
+from grader.course.adjustments import Doubt, Line, StudentFinder, added_up, read_adjustments, shown
+from grader.course.history import KEPT
+from grader.course.output import free_path, is_output, write_file
+from grader.course.run import Run
 from grader.course.students import Student, folded
 from grader.errors import UsageError
 
-KEPT = "kept-adjustments-"
-
-_REPLACED = "replaced-adjustments"
-_OFFICE_LOCK = "~$"  # starts the name of the file that Excel keeps beside an open workbook
-
-
-@dataclass(frozen=True)
-class _Table:
-    path: Path
-    content: bytes  # as it was when it was read
-    lines: list[Line]
-    notices: list[Notice]
+_WORKBOOKS = (".xlsx", ".xls", ".ods")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *_WORKBOOKS)
 
 
 class StaffTables:
     """What staff have said about the class. Making one writes nothing."""
 
-    def __init__(
-        self, plan: Plan, students: Sequence[Student], output: Output, history: History
-    ) -> None:
-        self._plan = plan
-        self._output = output
-        self._history = history
-        self.assigner = Assigner(students, history.fitted)
+    def __init__(self, run: Run, students: Iterable[Student]) -> None:
+        self._run = run
+        self._originals = run.history.originals
+        self.finder = StudentFinder(students, run.history.fitted)
+        self.lines: list[Line] = []
+        self.rows: dict[str, list[Line]] = defaultdict(list)  # by the student's id
 
-        files, self.notices = _files_among(plan.adjustments)
-        copies = [] if plan.is_sample else self._copies()
-        in_force_anyway = {copy.resolve() for copy in copies}
-        given = [self.read(file) for file in files if file.resolve() not in in_force_anyway]
-        self._given = self._by_copy(given, copies)
-        earlier = [copy for copy in copies if copy not in self._given]
+        paths = [] if run.is_sample else run.output.path.glob(f"{KEPT}*")
+        copies = sorted(filter(self._number, paths), key=self._number)
+        files = {file.resolve(): file for file in self._files_given()}
+        for copy in copies:  # which are in force anyway
+            files.pop(copy.resolve(), None)
+        self._given = self._by_copy(list(files.values()), copies)
+        earlier = {copy: self._described(copy) for copy in copies if copy not in self._given}
         try:
-            in_force = {copy: self.read(copy) for copy in earlier} | self._given
-            self.lines = []
-            for copy in sorted(in_force, key=self._number):
-                self.lines += in_force[copy].lines
-                self.notices += in_force[copy].notices
-            self.rows, doubts = self.assigner.assign(self.lines)
+            for copy in sorted([*earlier, *self._given], key=self._number):
+                self._apply(self._given.get(copy, copy))
             self.adjustments = {id: added_up(lines) for id, lines in self.rows.items()}
         except UsageError as problem:
-            named = [copy for copy in earlier if str(copy) in str(problem)]
-            if not named:
-                raise
-            advice = "Give its original again, corrected, or delete the copy to withdraw it"
-            kept = f"{self._described(named[0])} is kept from an earlier run"
-            raise UsageError(f"{problem} {kept}. {advice}.") from None
-        self.notices += doubts + self._on_several_extras()
-        if earlier:
-            text = "Adjustments from earlier runs still apply. To withdraw one, delete its copy"
-            self.notices.append(Notice(text, tuple(map(self._described, earlier))))
-
-    def read(self, file: Path) -> _Table:
-        """Reads one table."""
-        zone = self._plan.due.tzinfo if self._plan.due else None
-        lines, notices = read_adjustments(file, self._plan.assignment.marks, zone)
-        return _Table(file, file.read_bytes(), lines, notices)
-
-    def keep(self) -> list[Notice]:
-        """Saves a copy of each given file, and says what the copies that they replace had."""
-        if self._plan.is_sample:
-            return []
-        notices = []
-        for copy, table in self._given.items():
-            self._history.originals[copy.name] = self._paths_of(table.path)
-            if not copy.exists():
-                write_file(copy, table.content)
-            elif copy.read_bytes() != table.content:
-                notices += self._set_aside(copy, table)
-                write_file(copy, table.content)
-        return notices
-
-    def _on_several_extras(self) -> list[Notice]:
-        totals = []
+            for copy in (each for each in earlier if str(each) in str(problem)):
+                advice = "Give its original again, corrected, or delete the copy to withdraw it."
+                kept = f"{earlier[copy]} is kept from an earlier run."
+                raise UsageError(f"{problem} {kept} {advice}") from None
+            raise
+        text = "Adjustments from earlier runs still apply. To withdraw one, delete its copy"
+        run.tell(text, earlier.values())
         for id, lines in self.rows.items():
             if sum("extra" in line.values for line in lines) > 1:
-                totals.append(f"{id} ({self.adjustments[id].extra:+g})")
-        if not totals:
-            return []
-        return [Notice("Several rows give them `extra`, which comes to", tuple(totals))]
+                total = f"{id} ({self.adjustments[id].extra:+g})"
+                run.tell("Several rows give them `extra`, which comes to", [total])
 
-    def _copies(self) -> list[Path]:
-        paths = self._output.path.glob(f"{KEPT}*")
-        copies = [path for path in paths if path.suffix in TABLE_SUFFIXES and self._number(path)]
-        return sorted(copies, key=self._number)
+    def read(self, file: Path) -> tuple[list[Line], list[str]]:
+        """Returns a table's rows, and notices about it."""
+        due = self._run.due
+        return read_adjustments(file, self._run.assignment.marks, due.tzinfo if due else None)
+
+    def keep(self) -> None:
+        """Saves a copy of each given file, and says what the copies that they replace had."""
+        output = self._run.output
+        for copy, file in () if self._run.is_sample else self._given.items():
+            # One path holds if the output folder is moved, and the other if the two move together.
+            paths = [str(file.resolve())]
+            with contextlib.suppress(ValueError):  # on another drive
+                paths.append(os.path.relpath(file.resolve(), output.path.resolve()))
+            self._originals[copy.name] = frozenset(paths)
+            if copy.exists() and copy.read_bytes() != file.read_bytes():
+                place = free_path(output.path / f"replaced-adjustments/{output.label}{copy.suffix}")
+                write_file(place, copy.read_bytes())
+                lost = self._cells_of(copy).items() - _cells_in(self.lines).items()
+                told = [f"{who} ({title} {shown(value)})" for (who, title, _), value in lost]
+                self._run.tell(f"No longer in {file}, but saved in {place}", sorted(told))
+            write_file(copy, file.read_bytes())
+
+    def _apply(self, file: Path) -> None:
+        lines, notices = self.read(file)
+        self.lines += lines
+        for notice in notices:
+            self._run.tell(notice)
+        for line in (each for each in lines if each.values):  # most of a marker's rows are blank
+            try:
+                ids, remark = self.finder.meant_by(line)
+            except Doubt as doubt:
+                self._run.tell("These rows are not applied", [f"{line.where}: {doubt}"])
+                continue
+            if remark:
+                self._run.tell("Check whom these rows mean", [f"{line.where}: {remark}"])
+            for id in ids:
+                self.rows[id].append(line)
+
+    def _files_given(self) -> Iterator[Path]:
+        for path in self._run.adjustments:
+            if is_output(path):  # its grades.csv would pass for scores set by hand
+                raise UsageError(f"{path} is an output folder. Name the tables in it instead.")
+            if not path.is_dir():
+                self.read(path)  # so that a file that is absent or wrong is refused by its name
+                yield path
+            for entry in sorted(path.glob("*")):
+                if entry.name.startswith((".", "~$")):  # Excel keeps one beside an open workbook
+                    continue
+                if entry.is_file() and entry.suffix.lower() in TABLE_SUFFIXES:
+                    yield entry
+                else:
+                    self._run.tell(f"Not read as adjustments, in {path}", [entry.name])
 
     def _number(self, copy: Path) -> int:
         """Returns 1 for the first copy, and so on, or 0 for what is none of this assignment's."""
-        match = re.fullmatch(rf"{KEPT}{self._output.label}(?:-(\d+))?", copy.stem)
-        return int(match[1] or 1) if match else 0
+        match = re.fullmatch(rf"{KEPT}{self._run.output.label}(?:-(\d+))?", copy.stem)
+        return int(match[1] or 1) if match and copy.suffix in TABLE_SUFFIXES else 0
 
-    def _by_copy(self, given: list[_Table], copies: list[Path]) -> dict[Path, _Table]:
-        """Returns each given table under the path of its copy, which may be a new one."""
-        paired: dict[Path, _Table] = {}
+    def _by_copy(self, files: list[Path], copies: list[Path]) -> dict[Path, Path]:
+        """Returns each given file under the path of its copy, which may be a new one."""
+        paired: dict[Path, Path] = {}
         for belong_together in (self._is_original, self._is_moved, self._is_revision):
-            for table in list(given):
-                for copy in copies:
-                    if copy not in paired and belong_together(table, copy):
-                        paired[copy] = table
-                        given.remove(table)
-                        break
-        first_number = max(map(self._number, copies), default=0) + 1
-        for number, table in enumerate(given, first_number):
-            stem = f"{KEPT}{self._output.label}" + (f"-{number}" if number > 1 else "")
-            suffix = table.path.suffix.lower()
-            if suffix not in (".xlsx", ".xls", ".ods"):
-                suffix = ".csv"
-            paired[self._output.path / f"{stem}{suffix}"] = table
+            for file in list(files):
+                fitting = (
+                    each for each in copies if each not in paired and belong_together(file, each)
+                )
+                if copy := next(fitting, None):
+                    paired[copy] = file
+                    files.remove(file)
+        for number, file in enumerate(files, max(map(self._number, copies), default=0) + 1):
+            stem = f"{KEPT}{self._run.output.label}" + (f"-{number}" if number > 1 else "")
+            suffix = file.suffix.lower() if file.suffix.lower() in _WORKBOOKS else ".csv"
+            paired[self._run.output.path / f"{stem}{suffix}"] = file
         return paired
 
-    def _is_original(self, table: _Table, copy: Path) -> bool:
-        return any(map(table.path.samefile, self._originals_in_place(copy)))
+    def _is_original(self, file: Path, copy: Path) -> bool:
+        return any(map(file.samefile, self._originals_in_place(copy)))
 
-    def _is_moved(self, table: _Table, copy: Path) -> bool:
+    def _is_moved(self, file: Path, copy: Path) -> bool:
         """Tells the same content, unless the original still lies there under another name."""
-        has_a_twin = any(path.name != table.path.name for path in self._originals_in_place(copy))
-        return not has_a_twin and copy.read_bytes() == table.content
+        has_a_twin = any(path.name != file.name for path in self._originals_in_place(copy))
+        return not has_a_twin and copy.read_bytes() == file.read_bytes()
+
+    def _is_revision(self, file: Path, copy: Path) -> bool:
+        """A copy with no known original goes to a table that fills in all of its cells again."""
+        cells = {} if copy.name in self._originals else self._cells_of(copy)
+        return bool(cells) and cells.keys() <= self._cells_of(file).keys()
 
     def _originals_in_place(self, copy: Path) -> list[Path]:
-        paths = [self._output.path / each for each in self._history.originals.get(copy.name, ())]
-        return [path for path in paths if os.path.exists(path)]
-
-    def _is_revision(self, table: _Table, copy: Path) -> bool:
-        """A copy with no known original goes to a table that fills in all of its cells again."""
-        if copy.name in self._history.originals:
-            return False
-        try:
-            cells = _cells_in(self.read(copy).lines)
-        except UsageError:
-            return False
-        return bool(cells) and cells.keys() <= _cells_in(table.lines).keys()
-
-    def _paths_of(self, file: Path) -> frozenset[str]:
-        """One holds if the output folder is moved, and the other if the two are moved together."""
-        path = file.resolve()
-        paths = {str(path)}
-        with contextlib.suppress(ValueError):  # on another drive
-            paths.add(os.path.relpath(path, self._output.path.resolve()))
-        return frozenset(paths)
+        paths = map(self._run.output.path.joinpath, self._originals.get(copy.name, ()))
+        return list(filter(os.path.exists, paths))
 
     def _described(self, copy: Path) -> str:
-        for original in self._history.originals.get(copy.name, ()):
-            return f"{copy} (of {Path(original).name})"
-        return str(copy)
+        original = min(self._originals.get(copy.name, ()), default="")
+        return f"{copy} (of {Path(original).name})" if original else str(copy)
 
-    def _set_aside(self, copy: Path, table: _Table) -> list[Notice]:
-        place = free_path(self._output.path / _REPLACED / f"{self._output.label}{copy.suffix}")
-        write_file(place, copy.read_bytes())
-        try:
-            before = _cells_in(self.read(copy).lines)
-        except UsageError:  # it no longer suits the assignment's marks
-            return [Notice(f"{table.path} replaces its earlier copy, which is now {place}.")]
-        now = _cells_in(self.lines)
-        lost = []
-        for cell, value in before.items():
-            student, title, _ = cell
-            if now.get(cell) != value:
-                lost.append(f"{student} ({title} {shown(value)})")
-        if not lost:
-            return []
-        return [Notice(f"No longer in {table.path}, but saved in {place}", tuple(lost))]
+    def _cells_of(self, file: Path) -> dict[tuple[str, str, str], object]:
+        with contextlib.suppress(UsageError):  # an old copy may no longer suit the marks
+            return _cells_in(self.read(file)[0])
+        return {}
 
 
 def _cells_in(lines: Sequence[Line]) -> dict[tuple[str, str, str], object]:
@@ -196,25 +166,3 @@ def _cells_in(lines: Sequence[Line]) -> dict[tuple[str, str, str], object]:
             reason = line.values.get("comment", "") if title == "extra" else ""
             cells[folded(line.student), title, reason] = value
     return cells
-
-
-def _files_among(paths: Sequence[Path]) -> tuple[list[Path], list[Notice]]:
-    files = []
-    notices = []
-    for path in paths:
-        if not path.is_dir():
-            files.append(path)
-            continue
-        if is_output(path):  # its grades.csv would pass for scores set by hand
-            raise UsageError(f"{path} is an output folder. Give --adjustments the tables by name.")
-        others = []
-        for entry in sorted(path.iterdir()):
-            if entry.name.startswith((".", _OFFICE_LOCK)):
-                continue
-            if entry.is_file() and entry.suffix.lower() in TABLE_SUFFIXES:
-                files.append(entry)
-            else:
-                others.append(entry.name)
-        if others:
-            notices.append(Notice(f"Not read as adjustments, in {path}", tuple(others)))
-    return list({file.resolve(): file for file in files}.values()), notices

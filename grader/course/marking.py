@@ -4,174 +4,99 @@ marking.csv is there to be typed in, so it is the one edited file that stays in 
 who join after that get a sheet of their own: marking-2.csv, and so on.
 """
 
+import contextlib
 import itertools
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import replace
 
-from grader.course.adjustments import TABLE_SUFFIXES, Line, RowsByStudent
-from grader.course.history import History
-from grader.course.kept_adjustments import StaffTables
-from grader.course.output import Output, digest, digest_of_file
+from grader.course.adjustments import Doubt, Line
+from grader.course.kept_adjustments import TABLE_SUFFIXES, StaffTables
+from grader.course.output import digest, digest_of_file
 from grader.course.pages.grades_csv import as_csv
-from grader.course.pages.summary import Notice, Summary
+from grader.course.pages.summary import Summary
+from grader.course.run import Run
 from grader.errors import UsageError
 from grader.result import Flag
-from grader.spec.assignment import StaffMark
 
 MARKING_SHEET = "marking.csv"
-MARKING_SHEETS = "marking*"
-
 _TRUE_OF_ANY_CODE = ("due", "extra", "comment")
 
 
-def _rendered(summaries: Sequence[Summary], marks: Sequence[StaffMark]) -> bytes:
-    """Returns a row for each student. Marks stay blank, or an old copy would bring them back."""
-    to_fill_in = [*(mark.id for mark in marks), "comment"]
-    blanks = [""] * len(to_fill_in)
-    rows = [["student", "name", "section", *to_fill_in]]
-    for summary in summaries:
-        rows.append([summary.student, summary.name, summary.section, *blanks])
-    return as_csv(rows)
+def write_marking_sheet(run: Run, tables: StaffTables, summaries: Sequence[Summary]) -> None:
+    """Gives each student a row in some sheet. Marks stay blank, or an old copy would revive them."""
+    output, marks = run.output, [mark.id for mark in run.assignment.marks]
+    listed = _listed_in_edited_sheets(run, tables)
+    names = itertools.chain([MARKING_SHEET], map("marking-{}.csv".format, itertools.count(2)))
+    name = next(
+        each for each in names if output.is_untouched(each) or not (output.path / each).exists()
+    )
+    if name != MARKING_SHEET:
+        summaries = [summary for summary in summaries if summary.student not in listed]
+        text = f"{MARKING_SHEET} may be in use, so it is left as it is. {name} has rows for"
+        run.tell(text, (summary.label for summary in summaries))
+    rows = [[each.student, each.name, each.section, *[""] * len(marks), ""] for each in summaries]
+    content = as_csv([["student", "name", "section", *marks, "comment"], *rows])
+    try:
+        if not rows:
+            output.remove([name])
+        elif digest_of_file(output.path / name) != digest(content):
+            output.write(name, content)
+    except UsageError as problem:  # on Windows, while it is open in Excel
+        run.tell(f"The marking sheet is out of date. {problem}")
 
 
-@dataclass(frozen=True)
-class MarkingSheets:
-    """The sheets in the output folder, and any copies that staff saved beside them."""
-
-    output: Output
-    marks: Sequence[StaffMark]
-    tables: StaffTables
-
-    def update(self, summaries: Sequence[Summary]) -> list[Notice]:
-        """Gives each student a row in some sheet, and tells of typing that does not count yet."""
-        notices = []
-        listed: set[str] = set()
-        for path in sorted(self.output.path.glob(MARKING_SHEETS)):
-            if path.suffix.lower() not in TABLE_SUFFIXES or self.output.is_untouched(path.name):
-                continue
-            try:
-                lines = self.tables.read(path).lines
-            except UsageError as problem:
-                notices.append(Notice(f"{path.name} is left as it is, and not applied. {problem}"))
-                continue
-            notices += _not_applied(path, lines, self.tables.lines)
-            listed |= self._who_can_be_marked_in(lines)
-
-        name = self._first_free_name()
-        if name == MARKING_SHEET:
-            return notices + self._write(name, summaries)
-        unlisted = [summary for summary in summaries if summary.student not in listed]
-        if unlisted:
-            text = f"{MARKING_SHEET} may be in use, so it is left as it is. {name} has rows for"
-            notices.append(Notice(text, tuple(summary.label for summary in unlisted)))
-            return notices + self._write(name, unlisted)
-        self.output.remove([name])
-        return notices
-
-    def _who_can_be_marked_in(self, lines: Sequence[Line]) -> set[str]:
-        """Nobody can in a sheet from before a mark was added, or for another assignment."""
-        marks = {mark.id for mark in self.marks}
-        ids: set[str] = set()
-        for line in lines:
-            if marks.issubset(line.columns):
-                ids.update(self.tables.assigner.finder.find(line.student).ids)
-        return ids
-
-    def _first_free_name(self) -> str:
-        name = MARKING_SHEET
-        for number in itertools.count(2):
-            path = self.output.path / name
-            if not path.exists() or self.output.is_untouched(path.name):
-                break
-            name = f"marking-{number}.csv"
-        return name
-
-    def _write(self, name: str, summaries: Sequence[Summary]) -> list[Notice]:
-        content = _rendered(summaries, self.marks)
-        if digest_of_file(self.output.path / name) == digest(content):
-            return []
+def _listed_in_edited_sheets(run: Run, tables: StaffTables) -> set[str]:
+    """Returns who can be marked in those, and tells of typing there that does not count yet."""
+    applied = {(line.student, *cell) for line in tables.lines for cell in line.values.items()}
+    listed: set[str] = set()
+    for path in sorted(run.output.path.glob("marking*")):
+        if path.suffix.lower() not in TABLE_SUFFIXES or run.output.is_untouched(path.name):
+            continue
         try:
-            self.output.write(name, content)
-        except UsageError as problem:  # on Windows, while it is open in Excel
-            return [Notice(f"The marking sheet is out of date. {problem}")]
-        return []
+            lines, _ = tables.read(path)
+        except UsageError as problem:
+            run.tell(f"{path.name} is left as it is, and not applied. {problem}")
+            continue
+        for line in lines:
+            if any((line.student, *cell) not in applied for cell in line.values.items()):
+                text = f"What is typed in {path} does not count until you give it"
+                run.tell(f"{text} with --adjustments", [line.student])
+            if all(mark.id in line.columns for mark in run.assignment.marks):
+                with contextlib.suppress(Doubt):
+                    listed.update(tables.finder.meant_by(line)[0])
+    return listed
 
 
-def _not_applied(path: Path, lines: Sequence[Line], in_force: Sequence[Line]) -> list[Notice]:
-    applied = set()
-    for line in in_force:
-        applied |= _typed_in(line)
-    waiting = [line.student for line in lines if _typed_in(line) - applied]
-    if not waiting:
-        return []
-    text = f"What is typed in {path} does not count until you give it with --adjustments"
-    return [Notice(text, tuple(waiting))]
-
-
-def _typed_in(line: Line) -> set[tuple[str, str, object]]:
-    return {(line.student, column, value) for column, value in line.values.items()}
-
-
-def flag_changed_work(
-    summaries: Sequence[Summary], work: dict[str, str], rows: RowsByStudent, history: History
-) -> tuple[list[Summary], list[Notice]]:
-    """Flags each student whose marks were given for other code, and updates the history.
+def flag_changed_work(run: Run, summary: Summary, lines: Sequence[Line]) -> Summary:
+    """Flags a student whose marks were given for other code, and updates the history.
 
     An entry is a mark or a score, with the comment in its row. It belongs to the code that the last
     run showed when the entry first arrived, so changing either cell marks the work again. A
     `submitted` time is an entry too, but belongs to the code with which it arrived.
-
-    `work` holds a digest of each student's code, which is empty where this run has not seen it.
     """
-    flagged = []
-    changed_while_unmarked = []
-    for summary in summaries:
-        id = summary.student
-        if work[id]:
-            outdated = _outdated_columns(id, work[id], rows.get(id, []), history)
-            if outdated:
-                summary = replace(summary, flags=(*summary.flags, _flag(outdated)))
-            elif summary.is_unmarked and history.work.get(id, work[id]) != work[id]:
-                changed_while_unmarked.append(summary.label)
-            history.work[id] = work[id]
-        flagged.append(summary)
-
-    if not changed_while_unmarked:
-        return flagged, []
-    text = "New work since the last run, so tell whoever is marking it"
-    return flagged, [Notice(text, tuple(changed_while_unmarked))]
-
-
-def _outdated_columns(id: str, work: str, lines: Sequence[Line], history: History) -> list[str]:
-    outdated = []
-    for column, entries in _entries(lines).items():
-        meant = history.work.get(id, work)
-        if column == "submitted":
-            meant = work
-        columns = history.marked.setdefault(id, {})
-        known = columns.get(column, {})
-        columns[column] = {entry: known.get(entry, meant) for entry in entries}
-        if work not in columns[column].values():
-            outdated.append(column)
-    return outdated
-
-
-def _entries(lines: Sequence[Line]) -> dict[str, list[str]]:
-    """Returns a digest of each entry, by column."""
-    entries: dict[str, list[str]] = {}
+    id, work, history = summary.student, summary.work, run.history
+    if not work:
+        return summary
+    shown_last, history.work[id] = history.work.get(id, work), work
+    entries = defaultdict(list)  # their digests, by column
     for line in lines:
         comment = " ".join(line.values.get("comment", "").split())
         for column, value in line.values.items():
             if column not in _TRUE_OF_ANY_CODE:
-                entries.setdefault(column, []).append(digest(f"{value} {comment}"))
-    return entries
+                entries[column].append(digest(f"{value} {comment}"))
 
-
-def _flag(columns: Sequence[str]) -> Flag:
-    named = " and ".join(f"`{column}`" for column in columns)
-    return Flag(
-        "work-changed",
-        f"The work changed after {named} was given, and that still counts. "
-        "Look again, then change that cell or the comment in its row.",
-    )
+    outdated = []
+    for column in entries:
+        meant = work if column == "submitted" else shown_last
+        marked = history.marked.setdefault(id, {})
+        marked[column] = {each: marked.get(column, {}).get(each, meant) for each in entries[column]}
+        if work not in marked[column].values():
+            outdated.append(f"`{column}`")
+    if outdated:
+        told = f"The work changed after {' and '.join(outdated)} was given, and that still counts."
+        advice = "Look again, then change that cell or the comment in its row."
+        return replace(summary, flags=(*summary.flags, Flag("work-changed", f"{told} {advice}")))
+    if summary.is_unmarked and shown_last != work:
+        run.tell("New work since the last run, so tell whoever is marking it", [summary.label])
+    return summary

@@ -11,32 +11,20 @@ import itertools
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
 from grader.errors import UsageError
 from grader.json_records import plain, rebuilt
-from grader.reports.writing import (
-    cannot_write,
-    encoded,
-    patiently,
-    remove,
-    remove_unfinished,
-    writing_atomically,
-)
+from grader.reports import files
 from grader.result import Result
 
-STUDENTS = "students"
-CODE = "code"
-EDITED = "edited"
-RESULT = "result.json"
-REPORT = "report.html"
+STUDENTS, CODE, STORE = "students", "code", ".minekit-store"
+RESULT, REPORT = "result.json", "report.html"
 LIST_OF_NAMES = ".minekit-grade.json"  # what an earlier release has in place of the ledger
 
-_LEDGER = ".minekit-ledger"
-_LOCK = ".minekit-lock"
-_DRIVE_HAS_NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP, errno.EINVAL)
+_LEDGER, _LOCK = ".minekit-ledger", ".minekit-lock"
 _CHUNK_BYTES = 1 << 20
 
 Record = TypeVar("Record")
@@ -48,32 +36,23 @@ def is_output(folder: Path) -> bool:
 
 
 class Output:
-    """The output folder, as a context that keeps other runs out. Names start from it and use "/".
+    """The output folder. Names start from it and use "/".
 
     Nothing in it changes before `claim`, so a call that is refused leaves no trace.
     """
 
     def __init__(self, path: Path, assignment: str) -> None:
         self.path = path
-        self.assignment = assignment
         self.label = "".join(filter(str.isalnum, assignment))  # for the names of files
         self.ledger: dict[str, set[str]] = {}  # two digests, if a run was stopped between them
         self.moved: list[str] = []  # the edited files, where this run has put them
-        self._lock: int | None = None
-
-    def __enter__(self) -> "Output":
-        if os.path.isfile(self.path / _LOCK):
+        self._lock: BinaryIO | None = None
+        if os.path.isfile(path / _LOCK):
             self._take_lock()
         with contextlib.suppress(OSError):
-            for line in (self.path / _LEDGER).read_bytes().splitlines():
+            for line in (path / _LEDGER).read_bytes().splitlines():
                 with contextlib.suppress(ValueError, TypeError):  # its file then counts as edited
                     self.record(*json.loads(line))
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        # The file stays. If it were removed, two later runs could each lock a file of that name.
-        if self._lock is not None:
-            os.close(self._lock)
 
     def record(self, name: str, written: str) -> None:
         """Takes a file with this name and digest for the kit's own."""
@@ -81,28 +60,28 @@ class Output:
         if path.parts and not path.anchor and ".." not in path.parts:
             self.ledger.setdefault(name, set()).add(written)
 
-    def claim(self, class_files: Iterable[str]) -> None:
+    def claim(self, names: Iterable[str]) -> None:
         """Makes the folder, or raises UsageError if somebody else's files or run are in the way."""
-        for name in class_files:
-            if os.path.lexists(self.path / name) and not is_output(self.path):
-                raise UsageError(
-                    f"{self.path / name} exists, and the kit did not write it. "
-                    "Move it, or choose another --out."
-                )
-        self._take_lock()
-
-    def keep_only(self, is_current: Callable[[str], bool]) -> None:
-        """Removes what earlier runs wrote and this one will not, and what a killed one left."""
+        for path in map(self.path.joinpath, names):
+            if os.path.lexists(path) and not is_output(self.path):
+                advice = "Move it, or choose another --out."
+                raise UsageError(f"{path} exists, and the kit did not write it. {advice}")
+        if not self._lock:
+            self._take_lock()
         for folder in {"", *(name.rpartition("/")[0] for name in self.ledger)}:
-            remove_unfinished(self.path / folder)
+            files.remove_unfinished(self.path / folder)
         self.save_ledger()
-        self.remove([name for name in self.ledger if not is_current(name)])
+
+    def close(self) -> None:
+        """Lets other runs in. The lock's file stays, or two of them could each lock their own."""
+        if self._lock:
+            self._lock.close()
 
     def save_ledger(self) -> None:
         """Writes it anew, without the lines that no longer hold."""
         lines = []
         for name, digests in sorted(self.ledger.items()):
-            lines += [_ledger_line(name, each) for each in sorted(digests)]
+            lines += [json.dumps([name, each]) + "\n" for each in sorted(digests)]
         write_file(self.path / _LEDGER, "".join(lines))
 
     def is_untouched(self, name: str) -> bool:
@@ -112,7 +91,7 @@ class Output:
     def write(self, name: str, content: str | bytes) -> None:
         """Writes a file whole, or raises UsageError with the cause."""
         with self.writing(name) as file:
-            file.write(encoded(content))
+            file.write(files.encoded(content))
 
     @contextlib.contextmanager
     def writing(self, name: str) -> Iterator[BinaryIO]:
@@ -121,27 +100,20 @@ class Output:
             yield file
             file.flush()
             written = digest_of_file(Path(file.name))
-            self.record(name, written)
             with (self.path / _LEDGER).open("a", encoding="ascii") as ledger:
-                ledger.write(_ledger_line(name, written))
+                print(json.dumps([name, written]), file=ledger)
             self._move_if_edited(name)
         self.ledger[name] = {written}
 
     def remove(self, names: Iterable[str]) -> None:
         """Removes files that are out of date, and the folders that this leaves empty."""
-        for name in names:
+        for name in list(names):
             with contextlib.suppress(OSError):  # if it is held open, the next run tries again
                 self._move_if_edited(name)
-                remove(self.path / name)
+                files.remove(self.path / name)
                 self.ledger.pop(name, None)
                 for folder in Path(name).parents[:-1]:
                     (self.path / folder).rmdir()
-
-    def names_in(self, folder: str) -> list[str]:
-        """Returns the kit's files in a folder and below it."""
-        paths = (self.path / folder).rglob("*")
-        names = [path.relative_to(self.path).as_posix() for path in paths]
-        return [name for name in names if name in self.ledger]
 
     def result(self, folder: str) -> Result:
         """Reads one student's result back."""
@@ -149,90 +121,69 @@ class Output:
 
     def _move_if_edited(self, name: str) -> None:
         if os.path.lexists(self.path / name) and not self.is_untouched(name):
-            place = free_path(self.path / EDITED / name)
+            place = free_path(self.path / "edited" / name)
             place.parent.mkdir(parents=True, exist_ok=True)
-            patiently(os.rename, self.path / name, place)
+            files.patiently(os.rename, self.path / name, place)
             self.moved.append(place.relative_to(self.path).as_posix())
 
     def _take_lock(self) -> None:
         """The lock is the operating system's, so it ends with its process, however that ends."""
-        if self._lock is not None:
-            return
         try:
             self.path.mkdir(parents=True, exist_ok=True)
-            handle = os.open(self.path / _LOCK, os.O_RDWR | os.O_CREAT, 0o666)
+            self._lock = (self.path / _LOCK).open("ab")
         except OSError as error:
-            raise cannot_write(self.path, error) from None
-        if _is_held_elsewhere(handle):
-            os.close(handle)
-            raise UsageError(
-                f"Another run is writing in {self.path}. "
-                "Wait for it to finish, or choose another --out."
-            )
-        self._lock = handle
+            raise files.cannot_write(self.path, error) from None
+        try:
+            if sys.platform == "win32":
+                import msvcrt
 
+                msvcrt.locking(self._lock.fileno(), msvcrt.LK_NBLCK, 1)
+            else:
+                import fcntl
 
-def _is_held_elsewhere(handle: int) -> bool:
-    """Tries to lock the file. A drive that has no locks at all is used without one."""
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(handle, msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            # Unlike with flock, the grading processes that we fork do not share this lock.
-            fcntl.lockf(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError as error:
-        return error.errno not in _DRIVE_HAS_NO_LOCKS
-    return False
-
-
-def _ledger_line(name: str, written: str) -> str:
-    return json.dumps([name, written]) + "\n"
+                # Unlike with flock, the grading processes that we fork do not share this lock.
+                fcntl.lockf(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            if error.errno in (errno.EACCES, errno.EAGAIN):  # otherwise the drive has no locks
+                advice = "Wait for it to finish, or choose another --out."
+                raise UsageError(f"Another run is writing in {self.path}. {advice}") from None
 
 
 def free_path(path: Path) -> Path:
     """Returns the path if nothing is there, or else the first free of name-2.csv, name-3.csv..."""
-    numbers = itertools.count(2)
-    free = path
-    while os.path.lexists(free):
-        free = path.with_stem(f"{path.stem}-{next(numbers)}")
-    return free
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    return next(itertools.filterfalse(os.path.lexists, itertools.chain([path], numbered)))
 
 
 def write_file(path: Path, content: str | bytes) -> None:
     """Writes a file that is in no ledger, or raises UsageError with the cause."""
     with _writing(path) as file:
-        file.write(encoded(content))
+        file.write(files.encoded(content))
 
 
 @contextlib.contextmanager
 def _writing(path: Path) -> Iterator[BinaryIO]:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with writing_atomically(path) as file:
+        with files.writing_atomically(path) as file:
             yield file
     except OSError as error:
-        raise cannot_write(path, error) from None
+        raise files.cannot_write(path, error) from None
 
 
 def digest(content: str | bytes) -> str:
     """Returns a short text that only equal contents share."""
-    return hashlib.sha256(encoded(content)).hexdigest()
+    return hashlib.sha256(files.encoded(content)).hexdigest()
 
 
 def digest_of_file(path: Path) -> str:
     """Returns the `digest` of a file's content, or "" if it cannot be read."""
     total = hashlib.sha256()
-    try:
-        with path.open("rb") as file:
-            while chunk := file.read(_CHUNK_BYTES):
-                total.update(chunk)
-    except OSError:
-        return ""
-    return total.hexdigest()
+    with contextlib.suppress(OSError), path.open("rb") as file:
+        while chunk := file.read(_CHUNK_BYTES):
+            total.update(chunk)
+        return total.hexdigest()
+    return ""
 
 
 def save_record(path: Path, record: object) -> None:
@@ -243,10 +194,8 @@ def save_record(path: Path, record: object) -> None:
 
 def load_record(kind: type[Record], path: Path) -> Record | None:
     """Returns what `save_record` wrote, or None if it is absent, damaged or of another form."""
-    try:
+    with contextlib.suppress(OSError, ValueError, TypeError):
         expected, _, text = path.read_bytes().partition(b"\n")
-        if digest(text).encode() != expected:
-            return None
-        return rebuilt(kind, json.loads(text))
-    except (OSError, ValueError, TypeError):
-        return None
+        if digest(text).encode() == expected:
+            return rebuilt(kind, json.loads(text))
+    return None

@@ -2,7 +2,6 @@
 
 import _thread
 import contextlib
-import errno
 import gc
 import multiprocessing
 import os
@@ -10,287 +9,171 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
-from functools import partial
-from multiprocessing.connection import wait
+from functools import cache
+from multiprocessing.connection import Connection, wait
 from pathlib import Path
-from typing import Any, Generic, Literal, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
 from grader.cycle_collector import collect_seldom
 from grader.errors import GraderError, UsageError
-from grader.grading import Grader, with_grader
+from grader.grading import Grader
+from grader.instructors_programs import Key
 from grader.spec.assignment import Assignment
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
-_MACHINE_TROUBLE = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EMFILE, errno.ENFILE)
-_TRIES = 2  # a process can die by bad luck once; twice on one item, the item is the cause
 _SECONDS_TO_CLEAR_UP = 5
-_MOST_JOBS_ON_WINDOWS = 60  # it waits on at most 63 handles
-_HANDLES_PER_JOB = 4  # our ends of its two pipes, and two that multiprocessing keeps
-_HANDLES_TO_SPARE = 32  # a forked process inherits those, and opens about 20 more to grade
+_MOST_JOBS = 60  # Windows waits on at most 63 handles
 _LOST = "The grading process ended unexpectedly, twice. Is this computer short of memory?"
-
-
-class _Message(NamedTuple):
-    """What a process tells the main process.
-
-    After "lost" its item is tried again elsewhere. "fatal" holds an error that ends the run.
-    """
-
-    kind: Literal["answer", "gaps", "lost", "fatal"]
-    content: Any
 
 
 @dataclass(frozen=True)
 class Job(Generic[Item, Answer]):
-    """Work that needs a grader. The functions, the items and the answers must all pickle.
-
-    A process is spared starting its grader for as long as `shortcut` has the answers.
-    """
+    """Work that may need a grader. The function, the items and the answers must all pickle."""
 
     assignment: Assignment
     seed: int
     private: Sequence[Path]  # what student code must not read
-    work: Callable[[Grader, Item], Answer]
-    shortcut: Callable[[Item], Answer | None] | None = None
+    # Its first argument gives the process's grader, which is started only when it is asked for.
+    work: Callable[[Callable[[], Grader], Item], Answer]
 
-    def answer_all(self, connection: Any) -> None:
-        """Answers each item that arrives, until the connection closes."""
-        item = connection.recv()
-        while self.shortcut and (answer := _interruptibly(self.shortcut, item)):
-            connection.send(_Message("answer", answer))
-            item = connection.recv()
-        work = partial(self._answer_with_grader, connection, item)
-        with_grader(self.assignment, self.seed, self.private, work)
 
-    def _answer_with_grader(self, connection: Any, item: Item, grader: Grader) -> None:
-        with contextlib.suppress(GraderError):  # each student's result will tell of it
-            connection.send(_Message("gaps", grader.gaps()))
-        gc.freeze()  # all that is loaded by now stays, so no collection need go over it
-        while True:
-            connection.send(_Message("answer", _interruptibly(self.work, grader, item)))
-            item = connection.recv()
+def run_pool(
+    job: Job[Item, Answer], items: Sequence[Item], jobs: int | None = None
+) -> Generator[tuple[Item, Answer | GraderError], None, None]:
+    """Yields each item with its answer, as they finish. `jobs` is one for each core by default.
+
+    A process can be lost by bad luck once. Twice on one item, that item's answer is the error.
+    """
+    cores = list(range(os.cpu_count() or 1))
+    if sys.platform == "linux":
+        cores = sorted(os.sched_getaffinity(0))
+    pool = _Pool(job, cores if jobs in (None, len(cores)) else [None] * jobs)
+    waiting = deque((item, False) for item in items)  # with whether it has been tried
+    busy: dict[Any, tuple[Item, bool]] = {}  # by connection
+
+    def hand_out() -> None:
+        while waiting and (connection := pool.free_connection(busy)):
+            item, _ = busy[connection] = waiting.popleft()
+            with contextlib.suppress(OSError):  # if it has died, its answer will say so
+                connection.send(item)
+
+    with contextlib.closing(pool):
+        hand_out()
+        while busy:
+            connection = wait(list(busy))[0]
+            item, was_tried = busy.pop(connection)
+            answer = pool.answer_from(connection)
+            is_to_retry = isinstance(answer, GraderError) and not was_tried
+            if is_to_retry:
+                waiting.append((item, True))
+            hand_out()
+            if not is_to_retry:
+                yield item, answer
+
+
+class _Pool:
+    """The grading processes. Each has one of `cores` to itself, unless that is None.
+
+    All of them watch one lifeline, which closes when the main process ends, however it does.
+    """
+
+    def __init__(self, job: Job[Any, Any], cores: Sequence[int | None]) -> None:
+        # A fork is spared importing the kit again, but is safe only on Linux and without threads.
+        forks = sys.platform == "linux" and not _thread._count() and not os.getenv("MINEKIT_SPAWN")
+        self._context: Any = multiprocessing.get_context("fork" if forks else "spawn")
+        self._job = job
+        self._cores = cores[:_MOST_JOBS]
+        self._lifeline = self._context.Pipe(duplex=False)
+        self._connections: list[Any] = [None] * len(self._cores)
+        self._processes: list[Any] = []
+
+    def free_connection(self, busy: dict[Any, Any]) -> Any:
+        """Returns that of a process with nothing to do, which may be a new one, or else None."""
+        for place, connection in enumerate(self._connections):
+            if not connection or connection.closed:
+                self._connections[place] = self._start(self._cores[place])
+            if connection not in busy:
+                return self._connections[place]
+        return None
+
+    def answer_from(self, connection: Any) -> Any:
+        """A broken spec or a full disk ends the run. Any other error ends only its process."""
+        try:
+            answer = connection.recv()
+        except (EOFError, OSError):
+            answer = GraderError(_LOST)
+        if isinstance(answer, UsageError):
+            raise answer
+        if isinstance(answer, GraderError):
+            connection.close()
+        return answer
+
+    def close(self) -> None:
+        """Interrupts them, lets them clear up, and then makes sure that they have ended."""
+        for end in self._lifeline:
+            end.close()
+        for process in self._processes:
+            process.join(_SECONDS_TO_CLEAR_UP)
+            process.kill()
+
+    def _start(self, core: int | None) -> Any:
+        ours, theirs = self._context.Pipe()
+        home = os.getcwd()
+        arguments = (self._job, home, core, theirs, *self._lifeline)
+        process = self._context.Process(target=_serve, args=arguments, daemon=True)
+        # A new process first imports from the current folder, which may hold a student's random.py.
+        os.chdir(os.path.dirname(os.__file__))
+        try:
+            process.start()
+        finally:
+            os.chdir(home)
+            theirs.close()
+        self._processes.append(process)
+        return ours
 
 
 def _serve(
-    job: Job[Any, Any],
-    home: str,
-    connection: Any,
-    lifeline: Any,
-    inherited: list[Any],
+    job: Job[Any, Any], home: str, core: int | None, main: Connection, lifeline: Any, its_end: Any
 ) -> None:
-    """The whole life of a process. `lifeline` closes when the main process is stopped or killed."""
+    """The whole life of a process. Only its work can be interrupted, never its clearing up."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the main process's to handle
-    signal.signal(signal.SIGTERM, _carry_on)
-    for end in inherited:
-        end.close()
+    signal.signal(signal.SIGTERM, _interrupt_once)
+    its_end.close()
     os.chdir(home)
     collect_seldom()
-    try:
-        threading.Thread(target=_interrupt_when_cut, args=(lifeline,), daemon=True).start()
-        job.answer_all(connection)
-    except (EOFError, ConnectionError, KeyboardInterrupt):
-        return
-    except Exception as error:
+    if sys.platform == "linux" and core is not None:
+        # A judge and its worker take turns, so sharing a core spares them waking another each time.
         with contextlib.suppress(OSError):
-            connection.send(_last_message(error))
+            os.sched_setaffinity(0, {core})
 
+    @cache
+    def grader() -> Grader:
+        key = opened.enter_context(contextlib.closing(Key(job.assignment, job.seed, job.private)))
+        started = Grader(job.assignment, job.seed, key)
+        gc.freeze()  # all that is loaded by now stays, so no collection need go over it
+        return started
 
-def _interruptibly(work: Callable[..., Answer], *arguments: Any) -> Answer:
-    """Only the work itself can be interrupted, so that clearing up is never cut short."""
-    signal.signal(signal.SIGTERM, _interrupt_once)
-    try:
-        return work(*arguments)
-    finally:
-        signal.signal(signal.SIGTERM, _carry_on)
-
-
-def _last_message(error: Exception) -> _Message:
-    """A broken spec or a full disk would fail everyone. Anything else may be one item's doing."""
-    is_machine_trouble = isinstance(error, OSError) and error.errno in _MACHINE_TROUBLE
-    if is_machine_trouble or isinstance(error, UsageError):
-        return _Message("fatal", error)
-    return _Message("lost", repr(error))
+    with contextlib.suppress(KeyboardInterrupt, ConnectionError), contextlib.ExitStack() as opened:
+        try:
+            threading.Thread(target=_interrupt_when_cut, args=(lifeline,), daemon=True).start()
+            while lifeline not in wait([main, lifeline]):
+                main.send(job.work(grader, main.recv()))
+        except Exception as error:
+            is_ours = isinstance(error, UsageError | GraderError)
+            main.send(error if is_ours else GraderError(repr(error)))
+        finally:
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
 
 
 def _interrupt_when_cut(lifeline: Any) -> None:
-    with contextlib.suppress(EOFError, OSError):
-        lifeline.recv()
+    wait([lifeline])
     _thread.interrupt_main(signal.SIGTERM)
 
 
 def _interrupt_once(*_: object) -> None:
-    signal.signal(signal.SIGTERM, _carry_on)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     raise KeyboardInterrupt
-
-
-def _carry_on(*_: object) -> None:
-    """Ignores a signal. Unlike SIG_IGN, the programs that this process starts do not inherit it."""
-
-
-class _Task(NamedTuple):
-    item: Any
-    tries: int = 1
-
-
-def available_cores() -> int:
-    """Returns how many cores this process may use."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
-def most_jobs() -> int:
-    """Returns how many grading processes the limit on open files has room for."""
-    if sys.platform == "win32":
-        return _MOST_JOBS_ON_WINDOWS
-    import resource
-
-    limit, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if limit == resource.RLIM_INFINITY:
-        return sys.maxsize
-    return max(1, (limit - _HANDLES_TO_SPARE) // _HANDLES_PER_JOB)
-
-
-def run_pool(
-    job: Job[Item, Answer],
-    items: Sequence[Item],
-    jobs: int,
-    on_gaps: Callable[[list[str]], None] | None = None,
-) -> Generator[tuple[Item, Answer | GraderError], None, None]:
-    """Yields each item with its answer, as they finish.
-
-    `on_gaps` is told once what this machine cannot keep student code from doing.
-    """
-    members: dict[Any, _Member] = {}  # by connection
-    jobs = min(jobs, most_jobs())
-    waiting = deque(map(_Task, items))
-    try:
-        while waiting or members:
-            while waiting and len(members) < jobs:
-                member = _Member(job, list(members.values()))
-                if jobs == available_cores():
-                    member.take_a_free_core(list(members.values()))
-                members[member.connection] = member
-                member.give(waiting.popleft())
-
-            for connection in wait(list(members)):
-                member = members[connection]
-                task = member.task
-                kind, content = member.receive()
-                if kind == "fatal":
-                    raise content
-                if kind == "gaps":
-                    if on_gaps:
-                        on_gaps(content)
-                    on_gaps = None
-                    continue
-
-                if kind == "answer" and waiting:
-                    member.give(waiting.popleft())
-                else:
-                    members.pop(connection).finish()
-
-                if kind == "answer":
-                    yield task.item, content
-                elif task.tries < _TRIES:
-                    waiting.append(_Task(task.item, task.tries + 1))
-                else:
-                    yield task.item, GraderError(content)
-    finally:
-        for member in members.values():
-            member.dismiss()
-        for member in members.values():
-            member.finish()
-
-
-class _Member:
-    """One process of the pool, as the main process sees it."""
-
-    def __init__(self, job: Job[Any, Any], others: list["_Member"]) -> None:
-        self._core: int | None = None
-        method = _start_method()
-        context: Any = multiprocessing.get_context(method)
-        self.connection, their_connection = context.Pipe()
-        their_lifeline, self._lifeline = context.Pipe(duplex=False)
-        # A fork must close its copies of our ends of the pipes, or nobody would see them close.
-        inherited = []
-        if method == "fork":
-            for member in (self, *others):
-                inherited += [member.connection, member._lifeline]
-        arguments = (job, os.getcwd(), their_connection, their_lifeline, inherited)
-        self.process = context.Process(target=_serve, args=arguments, daemon=True)
-        with their_connection, their_lifeline, _ctrl_c_ignored(), _away_from_submissions():
-            self.process.start()
-
-    def take_a_free_core(self, others: list["_Member"]) -> None:
-        """Keeps it, and the workers that it starts, on a core that no other member has.
-
-        A judge and its worker take turns, so they lose nothing by sharing a core. They are spared
-        waking another core, with cold caches, at every turn.
-        """
-        if sys.platform == "linux":
-            free = os.sched_getaffinity(0) - {other._core for other in others}
-            self._core = min(free)
-            with contextlib.suppress(OSError):  # it has died, or a container forbids this
-                os.sched_setaffinity(self.process.pid, {self._core})
-
-    def give(self, task: _Task) -> None:
-        """Sends it its next item."""
-        self.task = task
-        with contextlib.suppress(OSError):  # if it has died, `receive` will say so
-            self.connection.send(task.item)
-
-    def receive(self) -> _Message:
-        """Returns its next message, which is "lost" if it has died."""
-        try:
-            message: _Message = self.connection.recv()
-        except (EOFError, OSError):
-            return _Message("lost", _LOST)
-        return message
-
-    def dismiss(self) -> None:
-        """Interrupts its work. Unlike `terminate`, this lets it clear up on Windows too."""
-        self._lifeline.close()
-        self.connection.close()
-
-    def finish(self) -> None:
-        """Lets it clear up, and then makes sure that it has ended."""
-        self.connection.close()
-        self.process.join(_SECONDS_TO_CLEAR_UP)
-        self.process.kill()
-        self._lifeline.close()
-
-
-def _start_method() -> str:
-    """A fork is spared importing the kit again, but is safe only on Linux and without threads."""
-    if sys.platform == "linux" and not _thread._count() and not os.environ.get("MINEKIT_SPAWN"):
-        return "fork"
-    return "spawn"
-
-
-@contextlib.contextmanager
-def _ctrl_c_ignored() -> Iterator[None]:
-    """A process started meanwhile inherits this, so an early Ctrl-C gets no traceback from it."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
-
-
-@contextlib.contextmanager
-def _away_from_submissions() -> Iterator[None]:
-    """A new process first imports from the current folder, which may hold a student's random.py."""
-    home = os.getcwd()
-    os.chdir(os.path.dirname(os.__file__))
-    try:
-        yield
-    finally:
-        os.chdir(home)

@@ -1,15 +1,17 @@
-"""Who is in the class and what each handed in, before any grading."""
+"""Who is in the class and what each handed in, and the ways in which their names are spelled."""
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Generic, TypeVar
 
 from grader.course.entries import Entry
 from grader.course.times import without_accents
 from grader.result import Flag
+
+T = TypeVar("T")
 
 _FORBIDDEN_IN_FOLDERS = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f\ud800-\udfff]|^[. ]|[. ]$')
 _WINDOWS_DEVICE = re.compile(
@@ -48,7 +50,7 @@ class Student:
     section: str = ""  # as the LMS writes it, which may name several
     due: datetime | None = None  # an extension or override in the LMS, with no zone
     is_excused: bool = False
-    reason_for_no_zero: str = ""  # what suggests that they have work, though the download has none
+    reason_for_no_zero: str = ""  # what shows that they may have work, though the download has none
     folder: str = ""  # under students/
 
     @property
@@ -61,6 +63,24 @@ class Student:
         return replace(self, flags=(*self.flags, Flag(id, message)))
 
 
+class Index(Generic[T]):
+    """Things under the labels of each. Two labels are the same if their `spelling` is."""
+
+    def __init__(self, labels: Mapping[T, Iterable[str]], spelling: Callable[[str], str] = str):
+        self._spelling = spelling
+        self._under: dict[str, list[T]] = {}
+        for thing, own in labels.items():
+            for key in set(map(spelling, own)) - {""}:
+                self._under.setdefault(key, []).append(thing)
+
+    def find(self, *labels: str) -> list[T]:
+        """Returns all that are under any of the labels, once each."""
+        found = []
+        for label in labels:
+            found += self._under.get(self._spelling(label), [])
+        return list(dict.fromkeys(found))
+
+
 def folded(text: str) -> str:
     """Is equal for texts that differ only in letter case or in how an accent is stored."""
     return unicodedata.normalize("NFC", text).casefold().strip()
@@ -70,6 +90,11 @@ def words_in(name: str) -> list[str]:
     """Returns a name's words in order, in lower case and without accents or apostrophes."""
     plain = without_accents(name.casefold()).translate(_STROKED_LETTERS)
     return re.findall(r"[^\W_]+", re.sub("['’]", "", plain))
+
+
+def letters_of(text: str) -> str:
+    """Is equal for texts that differ only in case, accents, spaces and punctuation."""
+    return "".join(words_in(text))
 
 
 def name_words(name: str) -> frozenset[str]:
@@ -91,13 +116,9 @@ def number_key(id: str) -> str:
     return number[1] if number else ""
 
 
-def roster_order(id: str) -> tuple[str, str]:
-    """Is the key that sorts alphabetically, with 9 before 10."""
-    return re.sub(r"\d+", _padded, folded(id)), id
-
-
-def _padded(number: re.Match[str]) -> str:
-    return number[0].zfill(_LONGEST_NUMBER)
+def roster_order(text: str) -> tuple[list[str], str]:
+    """Is the key that sorts as people do: without case and accents, and with 9 before 10."""
+    return words_in(re.sub(r"\d+", lambda number: number[0].zfill(_LONGEST_NUMBER), text)), text
 
 
 def unused_id(id: str, taken: Container[str]) -> str:
@@ -109,37 +130,12 @@ def unused_id(id: str, taken: Container[str]) -> str:
     return free
 
 
-def with_distinct_ids(students: Sequence[Student]) -> list[Student]:
-    """Keeps apart the submissions that claim one id, and flags each of them."""
-    counts = Counter(student.id for student in students)
-    taken = {id for id, count in counts.items() if count == 1}
-    distinct = []
-    for student in students:
-        count = counts[student.id]
-        if count > 1:
-            problem = f"{count} submissions have the id {student.id}. Each is graded apart."
-            student = student.flagged("same-id", f"{problem} This is {_file_names(student)}.")
-            student = replace(student, id=unused_id(student.id, taken), shared_id=student.id)
-            taken.add(student.id)
-        distinct.append(student)
-    return distinct
-
-
-def _file_names(student: Student) -> str:
-    names = []
-    for attempt in student.attempts:
-        names += [file.name for file in attempt.files]
-    return ", ".join(names)
-
-
 def folder_names(ids: Iterable[str]) -> dict[str, str]:
     """Gives each id a folder: the id itself, unless Windows or macOS would refuse or confuse it."""
     safe = {id: safe_name(id) for id in ids}
-    unchanged = sorted(id for id in safe if safe[id] == id)
-    changed = sorted(id for id in safe if safe[id] != id)
     folders = {}
     taken = set()
-    for id in unchanged + changed:
+    for id in sorted(safe, key=lambda id: (safe[id] != id, id)):  # the unchanged choose first
         folder, number = safe[id], 1
         while folded(folder) in taken:
             number += 1

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from grader.course.pages.page import Links, render_class_page
 from kit import FILE, GOOD, write
 
-from grader.course.pages.page import Links, render_class_page
 from grader.course.pages.summary import summarise
 from grader.grading import load_assignment
 from grader.result import CheckResult, Listing, Result

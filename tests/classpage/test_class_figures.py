@@ -16,10 +16,10 @@ from class_kit import (
     summaries_of,
     write_class_page,
 )
-
-from grader.course.pages.grades_csv import render_grades
 from grader.course.pages.page import PassRate, Scores, scores_of
 from grader.course.pages.printed_summary import render_class_text
+
+from grader.course.pages.grades_csv import render_grades
 from grader.course.pages.reteach import what_to_reteach
 from grader.reports.console import Console
 from grader.result import BY_HAND, Evidence, Flag, Grid, Mark, Mistake, Step

@@ -7,11 +7,11 @@ import re
 
 import pytest
 from class_kit import LIBRARY, absentee, reader_of, result, summaries_of
-from kit import FILE, GOOD
-
 from grader.course.copies.fingerprint import details_of, fingerprint
 from grader.course.copies.flagging import flag_copies
 from grader.course.copies.pair_page import render_pair_page
+from kit import FILE, GOOD
+
 from grader.course.students import Student
 from grader.result import Listing, Mistake
 

@@ -8,11 +8,11 @@ import sys
 from unittest.mock import ANY
 
 import pytest
+from grader.course.store import conditions
 from kit import ROOT, contents, minekit, write
 from staff_kit import LATE, MARKS, NEARLY, RIGHT, WRONG, Course
 
 from grader import locations
-from grader.course.store import conditions
 from grader.grading import load_assignment
 
 # All pass the visible check, since diagnosis would run it again and be counted as grading.

@@ -1,24 +1,24 @@
 """Blackboard: a flat zip of `title_user_attempt_stamp_file` with receipts, and the grade file."""
 
+import os
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
-from datetime import datetime
+from dataclasses import replace
 
 from grader.course.entries import Entry
 from grader.course.lms.interface import (
     Column,
+    Found,
     Lms,
     Person,
     Sheet,
-    filled_cells,
     read_points,
+    split_by_name,
 )
 from grader.course.students import Attempt, Student
-from grader.course.tables import plain_title
+from grader.course.tables import Row, plain_title
 from grader.course.times import read_printed_time
 from grader.decoding import decode
-from grader.texts import shared_start
 
 NAME = "Blackboard"
 
@@ -27,89 +27,63 @@ _UPLOAD = re.compile(
     r"(?P<owner>.+?_.+?)_[^\W\d_]+_(?P<day>\d{4}-\d\d-\d\d)-(?P<time>\d\d-\d\d-\d\d)"
     r"(?:\.txt|_(?P<file>.+))"
 )
-_RECEIPT_STUDENT = re.compile(r"[^:\n]+: *(?P<name>.*) \((?P<user>[^()\n]+)\) *$", re.MULTILINE)
-_RECEIPT_DATE = re.compile(r"^Date Submitted:(.*)", re.MULTILINE)
-_RECEIPT_FILE = re.compile(r"^\s*Original filename: *(.+?) *\n\s*Filename: *(.+?) *$", re.MULTILINE)
+_RECEIPT_STUDENT = re.compile(r"(?m)[^:\n]+: *(?P<name>.*) \((?P<user>[^()\n]+)\) *$")
+_RECEIPT_DATE = re.compile(r"(?m)^Date Submitted:(.*)")
+_RECEIPT_FILE = re.compile(r"(?m)^\s*Original filename: *(.+?) *\n\s*Filename: *(.+?) *$")
 
 _GRADE_TITLE = re.compile(r"(?P<title>.*?)[\s_]*(?:\[(?P<points>[^\]]*)\])?[\s_]*\|(?P<id>\d+)")
-_USUAL_PLACES = {"Last Name": 0, "First Name": 1, "Username": 2, "Student ID": 3}
+_IDENTITY = ("Last Name", "First Name", "Username", "Student ID")  # in their usual places
 
 
-@dataclass
-class _HandIn:
-    files: list[Entry] = field(default_factory=list)
-    receipt: str = ""
-
-
-_HandIns = dict[str, _HandIn]  # by the time in the files' names
-
-
-def read_download(entries: list[Entry]) -> tuple[list[Student], list[Entry]]:
+def read_download(entries: list[Entry]) -> Found:
     """Returns the students that Blackboard's names and receipts give, and the other entries."""
-    owners: dict[str, _HandIns] = defaultdict(dict)
-    rest = []
-    for entry in entries:
-        match = _UPLOAD.fullmatch(entry.name)
-        if not match:
-            rest.append(entry)
-            continue
-        stamp = f"{match['day']} {match['time'].replace('-', ':')}"
-        hand_in = owners[match["owner"]].setdefault(stamp, _HandIn())
+    named, rest = split_by_name(entries, _UPLOAD)
+    owners: dict[str, dict[str, list[Entry]]] = defaultdict(dict)  # each hand-in, by its stamp
+    receipts: dict[tuple[str, str], str] = defaultdict(str)
+    signed: dict[str, tuple[str, str]] = {}  # by owner: a receipt's name and user name
+    for match, entry in named:
+        owner, stamp = match["owner"], f"{match['day']} {match['time'].replace('-', ':')}"
+        files = owners[owner].setdefault(stamp, [])
         if match["file"]:
-            hand_in.files.append(entry)
-        else:
-            hand_in.receipt = decode(entry.peek())
+            files.append(entry)
+            continue
+        receipts[owner, stamp] = decode(entry.peek())
+        if student := _RECEIPT_STUDENT.match(receipts[owner, stamp]):
+            signed[owner] = student["name"], student["user"]
+
     strays = {entry.name: entry for entry in rest}
-    title = _assignment_title(owners)
+    title = _assignment_title(list(owners), signed)
     students = []
     for owner, hand_ins in owners.items():
-        students.append(_student(owner.removeprefix(title), hand_ins, strays))
-    return students, [entry for entry in rest if entry.name in strays]
+        name, user = signed.get(owner, ("", owner.removeprefix(title)))
+        attempts = []
+        for stamp in sorted(hand_ins):
+            attempts.append(_attempt(stamp, hand_ins[stamp], receipts[owner, stamp], strays))
+        students.append(Student(user, tuple(attempts), name, NAME, logins=(user,)))
+    return students, list(strays.values())
 
 
-def _assignment_title(owners: dict[str, _HandIns]) -> str:
+def _assignment_title(owners: list[str], signed: dict[str, tuple[str, str]]) -> str:
     """Both the title and a user name can hold underscores. A receipt shows where one ends."""
-    for owner, hand_ins in owners.items():
-        for hand_in in hand_ins.values():
-            match = _RECEIPT_STUDENT.match(hand_in.receipt)
-            if match and owner.endswith(f"_{match['user']}"):
-                return owner.removesuffix(match["user"])
-    first, last = min(owners, default=""), max(owners, default="")
-    shared = first[: shared_start(first, last)]  # all between them in order share it too
-    if len(owners) > 1:
-        return shared[: shared.rfind("_") + 1]
-    return shared[: shared.find("_") + 1]
+    for owner, (_, user) in signed.items():
+        if owner.endswith(f"_{user}"):
+            return owner.removesuffix(user)
+    shared = os.path.commonprefix(owners)
+    end = shared.rfind("_") if len(owners) > 1 else shared.find("_")
+    return shared[: end + 1]
 
 
-def _student(user: str, hand_ins: _HandIns, strays: dict[str, Entry]) -> Student:
-    name = ""
-    attempts = []
-    for stamp, hand_in in sorted(hand_ins.items()):
-        match = _RECEIPT_STUDENT.match(hand_in.receipt)
-        if match:
-            name, user = match["name"], match["user"]
-        time = _submitted(hand_in.receipt) or read_printed_time(stamp)
-        attempts.append(Attempt(_as_named(hand_in, strays), time))
-    return Student(user, tuple(attempts), name, NAME, logins=(user,))
-
-
-def _as_named(hand_in: _HandIn, strays: dict[str, Entry]) -> tuple[Entry, ...]:
+def _attempt(stamp: str, files: list[Entry], receipt: str, strays: dict[str, Entry]) -> Attempt:
     """Takes from `strays` the files whose names were mangled, but which the receipt lists."""
-    listing = hand_in.receipt.rpartition("\nFiles:")[2]  # above it, the student can type anything
+    listing = receipt.rpartition("\nFiles:")[2]  # above it, the student can type anything
     originals = {saved: original for original, saved in _RECEIPT_FILE.findall(listing)}
-    mangled = [strays.pop(saved) for saved in originals if saved in strays]
-    files = []
-    for file in hand_in.files + mangled:
+    as_named = []
+    for file in files + [strays.pop(saved) for saved in originals if saved in strays]:
         name = originals.get(file.name) or _UPLOAD.sub(r"\g<file>", file.name)
-        files.append(replace(file, name=name))
-    return tuple(files)
-
-
-def _submitted(receipt: str) -> datetime | None:
+        as_named.append(replace(file, name=name))
     line = _RECEIPT_DATE.search(receipt)
-    if not line:
-        return None
-    return read_printed_time(line[1])
+    time = read_printed_time(line[1]) if line else None
+    return Attempt(tuple(as_named), time or read_printed_time(stamp))
 
 
 class GradeFile(Sheet):
@@ -121,50 +95,28 @@ class GradeFile(Sheet):
 
     def columns(self) -> list[Column]:
         columns = []
-        for index, title in enumerate(self.table.header):
-            match = _GRADE_TITLE.fullmatch(title.strip())
-            if not match:
-                continue
-            points = match["points"] or ""
-            is_a_total = "upto" in plain_title(points)
-            if not is_a_total:
-                columns.append(Column(index, match["title"], _maximum(points), match["id"]))
+        for index, match in self.table.titles_like(_GRADE_TITLE).items():
+            points = match["points"] or ""  # as in "Total Pts: 20 Score"
+            number = "".join(re.findall(r"\d[\d.,]*", points)[:1])
+            maximum = 100 if "percentage" in points.lower() else read_points(number)
+            if "upto" not in plain_title(points):  # as a total has
+                columns.append(Column(index, match["title"], maximum, match["id"]))
         return columns
 
-    def read_people(self) -> list[Person]:
-        user = self._places("Username")
-        names, numbers = self._places("First Name", "Last Name"), self._places("Student ID")
-        people = []
-        for row in self.table.rows:
-            id = "".join(filled_cells(row, user))
-            if id:
-                name = " ".join(filled_cells(row, names))
-                people.append(Person(row, id, name, filled_cells(row, numbers)))
-        return people
+    def person_in(self, row: Row) -> Person | None:
+        last, first, user, number = (row[self._place(title)] for title in _IDENTITY)
+        logins = (number,) if number else ()
+        return Person(row, user, f"{first} {last}".strip(), logins) if user else None
 
     def identity_columns(self) -> list[int]:
-        return self._places(*_USUAL_PLACES)
+        return [place for place in map(self._place, _IDENTITY) if place is not None]
 
-    def _places(self, *titles: str) -> list[int]:
-        """Translated titles keep their usual places."""
+    def _place(self, title: str) -> int | None:
+        """Translated titles keep their usual places, before the grades."""
         if self.table.column("Username") is not None:
-            return self.table.columns(*titles)
-        usual = [_USUAL_PLACES[title] for title in titles]
-        return [place for place in usual if place < self._first_grade_column()]
-
-    def _first_grade_column(self) -> int:
-        is_grade = [bool(_GRADE_TITLE.fullmatch(title.strip())) for title in self.table.header]
-        return is_grade.index(True)
-
-
-def _maximum(points: str) -> float | None:
-    """Reads "Total Pts: 20 Score". A column that shows percentages takes them too."""
-    if "percentage" in points.lower():
-        return 100
-    number = re.search(r"\d[\d.,]*", points)
-    if not number:
-        return None
-    return read_points(number[0])
+            return self.table.column(title)
+        place = _IDENTITY.index(title)
+        return None if any(map(_GRADE_TITLE.match, self.table.header[: place + 1])) else place
 
 
 LMS = Lms(

@@ -1,12 +1,11 @@
 """Gradescope's export: `submission_<id>` folders, and a YAML file that says whose they are."""
 
-from datetime import datetime
 from typing import Any
 
 from grader.course.entries import Entry
-from grader.course.lms.interface import Lms
+from grader.course.lms.interface import Found, Lms
 from grader.course.students import Attempt, Student
-from grader.course.times import read_typed_time
+from grader.course.times import read_printed_time
 from grader.errors import UsageError
 from grader.intake.limits import MB
 
@@ -15,7 +14,7 @@ _MOST_METADATA_BYTES = 64 * MB  # it holds the results of every attempt of every
 _NOTHING = ("", "~", "null")
 
 
-def read_download(entries: list[Entry]) -> tuple[list[Student], list[Entry]]:
+def read_download(entries: list[Entry]) -> Found:
     """Returns the students that the metadata names, and the other entries."""
     metadata = [entry for entry in entries if entry.name == _METADATA]
     if not metadata:
@@ -41,7 +40,7 @@ def read_download(entries: list[Entry]) -> tuple[list[Student], list[Entry]]:
 
 def _submitters(entry: Entry, record: dict[str, Any]) -> list[Student]:
     listed = record.get(":submitters", [])
-    attempts = (Attempt((entry,), _created(record)),)
+    attempts = (Attempt((entry,), read_printed_time(_value(record, ":created_at"))),)
     group = entry.name if len(listed) > 1 else ""
     students = []
     for person in listed:
@@ -54,13 +53,6 @@ def _submitters(entry: Entry, record: dict[str, Any]) -> list[Student]:
 def _value(record: dict[str, Any], key: str) -> str:
     text = str(record.get(key, ""))
     return "" if text in _NOTHING else text
-
-
-def _created(record: dict[str, Any]) -> datetime | None:
-    try:
-        return read_typed_time(_value(record, ":created_at"))
-    except ValueError:
-        return None
 
 
 LMS = Lms("Gradescope", read_download)

@@ -5,20 +5,18 @@ To add one, write a module that ends in an `Lms`, and list it in `SYSTEMS`.
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cached_property
 
 from grader.course.entries import Entry
-from grader.course.pages.summary import Notice
-from grader.course.students import Student, number_key
+from grader.course.students import Index, Student, number_key
 from grader.course.tables import Row, Table, read_number
 
-BY_NUMBER = (
-    "Matched by a number that is written differently, as when a spreadsheet drops leading zeros"
-)
+BY_NUMBER = "Matched by a number written differently, as when a spreadsheet drops leading zeros"
 _THOUSANDS = re.compile(r"(?<=\d)[.,\s'](?=\d{3}[.,])")
+
+Found = tuple[list[Student], list[Entry]]  # the students in a folder, and the entries left over
 
 
 @dataclass(frozen=True)
@@ -42,14 +40,11 @@ class Person:
     name: str
     logins: tuple[str, ...] = ()
     section: str = ""
-    # Few exports say the rest. Their times have no zone.
+    # Few exports say the rest.
     nicknames: tuple[str, ...] = ()
-    group: str = ""
     has_work: bool = False
-    is_draft: bool = False
     is_locked: bool = False
-    submitted: datetime | None = None
-    due: datetime | None = None  # their own deadline, where that is not the course's
+    due: datetime | None = None  # their own deadline, with no zone, if it is not the course's
     unread_date: str = ""  # a cell whose date cannot be read
 
     @property
@@ -60,9 +55,7 @@ class Person:
     @property
     def label(self) -> str:
         """The name with the id, which tells namesakes apart."""
-        if not self.name:
-            return self.id_or_login
-        return f"{self.name} ({self.id_or_login})"
+        return f"{self.name} ({self.id_or_login})" if self.name else self.id_or_login
 
 
 @dataclass(frozen=True)
@@ -72,43 +65,17 @@ class Match:
     people: Sequence[Person] = ()  # only a group has several
     doubt: str = "No row of the gradebook fits"
     candidates: Sequence[Person] = ()  # whose it may be, if there is a doubt
-    may_be_anyones: bool = False  # nothing shows that it is a stranger's
     remark: str = ""  # how it was matched, if the instructor should check that
-    group: str = ""
     weakness: int = 0  # of the evidence; the LMS's own id is the strongest, with 0
+    group: str = ""
 
 
 def one_of(people: Sequence[Person], remark: str = "", weakness: int = 0) -> Match:
     """Returns a match if exactly one row fits."""
-    if len(people) == 1:
-        return Match(people, remark=remark, weakness=weakness)
-    if people:
+    if len(people) > 1:
         labels = " or ".join(person.label for person in people)
         return Match(doubt=f"It could be the work of {labels}", candidates=people)
-    return Match()
-
-
-class Index:
-    """People under the `labels` of each. Two labels are the same if their `spelling` is."""
-
-    def __init__(
-        self,
-        people: Iterable[Person],
-        labels: Callable[[Person], Iterable[str]],
-        spelling: Callable[[str], str] = str,
-    ) -> None:
-        self._spelling = spelling
-        self._people: dict[str, list[Person]] = {}
-        for person in people:
-            for key in set(map(spelling, labels(person))) - {""}:
-                self._people.setdefault(key, []).append(person)
-
-    def find(self, *labels: str) -> list[Person]:
-        """Returns everyone under any of the labels, once each."""
-        found = []
-        for label in labels:
-            found += self._people.get(self._spelling(label), [])
-        return list(dict.fromkeys(found))
+    return Match(people, remark=remark, weakness=weakness)
 
 
 class Sheet(ABC):
@@ -116,12 +83,14 @@ class Sheet(ABC):
 
     has_lasting_ids = True  # they mean the same person outside this one assignment
     refuses_extra = False  # a grade above the column's maximum
-    advice_on_extra = ""  # what the import does with one
+    on_extra = ""  # what to say of one, with {} for that maximum, if it may not get through
     advice_on_zeros = "check these before you import"
 
     def __init__(self, table: Table, due: datetime | None) -> None:
         self.table = table
-        self.due = due
+        self.people = list(filter(None, map(self.person_in, table.rows)))
+        ids = {person: [person.id] for person in self.people}
+        self.by_id, self._by_number = Index(ids), Index(ids, number_key)
 
     @staticmethod
     @abstractmethod
@@ -133,26 +102,12 @@ class Sheet(ABC):
         """Returns the columns that could take this assignment's grades."""
 
     @abstractmethod
-    def read_people(self) -> list[Person]:
-        """Returns the students, without rows that only describe the columns."""
+    def person_in(self, row: Row) -> Person | None:
+        """Returns the row's student, unless it only describes or sums the columns."""
 
     @abstractmethod
     def identity_columns(self) -> list[int]:
         """Returns the columns to write beside the grade. Importing them changes nothing."""
-
-    @cached_property
-    def people(self) -> list[Person]:
-        """The students."""
-        return self.read_people()
-
-    @cached_property
-    def by_id(self) -> Index:
-        """The students, under their ids."""
-        return Index(self.people, lambda person: [person.id])
-
-    @cached_property
-    def _by_number(self) -> Index:
-        return Index(self.people, lambda person: [person.id], number_key)
 
     def match(self, student: Student) -> Match | None:
         """Finds the rows for work from this system's own download. None leaves it to likeness."""
@@ -165,16 +120,13 @@ class Sheet(ABC):
         """Returns such work as each matched row's student, or as one stranger's if none matched."""
         return [student]
 
-    def notices(self, download_is_ours: bool) -> list[Notice]:
+    def notices(self, download_is_ours: bool) -> list[str]:
         """Returns what the instructor must know or do for this export to serve."""
         return []
 
     def keeps_ungraded_row(self, row: Row, column: Column) -> bool:
-        """Tells whether to write a row in which nothing was entered.
-
-        Importing the exported grade would undo any change made to it since.
-        """
-        return not row[column.index]
+        """Tells whether to write such a row. Its exported grade would undo any later change."""
+        return not row[column.index] and bool(self.person_in(row))
 
     def finished(self, rows: list[list[str]]) -> list[list[str]]:
         """Returns the rows, header first, with whatever else the import wants."""
@@ -186,21 +138,34 @@ class Lms:
     """One system."""
 
     name: str
-    # Takes a folder's entries, and gives the students that it finds and the entries left over.
-    read_download: Callable[[list[Entry]], tuple[list[Student], list[Entry]]]
+    read_download: Callable[[list[Entry]], Found]
     has_everyday_names: bool = False  # a plain folder's files may happen to be named like its own
     sheet: type[Sheet] | None = None
     export: str = ""  # what to call that sheet, to someone who gave another
-    has_times_in_export: bool = False  # and not in the download
-    # Makes the download's students safe to use without that sheet, and says what it took.
-    without_export: Callable[[list[Student]], tuple[list[Student], Notice]] | None = None
+    # If that sheet alone has the groups and the hand-in times: this makes the download's students
+    # safe to use without it, and says what that took.
+    without_export: Callable[[list[Student]], tuple[list[Student], str]] | None = None
     where_to_import: str = ""  # its menus
     where_to_upload: str = ""
 
 
-def filled_cells(row: Row, columns: Iterable[int]) -> tuple[str, ...]:
-    """Returns the row's cells in these columns, without the empty ones."""
-    return tuple(row[column] for column in columns if row[column])
+def split_by_name(
+    entries: list[Entry], *patterns: re.Pattern[str]
+) -> tuple[list[tuple[re.Match[str], Entry]], list[Entry]]:
+    """Returns each entry whose name fits a pattern, with the first such match, and the others."""
+    named, rest = [], []
+    for entry in entries:
+        match = next(filter(None, (each.fullmatch(entry.name) for each in patterns)), None)
+        if match:
+            named.append((match, entry))
+        else:
+            rest.append(entry)
+    return named, rest
+
+
+def files_in(entry: Entry, name: str | None) -> list[Entry]:
+    """Returns what a folder holds, or a file under the `name` that the student gave it."""
+    return entry.children() if entry.is_folder else [replace(entry, name=name or entry.name)]
 
 
 def read_points(text: str) -> float | None:

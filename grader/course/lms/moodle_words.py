@@ -7,7 +7,7 @@ Dutch, Italian and Catalan. A word stands once, however many of them share it.
 import re
 from functools import cache
 
-from grader.course.students import words_in
+from grader.course.students import letters_of
 
 # fmt: off
 IDENTIFIER = (
@@ -37,16 +37,10 @@ GRADE = (
     "Grade", "Bewertung", "Note", "Calificación", "Nota", "Avaliação", "Cijfer", "Valutazione",
     "Qualificació",
 )
-MAXIMUM = (
+MAXIMUM_OR_SCALE = (
     "Maximum grade", "Bestwertung", "Note maximale", "Calificación máxima", "Nota máxima",
     "Maximaal cijfer", "Valutazione massima", "Qualificació màxima",
-)
-SCALE = ("Scale", "Skala", "Barème", "Escala", "Schaal", "Scala")
-CAN_BE_CHANGED = (
-    "Grade can be changed", "Bewertung kann geändert werden", "La note peut être modifiée",
-    "La calificación puede ser cambiada", "A nota pode ser alterada", "Nota pode ser alterada",
-    "Het cijfer kan gewijzigd worden", "La valutazione può essere cambiata",
-    "Es pot canviar la qualificació",
+    "Scale", "Skala", "Barème", "Escala", "Schaal", "Scala",
 )
 NO = ("No", "Nein", "Non", "Não", "Nee")
 DRAFT = (  # how a status starts
@@ -66,26 +60,17 @@ SHOWN_AS = ("(Real)", "(Percentage)", "(Letter)")
 
 # Not Moodle's own: what teachers call groups.
 GROUP_NAME = re.compile(
-    r"\b(team|group|gruppe|groupe|grupp?o|groep|grup|[ée]quip[eoa]|pair|binôme)(\b|\d)"
-    r"|^\S*\d\S*$",  # G7
-    re.IGNORECASE,
+    r"(?i)\b(team|group|gruppe|groupe|grupp?o|groep|grup|[ée]quip[eoa]|pair|binôme)(\b|\d)"
+    r"|^\S*\d\S*$"  # G7
 )
 
 
 def is_among(text: str, spellings: tuple[str, ...]) -> bool:
     """Tells whether the text is one of these, whatever its case, accents and punctuation."""
-    return _letters(text) in _letters_of_each(spellings)
-
-
-def starts_with(text: str, spellings: tuple[str, ...]) -> bool:
-    """Tells whether the text starts with one of these, compared in the same way."""
-    return _letters(text).startswith(_letters_of_each(spellings))
-
-
-def _letters(text: str) -> str:
-    return "".join(words_in(text))
+    return letters_of(text) in spelled(spellings)
 
 
 @cache
-def _letters_of_each(spellings: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(map(_letters, spellings))
+def spelled(spellings: tuple[str, ...]) -> tuple[str, ...]:
+    """Returns the letters of each."""
+    return tuple(map(letters_of, spellings))

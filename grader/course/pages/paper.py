@@ -4,35 +4,25 @@ A sheet is drawn from one result alone, so it can be made while grading and kept
 written sheet by sheet, and memory stays flat however large the class.
 """
 
-import re
 from collections.abc import Iterable, Iterator
 from html import escape
-from typing import NamedTuple
 
 from markupsafe import Markup
 
-from grader.course.pages.rendering import template
-from grader.course.pages.summary import Summary
-from grader.course.students import words_in
+from grader.course.pages.summary import Summary, template
+from grader.course.students import roster_order
 from grader.reports.plain_text import evidence_text
 from grader.reports.text import printable, prose
 from grader.reports.view import MarkedFile, lines_of, view_of
 from grader.result import Evidence, Listing, Result
 from grader.spec.assignment import Assignment
 
+PAPER = "paper.html"
+
 # One student's pasted data must not empty the printer's tray. Together these allow about 10 sides.
 _MOST_LINES = 600
 _MOST_CHARACTERS = 30_000
-_MOST_DIGITS = 12  # of a number in a name
 _MOST_LINES_OF_EVIDENCE = 24  # a third of a side, for each mistake
-
-
-class PrintedFile(NamedTuple):
-    """As much of a file as is printed."""
-
-    name: str
-    html: Markup
-    lines_left_out: int
 
 
 def render_sheet(result: Result) -> str:
@@ -50,17 +40,8 @@ def render_paper(assignment: Assignment, sheets: Iterable[str]) -> Iterator[str]
 
 def paper_order(summaries: Iterable[Summary]) -> list[Summary]:
     """Returns the class by section and name, so that each section's sheets are one pile."""
-
-    def place(summary: Summary) -> tuple[object, ...]:
-        name = summary.name or summary.student
-        return not summary.section, _as_people_sort(summary.section), _as_people_sort(name)
-
-    return sorted(summaries, key=place)
-
-
-def _as_people_sort(text: str) -> list[str]:
-    """Ignores case and accents, and puts "Lab 9" before "Lab 10"."""
-    return words_in(re.sub(r"\d+", lambda number: number[0].zfill(_MOST_DIGITS), text))
+    by_name = sorted(summaries, key=lambda each: roster_order(each.name or each.student))
+    return sorted(by_name, key=lambda each: (not each.section, roster_order(each.section)))
 
 
 def _printed_evidence(evidence: Evidence) -> str:
@@ -70,17 +51,15 @@ def _printed_evidence(evidence: Evidence) -> str:
     return "\n".join(lines)
 
 
-def _printed_files(files: list[MarkedFile]) -> list[PrintedFile]:
-    printed = []
+def _printed_files(files: list[MarkedFile]) -> Iterator[tuple[str, Markup, int]]:
+    """Yields each one's name, as much of it as is printed, and how many lines are not."""
     lines_left, characters_left = _MOST_LINES, _MOST_CHARACTERS
     for file in files:
         shown = Listing(file.listing.file, file.listing.text[:characters_left])
         lines = lines_of(shown)[:lines_left]
-        left_out = len(lines_of(file.listing)) - len(lines)
-        printed.append(PrintedFile(shown.file, _numbered(lines, file), left_out))
+        yield shown.file, _numbered(lines, file), len(lines_of(file.listing)) - len(lines)
         lines_left -= len(lines)
         characters_left -= len(shown.text)
-    return printed
 
 
 def _numbered(lines: list[str], file: MarkedFile) -> Markup:

@@ -1,26 +1,19 @@
 """Counts the class's mistakes: by their name, or without one, by their identical wrong answers."""
 
+import re
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from grader.course.pages.examples import best_example, for_the_class
-from grader.course.pages.rendering import highlighted_files
-from grader.course.pages.summary import MistakeSummary, Notice, ResultOf, Summary
+from grader.course.output import Output
+from grader.course.pages.summary import MistakeSummary, Summary, best_example, highlighted_files
 from grader.reports.listings import Code
 from grader.reports.view import lines_of
-from grader.result import Evidence, Mistake, Result
-from grader.spec.assignment import Assignment
-from grader.spec.taught_mistakes import group_id, is_for_a_group, wrong_programs
+from grader.result import Evidence
+from grader.spec.taught_mistakes import group_id
 
 _MOST_ILLUSTRATED = 6  # of the named, and again of the unnamed: about one lecture's worth
-
-
-class Case(NamedTuple):
-    """One student making one mistake."""
-
-    summary: Summary
-    mistake: MistakeSummary
 
 
 class Illustration(NamedTuple):
@@ -38,23 +31,23 @@ class Illustration(NamedTuple):
 class SharedMistake:
     """One mistake, and everyone who made it."""
 
-    cases: list[Case] = field(default_factory=list)
+    cases: list[tuple[Summary, MistakeSummary]] = field(default_factory=list)
     illustration: Illustration | None = None
 
     @property
     def first(self) -> MistakeSummary:
         """One student's record of it. The title and the answers are the same in all."""
-        return self.cases[0].mistake
+        return self.cases[0][1]
 
     @property
     def students(self) -> list[Summary]:
         """Each student once, even one who made it in several functions."""
-        return list({case.summary.student: case.summary for case in self.cases}.values())
+        return list({summary.student: summary for summary, _ in self.cases}.values())
 
     @property
     def functions(self) -> list[str]:
         """The functions in which it was made."""
-        return sorted({case.mistake.function for case in self.cases if case.mistake.function})
+        return sorted({mistake.function for _, mistake in self.cases if mistake.function})
 
     @property
     def suggested_id(self) -> str:
@@ -70,80 +63,52 @@ class Reteach(NamedTuple):
     ungrouped: list[Summary]  # the other students with an unnamed fault
 
 
-def what_to_reteach(summaries: Sequence[Summary], result_of: ResultOf) -> Reteach:
+def what_to_reteach(summaries: Sequence[Summary], output: Output) -> Reteach:
     """Counts the mistakes, and reads a few whole results to illustrate the commonest."""
-    named = []
+    by_kind: dict[str, SharedMistake] = defaultdict(SharedMistake)
+    for summary in summaries:
+        for mistake in summary.mistakes:
+            by_kind[mistake.kind].cases.append((summary, mistake))
+    named: list[SharedMistake] = []
     unnamed: list[SharedMistake] = []
     ungrouped = {}
-    for shared in _commonest_first(summaries):
-        students = shared.students
-        is_worth_a_card = len(students) > 1 or len(unnamed) < _MOST_ILLUSTRATED
+    for shared in sorted(by_kind.values(), key=_commonest_then_clearest):
+        is_worth_a_card = len(shared.students) > 1 or len(unnamed) < _MOST_ILLUSTRATED
         if shared.first.is_named:
             named.append(shared)
         elif shared.first.answers and is_worth_a_card:
             unnamed.append(shared)
         else:
-            ungrouped.update({summary.student: summary for summary in students})
-
-    for shared in named[:_MOST_ILLUSTRATED]:
-        case = min(shared.cases, key=_clearest_first)
-        shared.illustration = _illustration(case, result_of(case.summary.folder))
-    for shared in unnamed[:_MOST_ILLUSTRATED]:
-        case = min(shared.cases, key=_easiest_to_save_first)
-        shared.illustration = _illustration(case, result_of(case.summary.folder))
+            ungrouped |= {summary.student: summary for summary in shared.students}
+    for shared in named[:_MOST_ILLUSTRATED] + unnamed[:_MOST_ILLUSTRATED]:
+        shared.illustration = _illustration(*min(shared.cases, key=_best_to_show), output)
     return Reteach(named, unnamed, list(ungrouped.values()))
 
 
-def idle_hints(assignment: Assignment, summaries: Sequence[Summary]) -> list[Notice]:
-    """Names the hints that were saved for a group, if they reach nobody."""
-    given = {mistake.id for summary in summaries for mistake in summary.mistakes}
-    idle = []
-    for program in wrong_programs(assignment):
-        if is_for_a_group(program.id) and program.id not in given:
-            idle.append(f"mistakes/{program.path.name}")
-    text = (
-        "Nobody gives the answers of these, so nobody got their hint. "
-        "A program that imports a helper file must be a folder, with that file in it"
-    )
-    return [Notice(text, tuple(idle))] if idle else []
+def _commonest_then_clearest(shared: SharedMistake) -> tuple[int, tuple[int, int]]:
+    return -len(shared.students), min(mistake.example_rank for _, mistake in shared.cases)
 
 
-def _commonest_first(summaries: Sequence[Summary]) -> list[SharedMistake]:
-    by_kind: dict[str, SharedMistake] = {}
-    for summary in summaries:
-        for mistake in summary.mistakes:
-            by_kind.setdefault(mistake.kind, SharedMistake()).cases.append(Case(summary, mistake))
-    return sorted(by_kind.values(), key=_commonest_then_clearest)
+def _best_to_show(case: tuple[Summary, MistakeSummary]) -> tuple[int, ...]:
+    """Unnamed, it is for saving in `mistakes/`, where one file with one fault is the easiest."""
+    summary, mistake = case
+    if mistake.is_named:
+        return mistake.example_rank
+    return summary.has_helpers, len(summary.mistakes), *mistake.example_rank
 
 
-def _commonest_then_clearest(shared: SharedMistake) -> tuple[int, tuple[int, ...]]:
-    return -len(shared.students), min(map(_clearest_first, shared.cases))
-
-
-def _clearest_first(case: Case) -> tuple[int, ...]:
-    return case.mistake.example_rank
-
-
-def _easiest_to_save_first(case: Case) -> tuple[int, ...]:
-    """One file is easier to put in `mistakes/` than several, and one fault is easier to read."""
-    return case.summary.has_helpers, len(case.summary.mistakes), *case.mistake.example_rank
-
-
-def _illustration(case: Case, result: Result) -> Illustration:
-    mistake = result.mistakes[case.summary.mistakes.index(case.mistake)]
+def _illustration(summary: Summary, made: MistakeSummary, output: Output) -> Illustration:
+    result = output.result(summary.folder)
+    mistake = result.mistakes[summary.mistakes.index(made)]
     example = best_example(result, mistake)
-    files = []
-    if not case.mistake.is_named:
-        files = highlighted_files(result)
-    evidence = for_the_class(example.evidence)
-    line = _first_line(result, mistake)
-    return Illustration(case.summary, mistake.explanation, example.message, evidence, files, line)
-
-
-def _first_line(result: Result, mistake: Mistake) -> int:
-    """Returns the line of the main file on which the faulty function begins, or else 1."""
-    for listing in result.listings[:1]:
-        for number, line in enumerate(lines_of(listing), 1):
-            if line.startswith((f"def {mistake.function}(", f"class {mistake.function}")):
-                return number
-    return 1
+    grids = []
+    for grid in example.evidence.grids:  # no single squares, and no caption that says "your"
+        if sum(map(len, grid.rows)) > 1:
+            title = re.sub(r"\bYours?\b", "The student's", grid.title)
+            grids.append(replace(grid, title=title.replace(" your ", " the student's ")))
+    evidence = replace(example.evidence, grids=tuple(grids))
+    files = [] if made.is_named else highlighted_files(result)
+    headings = (f"def {mistake.function}(", f"class {mistake.function}")
+    lines = enumerate(lines_of(result.listings[0]) if files else [], 1)
+    line = next((number for number, text in lines if text.startswith(headings)), 1)
+    return Illustration(summary, mistake.explanation, example.message, evidence, files, line)

@@ -1,23 +1,29 @@
 """The little that a class's outputs need of each result, so that thousands fit in memory.
 
-It also says which flags need the instructor's attention, and under which heading.
+It also has what the instructor's pages share: the headings of the flags, the choice of an example,
+and the templates.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
-from grader.course.pages.examples import Rank, best_example
+import jinja2
+
+from grader.course.students import Student
 from grader.feedback.finding import UNRECOGNIZED
+from grader.reports.listings import Code, render_listings
+from grader.reports.templating import environment
 from grader.reports.text import prose
-from grader.result import Flag, Mark, Result, Status
+from grader.reports.view import MarkedFile
+from grader.result import CheckResult, Flag, Mark, Mistake, Result, Status
 
 # In characters. Longer texts are cut here, and the student's own report has them whole.
-_LONGEST_TITLE = 200
-_LONGEST_REMARK = 400
+_LONGEST_TITLE, _LONGEST_REMARK = 200, 400
+_MOST_BYTES = 60_000  # of a listing's HTML, which is about 300 lines
 
 WORK_GONE = "work-gone"
-_ABSENT = ("no-submission", WORK_GONE)  # the flags of someone who is not in the download
 _NOT_OWED = ("excused", "not-yet-due")
 _FOR_INFORMATION = ("group", *_NOT_OWED)  # the roster shows these, but there is nothing to do
 # The most urgent come first. Any other flag follows these, under its id written as words.
@@ -37,8 +43,6 @@ _HEADINGS = {
     "other-name": "Name line in doubt",
 }
 
-ResultOf = Callable[[str], Result]  # reads a student's whole result, given their folder
-
 
 class MistakeSummary(NamedTuple):
     """One student's mistake, without its evidence."""
@@ -47,7 +51,7 @@ class MistakeSummary(NamedTuple):
     function: str | None
     title: str
     answers: str  # equal for students whose function gave identical wrong answers
-    example_rank: Rank  # the class page draws the example with the lowest
+    example_rank: tuple[int, int]  # the class page draws the example with the lowest
 
     @property
     def is_named(self) -> bool:
@@ -62,13 +66,6 @@ class MistakeSummary(NamedTuple):
         return f"{self.id} {self.function} {self.answers}"
 
 
-class PairLink(NamedTuple):
-    """The page that shows what a flag is about: this work beside someone else's."""
-
-    flag: Flag
-    page: str
-
-
 @dataclass(frozen=True, slots=True)
 class Summary:
     """One student's row in the class page, grades.csv and the gradebook."""
@@ -79,45 +76,40 @@ class Summary:
     status: Status
     score: float | None
     max_score: float
-    by_hand: bool = False
-    submitted: str | None = None
-    due: str | None = None
-    own_deadline: bool = False
-    section: str = ""  # as the LMS writes it
-    sections: tuple[str, ...] = ()  # each one that it names
-    logins: tuple[str, ...] = ()
-    comment: str = ""
-    marks: tuple[Mark, ...] = ()
-    revealed: bool = False
-    passed: frozenset[str] | None = None  # the ids of checks, or None if the code never ran
-    earned: tuple[float, ...] = ()  # the points of each check, in the assignment's order
-    mistakes: tuple[MistakeSummary, ...] = ()
-    flags: tuple[Flag, ...] = ()
-    has_code: bool = False
-    has_helpers: bool = False
-    pair_links: tuple[PairLink, ...] = ()
+    by_hand: bool
+    submitted: str | None
+    due: str | None
+    own_deadline: bool
+    section: str  # as the LMS writes it
+    logins: tuple[str, ...]
+    comment: str
+    marks: tuple[Mark, ...]
+    passed: frozenset[str] | None  # the ids of checks, or None if the code never ran
+    earned: tuple[float, ...]  # the points of each check, in the assignment's order
+    mistakes: tuple[MistakeSummary, ...]
+    flags: tuple[Flag, ...]
+    has_code: bool
+    has_helpers: bool
+    holds_work: bool  # on this assignment, however poor
+    work: str  # a digest of the code that a marker reads, or "" if this run has not graded it
+    pair_links: tuple[tuple[Flag, str], ...] = ()  # the page that shows what a flag is about
 
     @property
     def label(self) -> str:
         """The name with the id, which tells namesakes apart."""
-        if self.name in ("", self.student):
-            return self.student
-        return f"{self.name} ({self.student})"
+        return self.student if self.name in ("", self.student) else f"{self.name} ({self.student})"
 
     @property
     def standing(self) -> str:
         """The result's status, or for work that is not owed, the id of the flag that says why."""
         reasons = [flag.id for flag in self.flags if flag.id in _NOT_OWED]
-        if self.status == "missing" and reasons:
-            return reasons[0]
-        return self.status
+        return reasons[0] if self.status == "missing" and reasons else self.status
 
     @property
     def is_unmarked(self) -> bool:
         """Whether the score is not final, because staff have yet to give a mark."""
-        if self.status != "graded" or self.by_hand:
-            return False
-        return any(mark.points is None for mark in self.marks)
+        is_blank = any(mark.points is None for mark in self.marks)
+        return is_blank and self.status == "graded" and not self.by_hand
 
     def has_flag(self, id: str) -> bool:
         """Tells whether the student has such a remark for the instructor."""
@@ -128,19 +120,20 @@ class Summary:
         return dict(self.pair_links).get(flag, "")
 
 
-class Notice(NamedTuple):
-    """Something about the whole run, and whom or what it concerns."""
-
-    text: str
-    items: tuple[str, ...] = ()
-
-
-def summarise(result: Result, folder: str) -> Summary:
-    """Returns the summary of a final result, whose report is in `students/<folder>`."""
+def summarise(result: Result, student: Student, work: str, holds_work: bool) -> Summary:
+    """Returns the summary of a student's final result."""
+    mistakes = []
+    for mistake in result.mistakes:
+        title, rank = prose(mistake.title, _LONGEST_TITLE), _rank(best_example(result, mistake))
+        mistakes.append(MistakeSummary(mistake.id, mistake.function, title, mistake.answers, rank))
+    settled = ("grader-error", "tampering") if result.by_hand else ()
+    flags = [flag for flag in result.flags if flag.id not in settled]
+    has_run = any(check.status != "skipped" for check in result.checks)
+    passed = frozenset(check.id for check in result.checks if check.status == "passed")
     return Summary(
-        student=result.student,
+        student=student.id,
         name=result.name,
-        folder=folder,
+        folder=student.folder,
         status=result.status,
         score=result.score,
         max_score=result.max_score,
@@ -149,24 +142,48 @@ def summarise(result: Result, folder: str) -> Summary:
         due=result.due,
         own_deadline=result.own_deadline,
         section=result.section,
+        logins=student.logins,
         comment=prose(result.comment, _LONGEST_REMARK),
         marks=result.marks,
-        revealed=result.revealed,
-        passed=_passed_checks(result),
+        passed=passed if has_run else None,
         earned=tuple(check.points for check in result.checks),
-        mistakes=_mistakes(result),
-        flags=_open_flags(result),
+        mistakes=tuple(mistakes),
+        flags=tuple(Flag(flag.id, prose(flag.message, _LONGEST_REMARK)) for flag in flags),
         has_code=bool(result.listings),
         has_helpers=len(result.listings) > 1,
+        holds_work=holds_work,
+        work=work,
     )
 
 
-def marks_of(summaries: Sequence[Summary]) -> tuple[Mark, ...]:
-    """Returns one student's marks. Everyone's have the same ids and maximums, in the same order."""
-    for summary in summaries:
-        if summary.marks:
-            return summary.marks
-    return ()
+def best_example(result: Result, mistake: Mistake) -> Mistake | CheckResult:
+    """Returns the mistake itself, unless a check that it fails has a better board for a lecture.
+
+    A student is shown the smallest input that fails, which is often a single square.
+    """
+    examples: list[Mistake | CheckResult] = [mistake]
+    if mistake.evidence.grids:
+        examples += [
+            each for each in result.checks if each.id in mistake.checks and each.evidence.grids
+        ]
+    return min(examples, key=lambda example: _rank(example)[0])
+
+
+def _rank(example: Mistake | CheckResult) -> tuple[int, int]:
+    """Returns the kind of picture and its size. The lowest teaches best."""
+    good_board, small_board, large_board, no_board, single_square = range(5)
+    shapes = [
+        (len(grid.rows), max(map(len, grid.rows), default=0)) for grid in example.evidence.grids
+    ]
+    if not shapes:
+        return no_board, len(example.message)
+    squares, short, long = max((high * wide, *sorted([high, wide])) for high, wide in shapes)
+    if squares <= 1:
+        return single_square, squares
+    if long > 7:  # its squares are drawn too small for a room to read
+        return large_board, squares
+    has_corner_and_edge = short >= 2 and long >= 3
+    return good_board if has_corner_and_edge else small_board, squares
 
 
 def heading_of(flag_id: str) -> str:
@@ -188,30 +205,11 @@ def by_heading(summaries: Sequence[Summary]) -> dict[str, list[tuple[Summary, Fl
     return {heading: flagged for heading, flagged in groups.items() if flagged}
 
 
-def _passed_checks(result: Result) -> frozenset[str] | None:
-    if all(check.status == "skipped" for check in result.checks):
-        return None
-    return frozenset(check.id for check in result.checks if check.status == "passed")
+def template(name: str) -> jinja2.Template:
+    """Returns one of the instructor's pages. It may use the templates of a student's report."""
+    return environment(Path(__file__).parent / "templates").get_template(name)
 
 
-def _mistakes(result: Result) -> tuple[MistakeSummary, ...]:
-    summaries = []
-    for mistake in result.mistakes:
-        title = prose(mistake.title, _LONGEST_TITLE)
-        rank = best_example(result, mistake).rank
-        summaries.append(MistakeSummary(mistake.id, mistake.function, title, mistake.answers, rank))
-    return tuple(summaries)
-
-
-def _open_flags(result: Result) -> tuple[Flag, ...]:
-    """Returns the flags that still tell the instructor something."""
-    settled: set[str] = set()
-    if result.by_hand:
-        settled |= {"missing", "grader-error", "tampering", *_ABSENT}
-    if any(flag.id in _ABSENT for flag in result.flags):
-        settled.add("missing")  # it would say the same again
-    flags = []
-    for flag in result.flags:
-        if flag.id not in settled:
-            flags.append(Flag(flag.id, prose(flag.message, _LONGEST_REMARK)))
-    return tuple(flags)
+def highlighted_files(result: Result) -> list[Code]:
+    """Returns the files without marked lines, whose anchors would repeat among students."""
+    return render_listings([MarkedFile(listing) for listing in result.listings], _MOST_BYTES)
