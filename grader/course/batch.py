@@ -40,7 +40,7 @@ from grader.grading import Grader, error_result
 from grader.intake.submission import Submission
 from grader.reports.console import Console
 from grader.reports.html import render_report
-from grader.reports.terminal import render_screen
+from grader.reports.screen import render_screen
 from grader.result import Result
 
 T = TypeVar("T")
@@ -124,7 +124,8 @@ def _with_progress(answers: Iterator[T], total: int) -> Iterable[T]:
     from tqdm import tqdm
 
     tqdm.monitor_interval = 0  # its thread would keep the pool from forking
-    return tqdm(answers, "Grading", total, leave=False, unit=" students")
+    bar: Iterable[T] = tqdm(answers, "Grading", total, leave=False, unit=" students")
+    return bar
 
 
 def _warn(message: str) -> None:
@@ -180,7 +181,8 @@ class _Batch:
                 inputs = ""  # which nothing equals, so the next run tries again
             else:
                 graded[key] = result.to_json()
-                gaps.extend(grader().gaps())
+                with contextlib.suppress(GraderError):  # those who need a worker are told of it
+                    gaps.extend(grader().gaps())
             return result
 
         assignment = self.unpacker.assignment

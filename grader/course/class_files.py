@@ -16,8 +16,8 @@ from grader.course.roster import Roster
 from grader.course.run import Run
 from grader.course.students import Student
 from grader.errors import GraderError, UsageError
-from grader.reports.files import encoded
 from grader.reports.text import printable
+from grader.reports.writing import encoded
 
 _FASTEST = 1  # of zlib's levels, since every regrade writes the zip again
 _READABLE_FILE = 0o100644 << 16  # a zip keeps Unix permissions in the upper half
@@ -75,8 +75,9 @@ class ClassFiles:
     def _doubts_the_download(self, summaries: Sequence[Summary]) -> bool:
         """Gives the likely cause if nobody earns a point, or if next to nobody even tries."""
         assignment, students = self._run.assignment, self._roster.students
-        graded = [each for each in summaries if students[each.student].attempts and each.work]
-        if not graded or not any(check.points for check in assignment.checks):
+        graded = [each for each in summaries if students[each.student].attempts]
+        has_failed_on_all = all(summary.status == "error" for summary in graded)
+        if has_failed_on_all or not any(check.points for check in assignment.checks):
             return False
         attempts = sum(summary.holds_work or any(summary.earned) for summary in graded)
         is_anothers = attempts < _FEWEST_ATTEMPTS * len(graded)

@@ -24,8 +24,8 @@ from grader.course.run import Run
 from grader.course.students import Student, name_words
 from grader.decoding import decode
 from grader.intake.submission import student_name
-from grader.reports.files import encoded
 from grader.reports.listings import COMMENT, LONGEST_LINE, MOST_TO_LEX, STRING, tokens_of
+from grader.reports.writing import encoded
 from grader.result import Flag, Listing
 from grader.spec.assignment import Assignment
 
@@ -104,7 +104,7 @@ class _Source:
         return lines
 
     def tokens(self, lines: Iterable[list[str]]) -> Iterator[tuple[str, bool]]:
-        """Yields each, and whether it may be a name of the student's own, as a called `len` is not."""
+        """Yields each, and whether it may be a name of their own, as a called `len` is not."""
         for token, follower in pairwise(chain(*lines, [""])):
             is_name = token.isidentifier() and not keyword.iskeyword(token)
             yield token, is_name and (follower != "(" or token in self._defined)

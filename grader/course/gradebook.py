@@ -103,7 +103,7 @@ class Gradebook:
                 raise UsageError(
                     f"The column {column.title!r} is out of {points(column.maximum)}, but "
                     f"{self._run.assignment.title} is out of {out_of}. If both are the right ones, "
-                    "add --scale to scale the grades, or --no-scale to enter the points as they are."
+                    "add --scale to scale the grades, or --no-scale to enter the plain points."
                 )
             if self._scales:
                 text = f"The grades are scaled from {out_of} to {points(column.maximum)}"

@@ -24,7 +24,7 @@ _TRUE_OF_ANY_CODE = ("due", "extra", "comment")
 
 
 def write_marking_sheet(run: Run, tables: StaffTables, summaries: Sequence[Summary]) -> None:
-    """Gives each student a row in some sheet. Marks stay blank, or an old copy would revive them."""
+    """Gives each student a row in some sheet. It is blank, or an old copy would revive marks."""
     output, marks = run.output, [mark.id for mark in run.assignment.marks]
     listed = _listed_in_edited_sheets(run, tables)
     names = itertools.chain([MARKING_SHEET], map("marking-{}.csv".format, itertools.count(2)))

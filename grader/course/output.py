@@ -17,7 +17,14 @@ from typing import BinaryIO, TypeVar
 
 from grader.errors import UsageError
 from grader.json_records import plain, rebuilt
-from grader.reports import files
+from grader.reports.writing import (
+    cannot_write,
+    encoded,
+    patiently,
+    remove,
+    remove_unfinished,
+    writing_atomically,
+)
 from grader.result import Result
 
 STUDENTS, CODE, STORE = "students", "code", ".minekit-store"
@@ -69,7 +76,7 @@ class Output:
         if not self._lock:
             self._take_lock()
         for folder in {"", *(name.rpartition("/")[0] for name in self.ledger)}:
-            files.remove_unfinished(self.path / folder)
+            remove_unfinished(self.path / folder)
         self.save_ledger()
 
     def close(self) -> None:
@@ -91,7 +98,7 @@ class Output:
     def write(self, name: str, content: str | bytes) -> None:
         """Writes a file whole, or raises UsageError with the cause."""
         with self.writing(name) as file:
-            file.write(files.encoded(content))
+            file.write(encoded(content))
 
     @contextlib.contextmanager
     def writing(self, name: str) -> Iterator[BinaryIO]:
@@ -110,7 +117,7 @@ class Output:
         for name in list(names):
             with contextlib.suppress(OSError):  # if it is held open, the next run tries again
                 self._move_if_edited(name)
-                files.remove(self.path / name)
+                remove(self.path / name)
                 self.ledger.pop(name, None)
                 for folder in Path(name).parents[:-1]:
                     (self.path / folder).rmdir()
@@ -123,7 +130,7 @@ class Output:
         if os.path.lexists(self.path / name) and not self.is_untouched(name):
             place = free_path(self.path / "edited" / name)
             place.parent.mkdir(parents=True, exist_ok=True)
-            files.patiently(os.rename, self.path / name, place)
+            patiently(os.rename, self.path / name, place)
             self.moved.append(place.relative_to(self.path).as_posix())
 
     def _take_lock(self) -> None:
@@ -132,7 +139,7 @@ class Output:
             self.path.mkdir(parents=True, exist_ok=True)
             self._lock = (self.path / _LOCK).open("ab")
         except OSError as error:
-            raise files.cannot_write(self.path, error) from None
+            raise cannot_write(self.path, error) from None
         try:
             if sys.platform == "win32":
                 import msvcrt
@@ -158,22 +165,22 @@ def free_path(path: Path) -> Path:
 def write_file(path: Path, content: str | bytes) -> None:
     """Writes a file that is in no ledger, or raises UsageError with the cause."""
     with _writing(path) as file:
-        file.write(files.encoded(content))
+        file.write(encoded(content))
 
 
 @contextlib.contextmanager
 def _writing(path: Path) -> Iterator[BinaryIO]:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with files.writing_atomically(path) as file:
+        with writing_atomically(path) as file:
             yield file
     except OSError as error:
-        raise files.cannot_write(path, error) from None
+        raise cannot_write(path, error) from None
 
 
 def digest(content: str | bytes) -> str:
     """Returns a short text that only equal contents share."""
-    return hashlib.sha256(files.encoded(content)).hexdigest()
+    return hashlib.sha256(encoded(content)).hexdigest()
 
 
 def digest_of_file(path: Path) -> str:

@@ -114,7 +114,7 @@ def final_result(
     if student.is_excused:
         flags, message = (_EXCUSED,), "Excused."
     elif _has_flag(result, WORK_GONE):
-        flags, message = student.flags[:1], "This download lacks your earlier work."
+        flags, message = (student.flags[0],), "This download lacks your earlier work."
     elif terms.has_time_left and not student.attempts:
         message = f"Not due until {terms.due or student.due:%Y-%m-%d %H:%M}."
         flags = (Flag("not-yet-due", message),)

@@ -58,9 +58,11 @@ class TextForm:
     def written(self, rows: Sequence[Sequence[str]]) -> bytes:
         """Returns the file that holds these rows."""
         text = io.StringIO()
-        quoting = csv.QUOTE_ALL if self.quotes_all else csv.QUOTE_MINIMAL
         writer = csv.writer(
-            text, delimiter=self.separator, lineterminator=self.newline, quoting=quoting
+            text,
+            delimiter=self.separator,
+            lineterminator=self.newline,
+            quoting=csv.QUOTE_ALL if self.quotes_all else csv.QUOTE_MINIMAL,
         )
         writer.writerows(rows)
         return self.byte_order_mark + text.getvalue().encode(self.encoding)

@@ -1,60 +1,20 @@
-"""Makes up results and writes a class's pages from them, without the time that grading takes."""
+"""Puts made-up results through `minekit grade`, and opens its pages."""
 
-from dataclasses import replace
-
-from grader.course.pages.page import Links, render_class_page
-from kit import FILE, GOOD, write
-
-from grader.course.pages.summary import summarise
-from grader.grading import load_assignment
-from grader.result import CheckResult, Listing, Result
-
-LIBRARY = load_assignment("library")
-PASSED = tuple(
-    CheckResult(check.id, check.function, check.id, "passed", check.points, check.points)
-    for check in LIBRARY.checks
-)
+from course_kit import as_csv, run, work
+from kit import FILE
 
 
-def result(student, code=GOOD, **fields):
-    usual = {
-        "assignment": "library",
-        "title": "Library",
-        "status": "graded",
-        "score": 18.0,
-        "max_score": 20,
-        "checks": PASSED,
-        "listings": (Listing(FILE, code),),
-        "seed": 1,
-    }
-    return Result(student=student, **(usual | fields))
-
-
-def absentee(student, **fields):
-    usual = {"status": "missing", "score": 0.0, "checks": (), "listings": ()}
-    return result(student, **(usual | fields))
-
-
-def summaries_of(results):
-    """A section such as "A and B" is two, and everyone has a login."""
-    return [
-        replace(
-            summarise(each, each.student),
-            sections=tuple(filter(None, each.section.split(" and "))),
-            logins=(f"xq{number}z@uni.example",),
-        )
-        for number, each in enumerate(results)
-    ]
-
-
-def reader_of(results):
-    return {each.student: each for each in results}.__getitem__
-
-
-def write_class_page(folder, results, notices=(), **links):
-    summaries = summaries_of(results)
-    page = render_class_page(LIBRARY, summaries, notices, reader_of(results), Links(**links))
-    return write(folder / "index.html", page)
+def graded_as(tmp_path, results, *options, names=None, **more):
+    """Everyone has a login. Sections and comments come as they really do, from tables."""
+    book = [["Student", "ID", "SIS Login ID", "Section", "Lab (1)"]]
+    comments = [["student", "comment"]]
+    for number, each in enumerate(results):
+        name = (names or {}).get(each.student, "")
+        book.append([name, each.student, f"xq{number}z@uni.example", each.section, ""])
+        comments.append([each.student, each.comment])
+    files = {f"{each.student}/{FILE}": work(0) for each in results}
+    tables = [as_csv(comments), *more.pop("tables", ())]
+    return run(tmp_path, files, as_csv(book), *options, tables=tables, made_up=results, **more)
 
 
 def opened(browser, path, **options):

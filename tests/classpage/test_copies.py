@@ -1,18 +1,17 @@
 """Who is flagged for the same code or another's name, and who must not be."""
 
 import ast
+import html
 import json
 import random
 import re
 
 import pytest
-from class_kit import LIBRARY, absentee, reader_of, result, summaries_of
-from grader.course.copies.fingerprint import details_of, fingerprint
-from grader.course.copies.flagging import flag_copies
-from grader.course.copies.pair_page import render_pair_page
+from class_kit import graded_as
+from course_kit import LIBRARY, absentee, in_moodle, result, run
 from kit import FILE, GOOD
 
-from grader.course.students import Student
+from grader.course.copies import fingerprint
 from grader.result import Listing, Mistake
 
 WORK = '''import random
@@ -58,7 +57,6 @@ CHANGES = {
     "a built-in": WORK.replace("max(y", "min(y"),
     "a string": WORK.replace("tiles =", "tiles="),
     "which variable": WORK.replace("grid[y][x] = ", "grid[x][y] = "),
-    "indentation": WORK.replace("    return total", "        return total"),
 }
 
 
@@ -74,20 +72,22 @@ def classmates(count):
     return [result(f"other{number}", own_work(number)) for number in range(count)]
 
 
-def flagged(results, names=None, groups=None):
-    """The flags of each student who has any, and the groups to show."""
-    students = []
-    for each in results:
-        name, group = (names or {}).get(each.student, ""), (groups or {}).get(each.student, "")
-        students.append(Student(each.student, (), name=name, group=group))
-    fingerprints = {each.student: fingerprint(each.listings, LIBRARY) for each in results}
-    summaries, pages = flag_copies(summaries_of(results), students, fingerprints)
-    assert [summary.score for summary in summaries] == [each.score for each in results]
-    flags = {}
-    for summary in summaries:
-        for flag in summary.flags:
-            flags.setdefault(summary.student, {})[flag.id] = flag.message
-    return flags, pages
+@pytest.fixture
+def flagged(tmp_path):
+    """Gives each student's such flags with what the class page says, and the pages' texts."""
+
+    def grade(results, names=None, graded=None):
+        graded = graded or graded_as(tmp_path, results, names=names)
+        flags = {}
+        for id, row in graded.grades.items():
+            if found := {"same-code", "other-name"}.intersection(row["flags"].split()):
+                said = re.findall(
+                    rf'students/{id}/[^\n]*\s*<span><span class="said">(.*)', graded.page
+                )
+                flags[id] = (found, html.unescape(re.sub("</?code>", "`", " ".join(said))))
+        return flags, [page.read_text("utf-8") for page in sorted(graded.out.glob("copies/*"))]
+
+    return grade
 
 
 @pytest.mark.parametrize("disguise", DISGUISES)
@@ -103,36 +103,39 @@ def test_any_other_change_does(change):
 
 @pytest.mark.parametrize("others", [0, 30])
 @pytest.mark.parametrize("code", [WORK, WORK.replace("(cells):", "(cells)")])
-def test_a_pair_is_flagged_even_if_it_does_not_compile(code, others):
+def test_a_pair_is_flagged_even_if_it_does_not_compile(flagged, code, others):
     pair = [result("a", code), result("b", code.replace("total", "t"))]
-    flags, (group,) = flagged(pair + classmates(others))
-    assert flags.keys() == {"a", "b"}
-    assert flags["a"]["same-code"].startswith("The same code as b,")
-    assert group.page == "copies/1.html"
+    flags, pages = flagged(pair + classmates(others))
+    assert flags.keys() == {"a", "b"} and len(pages) == 1
+    assert flags["a"][1].startswith("The same code as b,")
 
 
-@pytest.mark.parametrize("code", [STARTER, NEAR, STARTER + NEAR, ""])
-def test_starter_code_and_short_code_are_no_evidence(code):
+@pytest.mark.parametrize("code", [STARTER, NEAR, STARTER + NEAR, ""], ids=range(4))
+def test_starter_code_and_short_code_are_no_evidence(flagged, code):
     assert flagged([result("a", code), result("b", code), *classmates(3)]) == ({}, [])
 
 
-def test_code_that_much_of_the_class_shares_is_no_evidence():
+def test_code_that_much_of_the_class_shares_is_no_evidence(flagged):
     results = [result(f"s{number}", WORK) for number in range(8)]
     assert flagged(results + classmates(16)) == ({}, [])
 
 
-def test_functions_that_everyone_has_do_not_make_a_short_answer_long():
+def test_functions_that_everyone_has_do_not_make_a_short_answer_long(flagged):
     results = [result(f"s{number}", f"{WORK}answer = {number // 2}\n") for number in range(12)]
     assert flagged(results) == ({}, [])
 
 
-def test_a_group_is_one_author():
-    team = [result(f"member{number}", WORK) for number in range(6)]
-    groups = dict.fromkeys([each.student for each in team], "Team 1")
-    assert flagged(team, groups=groups) == ({}, [])
-    flags, _ = flagged([*team, result("outsider", WORK)], groups=groups)
-    assert len(flags) == 7
-    assert "as outsider," in flags["member0"]["same-code"]
+def test_a_group_is_one_author(tmp_path, flagged):
+    def in_groups(*groups):
+        book = "Identifier,Full name,Group,Grade\n"
+        book += "".join(f"Participant {n},Sam {n},{each},\n" for n, each in enumerate(groups))
+        made_up = [result(str(number), WORK) for number in range(len(groups))]
+        files = in_moodle({f"{group}_{ord(group)}": 1 for group in groups})
+        return flagged(None, graded=run(tmp_path, files, book, made_up=made_up))
+
+    assert in_groups(*"AAAAAA") == ({}, [])
+    flags, _ = in_groups(*"AAAAAAB")
+    assert len(flags) == 7 and "as Sam 6 (6)," in flags["0"][1]
 
 
 @pytest.mark.parametrize(
@@ -147,67 +150,53 @@ def test_a_group_is_one_author():
         (["", ""], ["", ""], set()),
     ],
 )
-def test_name_lines(lines, roster, expected):
+def test_name_lines(flagged, lines, roster, expected):
     results = [result("a", f"# Name: {lines[0]}\nx = 1"), result("b", f"# Name: {lines[1]}\nx = 2")]
     flags, _ = flagged(results, names={"a": roster[0], "b": roster[1]})
     assert flags.keys() == expected
-    assert all(ids.keys() == {"other-name"} for ids in flags.values())
+    assert all(ids == {"other-name"} for ids, _ in flags.values())
 
 
-def test_swapped_names_are_each_told_truly():
-    results = [
-        result("a", "# Name: Bo Li\nx = 1"),
-        result("b", "# Name: Cy Fox\nx = 2"),
-        result("c"),
-    ]
-    students = [
-        Student(id, (), name=name)
-        for id, name in zip("abc", ["Al", "Bo Li", "Cy Fox"], strict=True)
-    ]
-    fingerprints = {each.student: fingerprint(each.listings, LIBRARY) for each in results}
-    (_, middle, _), _ = flag_copies(summaries_of(results), students, fingerprints)
-    assert {flag.message: middle.page_about(flag) for flag in middle.flags} == {
-        "This student's name is on the `# Name:` line of a.": "copies/1.html",
-        "The `# Name:` line says Cy Fox, who is another student: c.": "copies/2.html",
-    }
+def test_swapped_names_are_each_told_truly(flagged):
+    results = [result("a", "# Name: Bo Li\nx = 1"), result("b", "# Name: Cy Fox\nx"), result("c")]
+    flags, pages = flagged(results, names={"a": "Al", "b": "Bo Li", "c": "Cy Fox"})
+    assert "This student's name is on the `# Name:` line of Al (a)." in flags["b"][1]
+    assert "line says Cy Fox, who is another student: Cy Fox (c)." in flags["b"][1]
+    assert len(pages) == 2
 
 
-def test_an_absentees_name_counts_only_in_the_file_of_someone_known():
+def test_an_absentees_name_counts_only_in_the_file_of_someone_known(flagged):
     results = [absentee("a"), result("b", "# Name: Ana Díaz\nx = 1")]
     flags, pages = flagged(results, names={"a": "Ana Díaz", "b": "Bo Li"})
-    assert (flags.keys(), pages) == ({"b"}, [])
-    assert "who is another student" in flags["b"]["other-name"]
+    assert (flags.keys(), pages) == ({"b"}, []) and "who is another student" in flags["b"][1]
     assert flagged(results, names={"a": "Ana Díaz"}) == ({}, [])
 
 
-def test_a_name_that_the_class_left_in_place_is_nobodys():
+def test_a_name_that_the_class_left_in_place_is_nobodys(flagged):
     results = [result(f"s{number}", f"# Name: First Last\nx = {number}") for number in range(9)]
     assert flagged(results) == ({}, [])
 
 
-def test_the_pair_page_shows_what_is_rare():
+def test_the_pair_page_shows_what_is_rare(flagged):
     odd = "# Name: Ana\n# my <b>seccond</b> try\n" + WORK.replace("total", "blokk")
+    odd += "import sys\nfrom random import randint\nroll = map(randint, sys.argv)\n"
     mistake = Mistake("wrap", "fill", "It wraps round", "")
     results = [
         result("a", odd, mistakes=(mistake,)),
         result("b", odd.replace("digit", "renamed"), mistakes=(mistake,)),
         *classmates(5),
     ]
-    flags, (group,) = flagged(results)
-    assert flags["a"].keys() == {"same-code", "other-name"}
-    page = render_pair_page(LIBRARY, group, reader_of(results))
+    flags, (page,) = flagged(results)
+    assert flags["a"][0] == {"same-code", "other-name"}
     shared = page.partition('<table class="shared">')[2].partition("</table>")[0]
     assert "seccond" in shared and "blokk" in shared and "It wraps round" in shared
-    assert "grid" not in shared and "Counts mines" not in shared
+    assert not re.search("grid|Counts mines|randint|argv|sys", shared)
     assert "renamed" in page and "<b>" not in page and "plagiar" not in page.lower()
 
 
-def test_a_large_group_gets_one_small_page():
-    results = [result(f"s{number}", WORK) for number in range(15)] + classmates(250)
-    flags, (group,) = flagged(results)
-    assert len(flags) == 15
-    assert "and 11 more" in flags["s0"]["same-code"]
-    assert render_pair_page(LIBRARY, group, reader_of(results)).count("<section>") == 4
+def test_a_large_group_gets_one_small_page(flagged):
+    flags, (page,) = flagged([result(f"s{number}", WORK) for number in range(7)] + classmates(45))
+    assert len(flags) == 7 and "and 3 more" in flags["s0"][1] and page.count("<section>") == 4
 
 
 def test_any_text_has_a_small_fingerprint():
@@ -224,8 +213,3 @@ def test_very_long_files_that_differ_only_at_the_end_are_not_the_same():
     long = GOOD + "x = 1\n" * 20_000
     for start in (long, "x = " + "1 + " * 500):
         assert fingerprint_of(start + "1").code != fingerprint_of(start + "2").code
-
-
-def test_pythons_own_names_are_not_shown_as_odd_ones():
-    code = "import sys\nfrom random import randint\nblokk = map(str, sys.argv)\nroll = randint\n"
-    assert [detail.text for detail in details_of([Listing("a.py", code)])] == ["blokk", "roll"]

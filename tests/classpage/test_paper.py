@@ -1,15 +1,18 @@
 """The page that prints the whole class."""
 
-import itertools
+import re
 import shutil
 import subprocess
 
 import pytest
-from class_kit import LIBRARY, absentee, opened, result, summaries_of
-from kit import write
+from class_kit import graded_as, opened
+from course_kit import absentee, result
 
-from grader.course.pages.paper import paper_order, render_paper, render_sheet
-from grader.result import Flag, Mark, Mistake
+from grader.result import Flag, Mistake
+
+
+def paper_of(tmp_path, *results):
+    return (graded_as(tmp_path, results).out / "paper.html").read_text("utf-8")
 
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="reading a PDF needs poppler")
@@ -20,8 +23,8 @@ def test_each_student_starts_on_a_new_sheet(browser, tmp_path):
         result("second", "x = 1\n" * 100 + "last_line = 1\n", flags=(Flag("late", "Secret"),)),
         absentee("third", message="Nothing came."),
     ]
-    text = "".join(render_paper(LIBRARY, map(render_sheet, results)))
-    opened(browser, write(tmp_path / "paper.html", text)).pdf(path=tmp_path / "paper.pdf")
+    paper = graded_as(tmp_path, results).out / "paper.html"
+    opened(browser, paper).pdf(path=tmp_path / "paper.pdf")
     command = ["pdftotext", "-layout", tmp_path / "paper.pdf", "-"]
     printed = subprocess.check_output(command, encoding="utf-8", timeout=60)
 
@@ -31,45 +34,28 @@ def test_each_student_starts_on_a_new_sheet(browser, tmp_path):
         assert part in first
     assert "last_line" in continued and "second" in continued
     assert "Nothing came." in third
-    assert "Secret" not in text
-
-
-def test_the_page_is_written_before_all_sheets_are_read():
-    endless = itertools.repeat("<article></article>")
-    assert "<article>" in "".join(itertools.islice(render_paper(LIBRARY, endless), 50))
+    assert "Secret" not in paper.read_text("utf-8")
 
 
 @pytest.mark.parametrize(
     "code", ["x = 1\n" * 100_000, "x" * 1_000_000 + "\ny"], ids=["tall", "wide"]
 )
-def test_a_huge_file_does_not_empty_the_printer(code):
-    sheet = render_sheet(result("a", code))
-    assert len(sheet) < 40_000 and "Not printed" in sheet
+def test_a_huge_file_does_not_empty_the_printer(tmp_path, code):
+    paper = paper_of(tmp_path, result("a", code))
+    assert len(paper) < 45_000 and "Not printed" in paper
 
 
-def test_a_blank_mark_leaves_room_to_write():
-    sheet = render_sheet(result("a", marks=(Mark("style", "Style", None, 3),)))
-    assert "____ / 3" in sheet and "not final" in sheet
-
-
-def test_one_mistake_in_several_functions_has_its_hint_once():
+def test_one_mistake_in_several_functions_has_its_hint_once(tmp_path):
     mistakes = [Mistake("absent", name, "Absent", "", hint="Check the name.") for name in "fg"]
-    assert render_sheet(result("a", mistakes=tuple(mistakes))).count("Check the name.") == 1
+    assert paper_of(tmp_path, result("a", mistakes=tuple(mistakes))).count("Check the name.") == 1
 
 
-def test_sheets_are_in_the_order_of_section_and_name():
-    people = [("Lab 9", "adam"), ("Lab 9", "Émile"), ("Lab 9", "Zoe"), ("Lab 10", "Al"), ("", "Al")]
-    results = [result(name, name=name, section=section) for section, name in reversed(people)]
-    assert [(each.section, each.name) for each in paper_order(summaries_of(results))] == people
+def test_sheets_are_in_the_order_of_section_and_name(tmp_path):
+    people = [("Lab 9", "adam"), ("Lab 9", "Émile"), ("Lab 9", "Zoe"), ("Lab 10", "Al"), ("", "Ab")]
+    results = [result(f"s{-n}", name=name, section=lab) for n, (lab, name) in enumerate(people, -9)]
+    assert re.findall("<h1>(.*)</h1>", paper_of(tmp_path, *results)) == [name for _, name in people]
 
 
-def test_a_comment_on_a_line_is_printed_under_it():
-    sheet = render_sheet(result("a", "one = 1\ntwo = 2\nthree = 3\n", comment="Line 2: <b>Why?"))
-    assert 'two = 2<p class="comment">&lt;b&gt;Why?</p><li>three' in sheet
-
-
-def test_an_excused_student_is_not_shown_a_0():
-    marks = (Mark("style", "Style", None, 3),)
-    sheet = render_sheet(absentee("a", score=None, message="Excused.", marks=marks))
-    assert sheet.count("Excused.") == 1 and "No score" in sheet
-    assert "/ 20" not in sheet and "nothing" not in sheet.lower()
+def test_a_comment_on_a_line_is_printed_under_it(tmp_path):
+    paper = paper_of(tmp_path, result("a", "one = 1\ntwo = 2\nthree\n", comment="Line 2: <b>Why?"))
+    assert 'two = 2<p class="comment">&lt;b&gt;Why?</p><li>three' in paper

@@ -4,11 +4,11 @@ import shutil
 import subprocess
 
 import pytest
-from class_kit import absentee, column, opened, result, write_class_page
+from class_kit import column, graded_as, opened
+from course_kit import absentee, result
 from kit import write
 
-from grader.course.pages.summary import Notice
-from grader.result import BY_HAND, Flag, Mistake, Step
+from grader.result import Flag, Mistake
 
 NAMES = {
     "Łukasz Żółć": ["lukasz zolc", "ŁUKASZ"],
@@ -31,25 +31,27 @@ CLASS_SIZE = 150
 def index(tmp_path_factory):
     folder = tmp_path_factory.mktemp("class")
     not_due = (Flag("not-yet-due", "Not due."),)
-    results = [result(f"n{number}", name=name) for number, name in enumerate(NAMES)]
+    results = [result(f"n{number}", "", name=name) for number, name in enumerate(NAMES)]
     results += [
         result("a #1?", score=9.5, flags=(Flag("late", "1 day"),)),
         result("calc", mistakes=(Mistake("x", None, "It does not calculate", ""),)),
         result("error", name="<img src=x>", status="error", score=None, comment="<i>"),
-        result("extended", own_deadline=True, comment="Ill"),
-        result("oral", steps=(Step(BY_HAND, 18),), flags=(Flag("missing", "Nothing"),)),
+        result("extended", "", own_deadline=True, comment="Ill"),
+        absentee("oral", flags=(Flag("missing", "Nothing"),)),
         result("twin1", name="Sam Lee", section="<u>"),
         result("twin2", name="Sam Lee", section="B and Z"),
         absentee("away", score=None, flags=(Flag("excused", "Excused."),)),
-        absentee("soon", score=None, flags=not_due, own_deadline=True, due="2099-03-09T23:59"),
+        absentee("soon", score=None, flags=not_due),
     ]
-    nothing = (Flag("no-submission", "Nothing came."), Flag("missing", "Nothing"))
+    nothing = (Flag("no-submission", "Nothing came."),)
     results += [absentee(f"gone{number}", flags=nothing) for number in range(9)]
     for number in range(CLASS_SIZE - len(results)):
-        results.append(result(f"s{number}", score=number % 23, section="AB"[number % 2]))
+        results.append(result(f"s{number}", "", score=number % 23, section="AB"[number % 2]))
+    table = "student,score,due,<s>\noral,18,,\nsoon,,2099-03-09T23:59Z,\n<u>,1,,\n"
+    out = graded_as(folder, results, tables=[table]).out
     for number in range(20):
-        write(folder / f"students/s{number}/report.html", f"Report {number}")
-    return write_class_page(folder, results, [Notice("<u>", ("<s>",))])
+        write(out / f"students/s{number}/report.html", f"Report {number}")
+    return out / "index.html"
 
 
 @pytest.fixture
@@ -86,7 +88,7 @@ def test_statuses_are_found_and_settled_ones_are_gone(page):
 
 def test_what_users_wrote_stays_text(page):
     assert page.locator("img, i, u, s").count() == 0
-    assert page.locator("#roster a[href='students/a%20%231%3F/report.html']").count() == 1
+    assert page.locator("#roster a[href='students/a%20%231_/report.html']").count() == 1
 
 
 def test_sorting(page):

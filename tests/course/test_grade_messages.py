@@ -1,16 +1,14 @@
 """What the instructor is told in the terminal: refusals, warnings and progress."""
 
-import io
-from dataclasses import replace
+import os
+import subprocess
+import sys
 
 import pytest
-from course_kit import laid_out, spec_with
-from kit import FILE, GOOD, contents, write
+from course_kit import BROKEN, laid_out, run, spec_with
+from kit import FILE, GOOD, contents
 
 from grader.cli import main
-from grader.course import batch, plan
-from grader.course.batch import Progress
-from grader.course.pool import run_pool
 
 
 @pytest.mark.parametrize(
@@ -58,23 +56,21 @@ def test_a_doubtful_deadline_is_questioned_before_it_is_handed_out(
     assert "`late.due`" in capsys.readouterr().err and list(tmp_path.iterdir()) == [spec]
 
 
-def test_an_older_python_and_gaps_in_confinement_are_told(tmp_path, monkeypatch, capsys):
-    def run_with_a_gap(job, items, jobs, on_gaps=None):
-        if on_gaps:
-            on_gaps(["no network"])
-        return run_pool(job, items, jobs)
-
-    newer = replace(plan.load_assignment("library"), python=(3, 99))
-    monkeypatch.setattr(plan, "load_assignment", lambda name: newer)
-    monkeypatch.setattr(batch, "run_pool", run_with_a_gap)
-    assert main(["grade", str(write(tmp_path / "a.py", GOOD)), "--out", str(tmp_path / "out")]) == 0
-    told = capsys.readouterr().err
-    assert "promises Python 3.99" in told and "Not enforced on this machine: no network." in told
+def test_an_older_python_and_gaps_in_confinement_are_told(tmp_path, monkeypatch):
+    spec = spec_with(tmp_path / "spec", "")
+    monkeypatch.setattr(sys, "version_info", (3, 9, 0))
+    told = run(tmp_path, {"a.py": GOOD}, None, "--assignment", spec, gaps=["no network"]).told
+    assert "but this is 3.9" in told and "Not enforced on this machine: no network." in told
 
 
-@pytest.mark.parametrize("is_terminal", [True, False])
-def test_the_progress_bar_shows_only_on_a_terminal(is_terminal):
-    stream = io.StringIO()
-    stream.isatty = lambda: is_terminal
-    assert list(Progress(2, stream).following("ab")) == ["a", "b"]
-    assert ("#] 2/2" in stream.getvalue()) if is_terminal else (stream.getvalue() == "")
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_terminal_gets_a_progress_bar(tmp_path):
+    laid_out(tmp_path, {"class/a.py": BROKEN, "class/b.py": BROKEN})
+    screen, terminal = os.openpty()
+    command = [sys.executable, "-m", "grader", "grade", "class", "--jobs", "1"]
+    environment = os.environ | {"TQDM_NCOLS": "80", "TQDM_NROWS": "24"}
+    subprocess.run(command, cwd=tmp_path, stderr=terminal, env=environment, timeout=120, check=True)
+    os.close(terminal)
+    shown = os.read(screen, 10_000).decode()
+    os.close(screen)
+    assert "Grading" in shown and "/2" in shown

@@ -1,13 +1,7 @@
 """Finding the students in folders that no LMS laid out."""
 
 import pytest
-from course_kit import (
-    UNSIGNED,
-    download_of,
-    signed,
-    students_of,
-    zipped_or_not,
-)
+from course_kit import UNSIGNED, run, signed, zipped_or_not
 from kit import FILE, GOOD, zipped
 
 HELPED = "import tools\n" + UNSIGNED
@@ -116,20 +110,15 @@ LAYOUTS = {
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_plain_layouts(tmp_path, layout, packed):
     files, ids = LAYOUTS[layout]
-    students = download_of(tmp_path, files, packed).students
-    assert sorted(student.id for student in students) == sorted(ids)
-    assert all(student.attempts[0].time is None for student in students)
+    assert run(tmp_path, files, packed=packed).each("submitted") == dict.fromkeys(ids)
 
 
 def test_doubtful_identities_are_flagged(tmp_path):
-    students = students_of(tmp_path, LAYOUTS["saved attachments"][0])
-    assert [student.flags[0].id for student in students.values()] == [
-        "unidentified",
-        "same-id",
-        "same-id",
-    ]
+    graded = run(tmp_path, LAYOUTS["saved attachments"][0])
+    first_flags = {id: flags[0]["id"] for id, flags in graded.each("flags").items()}
+    assert sorted(first_flags.values()) == ["same-id", "same-id", "unidentified"]
 
 
 def test_names_that_differ_in_case_or_accents_stay_apart(tmp_path):
     ids = ["lee", "Lee", "Jos\u00e9", "Jose\u0301", "Jose"]
-    assert set(students_of(tmp_path, {f"{id}/{FILE}": GOOD for id in ids})) == set(ids)
+    assert set(run(tmp_path, {f"{id}/{FILE}": GOOD for id in ids}).students) == set(ids)

@@ -1,12 +1,9 @@
 """Which row a submission belongs to, and what is entered there."""
 
 import pytest
+from course_kit import absentee, result, run, work
 from kit import FILE
-from lms_kit import run, work
 
-from grader.course.adjustments import StudentFinder
-from grader.course.roster import sections_in
-from grader.course.students import Student
 from grader.errors import UsageError
 from grader.result import Flag, Mark
 
@@ -50,24 +47,34 @@ def test_separator_decimal_mark_and_line_ends_stay(tmp_path):
     assert run(tmp_path, BY_MIRA, book).text == text.format("17,5")
 
 
+SCORE = ["student,score\n4021,17.5\n"]
+MISSING = {"made_up": [absentee("4021")]}
+TAMPERING = {"made_up": [result("4021", flags=(Flag("tampering", "It passed a decoy."),))]}
+
+
 @pytest.mark.parametrize(
-    ("existing", "result", "cell", "told"),
+    ("existing", "how", "cell", "told"),
     [
         ("EX", {}, None, "Excused"),
-        ("EX", {"score": 0.0, "status": "missing"}, None, "Excused"),
-        ("EX", {"by_hand": True}, "17.5", "replaced"),
-        ("12.00", {"score": 0.0, "status": "missing"}, None, "so it stays"),
-        ("12.00", {"score": None, "status": "error"}, None, "grader failed"),
+        ("EX", MISSING, None, "Excused"),
+        ("EX", {"tables": SCORE}, "17.5", "replaced"),
+        ("12.00", MISSING, None, "so it stays"),
+        ("", {"made_up": [result("4021", status="error", score=None)]}, None, "grader failed"),
         ("12.00", {}, None, "(4021) has 12.00, not 17.5"),
         ("incomplete", {}, None, "so it stays"),
         ("17.50", {}, "17.5", ""),
-        ("12.00", {"by_hand": True}, "17.5", "replaced"),
-        ("", {"marks": UNMARKED}, None, "until they are marked"),
-        ("", {"score": 0.0, "status": "missing", "marks": UNMARKED}, "0", "A zero is entered"),
+        ("-", {}, "17.5", ""),
+        ("12.00", {"tables": SCORE}, "17.5", "replaced"),
+        ("", {"made_up": [result("4021", marks=UNMARKED)]}, None, "until they are marked"),
+        ("", {"made_up": [absentee("4021", marks=UNMARKED)]}, "0", "A zero is entered"),
+        ("", TAMPERING, None, "looked at their tampering"),
+        ("", TAMPERING | {"tables": ["student,extra\n4021,1\n"]}, None, "their tampering"),
+        ("", TAMPERING | {"tables": SCORE}, "17.5", ""),
     ],
 )
-def test_what_may_overwrite_a_cell(tmp_path, existing, result, cell, told):
-    graded = run(tmp_path, BY_MIRA, HEAD + MIRA.format(existing), **result)
+def test_what_may_go_into_a_cell(tmp_path, existing, how, cell, told):
+    files = BY_MIRA | {"nunezjose_4022_902_lab.py": work(1)}
+    graded = run(tmp_path, files, HEAD + MIRA.format(existing) + JOSE.format(""), **how)
     assert entered(graded).get("4021") == cell
     assert told in graded.told
 
@@ -78,26 +85,26 @@ def test_what_may_overwrite_a_cell(tmp_path, existing, result, cell, told):
         (BY_MIRA, ["4022", "4023"]),
         (BY_MIRA | {"nobody_4999_902_lab.py": work(1)}, ["4022", "4023"]),
         ({"0429.py": work(1), "jose_nunez.py": work(1)}, []),  # it could be either's
-        ({"0429.py": work(1), "homework.py": work(1)}, []),
+        ({"0429.py": work(1), "jn.py": work(1), f"jn/{FILE}": work(2)}, ["4023"]),
         ({"nobody_4999_902_lab.py": work(1)}, []),  # it is another course's export
     ],
 )
-def test_no_zero_goes_to_someone_whose_work_may_be_in_the_download(tmp_path, files, zeros):
+def test_no_zero_goes_to_someone_whom_unmatched_work_fits(tmp_path, files, zeros):
     namesake = JOSE.replace("4022,jn,A", "4023,jn2,B")
     book = HEAD + (MIRA + JOSE + namesake).format("", "", "") + '"Student, Test",7,x,A,\r\n'
-    graded = run(tmp_path, files, book)
+    graded = run(tmp_path, files, book, "--zero-missing")
     assert [id for id, grade in entered(graded).items() if grade == "0"] == zeros
-    assert ("could be theirs" in graded.told) == (not zeros) and "7" not in graded.students
-    assert graded.students["4022"].attempts == () and "no-submission" in graded.flags("4022")
+    assert ("could be theirs" in graded.told) == (len(zeros) < 2) and "7" not in graded.students
+    assert "no-submission" in graded.flags("4022")
 
 
 def test_another_maximum_is_scaled_to_or_ignored_only_on_request(tmp_path):
     book = HEAD.replace("20.00", "7.00") + MIRA.format("")
-    plain, scaled = run(tmp_path, BY_MIRA, book), run(tmp_path, BY_MIRA, book, scale=True)
-    assert entered(plain) == {"4021": "17.5"}
+    assert entered(run(tmp_path, BY_MIRA, book, "--no-scale")) == {"4021": "17.5"}
+    scaled = run(tmp_path, BY_MIRA, book, "--scale")
     assert entered(scaled) == {"4021": "6.13"} and "are scaled" in scaled.told
     with pytest.raises(UsageError, match="no maximum"):
-        run(tmp_path, BY_MIRA, book.replace("7.00", ""), scale=True)
+        run(tmp_path, BY_MIRA, book.replace("7.00", ""), "--scale")
 
 
 @pytest.mark.parametrize(
@@ -114,7 +121,7 @@ def test_another_maximum_is_scaled_to_or_ignored_only_on_request(tmp_path):
 )
 def test_another_maximum_is_refused_in_every_system(tmp_path, book):
     with pytest.raises(UsageError, match="out of 20.*--scale.*--no-scale"):
-        run(tmp_path, BY_MIRA, book, scale=None)
+        run(tmp_path, BY_MIRA, book)
 
 
 @pytest.mark.parametrize("title", ["Final Score", "Lab Final Grade (55)", "Override Score 2 (55)"])
@@ -176,7 +183,7 @@ def test_those_whose_report_the_feedback_zip_cannot_carry_are_named(tmp_path):
     files = BY_MIRA | {"jn.py": work(1), "leesam_4023_902_lab.py": work(2)}
     graded = run(tmp_path, files, HEAD + MIRA.format("") + JOSE.format(""))
     assert len(graded.feedback()) == 2
-    assert graded.told.endswith("hand those back from students/ yourself: Núñez, José (jn)")
+    assert "hand those back from students/ yourself: Núñez, José (jn)\n" in graded.told
 
 
 LEES = [("Lee, Sam", "slee"), ("Lee, Sam", "a-lee"), ("Lee, Łucja", "lee"), ("Roy, Ada", "0429")]
@@ -199,16 +206,16 @@ LEES = [("Lee, Sam", "slee"), ("Lee, Sam", "a-lee"), ("Lee, Łucja", "lee"), ("R
     ],
 )
 def test_whose_a_plain_folder_is(tmp_path, folders, rows):
-    graded = run(tmp_path, {f"{folder}/{FILE}": work(1) for folder in folders}, canvas(*LEES))
-    found = {id: person.id for id, person in graded.roster.rows.items()}
-    assert [found.get(folder) for folder in folders] == rows
+    files = {f"{folder}/{FILE}": work(score) for score, folder in enumerate(folders, 1)}
+    graded = run(tmp_path, files, canvas(*LEES))
+    assert entered(graded) == {row: str(score) for score, row in enumerate(rows, 1) if row}
     for folder, row in zip(folders, rows, strict=True):
         assert ("not-in-gradebook" in graded.flags(folder)) == (row is None)
 
 
 def test_weak_matches_are_pointed_out(tmp_path):
     graded = run(tmp_path, {"429.py": work(1), "x.py": work(2, "Łucja Lee")}, canvas(*LEES))
-    assert entered(graded) == {"101": "0", "102": "0", "103": "2", "104": "1"}
+    assert entered(graded) == {"103": "2", "104": "1"}
     assert "leading zeros: 429 as Roy, Ada (104)" in graded.told
     assert "line in their code: x as Lee, Łucja (103)" in graded.told
 
@@ -235,17 +242,17 @@ def test_blackboard_in_another_language(tmp_path):
     text = '"Nom"\t"Prénom"\t"Utilisateur"\t"Lab [Total Pts: 20] |2"\n"Lee"\t"Sam"\t"sl"\t"{}"\n'
     files = {"Lab_sl_tentative_2026-03-06-21-05-33_lab.py": work(22)}
     graded = run(tmp_path, files, text.format(""))
-    assert graded.text == text.format("22") and graded.students["sl"].name == "Sam Lee"
+    assert graded.text == text.format("22") and graded.students["sl"]["name"] == "Sam Lee"
 
 
 def test_an_ambiguous_column_lists_the_choices(tmp_path):
     book = "Student,ID,Section,Lab 1 (5501),Lab 20 (5520),Current Score\nMira,4021,A,,,\n"
     choices = r'--column "Lab 1 \(5501\)"\n  --column "Lab 20 \(5520\)"$'
-    for column in (None, "Lab", "Lab 2"):
+    for options in ([], ["--column", "Lab"], ["--column", "Lab 2"]):
         with pytest.raises(UsageError, match=choices):
-            run(tmp_path, BY_MIRA, book, column=column)
+            run(tmp_path, BY_MIRA, book, *options)
     for column in ("lab 1", "5501", "Lab 1 (5501)"):
-        assert entered(run(tmp_path, BY_MIRA, book, column=column)) == {"4021": "17.5"}
+        assert entered(run(tmp_path, BY_MIRA, book, "--column", column)) == {"4021": "17.5"}
 
 
 @pytest.mark.parametrize(
@@ -264,27 +271,6 @@ def test_an_ambiguous_column_lists_the_choices(tmp_path):
 def test_an_unreadable_gradebook_gets_its_cause(tmp_path, content, cause):
     with pytest.raises(UsageError, match=cause):
         run(tmp_path, BY_MIRA, content)
-
-
-@pytest.mark.parametrize(
-    ("typed", "ids", "remark"),
-    [
-        ("0429", ("0429",), ""),
-        ("429", ("0429",), "leading zeros"),
-        ("4021.0", ("4021",), "is taken for 4021"),
-        ("77", ("4021",), "leading zeros"),
-        ("okafor, MIRA", ("4021",), ""),
-        ("5", (), "could be 005 or 05"),
-        ("6", ("6",), "not for 06"),
-        ("4021.5", (), "matches nobody"),
-        ("", (), "matches nobody"),
-    ],
-)
-def test_whom_a_typed_id_means(typed, ids, remark):
-    students = [Student(id, ()) for id in ("0429", "05", "005", "6", "06")]
-    students.append(Student("4021", (), "Mira Okafor", logins=("0077",)))
-    found = StudentFinder(students).find(typed)
-    assert found.ids == ids and remark in found.remark and bool(remark) == bool(found.remark)
 
 
 @pytest.mark.parametrize(
@@ -312,23 +298,3 @@ def test_a_number_that_is_ones_id_and_anothers_login_is_nobodys(tmp_path):
 def test_the_word_to_check_an_encoding_by_would_show_a_wrong_guess(tmp_path):
     graded = run(tmp_path, BY_MIRA, canvas(("Kovács, Győző", "gk")).encode("cp1250"))
     assert "which gives 'Gy" in graded.told
-
-
-@pytest.mark.parametrize(("by_hand", "grades"), [(False, {}), (True, {"4021": "17.5"})])
-def test_tampering_stays_out_until_staff_give_a_score(tmp_path, by_hand, grades):
-    flags = (Flag("tampering", "It passed a decoy."),)
-    graded = run(tmp_path, BY_MIRA, HEAD + MIRA.format(""), flags=flags, by_hand=by_hand)
-    assert entered(graded) == grades
-    assert ("tampering" in graded.told) == (not by_hand)
-
-
-@pytest.mark.parametrize(
-    "sections",
-    [
-        {"Lecture and Lab A": ("Lecture", "Lab A"), "Lecture and Lab B": ("Lecture", "Lab B")},
-        {"A, B, and C": ("A", "B", "C"), "A,B": ("A", "B"), "": ()},
-        {"Arts and Sciences": ("Arts and Sciences",), "Law": ("Law",)},
-    ],
-)
-def test_a_cell_may_list_several_sections(sections):
-    assert sections_in(sections) == sections

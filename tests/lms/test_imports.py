@@ -1,6 +1,7 @@
 """What the kit writes, put through each importer's rules."""
 
 import pytest
+from course_kit import in_moodle, result, run, unzipped, work
 from kit import FILE, zipped
 from lms_importers import (
     blackboard_grades,
@@ -10,7 +11,6 @@ from lms_importers import (
     moodle_feedback,
     moodle_grades,
 )
-from lms_kit import in_moodle, run, unzipped, work
 
 
 @pytest.mark.parametrize(
@@ -28,7 +28,14 @@ def test_canvas_changes_only_what_was_graded(tmp_path, identity, name):
         f"{name.format(401, 'Mira')},A,quiet,7.00,,70\n{name.format(402, 'Sam')},A,,,12.00,60\n"
         f"{name.format(403, 'Kim')},A,,,,\n"
     )
-    graded = run(tmp_path, {"team_7_401_901_linkedlist.py": work(17.5)}, book, column="Lab")
+    graded = run(
+        tmp_path,
+        {"team_7_401_901_linkedlist.py": work(17.5)},
+        book,
+        "--column",
+        "Lab",
+        "--zero-missing",
+    )
     since_the_export = {("401", "701"): 9.0, ("402", "702"): 15.0, ("403", "702"): 11.0}
     changes = canvas_grades(graded.files["gradebook.csv"], since_the_export)
     assert changes == {("401", "702"): 17.5, ("403", "702"): 0}
@@ -37,9 +44,10 @@ def test_canvas_changes_only_what_was_graded(tmp_path, identity, name):
 
 def test_canvas_feedback_opens_as_the_students_own_kind_of_file(tmp_path):
     graded = run(tmp_path, {"a_401_901_hw.zip": zipped({FILE: work(3)}), "b_402_902_x.py": work(4)})
-    files = unzipped(graded.feedback_zip())
-    assert unzipped(files["a_401_901_feedback.zip"]) == {"report.html": b"worth 3.0"}
-    assert b"From your instructor: worth 4.0" in files["b_402_902_feedback.txt"]
+    files = graded.feedback_files()
+    report = (graded.out / "students/401/report.html").read_bytes()
+    assert unzipped(files["a_401_901_feedback.zip"]) == {"report.html": report}
+    assert b"4 / 20" in files["b_402_902_feedback.txt"]
 
 
 def test_moodle_takes_every_grade_and_keeps_its_comments(tmp_path):
@@ -68,7 +76,9 @@ def test_blackboard_changes_only_what_was_graded(tmp_path):
         "Lee\tSam\tslee\t2\t\tYes\t5\t\t5\t\r\nLee\tKim\tklee\t3\t\tYes\t\t\tNeeds Grading\t\r\n"
     )
     files = {"Lab_m_okafor_attempt_2026-03-06-21-05-33_lab.py": work(22)}
-    graded = run(tmp_path, files, book.encode("utf-16"), name="gc.xls", column="Lab")
+    graded = run(
+        tmp_path, files, book.encode("utf-16"), "--column", "Lab", "--zero-missing", name="gc.xls"
+    )
     assert blackboard_grades(graded.files["gradebook.xls"]) == {("m_okafor", "3"): 22}
     assert "says that they handed something in: Kim Lee (klee)" in graded.told
 
@@ -81,14 +91,13 @@ def test_brightspace_changes_only_what_was_graded(tmp_path):
         "#02,#sl,Lee,Sam,sl@example.edu,B,8,5,13,#\n"
     )
     folder = "30412-7755 - Mira Okafor - Mar 6, 2026 905 PM"
-    graded = run(tmp_path, {f"{folder}/{FILE}": work(22)}, book, column="Lab")
+    graded = run(tmp_path, {f"{folder}/{FILE}": work(22)}, book, "--column", "Lab")
     assert brightspace_grades(graded.files["gradebook.csv"]) == {("01", "Lab"): 22}
     assert graded.feedback() == {f"{folder}/feedback.html": 22}
-    assert graded.students["30412"].section == "A" and "Can Exceed" in graded.told
+    assert graded.students["30412"]["section"] == "A" and "Can Exceed" in graded.told
 
 
 def test_a_plain_class_gets_a_zip_of_reports_named_by_student(tmp_path):
-    graded = run(tmp_path, {"okafor.py": work(1), f"Núñez, José/{FILE}": work(2), "x.py": work(3)})
-    data = graded.feedback_zip(left_out={"x"})
-    assert unzipped(data) == {"okafor.html": b"worth 1.0", "Núñez, José.html": b"worth 2.0"}
-    assert data == graded.feedback_zip(left_out={"x"})
+    files = {"okafor.py": work(1), f"Núñez, José/{FILE}": work(2), "x.py": work(3)}
+    graded = run(tmp_path, files, made_up=[result("x", status="error", score=None)])
+    assert graded.feedback() == {"okafor.html": 1, "Núñez, José.html": 2}

@@ -1,10 +1,7 @@
-from datetime import datetime
-
 import pytest
-from lms_kit import as_csv, in_moodle, run
+from course_kit import as_csv, in_moodle, run
 
-from grader.course.adjustments import StudentFinder
-from grader.course.times import read_typed_time
+DUE = ("--due", "2026-03-06 23:59 Europe/Berlin")
 
 # The header; then a participant, yes, no, a draft, an extension, and a date with a gap for its day.
 LANGUAGES = {
@@ -64,8 +61,10 @@ HEADER = (
 )
 
 
-def march(day):
-    return datetime(2026, 3, day, 23, 59)
+def own_days(graded):
+    """The day in March of each student's own deadline, in the order of their numbers."""
+    results = [result for _, result in sorted(graded.students.items())]
+    return [int(each["due"][8:10]) if each["own_deadline"] else None for each in results]
 
 
 def row(number, name, group="", status="Submitted", due="", submitted="-"):
@@ -83,13 +82,13 @@ def test_names_groups_locks_drafts_and_dates(tmp_path, language):
         who = [f"{participant}{number}", f"Sam Lee {number}", f"s{number}@example.edu", status]
         dates = [date.format(1), date.format(due), date.format(20)]
         rows.append([*who, *dates, "Team A", "", "20,00", can_change, date.format(10), "-"])
-    graded = run(tmp_path, in_moodle({"Team A_2": 17.5}), as_csv(rows))
-    students = graded.roster.students
+    by_address = "student,comment\ns1@example.edu,Hi\n"
+    graded = run(tmp_path, in_moodle({"Team A_2": 17.5}), as_csv(rows), *DUE, tables=[by_address])
     assert list(graded.cells(header[0], header[8]).values()) == ["17,5", "17,5", "17,5", "", ""]
-    assert [student.due for student in students] == [None, march(13), march(9), None, None]
-    assert {student.attempts[0].time for student in students} == {march(10)}
-    assert (students[0].name, students[0].group) == ("Sam Lee 1", "Team A")
-    assert "s1@example.edu" in students[0].nicknames and "draft" in graded.flags("5")
+    assert own_days(graded) == [None, 13, 9, None, None]
+    assert set(graded.each("submitted").values()) == {"2026-03-10T23:59:00+01:00"}
+    assert [graded.students["1"][field] for field in ("name", "comment")] == ["Sam Lee 1", "Hi"]
+    assert "Team A" in graded.flags("1")["group"] and "draft" in graded.flags("5")
     assert "Locked in Moodle, so left as they are: Sam Lee 4 (4)" in graded.told
 
 
@@ -106,8 +105,8 @@ def test_an_unknown_language_gives_names_and_groups_and_doubts_its_dates(tmp_pat
 
 def test_an_unreadable_extension_never_makes_anyone_late(tmp_path):
     book = row(1, "Sam Lee", status="Until 13/03/2026 23:59", submitted="10 March 2026, 9:00 AM")
-    graded = run(tmp_path, in_moodle({"Sam Lee_1": 3}), HEADER + book)
-    assert graded.students["1"].attempts[0].time is None and "unsure-time" in graded.flags("1")
+    graded = run(tmp_path, in_moodle({"Sam Lee_1": 3}), HEADER + book, *DUE)
+    assert graded.students["1"]["submitted"] is None and "unsure-time" in graded.flags("1")
 
 
 @pytest.mark.parametrize(
@@ -116,9 +115,9 @@ def test_an_unreadable_extension_never_makes_anyone_late(tmp_path):
 )
 def test_overrides_beside_the_courses_deadline(tmp_path, deadline, own, is_told):
     book = "".join(row(day, "Sam Lee", due=f"{day} March 2026, 23:59") for day in (4, 6, 9))
-    due = read_typed_time(f"2026-03-0{deadline} 23:59:59 Europe/Berlin")
-    graded = run(tmp_path, in_moodle({"Sam Lee_4": 3}), HEADER + book, due=due)
-    assert [each.due and each.due.day for each in graded.roster.students] == own
+    due = f"2026-03-0{deadline} 23:59:59 Europe/Berlin"
+    graded = run(tmp_path, in_moodle({"Sam Lee_4": 3}), HEADER + book, "--due", due)
+    assert own_days(graded) == own
     assert ("later of the two" in graded.told) == is_told
 
 
@@ -134,7 +133,7 @@ def test_no_points_go_into_a_scale(tmp_path, title, scale):
 
 def test_zeros_are_named(tmp_path):
     book = HEADER + row(1, "Sam Lee") + row(2, "Kim Lee") + row(3, "Wei Wang")
-    graded = run(tmp_path, in_moodle({"Sam Lee_1": 0, "Kim Lee_2": 5}), book)
+    graded = run(tmp_path, in_moodle({"Sam Lee_1": 0, "Kim Lee_2": 5}), book, "--zero-missing")
     assert "skip a zero on import, so check these there): Sam Lee (1); Wei Wang (3)" in graded.told
 
 
@@ -159,7 +158,7 @@ def test_zeros_are_named(tmp_path):
 def test_a_number_counts_only_with_its_name(tmp_path, folder, name, group, is_matched):
     graded = run(tmp_path, in_moodle({folder: 7}), HEADER + row(1, name, group))
     assert graded.cells("Identifier", "Grade") == {"Participant 1": "7" if is_matched else ""}
-    assert bool(graded.students["1"].attempts) == is_matched
+    assert ("no-submission" not in graded.flags("1")) == is_matched
     assert (graded.feedback_name == "feedback-moodle.zip") == is_matched
 
 
@@ -179,24 +178,25 @@ def test_members_copies_show_their_group_without_the_worksheet(tmp_path):
         "Anne-Sophie Berg_4": "",
         "Team-Red_5": "",
     }
-    graded = run(tmp_path, in_moodle(dict.fromkeys(groups, 1)))
-    assert {f"{each.name}_{each.id}": each.group for each in graded.roster.students} == groups
+    table = "student,comment\n" + "".join(f"{each},{each}\n" for each in groups.values())
+    graded = run(tmp_path, in_moodle(dict.fromkeys(groups, 1)), tables=[table])
+    assert graded.each("comment") == {folder[-1]: group for folder, group in groups.items()}
 
 
-@pytest.mark.parametrize(("due", "own"), [("", None), ("9 March 2026, 23:59", march(9))])
+@pytest.mark.parametrize(("due", "own"), [("", None), ("9 March 2026, 23:59", 9)])
 def test_an_extension_never_shortens_the_time(tmp_path, due, own):
     book = row(1, "Sam Lee", status="Extension granted until: 5 March 2026, 23:59", due=due)
-    graded = run(tmp_path, in_moodle({"Sam Lee_1": 3}), HEADER + book + row(2, "Kim Lee"))
-    assert graded.students["1"].due == own
+    graded = run(tmp_path, in_moodle({"Sam Lee_1": 3}), HEADER + book + row(2, "Kim Lee"), *DUE)
+    assert own_days(graded) == [own, None]
 
 
 def test_a_table_can_name_a_group_or_one_member(tmp_path):
     book = HEADER + row(1, "Sam Lee", "A") + row(2, "Sam Lee", "A") + row(3, "Wei Wang", "B")
-    finder = StudentFinder(run(tmp_path, in_moodle({"A_55": 1, "B_1": 2}), book).roster.students)
-    assert finder.find("a").ids == finder.find("55").ids == ("1", "2")
-    assert finder.find("Participant 2").ids == ("2",)
-    assert finder.find("Sam Lee").candidates == ("1", "2")
-    assert finder.find("1").ids == ("1",) and "not for B" in finder.find("1").remark
+    table = "student,name,comment\na,,a\n55,,b\nParticipant 2,,c\nSam Lee,,d\n1,,e\n1,B,f\n"
+    graded = run(tmp_path, in_moodle({"A_55": 1, "B_1": 2}), book, tables=[table])
+    assert graded.each("comment") == {"1": "a\nb\ne", "2": "a\nb\nc", "3": ""}
+    for told in ("'Sam Lee' could be 1 or 2", "not for B", "the row's name is B"):
+        assert told in graded.told
 
 
 def test_an_address_is_not_taken_for_a_name(tmp_path):

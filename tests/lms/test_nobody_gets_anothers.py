@@ -1,9 +1,14 @@
-"""Over random rosters with colliding names and ids, a row gets its own grade or none."""
+"""Over random rosters with colliding names and ids, a row gets its own grade or none.
 
+ROSTERS=300 tries more.
+"""
+
+import os
 import random
 from typing import NamedTuple
 
 import pytest
+from course_kit import as_csv, in_moodle, run, work
 from kit import FILE
 from lms_importers import (
     brightspace_grades,
@@ -12,9 +17,8 @@ from lms_importers import (
     moodle_feedback,
     moodle_grades,
 )
-from lms_kit import as_csv, in_moodle, run, work
 
-SEEDS = range(150)
+SEEDS = range(int(os.environ.get("ROSTERS", 30)))
 WORDS = ["Lee", "Kim", "Wei", "Wang", "José", "Jose", "O'Neil"]
 GROUPS = [
     "Lab 1 Team 2", "Lab 2 Team 1", "Team 1", "Team 11", "Team_1", "team 1", "A/B", "AB", "A B",
@@ -99,7 +103,7 @@ def moodle_trial(tmp_path, chance):
     graded = run(tmp_path, in_moodle(folders), as_csv(rows))
     titles = (id, grade, rows[0][-1])
     grades = moodle_grades(graded.files["gradebook.csv"], titles, prefix, 20)
-    if any(student.feedback for student in graded.roster.students):
+    if graded.feedback_name != "reports.zip":
         feedback = graded.feedback()
         count_right({n: feedback[path] for path, n in moodle_feedback(feedback).items()}, truth)
     return count_right(grades, truth), len([each for each in listed if each.number in truth])

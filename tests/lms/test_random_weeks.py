@@ -11,9 +11,9 @@ import shutil
 from pathlib import Path
 
 import pytest
+from course_kit import as_csv
 from kit import contents, write
 from lms_importers import blackboard_grades, brightspace_grades, canvas_grades, moodle_grades
-from lms_kit import as_csv
 
 from grader.cli import main
 

@@ -8,13 +8,14 @@ import openpyxl
 import pytest
 import xlsxwriter
 import xlwt
+from course_kit import run, work
 from kit import write, zipped
-from lms_kit import DUE, run, work
 
 from grader.course.tables import read_table, write_workbook
 from grader.course.times import read_printed_time, read_typed_time
 from grader.errors import UsageError
 
+DUE = read_typed_time("2026-03-06 23:59 Europe/Berlin")
 BOOK = [
     ["Student", "ID", "SIS Login ID", "Section", "Lab (7)"],
     ["Points Possible", "", "", "", "20"],
@@ -47,7 +48,7 @@ def test_an_older_encoding_is_read_and_the_guess_is_named(tmp_path, encoding, te
     for text in [*texts, " ".join(texts)]:
         table = table_of(tmp_path, f"student;comment\r1;{text}\r".encode(encoding))
         assert table.rows[0][1] == text
-        assert encoding in table.notices[0].text and "save it as CSV UTF-8" in table.notices[0].text
+        assert encoding in table.notices[0] and "save it as CSV UTF-8" in table.notices[0]
 
 
 @pytest.mark.parametrize(
@@ -59,7 +60,7 @@ def test_any_other_encoding_shows_a_word_to_check_and_goes_back_as_it_came(
 ):
     content = f"student;comment\r1;{text}\r".encode(encoding)
     table = table_of(tmp_path, content)
-    word = table.notices[0].text.split("'")[1]
+    word = table.notices[0].split("'")[1]
     assert word in table.rows[0][1] and not word.isascii()
     assert table.form.written([table.header, table.rows[0].cells]) == content
 
@@ -84,7 +85,7 @@ def test_a_workbooks_numbers_and_dates_become_text(tmp_path):
     content = xlsx(Notes=[["nothing"]], A=rows, B=rows)
     table = table_of(tmp_path, content, "named wrongly.csv")
     assert (table.rows[0].line, table.rows[0].cells) == (4, ["4021", "0.3", "2026-03-09 23:59:00"])
-    assert table.notices[0].items == ("B",)
+    assert table.notices[0].endswith("is read, not B.")
     assert read_typed_time(table.rows[0][2], DUE.tzinfo).isoformat() == "2026-03-09T23:59:00+01:00"
 
 

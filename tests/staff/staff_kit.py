@@ -3,8 +3,11 @@
 import csv
 import io
 import json
+import subprocess
+import sys
+from pathlib import Path
 
-from kit import contents, minekit, write
+from kit import contents, write
 
 DUE = "2026-03-06 23:59 Europe/Berlin"
 RIGHT = "def double(n):\n    return 2 * n\n"  # 10 points
@@ -21,15 +24,8 @@ double = ["n"]
 small = { function = "double", points = 6 }
 large = { function = "double", points = 4, hidden = true }
 """
-_CHECKS = '''from pathlib import Path
-
-COURSE = Path(__file__).parent.parent
-
-
-def test_small(student):
+_CHECKS = '''def test_small(student):
     """Doubles a small number"""
-    with open(COURSE / "graded.log", "a") as log:
-        log.write("x")
     assert student.double(2) == 4
 
 
@@ -61,7 +57,10 @@ class Course:
     def grade(self, *options, status=0, **how):
         """Returns all that the command printed, and sets `graded` to how many it checked."""
         log = self.write("graded.log", "")
-        run = minekit(*self.command(*options), cwd=self.root, **how)
+        script = Path(__file__).with_name("counting_minekit.py")
+        command = [sys.executable, script, *map(str, self.command(*options))]
+        how |= {"capture_output": True, "encoding": "utf-8", "errors": "replace", "timeout": 120}
+        run = subprocess.run(command, cwd=self.root, **how)
         assert run.returncode == status, run.stdout + run.stderr
         self.graded = len(log.read_bytes())
         return run.stdout + run.stderr

@@ -1,43 +1,42 @@
 """Reading the staff's tables, and deciding whose each row is."""
 
-from datetime import timedelta
-from pathlib import Path
-from types import SimpleNamespace
+from datetime import datetime
 
 import pytest
 import xlsxwriter
+from course_kit import DUE, as_csv, run, spec_with, work
 from kit import write
+from staff_kit import MARKS
 
-from grader.course.adjustments import Adjustment
-from grader.course.history import History
-from grader.course.kept_adjustments import StaffTables
-from grader.course.output import Output
-from grader.course.students import Student
-from grader.course.times import read_typed_time
 from grader.errors import UsageError
-from grader.spec.assignment import StaffMark
-
-MARKS = [StaffMark("style", "Names and comments", 3)]
-DUE = read_typed_time("2026-03-06 23:59 Europe/Berlin")
 
 
-def tables_of(paths, students, fitted=None):
-    plan = SimpleNamespace(
-        adjustments=paths, assignment=SimpleNamespace(marks=MARKS), due=DUE, is_sample=False
-    )
-    history = History(fitted={} if fitted is None else fitted)
-    return StaffTables(plan, students, Output(Path(paths[0], "out"), "lab"), history)
+@pytest.fixture
+def adjusted(tmp_path):
+    """Grades a class of these names, in which everyone earns 20. Marks are out of 3."""
+    spec = spec_with(tmp_path / "spec", MARKS.replace("4", "3"))
+
+    def grade(*tables, names=None, options=(), out=None):
+        names = names or {"0429": "", "429": ""}
+        rows = [[f"#{id}", name, ""] for id, name in names.items()]
+        book = as_csv([["Username", "First Name", "Lab Points Grade"], *rows])
+        files = {f"{id}.py": work(20) for id in names}
+        options = ("--assignment", spec, "--due", DUE, *options)
+        return run(tmp_path, files, book, *options, tables=tables, out=out)
+
+    return grade
 
 
-def read(paths, names, fitted=None):
-    """Returns each student's adjustment, and the notices as one text."""
-    tables = tables_of(paths, [Student(id, (), name=name) for id, name in names.items()], fitted)
-    return tables.adjustments, str(tables.notices)
+def given(graded):
+    """The mark, score and comment of each student who has any from staff."""
+    found = {
+        id: (result["marks"][0]["points"], result["score"], result["comment"])
+        for id, result in graded.students.items()
+    }
+    return {id: each for id, each in found.items() if each != (None, UNTOUCHED, "")}
 
 
-def adjusted(tmp_path, *contents, names=None, fitted=None):
-    paths = [write(tmp_path / f"ta{n}.csv", content) for n, content in enumerate(contents, 1)]
-    return read(paths, names or {"0429": "", "429": ""}, fitted)
+UNTOUCHED = 22  # the stand-in passes every check
 
 
 @pytest.mark.parametrize(
@@ -52,38 +51,35 @@ def adjusted(tmp_path, *contents, names=None, fitted=None):
         'student,score,comment\n0429,"17,5"\n0429,,"Très bien, merci"\n',
     ],
 )
-def test_adjustments_as_people_save_them(tmp_path, content):
-    adjustments, _ = adjusted(tmp_path, content)
-    assert adjustments == {"0429": Adjustment(score=17.5, comment="Très bien, merci")}
+def test_adjustments_as_people_save_them(adjusted, content):
+    assert given(adjusted(content)) == {"0429": (None, 17.5, "Très bien, merci")}
 
 
-def test_a_workbook_has_numbers_for_ids_and_times_without_a_zone(tmp_path):
+def test_a_workbook_has_numbers_for_ids_and_times_without_a_zone(tmp_path, adjusted):
     options = {"default_date_format": "dd.mm.yy hh:mm"}
     with xlsxwriter.Workbook(tmp_path / "marks.xlsx", options) as book:
         sheet = book.add_worksheet()
         sheet.write_row("A1", ["student", "style", "due"])
-        sheet.write_row("A2", [429, 2.5, DUE.replace(tzinfo=None) + timedelta(days=2)])
-    adjustments, told = read([tmp_path / "marks.xlsx"], {"0429": ""})
-    assert adjustments == {"0429": Adjustment(due=DUE + timedelta(days=2), marks={"style": 2.5})}
-    assert "zero" in told
+        sheet.write_row("A2", [429, 2.5, datetime(2026, 3, 9, 23, 59)])
+    graded = adjusted(names={"0429": ""}, options=["--adjustments", tmp_path / "marks.xlsx"])
+    assert given(graded) == {"0429": (2.5, 24.5, "")} and "zero" in graded.told
+    assert graded.each("due") == {"0429": "2026-03-09T23:59:00-04:00"}
 
 
-def test_files_add_up(tmp_path):
-    adjustments, told = adjusted(
-        tmp_path,
+def test_files_add_up(adjusted):
+    graded = adjusted(
         "student,name,section,style,comment\n429,,A,0,Terse.\n0429,,A,,\nleft the class,,B,,\n",
         "student,style,extra,comment\n429,0.0,\N{MINUS SIGN}1.5,Late to the lab.\n429,,,Terse.\n",
         names={"429": "", "0430": ""},
     )
-    expected = Adjustment(extra=-1.5, comment="Terse.\nLate to the lab.", marks={"style": 0})
-    assert (adjustments, told) == ({"429": expected}, "[]")
+    assert given(graded) == {"429": (0, 20.5, "Terse.\nLate to the lab.")}
+    assert ".csv, line" not in graded.told
 
 
-def test_a_conflict_names_both_places(tmp_path):
-    with pytest.raises(
-        UsageError, match=r"ta2.csv, line 3 .*`style`, 2, .*ta1.csv, line 2 gives 3"
-    ):
-        adjusted(tmp_path, "student,style\n429,3\n", "student,style\n0429,1\n429,2\n")
+def test_a_conflict_names_both_places(adjusted):
+    places = r"ta2.csv, line 3 .*`style`, 2, .*ta1.csv, line 2 gives 3"
+    with pytest.raises(UsageError, match=places):
+        adjusted("student,style\n429,3\n", "student,style\n0429,1\n429,2\n")
 
 
 @pytest.mark.parametrize(
@@ -107,59 +103,62 @@ def test_a_conflict_names_both_places(tmp_path):
         ("who,score\n429,1\n", "`student`"),
     ],
 )
-def test_doubtful_adjustments_get_their_cause(tmp_path, content, cause):
+def test_doubtful_adjustments_get_their_cause(adjusted, content, cause):
     with pytest.raises(UsageError, match=cause):
-        adjusted(tmp_path, content)
+        adjusted(content)
 
 
-def test_nothing_typed_is_passed_over_in_silence(tmp_path):
+@pytest.mark.parametrize(
+    ("typed", "ids", "remark"),
+    [
+        ("0429", ["0429"], ""),
+        ("429", ["0429"], "leading zeros"),
+        ("4021.0", ["4021"], "is taken for 4021"),
+        ('"okafor, MIRA"', ["4021"], ""),
+        ("5", [], "could be 005 or 05"),
+        ("6", ["6"], "not for 06"),
+        ("4021.5", [], "matches nobody"),
+        ("", [], "matches nobody"),
+        ("'=a", ["=a"], ""),  # as the marking sheet guards it against running as a formula
+    ],
+)
+def test_whom_a_typed_id_means(adjusted, typed, ids, remark):
+    names = dict.fromkeys(["0429", "05", "005", "6", "06", "=a", "a"], "") | {"4021": "Mira Okafor"}
+    graded = adjusted(f"student,score\n{typed},1\n", names=names)
+    assert list(given(graded)) == ids
+    assert remark in graded.told and bool(remark) == ("line 2" in graded.told)
+
+
+def test_nothing_typed_is_passed_over_in_silence(adjusted):
     content = "student,score,dew,\n17,1\nLEE,2\nLee,3\nROY,4,,see me\n,5\n"
-    adjustments, told = adjusted(tmp_path, content, names={"lee": "", "Lee": "", "roy": ""})
-    assert {id: each.score for id, each in adjustments.items()} == {"Lee": 3, "roy": 4}
+    graded = adjusted(content, names={"lee": "", "Lee": "", "roy": ""})
+    assert {id: score for id, (_, score, _) in given(graded).items()} == {"Lee": 3, "roy": 4}
     for remark in ("dew", "column 4", "'17' matches nobody", "Lee or lee", "line 6"):
-        assert remark in told
+        assert remark in graded.told
 
 
-def test_a_folder_stands_for_the_tables_in_it(tmp_path):
+def test_a_folder_stands_for_the_tables_in_it(tmp_path, adjusted):
     files = {"a.csv": "student,style\na,1\n", "B.CSV": "student,style\nb,2\n"}
     for name, content in (files | {"~$a.xlsx": "?", ".DS_Store": "?", "c.numbers": "?"}).items():
-        write(tmp_path / name, content)
-    adjustments, told = read([tmp_path, tmp_path / "a.csv"], {"a": "", "b": ""})
-    assert [adjustments[id].marks["style"] for id in "ab"] == [1, 2]
-    assert "('c.numbers',)" in told
+        write(tmp_path / "back" / name, content)
+    options = ["--adjustments", tmp_path / "back", "--adjustments", tmp_path / "back/a.csv"]
+    graded = adjusted(names={"a": "", "b": ""}, options=options)
+    assert given(graded) == {"a": (1, 23, ""), "b": (2, 24, "")}
+    assert "back: c.numbers\n" in graded.told
 
 
-def test_an_id_that_a_spreadsheet_turned_into_a_classmates_is_not_applied(tmp_path):
+def test_an_id_that_a_spreadsheet_turned_into_a_classmates_is_not_applied(adjusted):
     names = {"0429": "Student One", "429": "Student Two"}
-    adjustments, told = adjusted(tmp_path, "student,name,style\n429,Student One,3\n", names=names)
-    assert adjustments == {}
-    assert "the row's name is Student One" in told
-
-
-def test_an_id_that_the_sheet_guards_against_running_as_a_formula_is_found(tmp_path):
-    adjustments, _ = adjusted(tmp_path, "student,style\n'=a,3\n", names={"=a": "", "a": ""})
-    assert list(adjustments) == ["=a"]
+    graded = adjusted("student,name,style\n429,Student One,3\n", names=names)
+    assert given(graded) == {} and "the row's name is Student One" in graded.told
 
 
 @pytest.mark.parametrize("first_class", [["402", "403"], ["402"]])
-def test_a_row_never_passes_to_a_namesake_in_a_later_run(tmp_path, first_class):
-    content = "student,score\nSam Lee,9\n"
-    fitted = {}
-    adjusted(tmp_path, content, names=dict.fromkeys(first_class, "Sam Lee"), fitted=fitted)
+def test_a_row_never_passes_to_a_namesake_in_a_later_run(adjusted, first_class):
+    first = adjusted("student,score\nSam Lee,9\n", names=dict.fromkeys(first_class, "Sam Lee"))
     for _ in range(2):
-        adjustments, told = adjusted(tmp_path, content, names={"403": "Sam Lee"}, fitted=fitted)
-        assert adjustments == {}
-        assert "403 or 402" in told
-
-
-def test_a_groups_mark_never_goes_to_the_participant_with_its_number(tmp_path):
-    students = [
-        Student("55", (), name="Student One", group="Lab 2 Team 1", group_id="56"),
-        Student("60", (), name="Student Two", group="Lab 1 Team 2", group_id="55"),
-    ]
-    sheet = write(tmp_path / "marks.csv", "student,name,style\n55,Lab 1 Team 2,3\n")
-    tables = tables_of([sheet], students)
-    assert tables.rows == {} and "not applied" in str(tables.notices)
+        graded = adjusted(names={"403": "Sam Lee"}, out=first.out)
+        assert given(graded) == {} and "403 or 402" in graded.told
 
 
 @pytest.mark.parametrize(
@@ -172,12 +171,12 @@ def test_a_groups_mark_never_goes_to_the_participant_with_its_number(tmp_path):
         (["429,1,On stats", "429,1,On stats\n429,2,On style"], 3),  # a copy of the sheet has grown
     ],
 )
-def test_each_award_of_extra_counts_once(tmp_path, tables, extra):
-    adjustments, _ = adjusted(tmp_path, *(f"student,extra,comment\n{rows}\n" for rows in tables))
-    assert adjustments["429"].extra == extra
+def test_each_award_of_extra_counts_once(adjusted, tables, extra):
+    graded = adjusted(*(f"student,extra,comment\n{rows}\n" for rows in tables))
+    assert graded.each("score")["429"] == UNTOUCHED + extra
 
 
 @pytest.mark.parametrize("rows", [("429,1,", "429,1,"), ("429,1,On stats", "429,2,On stats")])
-def test_an_extra_that_may_be_a_copy_a_correction_or_a_second_award_is_questioned(tmp_path, rows):
+def test_an_extra_that_may_be_a_copy_a_correction_or_a_second_award_is_questioned(adjusted, rows):
     with pytest.raises(UsageError, match=r"ta2.csv, line 2.*ta1.csv, line 2.*`comment`"):
-        adjusted(tmp_path, *(f"student,extra,comment\n{row}\n" for row in rows))
+        adjusted(*(f"student,extra,comment\n{row}\n" for row in rows))

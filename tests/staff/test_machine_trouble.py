@@ -13,7 +13,6 @@ import pytest
 from staff_kit import RIGHT, WRONG, Course
 
 from grader.cli import main
-from grader.course.output import Output
 from grader.course.pool import Job, run_pool
 from grader.errors import GraderError
 from grader.grading import load_assignment
@@ -21,23 +20,32 @@ from grader.grading import load_assignment
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs signals and resource limits")
 
 
-def test_a_second_run_into_one_folder_is_refused(tmp_path):
+def test_a_second_run_into_one_folder_is_refused(tmp_path, monkeypatch):
     course = Course(tmp_path, {"a.py": RIGHT})
-    with Output(course.out, "spec") as first_run:
-        first_run.claim([])
-        (message,) = course.grade(status=2).splitlines()
-        assert "Another run is writing in out" in message
-        assert course.visible_files() == {}
+    rename, refusals = os.replace, []
+
+    def with_a_second_run(source, target):
+        if target.name == "grades.csv":
+            refusals.append(course.grade(status=2))
+        rename(source, target)
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(os, "replace", with_a_second_run)
+    assert main(course.command()) == 0
+    (message,) = refusals[0].splitlines()
+    assert "Another run is writing in out" in message
     course.grade()
 
 
 @linux_only
-def test_few_handles_mean_fewer_jobs(tmp_path):
+def test_too_few_handles_for_the_jobs_is_said_and_is_nobodys_zero(tmp_path):
     import resource
 
     course = Course(tmp_path, {f"s{number}.py": RIGHT for number in range(12)})
-    limit = partial(resource.setrlimit, resource.RLIMIT_NOFILE, (40, 40))
-    assert "room for 2 jobs" in course.grade("--jobs", 12, preexec_fn=limit)
+    limit = partial(resource.setrlimit, resource.RLIMIT_NOFILE, (30, 30))
+    told = course.grade("--jobs", 12, status=3, preexec_fn=limit)
+    assert "lower --jobs" in told and "Traceback" not in told
+    course.grade()
     assert set(course.column("score").values()) == {"10"}
 
 

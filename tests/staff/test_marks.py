@@ -118,7 +118,7 @@ def test_files_add_up_across_runs_until_they_are_replaced_or_withdrawn(tmp_path)
     told = course.grade("--adjustments", corrected, "--adjustments", "two")
     assert course.column("score") == {"a": "14", "b": "12", "c": "12"}
     (replaced,) = (course.out / "replaced-adjustments").iterdir()
-    assert f"{replaced.name}: a (style 3); a (comment 'Tidy.')\n" in told
+    assert f"{replaced.name}: a (comment 'Tidy.'); a (style 3)\n" in told
     assert b"Tidy." in replaced.read_bytes()
 
     course.write("other.csv", "student,style\nb,0\n")

@@ -8,14 +8,12 @@ import sys
 from unittest.mock import ANY
 
 import pytest
-from grader.course.store import conditions
+from course_kit import result, run, spec_with, work
 from kit import ROOT, contents, minekit, write
 from staff_kit import LATE, MARKS, NEARLY, RIGHT, WRONG, Course
 
 from grader import locations
-from grader.grading import load_assignment
 
-# All pass the visible check, since diagnosis would run it again and be counted as grading.
 CLASS = {"a.py": RIGHT, "b.py": NEARLY, "c.py": RIGHT}
 
 
@@ -27,8 +25,8 @@ def test_reused_and_fresh_output_are_the_same_bytes(tmp_path):
     write(tmp_path / "comments.csv", comments)
 
     def grade(*options):
-        run = minekit("grade", "class", "--jobs", 1, *options, cwd=tmp_path)
-        assert run.returncode == 0, run.stderr
+        ran = minekit("grade", "class", "--jobs", 1, *options, cwd=tmp_path)
+        assert ran.returncode == 0, ran.stderr
         return contents(tmp_path / "graded")
 
     grade()
@@ -68,17 +66,13 @@ def test_a_helper_counts_as_work_and_leaves_no_stale_copy(tmp_path):
 
 
 def test_an_error_is_never_reused_even_under_a_score_set_by_hand(tmp_path):
-    course = Course(tmp_path, {"a.py": RIGHT, "b.py": RIGHT})
-    checks = tmp_path / "spec/checks.py"
-    broken = "    if (COURSE / 'broken').exists():\n        undefined\n    assert"
-    checks.write_text(checks.read_text().replace("    assert", broken, 1))
-    switch = course.write("broken", "")
-    course.write("scores.csv", "student,score\nb,7\n")
-    course.grade("--adjustments", "scores.csv", status=3)
-    switch.unlink()
-    course.grade()
-    assert course.result("a")["score"] == 10
-    assert [check["status"] for check in course.result("b")["checks"]] == ["passed", "passed"]
+    files = {"a.py": work(10), "b.py": work(10)}
+    errors = [result(id, status="error", score=None, checks=()) for id in "ab"]
+    failed = run(tmp_path, files, made_up=errors, tables=["student,score\nb,7\n"])
+    assert failed.each("score") == {"a": None, "b": 7}
+    again = run(tmp_path, files, out=failed.out)
+    assert again.each("score") == {"a": 10, "b": 7}
+    assert {check["status"] for check in again.students["b"]["checks"]} == {"passed"}
 
 
 def test_damage_to_the_store_or_to_a_report_is_mended(tmp_path):
@@ -119,7 +113,7 @@ def test_student_code_cannot_read_the_store(tmp_path):
     "changed",
     [
         "spec/checks.py",
-        "spec/solution/double.py",
+        "spec/solution/more.py",
         "spec/starter/words.txt",
         "spec/mistakes/halves.py",
         "spec/.data/cases.json",
@@ -131,32 +125,35 @@ def test_student_code_cannot_read_the_store(tmp_path):
         "site/course_tools.py",
     ],
 )
-def test_the_conditions_change_with(tmp_path, monkeypatch, changed):
-    course = Course(tmp_path, {})
-    settings = tmp_path / "spec/assignment.toml"
-    settings.write_text('packages = ["course_tools"]\n' + settings.read_text())
-    course.write("site/course_tools.py", "")
-    course.write("kit/checks/scoring.py", "")
+def test_work_is_graded_again_after_a_change_to(tmp_path, monkeypatch, changed):
+    write(tmp_path / "site/course_tools.py", "")
+    write(tmp_path / "kit/checks/scoring.py", "")
     monkeypatch.syspath_prepend(tmp_path / "site")
     monkeypatch.setattr(locations, "PACKAGE", tmp_path / "kit")
-    assignment = load_assignment(str(tmp_path / "spec"))
-    run_files = [tmp_path / "spec", tmp_path / "spec/mistakes"]  # as --out and as the class
-    before = conditions(assignment, 1, run_files)
-    course.write(changed, "# edited")
-    assert conditions(assignment, 1, run_files) != before
+    assert is_graded_again(tmp_path, lambda: write(tmp_path / changed, '"Edited"'))
 
 
-def test_the_conditions_change_with_python_but_not_with_the_runs_own_files(tmp_path, monkeypatch):
-    course = Course(tmp_path, {})
-    assignment = load_assignment(str(tmp_path / "spec"))
-    before = conditions(assignment, 1, [])
-    own = [course.write("spec/class/a.py", RIGHT).parent, course.write("spec/marks.csv", "")]
-    course.write("spec/graded/.minekit-grade.json", "[]")
-    for name in ("__pycache__/a.pyc", ".pytest_cache/v", ".git/HEAD", ".ruff_cache/CACHEDIR.TAG"):
-        course.write(f"spec/{name}", "")
-    assert conditions(assignment, 1, own) == before
-    monkeypatch.setattr(sys, "version", "3.99.0")
-    assert conditions(assignment, 1, own) != before
+def test_work_is_graded_again_by_another_python(tmp_path, monkeypatch):
+    assert is_graded_again(tmp_path, lambda: monkeypatch.setattr(sys, "version", "3.99.0"))
+
+
+def test_the_runs_own_files_and_those_of_tools_are_no_change(tmp_path):
+    def litter():
+        own = ["class/b.py", "graded/.minekit-grade.json", "out/notes.txt"]
+        for name in (*own, "__pycache__/a.pyc", ".git/HEAD", ".ruff_cache/CACHEDIR.TAG"):
+            write(tmp_path / "spec" / name, "")
+
+    assert not is_graded_again(tmp_path, litter)
+
+
+def is_graded_again(tmp_path, change):
+    """The class and the output lie in the spec's folder, as they may."""
+    spec = spec_with(tmp_path / "spec", "", before='packages = ["course_tools"]')
+    write(spec / "class/a.py", work(1))
+    run(tmp_path, spec / "class", None, "--assignment", spec, out=spec / "out")
+    change()
+    how = {"out": spec / "out", "made_up": [result("a", score=2)]}
+    return run(tmp_path, spec / "class", None, "--assignment", spec, **how).each("score")["a"] == 2
 
 
 def test_a_folder_of_the_first_release_is_taken_over(tmp_path):

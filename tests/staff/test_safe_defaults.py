@@ -140,7 +140,7 @@ def test_a_folder_from_before_the_ledger_keeps_its_seed_adjustments_and_grades(t
     del digests["gradebook.csv"]
     hidden = {
         ".minekit-grade.json": json.dumps(list(listed)),
-        ".minekit-store/101": "digest\n" + json.dumps({"files": digests}),
+        ".minekit-store/101": "0123abc\n" + json.dumps({"files": digests}),
         ".minekit-scores.json": '{"spec": {"101": 0, "102": 6, "103": 5, "104": 7}}',
         "kept-adjustments-spec.csv": "student,score\n104,7\n",
         "kept-adjustments-spec-2.csv": "student,extra,comment\n103,-1,Late to the lab\n",

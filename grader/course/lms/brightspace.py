@@ -63,7 +63,7 @@ def _clock_time(match: re.Match[str]) -> datetime:
 
 
 def _student(uploads: list[tuple[re.Match[str], Entry]]) -> Student:
-    files = defaultdict(list)
+    files: dict[str, list[Entry]] = defaultdict(list)
     for match, entry in uploads:
         files[match["when"]] += files_in(entry, match["file"])
     attempts = tuple(Attempt(tuple(files[when]), read_printed_time(when)) for when in files)

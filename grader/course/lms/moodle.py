@@ -47,7 +47,7 @@ _YEAR = re.compile(r"(?<!\d)20\d\d(?!\d)")
 def read_download(entries: list[Entry]) -> Found:
     """Returns the students or groups that Moodle's names give, and the other entries."""
     named, rest = split_by_name(entries, _UPLOAD)
-    uploads = defaultdict(list)
+    uploads: dict[tuple[str, str], list[Entry]] = defaultdict(list)
     for match, entry in named:
         uploads[match["name"], match["number"]] += files_in(entry, match["file"])
     return [_student(name, number, files) for (name, number), files in uploads.items()], rest
@@ -314,7 +314,7 @@ class Worksheet(Sheet):
         notices = []
         if not self._deadlines_agree:
             notices.append(
-                f"Nobody's due date in the worksheet is the deadline, {self._usual:%Y-%m-%d %H:%M}. "
+                f"Nobody's due date in Moodle is the deadline, {self._usual:%Y-%m-%d %H:%M}. "
                 "Each student gets the later of the two."
             )
         is_english = self.table.column("Grade") is not None

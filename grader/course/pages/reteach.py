@@ -71,7 +71,7 @@ def what_to_reteach(summaries: Sequence[Summary], output: Output) -> Reteach:
             by_kind[mistake.kind].cases.append((summary, mistake))
     named: list[SharedMistake] = []
     unnamed: list[SharedMistake] = []
-    ungrouped = {}
+    ungrouped: dict[str, Summary] = {}
     for shared in sorted(by_kind.values(), key=_commonest_then_clearest):
         is_worth_a_card = len(shared.students) > 1 or len(unnamed) < _MOST_ILLUSTRATED
         if shared.first.is_named:
