@@ -11,7 +11,6 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -101,15 +100,14 @@ class _Pool:
         return None
 
     def answer_from(self, connection: Any) -> Any:
-        """A broken spec or a full disk ends the run. Any other error ends only its process."""
+        """A broken spec or a full disk ends the run. Any other error is that item's answer."""
         try:
             answer = connection.recv()
         except (EOFError, OSError):
-            answer = GraderError(_LOST)
+            connection.close()
+            return GraderError(_LOST)
         if isinstance(answer, UsageError):
             raise answer
-        if isinstance(answer, GraderError):
-            connection.close()
         return answer
 
     def close(self) -> None:
@@ -150,23 +148,49 @@ def _serve(
         with contextlib.suppress(OSError):
             os.sched_setaffinity(0, {core})
 
-    @cache
-    def grader() -> Grader:
-        key = opened.enter_context(contextlib.closing(Key(job.assignment, job.seed, job.private)))
-        started = Grader(job.assignment, job.seed, key)
-        gc.freeze()  # all that is loaded by now stays, so no collection need go over it
-        return started
-
-    with contextlib.suppress(KeyboardInterrupt, ConnectionError), contextlib.ExitStack() as opened:
+    with (
+        contextlib.suppress(KeyboardInterrupt, EOFError, OSError),
+        contextlib.ExitStack() as opened,
+    ):
+        grader = _WhenAskedFor(job, opened)
         try:
             threading.Thread(target=_interrupt_when_cut, args=(lifeline,), daemon=True).start()
             while lifeline not in wait([main, lifeline]):
-                main.send(job.work(grader, main.recv()))
-        except Exception as error:
-            is_ours = isinstance(error, UsageError | GraderError)
-            main.send(error if is_ours else GraderError(repr(error)))
+                main.send(_answer(job, grader, main.recv()))
         finally:
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
+
+
+def _answer(job: Job[Any, Any], grader: Callable[[], Grader], item: Any) -> Any:
+    try:
+        return job.work(grader, item)
+    except (UsageError, GraderError) as error:
+        return error
+    except Exception as error:
+        return GraderError(repr(error))
+
+
+@dataclass
+class _WhenAskedFor:
+    """Gives a process's grader. If that cannot be started, it is not tried for every student."""
+
+    job: Job[Any, Any]
+    opened: contextlib.ExitStack
+    grader: Grader | GraderError | None = None
+
+    def __call__(self) -> Grader:
+        job = self.job
+        if not self.grader:
+            key = Key(job.assignment, job.seed, job.private)
+            self.opened.callback(key.close)
+            try:
+                self.grader = Grader(job.assignment, job.seed, key)
+            except GraderError as error:
+                self.grader = error
+            gc.freeze()  # all that is loaded by now stays, so no collection need go over it
+        if isinstance(self.grader, GraderError):
+            raise GraderError(*self.grader.args)
+        return self.grader
 
 
 def _interrupt_when_cut(lifeline: Any) -> None:

@@ -20,7 +20,7 @@ from course_kit import (
 from kit import FILE, FULL, GOOD, minekit, write, zipped
 
 
-def test_a_grader_error_is_no_zero_and_spares_the_others(tmp_path):
+def test_a_grader_that_cannot_start_gives_no_zero(tmp_path):
     spec = spec_with(tmp_path / "spec", "", before='packages = ["not_installed_here"]')
     needy = "import not_installed_here\n" + GOOD
     folder = laid_out(
@@ -45,7 +45,7 @@ def test_a_grader_error_is_no_zero_and_spares_the_others(tmp_path):
         io.StringIO((tmp_path / "out" / "grades.csv").read_text(encoding="utf-8-sig"))
     )
     assert [(row["student"], row["status"], row["score"]) for row in rows] == [
-        ("essay", "missing", "0"), ("failed", "error", ""), ("scored", "graded", "15"),
+        ("essay", "error", ""), ("failed", "error", ""), ("scored", "graded", "15"),
     ]  # fmt: skip
 
 
