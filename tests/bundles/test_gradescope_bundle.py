@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import tempfile
 import zipfile
@@ -91,7 +92,7 @@ def test_a_failed_check_has_its_feedback_and_boards(submit):
 @pytest.mark.parametrize("files", [{}, {"essay.docx": b"PK\3\4"}, {FILE: "def show_mines(:"}])
 def test_whatever_is_handed_in_has_a_result(submit, files):
     results = submit("library", files)
-    assert results["score"] == 0 and FILE in results["output"] + results["tests"][0]["output"]
+    assert results["score"] == 0 and re.search(f"{FILE}|cannot read", results["output"])
 
 
 def test_late_work_is_capped(submit):
@@ -111,19 +112,15 @@ def test_a_hidden_check_counts_and_shows_nothing_until_published(submit):
 LOOKS_AROUND = """
 import os
 
-def can_open(name, mode="r"):
-    try:
-        open(os.path.join(ROOT, name), mode).close()
-    except OSError:
-        return False
-    return True
+def can_open(name, mode=os.R_OK):
+    return os.access(os.path.join(ROOT, name), mode)  # the system's answer, not the guard's
 
 def double(number):
     assert os.getuid() != 0
     assert can_open("notice.txt"), "nothing can be opened, so the rest proves nothing"
     assert not can_open("source/kit/assignment/checks.py")
     assert not can_open("submission_metadata.json")
-    assert not can_open("results/results.json", "a")
+    assert not can_open("results/results.json", os.W_OK)
     return 2 * number
 """
 
