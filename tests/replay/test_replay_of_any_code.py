@@ -415,7 +415,7 @@ def test_generators_and_caught_errors_are_followed(result):
     replay = replay_in(result, "evens")
     said = [step.said for step in replay.steps]
     assert "This line raises `ValueError`." in said
-    assert "yield i" in [code_of(result, step) for step in replay.steps]
+    assert [text for text in said if "yields" in text] == [f"`up_to` yields `{n}`." for n in "012"]
     assert [text for text in said if "returns" in text] == ["`evens` returns `1`."]
 
 

@@ -233,9 +233,11 @@ def _action_text(step: RecordedStep) -> str:
     function = "".join(step.names[-1:])
     if step.kind == "call":
         return f"`{function}` starts."
-    if step.kind == "return":
-        return f"`{function}` returns {_code(step.text)}." if step.text else ""
-    return f"This line raises `{step.text}`." if step.text else ""
+    if not step.text:
+        return ""
+    if step.kind == "raise":
+        return f"This line raises `{step.text}`."
+    return f"`{function}` {'returns' if step.kind == 'return' else 'yields'} {_code(step.text)}."
 
 
 def _extent_text(state: State, reach: Reach) -> str:

@@ -100,7 +100,7 @@ class RecordedStep(NamedTuple):
     kind: str  # "call", "line", "raise" or "return"
     file: str
     line: int
-    text: str  # the value that was returned, or the name of the error
+    text: str  # the value that was returned or yielded, or the name of the error
     frame: int  # the same for all the steps of one call
     depth: int
     names: tuple[str, ...]  # of the innermost functions that were running

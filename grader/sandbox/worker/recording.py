@@ -250,11 +250,13 @@ class Recording:
         running = self.stack[-1]
         is_outermost = len(self.stack) == 1
         # This event also comes when an error leaves the frame, and only the instruction tells.
-        if running.is_call and opname[frame.f_code.co_code[frame.f_lasti]].startswith("RETURN"):
-            text = text_of(returned, LONGEST_TEXT) if self.is_detailed or is_outermost else ""
+        instruction = opname[frame.f_code.co_code[frame.f_lasti]]
+        text = text_of(returned, LONGEST_TEXT) if self.is_detailed or is_outermost else ""
+        if running.is_call and instruction.startswith("RETURN"):
             self._step("return", frame.f_lineno or 0, text, is_ending=is_outermost)
         elif running.line:
-            self._step("line", running.line, is_ending=is_outermost)
+            has_yielded = instruction.startswith(("YIELD", "RESUME")) and not running.around
+            self._step("line", running.line, text if has_yielded else "", is_ending=is_outermost)
         self.stack.pop()
 
     def _step(self, kind: str, line: int, text: str = "", is_ending: bool = False) -> None:
