@@ -14,7 +14,13 @@ from grader.errors import GraderError, UsageError
 from grader.grading import error_result, load_assignment, with_grader
 from grader.intake.files import Upload
 from grader.intake.newer_python import notes_on_newer_python
-from grader.intake.submission import Submission, read_submission, recorded_result, submission_of
+from grader.intake.submission import (
+    Submission,
+    exact_names,
+    read_submission,
+    recorded_result,
+    submission_of,
+)
 from grader.reports.console import Console
 from grader.reports.html import render_report
 from grader.reports.junit import render_junit
@@ -130,15 +136,13 @@ def _against(earlier: Result, result: Result) -> str:
 
 
 def _default_path(assignment: Assignment) -> Path:
-    if Path(assignment.file).is_file():
-        # The folder may hold anything, so it is read only if a provided file has to be compared.
-        return Path() if any(map(os.path.isfile, assignment.protected)) else Path(assignment.file)
+    found = list(filter(os.path.isfile, exact_names(assignment)))
+    if found:  # the folder may hold anything, so it is read only if files have to be compared
+        is_alone = len(found) == 1 and not any(map(os.path.isfile, assignment.protected))
+        return Path(found[0]) if is_alone else Path()
     checkout = locations.STARTERS.parent
     if Path.cwd().resolve().is_relative_to(checkout) and assignment.starter.is_dir():
         return assignment.starter
-    notebook = Path(assignment.file).with_suffix(".ipynb")
-    if notebook.is_file():
-        return notebook
     raise UsageError(
         f"There is no {assignment.file} in this folder. Say what to check: minekit check PATH"
     )

@@ -4,6 +4,7 @@ Jupyter runs each cell alone, after IPython's `inputtransformer2` has made Pytho
 line of a cell stays one line, under a comment that gives the cell's number.
 """
 
+import ast
 import json
 import re
 import textwrap
@@ -20,11 +21,11 @@ _BARE_MAGIC = re.compile(
     r"( +(?![-/]+=)[-\w'\"./~].*)?"
 )
 _TIMED = re.compile(r"([\w., \t]+=[ \t]*)?%time +(.+)")
-_FROM_A_MAGIC = re.compile(r"([\w., \t]+=[ \t]*)[!%].*", re.DOTALL)
-_MAGIC_OR_HELP = re.compile(r"[!%?].*|[\w.*\[\]-]+\?\??\s*", re.DOTALL)
+_FROM_A_MAGIC = re.compile(r"""([\w., \t[\]'"]+=[ \t]*)[!%].*""", re.DOTALL)
+_MAGIC_OR_HELP = re.compile(r"[!%?].*|[/,;]\w.*|[\w.*\[\]-]+\?\??\s*", re.DOTALL)
 _FUTURE_IMPORT = re.compile(r"from +__future__ +import\b")
-# A cell may have these outside any function, wherever it likes. A file may not.
-_ONLY_IN_A_CELL = re.compile(r"global [\w, ]+(#.*)?$|(\w+ *= *|print\()?await\b")
+_GLOBAL = re.compile(r"global [\w, ]+(#.*)?$")  # a file may not have it after the name's first use
+_AWAITS_OUTSIDE = re.compile(r"('await'|'?async).* outside")  # in Python's own message
 _DISPLAY_IMPORT = re.compile(r"from IPython\.display import (?:(?:display|clear_output)[, ]*)+$")
 _STAND_INS = {"display": "print", "clear_output": "lambda wait=False: None"}
 
@@ -115,11 +116,22 @@ def _as_python(cell: str, future_imports: list[str]) -> str:
         if _FUTURE_IMPORT.match(line) and code.compiles(line):
             future_imports.append(line)
             lines.append(_as_comments(line))
-        elif _ONLY_IN_A_CELL.match(line) or _DISPLAY_IMPORT.match(line):
+        elif _GLOBAL.match(line) or _DISPLAY_IMPORT.match(line):
             lines.append(_as_comments(line))
         else:
             statement = line.lstrip(" \t")
             lines.append(line.removesuffix(statement) + _without_magic(statement))
+    return _without_awaits("\n".join(lines))
+
+
+def _without_awaits(cell: str) -> str:
+    """A cell may `await` outside any function. A file may not, so such a statement is left out."""
+    lines = cell.split("\n")
+    if _AWAITS_OUTSIDE.match(str(code.parsed(cell))):
+        for statement in ast.parse(cell).body:
+            span = slice(statement.lineno - 1, statement.end_lineno)
+            if _AWAITS_OUTSIDE.match(str(code.parsed("\n".join(lines[span])))):
+                lines[span] = map(_as_comments, lines[span])
     return "\n".join(lines)
 
 

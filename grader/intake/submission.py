@@ -76,6 +76,11 @@ def read_submission(
         return Submission(problem=f"{problem} Hand in {assignment.file}.")
 
 
+def exact_names(assignment: Assignment) -> tuple[str, str]:
+    """What the work is called, as a file and as a notebook."""
+    return assignment.file, f"{assignment.module}.ipynb"
+
+
 def student_name(text: str) -> str:
     """The name on a file's `# Name:` line, or "" if nobody has filled that in."""
     line = _NAME_LINE.search(text)
@@ -213,7 +218,7 @@ def _choose(files: Sequence[File], assignment: Assignment) -> _Choice | None:
 
 
 def _candidates(files: Sequence[File], assignment: Assignment) -> list[File]:
-    exact = [file for file in files if file.base_name == assignment.file]
+    exact = [file for file in files if file.base_name in exact_names(assignment)]
     if exact:
         return exact
     wanted = _judged_names(assignment)

@@ -41,6 +41,8 @@ RUNNING = {
     "future": ["x = 1", "y = 2\nfrom __future__ import (\n  annotations)\n" + DOUBLE],
     "global": ["factor = 1", "global factor\nfactor = 2", WITH_A_FACTOR],
     "await": ["import asyncio\nawait asyncio.sleep(0)\n" + DOUBLE],
+    "await-within": ["for _ in 'a':\n  x = [await f()]\nasync with f(): pass\n" + DOUBLE],
+    "other-escapes": ["/print 1\n,print a\n;print a\nd = {}\nd['a'] = !ls\n" + DOUBLE],
     "prompts": [">>> def double(n):\n...     return 2 * n"],
     "ipython-prompts": ["In [3]: def double(n):\n   ...:     return 2 * n"],
     "doctest": ['def double(n):\n    """\n>>> double(1)\n2\n"""\n    return 2 * n'],
@@ -112,3 +114,12 @@ def test_a_line_in_the_feedback_is_that_of_the_listing(results):
 
 def test_a_damaged_notebook_is_named(results):
     assert "notebook that is damaged" in results["damaged"]["message"]
+
+
+def test_a_notebook_beside_the_untouched_starter_is_what_is_checked(tmp_path):
+    write(tmp_path / "spec/assignment.toml", SETTINGS)
+    write(tmp_path / "spec/checks.py", CHECKS)
+    write(tmp_path / "lab/work.py", "def double(n):\n    pass\n\ndef half(n):\n    pass\n")
+    write(tmp_path / "lab/work.ipynb", notebook(DOUBLE, HALF))
+    done = minekit("check", "--assignment", "../spec", cwd=tmp_path / "lab")
+    assert "(work.ipynb): 10 / 10" in done.stdout
