@@ -140,9 +140,9 @@ class CluesInPlace(GameTask[Board]):
         """Gives what the function should leave."""
         return expected.clued(board)
 
-    def turned(self, grid: Rows) -> Board:
+    def turned(self, grid: Rows) -> tuple[Any, ...]:
         """Turns rows into what the assignment stores, or back."""
-        return boards.frozen(grid)
+        return tuple(grid)
 
     def cases(self, seed: int) -> list[Board]:
         """Gives the boards of every group."""
@@ -207,7 +207,7 @@ class CluesInPlace(GameTask[Board]):
         self, name: str, answers: list[Answer], regions: Collection[str]
     ) -> Failure | None:
         """Fails the first answer that has a wrong count in one of these regions, or no counts."""
-        for answer in answers:
+        for answer in [answer for answer in answers if not answer.is_perfect]:
             shape, fault = boards.shape_of(answer.board), answer.outcome.fault
             if answer.got is None:
                 what = fault.summary if fault else "left something that is not a grid of that size"
@@ -221,11 +221,9 @@ class CluesInPlace(GameTask[Board]):
 
     def wrong_squares(self, answer: Answer) -> list[Square]:
         """Lists the squares of an answer that should hold a count, and hold something else."""
-        if answer.is_perfect or answer.got is None:
-            return []
         wanted = boards.values_of(self.wanted(answer.board))
         wrong = []
-        for square, value in boards.values_of(answer.got).items():
+        for square, value in boards.values_of(answer.got or answer.board).items():
             if wanted[square] != MINE and (type(value) is not int or value != wanted[square]):
                 wrong.append(square)
         return wrong
@@ -327,7 +325,7 @@ class CountsByColumn(CluesInPlace):
         """Gives the count of every square."""
         return expected.counts(board)
 
-    def turned(self, grid: Rows) -> Board:
+    def turned(self, grid: Rows) -> tuple[Any, ...]:
         """Turns rows into columns, or back."""
         return tuple(zip(*grid, strict=True))
 

@@ -174,7 +174,7 @@ class Placing(GameTask[Deal]):
             for shape in self.large_shapes:
                 self._demand_a_full_large_board(function, shape)
             dealt = self.kept(function)
-            if any(each.total < self.count(shape) for shape in sizes for each in dealt[shape]):
+            if any(len({each.total for each in dealt[shape]}) > 1 for shape in sizes):
                 for rarity in RARITIES:
                     self._demand_rarely_short(function, rarity)
 
@@ -279,22 +279,22 @@ class Placing(GameTask[Deal]):
         should, which still shows a built-in limit.
         """
         area, size = boards.area(shape), self._first_batch(shape)
-        parts, share = [range(position, position + 1) for position in range(area)], LEAST_SHARE
-        if shape in self.large_shapes:
-            parts, share = _edges(shape), 1
+        edges = _edges(shape) if shape in self.large_shapes else []
         while True:
             found = self.series(function, shape, size)[:size]
             mines = min(fullest(found).total, self.count(shape))  # too few cost the count alone
             if not found[-1].mask or (not mines and size > _MOST_EMPTY_BOARDS):
                 return self.failure(function.name, Deal(shape), found[-1])
-            if shape in self.large_shapes and mines < self.count(shape) / 2:
+            if edges and mines < self.count(shape) / 2:
                 return None
-            hits = self._hits(found, parts)
-            least = share * size * (mines or self.count(shape)) / area
+            hits = [sum(1 in placed.mask[edge] for placed in found) for edge in edges]
+            hits = hits or hits_by_position(found)
+            least = size * (mines or self.count(shape)) / area * (1 if edges else LEAST_SHARE)
             if min(hits) < least and chance_of_so_few(min(hits), least) < UNLIKELY:
                 limit = max(min(hits), least * _CLEARLY_STARVED)
-                starved = [part for part, count in zip(parts, hits, strict=True) if count <= limit]
-                return self._starved(function.name, shape, found, list(chain(*starved)))
+                starved = [position for position, count in enumerate(hits) if count <= limit]
+                positions = range(area)[edges[starved[0]]] if edges else starved
+                return self._starved(function.name, shape, found, positions)
             if min(hits) > least or least >= MOST_EXPECTED_HITS:
                 return None
             size = max(math.ceil(size * GROWTH), size + min(size, _SPARE_BOARDS))
@@ -306,15 +306,8 @@ class Placing(GameTask[Deal]):
         area = boards.area(shape)
         return math.ceil((math.log(area) + _FIRST_MARGIN) * area / self.count(shape))
 
-    def _hits(self, found: list[Placed], parts: list[range]) -> list[int]:
-        """On how many of the boards each part has a mine."""
-        if len(parts[0]) == 1:
-            return hits_by_position(found)
-        cuts = [slice(part.start, part.stop, part.step) for part in parts]
-        return [sum(1 in placed.mask[cut] for placed in found) for cut in cuts]
-
     def _starved(
-        self, name: str, shape: Shape, found: list[Placed], positions: list[int]
+        self, name: str, shape: Shape, found: list[Placed], positions: Sequence[int]
     ) -> Failure:
         hits = hits_by_position(found)
         starved = [divmod(position, shape[1]) for position in positions]
@@ -357,17 +350,18 @@ class Placing(GameTask[Deal]):
 
     def series(self, function: StudentFunction, shape: Shape, size: int) -> list[Placed]:
         """Gives at least `size` boards, unless the last of them is a call that failed."""
-        if size > _TRIES_PER_CASE:  # hundreds are dealt only once the first few were boards
-            self._gather(function, {shape: _FIRST_LOOK})
-        self._gather(function, {shape: size})
-        return list(self.kept(function)[shape])
+        dealt: list[Placed] = self.kept(function).setdefault(shape, [])
+        if len(dealt) < size:
+            if size > _TRIES_PER_CASE:  # hundreds are dealt only once the first few were boards
+                self._gather(function, {shape: _FIRST_LOOK})
+            self._gather(function, {shape: size})
+        return list(dealt)
 
     def sample(self, function: StudentFunction, shape: Shape, size: int) -> list[Placed]:
         """Gives exactly `size` boards, and fails the check if a call gave none."""
         found = self.series(function, shape, size)[:size]
-        for placed in found:
-            if not placed.mask:
-                raise self.failure(function.name, Deal(shape), placed)
+        if not found[-1].mask:
+            raise self.failure(function.name, Deal(shape), found[-1])
         return found
 
     def _gather(self, function: StudentFunction, sizes: Mapping[Shape, int]) -> None:
@@ -504,10 +498,10 @@ class Placing(GameTask[Deal]):
         return Misplacings(experiments).mistakes()
 
 
-def _edges(shape: Shape) -> list[range]:
+def _edges(shape: Shape) -> list[slice]:
     """The positions along the top, bottom, left and right."""
-    positions, cols = range(boards.area(shape)), shape[1]
-    return [positions[:cols], positions[-cols:], positions[::cols], positions[cols - 1 :: cols]]
+    cols = shape[1]
+    return [slice(0, cols), slice(-cols, None), slice(0, None, cols), slice(cols - 1, None, cols)]
 
 
 def _one_deal(name: str, shape: Shape) -> list[str]:
