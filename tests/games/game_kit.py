@@ -5,14 +5,16 @@ import shutil
 import subprocess
 import sys
 
+import tomli
 from kit import ROOT, write
 
-from grader.grading import load_assignment
+
+def settings_of(name):
+    return tomli.loads((ROOT / "specs" / name / "assignment.toml").read_text(encoding="utf-8"))
 
 
 def solution_of(name):
-    assignment = load_assignment(name)
-    return (assignment.solution / assignment.file).read_text(encoding="utf-8")
+    return (ROOT / "solution" / name / settings_of(name)["file"]).read_text(encoding="utf-8")
 
 
 def sample_of(name, case):
@@ -21,13 +23,13 @@ def sample_of(name, case):
 
 def student_folder(tmp_path, name, source=None):
     """Copies the starter, with `source` as the student's file. Gives the provided program."""
-    assignment = load_assignment(name)
+    settings = settings_of(name)
     folder = shutil.copytree(
-        assignment.starter, tmp_path / "my work", ignore=shutil.ignore_patterns("__pycache__")
+        ROOT / "starter" / name, tmp_path / "my work", ignore=shutil.ignore_patterns("__pycache__")
     )
     if source is not None:
-        write(folder / assignment.file, source)
-    return folder / assignment.play
+        write(folder / settings["file"], source)
+    return folder / settings["play"]
 
 
 def type_into(program, *lines, options=("--text",), **environment):

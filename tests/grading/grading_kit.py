@@ -1,15 +1,22 @@
-"""Correct code for each assignment, and mechanical ways to make it wrong."""
+"""Grades programs with the command. Has correct code, and mechanical ways to make it wrong."""
 
 import ast
-from dataclasses import replace
+import json
+import re
+import shutil
+import tempfile
+from pathlib import Path
+from types import SimpleNamespace
 from typing import NamedTuple
 
-from kit import CORRECT
+from kit import CORRECT, ROOT, minekit, write
 
-from grader.grading import load_assignment
-from grader.spec.samples import load_samples
-
-ASSIGNMENTS = ("library", "neighbors", "buttons")
+FILES = {
+    "library": "minesweeper_library.py",
+    "neighbors": "neighbors.py",
+    "buttons": "button_game.py",
+}
+ASSIGNMENTS = tuple(FILES)
 
 SWAPS = {
     ast.Lt: [ast.LtE, ast.Gt], ast.LtE: [ast.Lt], ast.Gt: [ast.GtE, ast.NotEq],
@@ -23,14 +30,51 @@ TWINS = {
 
 
 def correct(name):
-    return (CORRECT / load_assignment(name).file).read_text("utf-8")
+    return (CORRECT / FILES[name]).read_text("utf-8")
 
 
-def impatient(name, hidden=False):
-    """The assignment with a short time limit. Hidden checks get no diagnosis, which is quicker."""
-    assignment = load_assignment(name)
-    checks = tuple(replace(check, hidden=hidden) for check in assignment.checks)
-    return replace(assignment, checks=checks, limits=replace(assignment.limits, cpu_seconds=0.1))
+def samples(name, pattern="*"):
+    paths = sorted((ROOT / "specs" / name / "samples").glob(f"{pattern}.py"))
+    return {path.stem: path.read_text("utf-8-sig", "replace") for path in paths}
+
+
+def copied_spec(name, folder, hidden=""):
+    """With a short time limit. The checks whose ids match `hidden` are hidden."""
+    spec = shutil.copytree(ROOT / "specs" / name, folder, ignore=shutil.ignore_patterns("sample*"))
+    shutil.copytree(ROOT / "starter" / name, spec / "starter")
+    shutil.copytree(ROOT / "solution" / name, spec / "solution")
+    settings = (spec / "assignment.toml").read_text("utf-8")
+    if hidden:
+        settings = re.sub(
+            rf"(?m)^((?:{hidden}) = {{ function.*) }}", r"\1, hidden = true }", settings
+        )
+    write(spec / "assignment.toml", settings.replace("cpu_seconds = 2", "cpu_seconds = 0.2"))
+    return spec
+
+
+def graded(sources, name="library", *options, hidden="", seed=1):
+    """Grades {key: text, or {file name: text}} as one class, and gives {key: its result.json}.
+
+    Hidden checks get no diagnosis, so `hidden=".*"` is far quicker where only verdicts matter.
+    """
+    with tempfile.TemporaryDirectory() as scratch:
+        spec = copied_spec(name, Path(scratch, name), hidden)
+        for number, source in enumerate(sources.values()):
+            files = {FILES[name]: source} if isinstance(source, str) else source
+            for file, text in files.items():
+                write(Path(scratch, "class", f"s{number}", file), text)
+        options += ("--assignment", spec, "--out", "out", "--seed", seed, "--jobs", 1)
+        run = minekit("grade", "class", *options, cwd=scratch, timeout=1800)
+        assert run.returncode == 0, run.stdout + run.stderr
+        results = {}
+        for number, key in enumerate(sources):
+            text = Path(scratch, f"out/students/s{number}/result.json").read_text("utf-8")
+            results[key] = json.loads(text, object_hook=lambda fields: SimpleNamespace(**fields))
+        return results
+
+
+def graded_alone(source, *arguments, **options):
+    return graded({"only": source}, *arguments, **options)["only"]
 
 
 def variants(node):
@@ -80,12 +124,11 @@ class LineMutant(NamedTuple):
 def line_mutants_of_samples(name):
     """Every program that differs from one of the correct samples by a slip within one line."""
     found = []
-    for sample in load_samples(load_assignment(name)):
-        if sample.name.startswith("correct-") and sample.path.is_file():
-            lines = sample.path.read_text("utf-8").split("\n")
-            for number, new in _slips(lines):
-                source = "\n".join([*lines[: number - 1], new, *lines[number:]])
-                found.append(LineMutant(sample.name, number, lines[number - 1], source))
+    for sample, text in samples(name, "correct-*").items():
+        lines = text.split("\n")
+        for number, new in _slips(lines):
+            source = "\n".join([*lines[: number - 1], new, *lines[number:]])
+            found.append(LineMutant(sample, number, lines[number - 1], source))
     return found
 
 

@@ -3,15 +3,13 @@
 import contextlib
 import io
 import re
-from dataclasses import replace
 
 import pytest
-from kit import FILE, GOOD, ROOT, grade_source, grade_sources, replacing
+import tomli
+from grading_kit import graded, graded_alone
+from kit import FILE, GOOD, ROOT, replacing
 
-from grader.feedback.catalogue import catalogue
-from grader.grading import load_assignment
-from grader.minesweeper.checks import Placing
-
+WORDING = tomli.loads((ROOT / "grader/minesweeper/mistakes.toml").read_text("utf-8"))
 WRAPS = GOOD.replace("0 <= row < len(board) and 0 <= col <", "row < len(board) and col <")
 WRAPS_AND_SWAPS = WRAPS.replace(
     "len(board) and col < len(board[0])", "len(board[0]) and col < len(board)"
@@ -42,7 +40,7 @@ CASES = {
         GOOD.replace("range(len(board[0]))", "range(min(len(board[0]), 80))"),
         ["hardcoded-size"],
         "80))",
-        "80 in your code acts as a limit",
+        "`80` in your code acts as a limit",
     ),
     "one mine too many hangs on one square": (
         GOOD.replace("mines_left > 0", "mines_left >= 0"),
@@ -142,6 +140,21 @@ CASES = {
         "lines=[]",
         "second call",
     ),
+    "a heading and spaces": (
+        replacing("show_mines", "print('Board')\nfor row in board:\n    print(*row)"),
+        ["extra-output", "show-separators"],
+        "'Board'",
+        "form",
+    ),
+    "a placer that gives up only with bad luck": (
+        GOOD.replace("while mines_left > 0:", "for _ in range(3 * mines_left):").replace(
+            "if board[row][col] != MINE:\n            board[row][col] = MINE",
+            "if mines_left and board[row][col] != MINE:\n            board[row][col] = MINE",
+        ),
+        ["duplicate-mines"],
+        "",
+        "the same square many times in a row",
+    ),
     "no known habit": (
         GOOD.replace("MINE = 9", "MINE = 9 +* 1"),
         ["syntax-error"],
@@ -188,7 +201,7 @@ CASES = {
 
 @pytest.fixture(scope="module")
 def results():
-    return grade_sources({name: case[0] for name, case in CASES.items()})
+    return graded({name: case[0] for name, case in CASES.items()})
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -222,26 +235,22 @@ def test_the_lines_to_paste_reproduce_the_failure(results):
 
 
 def test_unreached_squares_are_drawn_as_a_map():
-    (mistake,) = grade_source(
+    (mistake,) = graded_alone(
         GOOD.replace("randrange(cols)", "randrange(max(1, cols - 1))")
     ).mistakes
     (chart,) = mistake.evidence.grids
-    assert (mistake.id, chart.tally, chart.wrong) == ("squares-never-mined", True, ((0, 1), (1, 1)))
+    assert (mistake.id, chart.tally, chart.wrong) == ("squares-never-mined", True, [[0, 1], [1, 1]])
 
 
 def test_diagnosis_is_repeatable(results):
-    assert (
-        grade_sources({"unknown slip": CASES["unknown slip"][0]})["unknown slip"]
-        == results["unknown slip"]
-    )
+    assert graded_alone(CASES["unknown slip"][0]).mistakes == results["unknown slip"].mistakes
 
 
 def test_every_id_in_the_games_catalogue_is_used_and_has_a_sample():
-    ids = re.findall(r"^\[(.+)\]$", Placing.catalogue_file.read_text("utf-8"), re.MULTILINE)
-    code = "".join(path.read_text("utf-8") for path in ROOT.glob("grader/minesweeper/*.py"))
+    code = "".join(path.read_text("utf-8") for path in ROOT.glob("grader/minesweeper/**/*.py"))
     labels = "".join(path.read_text("utf-8") for path in ROOT.glob("specs/*/samples/expected.toml"))
-    assert [id for id in ids if f'"{id}"' not in code] == []
-    assert [id for id in ids if not re.search(f'["|]{id}["|]', labels)] == []
+    assert [id for id in WORDING if f'"{id}"' not in code] == []
+    assert [id for id in WORDING if not re.search(f'["|]{id}["|]', labels)] == []
 
 
 def test_each_of_two_mistakes_claims_its_own_checks(results):
@@ -253,22 +262,19 @@ def test_each_of_two_mistakes_claims_its_own_checks(results):
 
 
 def test_a_mistake_that_only_hidden_checks_catch_is_not_told():
-    library = load_assignment("library")
-    hidden = ("clues-non-square", "clues-thin")
-    checks = tuple(replace(check, hidden=check.id in hidden) for check in library.checks)
-    result = grade_source(WRAPS_AND_SWAPS, replace(library, checks=checks))
+    result = graded_alone(WRAPS_AND_SWAPS, hidden="clues-non-square|clues-thin")
     assert [mistake.id for mistake in result.mistakes] == ["negative-index-wrap"]
 
 
 def test_a_snippet_defines_no_global_that_the_student_forgot():
     source = GOOD.replace("mines_around(board, row, col)", "mines_around(row, col)")
-    (mistake,) = grade_source(source).mistakes
+    (mistake,) = graded_alone(source).mistakes
     with pytest.raises(NameError, match="'board'"):
         exec(source + mistake.evidence.reproduce, {})
 
 
 def test_no_wording_quotes_a_line_of_a_solution():
-    wording = " ".join(" ".join(entry[:3]) for entry in catalogue(Placing.catalogue_file).values())
+    wording = " ".join(str(text) for entry in WORDING.values() for text in entry.values())
     lines = [
         line.strip()
         for path in ROOT.glob("solution/*/*.py")

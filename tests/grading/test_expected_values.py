@@ -4,12 +4,12 @@ from itertools import pairwise, product
 from math import comb, log
 
 import pytest
-from grader.minesweeper.deals import COUNT_SHAPES
 from hypothesis import given
 from hypothesis import strategies as st
 from kit import GOOD
 
-from grader.minesweeper import boards, deals, expected, placing
+from grader.minesweeper import boards, expected, placing
+from grader.minesweeper.placing import COUNT_SHAPES
 
 MINED = boards.parse("00009000 99000000 00000000 00000900 09000000")
 CLUED = boards.parse("22119100 99111100 22101110 11101910 19101110")
@@ -103,15 +103,16 @@ def test_the_count_check_all_but_never_fails_mines_that_merely_coincide(unevenne
 
 def test_the_variety_and_reach_checks_all_but_never_fail_a_placer_within_the_rule():
     assert 0.91 ** (placing.TRIES_FOR_VARIETY - 1) < 1e-10
-    looks = log(2 * deals.MOST_EXPECTED_HITS / 0.1) / log(deals.SLOW_GROWTH)
+    looks = log(2 * placing.MOST_EXPECTED_HITS / 0.1) / log(placing.GROWTH)
     squares = sum(map(boards.area, placing.REACH_SHAPES))
     edges = 4 * len(placing.LARGE_SHAPES)
-    assert (squares + edges) * looks * deals.UNLIKELY < 1e-9
+    assert (squares + edges) * looks * placing.UNLIKELY < 1e-9
 
 
 def test_chernoffs_bound_is_a_bound():
     assert all(
-        1 - at_least(hits + 1, 400, 0.05) <= deals.chance_of_so_few(hits, 20) for hits in range(20)
+        1 - at_least(hits + 1, 400, 0.05) <= placing.chance_of_so_few(hits, 20)
+        for hits in range(20)
     )
 
 

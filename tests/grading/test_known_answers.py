@@ -1,12 +1,12 @@
 """A table of the answers to a handout's boards earns nothing with another seed, or when hidden."""
 
 import pytest
-from grading_kit import correct, impatient
-from kit import grade_source, lost_checks
+from grading_kit import correct, graded_alone
+from kit import lost_checks
 
-from grader import DEFAULT_SEED
 from grader.minesweeper import checks
 
+HANDOUT_SEED = 1
 TASKS = {
     "library": {
         "show_mines": checks.ShowBoard(),
@@ -28,7 +28,7 @@ def {function}(grid, *others):
 
 
 def known_boards(function, task):
-    known = {str(task.arguments(case)[0]) for case in task.cases(DEFAULT_SEED)}
+    known = {str(task.arguments(case)[0]) for case in task.cases(HANDOUT_SEED)}
     if function == "place_mines":
         for rows, cols in (*task.reach_shapes, *task.large_shapes):
             known.add(str([[0] * cols] * rows))
@@ -41,14 +41,15 @@ def test_every_check_has_boards_that_depend_on_the_seed_and_on_being_hidden(name
     for function, task in TASKS[name].items():
         test = f"str(grid) in {known_boards(function, task)}"
         source += ONLY_WHEN.format(function=function, test=test)
-    visible, hidden = impatient(name), impatient(name, hidden=True)
+    visible = graded_alone(source, name, seed=HANDOUT_SEED)
     tabled = {check.id for check in visible.checks if check.function in TASKS[name]}
     tabled -= EARNED_BY_CHANCE
     # The table lacks the boards on which each square in turn is a mine.
-    assert lost_checks(grade_source(source, visible, DEFAULT_SEED)) <= {"click-mine"}
-    assert lost_checks(grade_source(source, visible, 7)) == tabled
-    assert lost_checks(grade_source(source, hidden, DEFAULT_SEED)) == tabled
-    assert lost_checks(grade_source(source, hidden.revealed(), DEFAULT_SEED)) == tabled
+    assert lost_checks(visible) <= {"click-mine"}
+    assert lost_checks(graded_alone(source, name, seed=7)) == tabled
+    assert lost_checks(graded_alone(source, name, hidden=".*", seed=HANDOUT_SEED)) == tabled
+    revealed = graded_alone(source, name, "--reveal", hidden=".*", seed=HANDOUT_SEED)
+    assert lost_checks(revealed) == tabled
 
 
 @pytest.mark.parametrize("name", TASKS)
@@ -59,4 +60,4 @@ def test_a_hidden_check_uses_no_board_of_a_handouts_but_the_tiniest(name):
             known = known_boards(function, task)
             test = f"len(grid) * len(grid[0]) <= 9 or str(grid) not in {known}"
             source += ONLY_WHEN.format(function=function, test=test)
-    assert lost_checks(grade_source(source, impatient(name, hidden=True), DEFAULT_SEED)) == set()
+    assert lost_checks(graded_alone(source, name, hidden=".*", seed=HANDOUT_SEED)) == set()

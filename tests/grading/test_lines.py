@@ -1,14 +1,13 @@
 """Over one-line mutants of the correct samples, the line that feedback gives is the slip's.
 
-`MINEKIT_MUTANTS=200 pytest -s tests/grading/test_lines.py` gives the figures in docs/feedback.md.
+`MINEKIT_MUTANTS=200 pytest -s tests/grading/test_lines.py` gives the figures in docs/grading.md.
 """
 
 import os
 import random
 from collections import Counter
 
-from grading_kit import ASSIGNMENTS, impatient, line_mutants_of_samples
-from kit import grade_sources
+from grading_kit import ASSIGNMENTS, graded, line_mutants_of_samples
 
 MUTANTS = int(os.environ.get("MINEKIT_MUTANTS", "15"))  # for each assignment
 PROOF = "is enough to pass the checks"
@@ -19,7 +18,7 @@ def test_nine_lines_in_ten_are_the_mutated_one_or_one_that_mends_it():
     for name in ASSIGNMENTS:
         drawn = random.Random(name).sample(line_mutants_of_samples(name), MUTANTS)
         sources = {number: mutant.source for number, mutant in enumerate(drawn)}
-        results = grade_sources(sources, impatient(name)).values()
+        results = graded(sources, name).values()
         for mutant, result in zip(drawn, results, strict=True):
             located = [mistake for mistake in result.mistakes if mistake.line]
             counts["wrong programs"] += bool(result.mistakes)

@@ -1,9 +1,8 @@
 """The marking rules, each as a program and the checks that it must lose."""
 
 import pytest
-from kit import FILE, FULL, GOOD, ROOT, grade_source, grade_sources, lost_checks, replacing
-
-from grader.result import Result
+from grading_kit import graded, graded_alone
+from kit import FILE, FULL, GOOD, ROOT, lost_checks, replacing
 
 PLACE = "rows, cols = len(board), len(board[0])\ncount = 1 + rows * cols // 10\n"
 SAMPLE = """
@@ -18,6 +17,15 @@ for _ in range(count):
         if board[r][c] != 9:
             board[r][c] = 9
             break
+"""
+POOLED = """
+for _ in range({}):
+    r, c = random.randrange(rows), random.randrange(cols)
+    if board[r][c] != 9:
+        board[r][c] = 9
+        count -= 1
+    if not count:
+        break
 """
 COUNTS = "counts = [sum(row.count(n) for row in board) for n in range(10)]\n"
 STATS = COUNTS + "parts = [f'{n} tiles = {counts[n]}' for n in range(10)]\n"
@@ -131,6 +139,25 @@ CASES = {
     "five tries with a generator of its own": (
         place(TRIES.format(5, "OWN.randrange")) + "OWN = random.Random()\n",
         {"mines-unique"},
+    ),
+    "three tries for each mine, pooled": (place(POOLED.format("3 * count")), {"mines-unique"}),
+    "a safety limit of ten tries for each square": (
+        place(POOLED.format("10 * rows * cols")),
+        set(),
+    ),
+    "three tries, and then the first free square": (
+        place(
+            TRIES.format(3, "random.randrange") + "    else:\n"
+            "        row = next(row for row in board if 0 in row)\n        row[row.index(0)] = 9"
+        ),
+        set(),
+    ),
+    "a run of mines from a random square": (
+        place(
+            "start = random.randrange(rows * cols)\n"
+            "for spot in range(start, start + count): board[spot // cols % rows][spot % cols] = 9"
+        ),
+        set(),
     ),
     "a safety limit of fifty tries": (place(TRIES.format(50, "random.randrange")), set()),
     "seeded before every draw": (
@@ -258,7 +285,7 @@ CASES = {
 
 @pytest.fixture(scope="module")
 def results():
-    return grade_sources({name: source for name, (source, _) in CASES.items()})
+    return graded({name: source for name, (source, _) in CASES.items()})
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -266,14 +293,8 @@ def test_a_program_loses_exactly_its_checks(results, name):
     assert (results[name].status, lost_checks(results[name])) == ("graded", CASES[name][1])
 
 
-def test_a_result_reads_back_whole(results):
-    assert all(Result.from_json(result.to_json()) == result for result in results.values())
-
-
 def test_the_starter_scores_nothing_and_the_solution_everything():
-    results = grade_sources(
-        {"starter": (ROOT / "starter/library" / FILE).read_text(), "solution": GOOD}
-    )
+    results = graded({"starter": (ROOT / "starter/library" / FILE).read_text(), "solution": GOOD})
     assert [(result.score, result.max_score) for result in results.values()] == [
         (0, 20),
         (FULL, 20),
@@ -288,7 +309,7 @@ def test_near_names_are_graded_and_cost_one_point_once():
         "beside the stub": GOOD.replace("place_mines", "placeMines")
         + "\ndef place_mines(board):\n    pass\n",
     }
-    for result in grade_sources(renamed).values():
+    for result in graded(renamed).values():
         assert (result.score, [deduction.id for deduction in result.deductions]) == (
             FULL - 1,
             ["wrong-name"],
@@ -296,17 +317,17 @@ def test_near_names_are_graded_and_cost_one_point_once():
 
 
 def test_a_helper_is_not_taken_for_a_misnamed_function():
-    result = grade_source(
+    result = graded_alone(
         GOOD.replace("mines_around", "calculate_clue").replace("def calculate_clues", "def other")
     )
     assert (result.deductions, [mistake.id for mistake in result.mistakes]) == (
-        (),
+        [],
         ["missing-function"],
     )
 
 
 def test_a_deduction_never_goes_below_zero():
-    assert grade_source("def showMines(board):\n    return 1\n").score == 0
+    assert graded_alone("def showMines(board):\n    return 1\n").score == 0
 
 
 def test_an_unseedable_source_still_gives_the_same_result_every_time():
@@ -314,12 +335,13 @@ def test_an_unseedable_source_still_gives_the_same_result_every_time():
         "import secrets\nfor _ in range(count):\n"
         "    board[secrets.randbelow(rows)][secrets.randbelow(cols)] = 9"
     )
-    assert grade_source(source) == grade_sources({"before": GOOD, "student": source})["student"]
+    alone, second = graded_alone(source), graded({"before": GOOD, "student": source})["student"]
+    assert (alone.checks, alone.mistakes) == (second.checks, second.mistakes)
 
 
 @pytest.mark.parametrize("seed", [0, 2, -7, 10**30])
 def test_verdicts_do_not_depend_on_the_seed(seed):
     names = ["mines that coincide", "uneven but within the rule", "a slip in one corner"]
     names += ["three tries", "a safety limit of fifty tries"]
-    results = grade_sources({name: CASES[name][0] for name in names}, seed=seed)
+    results = graded({name: CASES[name][0] for name in names}, hidden=".*", seed=seed)
     assert [lost_checks(results[name]) for name in names] == [CASES[name][1] for name in names]

@@ -9,21 +9,14 @@ from itertools import product
 from unittest.mock import Mock
 
 import pytest
-from grading_kit import ASSIGNMENTS, correct, impatient, mutants
-from kit import grade_sources, lost_checks
+from grading_kit import ASSIGNMENTS, correct, graded, mutants
+from kit import lost_checks
 
 from grader.minesweeper.checks import CluesInPlace
-from grader.minesweeper.task import Draw
 
 SHAPES = [(1, 1), (1, 3), (3, 1), (2, 2), (2, 5), (3, 3), (4, 3), (5, 8), (9, 11)]
 MOST_STEPS = 30_000
-
-
-@pytest.fixture(params=["visible", "hidden"])
-def boards(request, monkeypatch):
-    """These tests hide every check, to skip diagnosis. This gives them either kind's boards."""
-    if request.param == "visible":
-        monkeypatch.setattr(Draw, "of", lambda function: Draw(function.seed))
+VISIBLE_STRIDE = 6
 
 
 def call(function, *arguments):
@@ -112,12 +105,16 @@ def behavior(name, source):
         return None
 
 
+@pytest.mark.parametrize("hidden", [".*", ""], ids=["hidden", "visible"])
 @pytest.mark.parametrize("name", ASSIGNMENTS)
-def test_a_mutant_loses_points_exactly_when_it_behaves_differently(name, boards):
+def test_a_mutant_loses_points_exactly_when_it_behaves_differently(name, hidden):
     sources = mutants(correct(name))
-    results = grade_sources(dict(enumerate(sources)), impatient(name, hidden=True))
+    assert len(sources) > 50
+    if not hidden:  # each of these is diagnosed too
+        sources = sources[::VISIBLE_STRIDE]
+    results = graded(dict(enumerate(sources)), name, hidden=hidden)
     right = behavior(name, correct(name))
-    assert right and len(sources) > 50
+    assert right
     misjudged = []
     for source, result in zip(sources, results.values(), strict=True):
         is_right = behavior(name, source) == right
@@ -143,9 +140,9 @@ FUNCTIONS = {
 }
 
 
-@pytest.mark.parametrize("seed", [1, 7])
+@pytest.mark.parametrize(("seed", "hidden"), [(1, ""), (7, ".*")])
 @pytest.mark.parametrize("name", FUNCTIONS)
-def test_every_built_in_limit_costs_points(name, seed, boards):
+def test_every_built_in_limit_costs_points(name, seed, hidden):
     source = correct(name)
     sources = {}
     for function, limit in product(FUNCTIONS[name], LIMITS):
@@ -160,7 +157,7 @@ def test_every_built_in_limit_costs_points(name, seed, boards):
         sources["99 mines"] = source.replace(formula, "= min(99, 1 + rows * cols // 10)")
         sources["99 to count"] = limited(name, "calculate_clues", "str(grid).count('9') > 99")
         sources["a tally in a byte"] = source.replace("= {count}", "= {count % 256}")
-    results = grade_sources(sources, impatient(name, hidden=True), seed)
+    results = graded(sources, name, hidden=hidden, seed=seed)
     assert [limit for limit, result in results.items() if not lost_checks(result)] == []
 
 
@@ -177,7 +174,7 @@ def test_a_wrong_answer_to_any_one_clue_or_square_costs_points(seed):
         sources["mine", square] = source.replace("if board[row][col] == MINE:", test)
         slip = f"board[row][col] + ((row, col) == {square}))"
         sources["safe", square] = source.replace("col, board[row][col])", f"col, {slip}")
-    results = grade_sources(sources, impatient("buttons", hidden=True), seed)
+    results = graded(sources, "buttons", hidden=".*", seed=seed)
     assert [slip for slip, result in results.items() if not lost_checks(result)] == []
 
 

@@ -1,7 +1,7 @@
 """Marking rules of `neighbors` and `buttons` that their samples do not show."""
 
-from grading_kit import correct
-from kit import grade_sources, lost_checks, replacing
+from grading_kit import correct, graded
+from kit import lost_checks, replacing
 
 NEIGHBORS, BUTTONS = correct("neighbors"), correct("buttons")
 
@@ -40,13 +40,13 @@ def test_the_spread_must_go_all_the_way_and_need_not_be_tried():
         "fixed sweeps": uncover(SWEEPS.format("len(marked) + len(marked[0])")),
         "as provided": uncover("uncovered[col][row] = True"),
     }
-    results = grade_sources(sources, "neighbors")
+    results = graded(sources, "neighbors")
     assert [(result.score, result.checks[-1].status) for result in results.values()] == [
         (6, "passed"),
         (5, "failed"),
         (5, "skipped"),
     ]
-    assert results["as provided"].mistakes == () and not results["as provided"].lost_points
+    assert results["as provided"].mistakes == []
 
 
 def test_buttons():
@@ -57,7 +57,7 @@ def test_buttons():
         "all mines": replacing("form_load", "for row in board: row[:] = [9] * 10", base=BUTTONS),
         "a hanging form_load": replacing("form_load", "while True:\n    pass", base=BUTTONS),
     }
-    lost = [lost_checks(result) for result in grade_sources(sources, "buttons").values()]
+    lost = [lost_checks(result) for result in graded(sources, "buttons").values()]
     all_of_form_load = {
         "load-ten-mines",
         "load-random",
@@ -76,13 +76,13 @@ for r in range(10):
 window.show_message('Over')
 """
     sources = {text: click(every.format(text)) for text in ("9", "'*'", "''")}
-    lost = [lost_checks(result) for result in grade_sources(sources, "buttons").values()]
+    lost = [lost_checks(result) for result in graded(sources, "buttons").values()]
     assert lost == [{"click-safe"}, {"click-safe"}, set()]
 
 
 def test_code_may_ignore_clicks_once_the_game_is_lost():
     ignores = "if LOST:\n    return\n" + BLAST.format("LOST.append(window.show_message('Boom'))")
-    (result,) = grade_sources({"ignores": click(ignores) + "LOST = []\n"}, "buttons").values()
+    (result,) = graded({"ignores": click(ignores) + "LOST = []\n"}, "buttons").values()
     assert result.score == 10
 
 
@@ -95,5 +95,56 @@ def test_a_blank_message_is_no_message():
         ),
         "blank on a safe square": click(clears),
     }
-    lost = [lost_checks(result) for result in grade_sources(sources, "buttons").values()]
+    lost = [lost_checks(result) for result in graded(sources, "buttons").values()]
     assert lost == [{"click-mine"}, set(), set()]
+
+
+FLOOD = """
+if not (0 <= col < len(marked) and 0 <= row < len(marked[0])):
+    return
+if uncovered[col][row] or marked[col][row]:
+    return
+uncovered[col][row] = True
+if neighbors[col][row] == 0:
+    for a, b in [(0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (-1, -1), (1, -1), (-1, 1)]:
+        uncover(neighbors, marked, uncovered, col + a, row + b)
+"""
+
+
+def test_each_wrong_rule_of_a_spread_is_named_and_no_other():
+    four = FLOOD.replace(", (1, 1), (-1, -1), (1, -1), (-1, 1)", "")
+    floods = {
+        "neighbor-missed": FLOOD.replace(", (1, -1)", ""),
+        "negative-index-wrap": FLOOD.replace("0 <= ", ""),
+        "flood-rim-covered flood-four-directions": four.replace(
+            " or ", " or neighbors[col][row] or "
+        ),
+        "hardcoded-size": FLOOD.replace("len(marked[0])", "min(50, len(marked[0]))"),
+    }
+    results = graded({ids: uncover(body) for ids, body in floods.items()}, "neighbors")
+    named = [" ".join(mistake.id for mistake in result.mistakes) for result in results.values()]
+    assert named == list(floods)
+
+
+def test_one_slip_in_the_button_game_gets_one_card():
+    turned = """
+if board[col][row] == 9:
+    window.show_message('Boom')
+else:
+    window.set_text(col, row, board[col][row])
+"""
+    gives_up = """
+for mine in range(10):
+    for attempt in range(3):
+        row, col = random.randrange(10), random.randrange(10)
+        if board[row][col] != 9:
+            add_mine(board, row, col)
+            break
+"""
+    sources = {
+        "rows-cols-mixed": click(turned),
+        "duplicate-mines": replacing("form_load", gives_up, base=BUTTONS),
+        "unrecognized": BUTTONS.replace("board[row][col] = MINE", "board[row][col] = 10"),
+    }
+    for id, result in graded(sources, "buttons").items():
+        assert [(mistake.id, bool(mistake.line)) for mistake in result.mistakes] == [(id, True)]

@@ -4,7 +4,7 @@ import sys
 import tracemalloc
 
 import pytest
-from grading_kit import correct, impatient
+from grading_kit import copied_spec, correct
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from kit import grade_source
@@ -75,15 +75,16 @@ def test_ten_times_the_reply_costs_little_over_ten_times_as_much(task, item, con
     assert more_memory <= 15 * memory
 
 
-def test_junk_in_a_square_ends_the_dealing_after_a_few_boards():
+def test_junk_in_a_square_ends_the_dealing_after_a_few_boards(tmp_path):
     junk = """
 deal = form_load
 def form_load(board):
     deal(board)
     board[0][0] = [[] for _ in range(30_000)]
 """
+    spec = copied_spec("buttons", tmp_path / "buttons", hidden=".*")
     tracemalloc.start()
-    result = grade_source(correct("buttons") + junk, impatient("buttons", hidden=True))
+    result = grade_source(correct("buttons") + junk, spec)
     _, memory = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert (result.status, result.score) == ("graded", 3)

@@ -5,10 +5,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from grading_kit import ASSIGNMENTS, correct
+from grading_kit import ASSIGNMENTS, FILES, correct
 from kit import ROOT, minekit, write
-
-from grader.grading import load_assignment
 
 RELEASED = Path(__file__).parent / "released_specs"  # kept as text, so that no tool tidies them
 
@@ -18,7 +16,7 @@ def test_a_copy_of_a_released_spec_is_still_proved(name, tmp_path):
     spec = shutil.copytree(RELEASED / name, tmp_path / name)
     (spec / "checks.txt").rename(spec / "checks.py")
     shutil.copytree(ROOT / "starter" / name, spec / "starter")
-    write(spec / "solution" / load_assignment(name).file, correct(name))
+    write(spec / "solution" / FILES[name], correct(name))
     run = minekit("verify", "--assignment", spec)
     assert (run.returncode, run.stdout.splitlines()[-1]) == (0, f"{name} is proved.")
 

@@ -10,10 +10,8 @@ import sys
 from ast import literal_eval
 
 import pytest
-from grading_kit import ASSIGNMENTS, correct, impatient, mutants
-from kit import grade_sources, lost_checks
-
-from grader.spec.samples import load_samples
+from grading_kit import ASSIGNMENTS, correct, graded, mutants, samples
+from kit import lost_checks
 
 MUTANTS = 20  # for each assignment
 START = "-- the snippet starts here --"
@@ -29,12 +27,9 @@ ON_SQUARE_BOARDS = re.compile(r"-(interior|edges|corners)$")
 OF_FORM = {"show-separators", "show-list-repr", "show-line-breaks", "stats-format"}
 
 
-def wrong_programs(assignment):
-    sources = {}
-    for sample in load_samples(assignment):
-        if sample.loses and sample.path.is_file():
-            sources[sample.name] = sample.path.read_text("utf-8")
-    drawn = random.Random(assignment.name).sample(mutants(correct(assignment.name)), MUTANTS)
+def wrong_programs(name):
+    sources = {key: text for key, text in samples(name).items() if not key.startswith("correct-")}
+    drawn = random.Random(name).sample(mutants(correct(name)), MUTANTS)
     return sources | {f"mutant {number}": source for number, source in enumerate(drawn)}
 
 
@@ -105,7 +100,7 @@ def shows_the_board(printed, drawn, function):
     board = last_board(printed, len(drawn.rows))
     if function == "uncover":
         return board == [[text not in "#X" for text in row] for row in drawn.rows]
-    return [tuple(map(repr, row)) for row in board] == list(drawn.rows)
+    return [list(map(repr, row)) for row in board] == drawn.rows
 
 
 def shows_the_buttons(printed, drawn):
@@ -116,10 +111,9 @@ def shows_the_buttons(printed, drawn):
 
 @pytest.mark.parametrize("name", ASSIGNMENTS)
 def test_each_claim_holds_and_each_snippet_reproduces(name):
-    assignment = impatient(name)
-    sources = wrong_programs(assignment)
+    sources = wrong_programs(name)
     problems, snippets = [], 0
-    for program, result in grade_sources(sources, assignment).items():
+    for program, result in graded(sources, name).items():
         problems += [f"{program}: {claim}" for claim in false_claims(result)]
         for mistake in result.mistakes:
             if mistake.evidence.reproduce and not mistake.evidence.hangs:
