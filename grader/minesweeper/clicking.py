@@ -149,8 +149,8 @@ class Window:
                     messages.append(text)
                 case ["set_text", row, col, text]:
                     if {type(row), type(col)} != {int} or (row, col) not in self._values:
-                        what = f"set the text of button {brief((row, col))}, which does not exist"
-                        return Objection("no-button", what)
+                        what = f"set the text of button ({cell_text(row)}, {cell_text(col)})"
+                        return Objection("no-button", f"{what}, which does not exist")
                     self._show((row, col), text)
         if is_mine:
             return Objection("no-message", missing)
@@ -266,11 +266,8 @@ class Clicking(GameTask[Game]):
 
     def mistakes(self, experiments: Experiments[Any]) -> list[Finding]:
         """Names a mix-up of row and column, or else what went wrong in each check."""
-        first = experiments.failures[0]
         if any(failure.fault for failure in experiments.failures):
             return []
-        if mended_by(experiments, first, SWAPS):
-            return [Finding("rows-cols-mixed", first)]
         found = []
         for failure in experiments.failures:
             if failure.symptom in _MISTAKES:
@@ -281,6 +278,8 @@ class Clicking(GameTask[Game]):
                 )
                 place = lines.pop() if len(lines) == 1 else None
                 found.append(claiming(experiments, Finding(id, failure, place=place), failure.rule))
+        if mended_by(experiments, experiments.failures[0], SWAPS):
+            return [Finding("rows-cols-mixed")]
         return found
 
     def _demand_a_loss(self, function: StudentFunction, games: list[Game]) -> None:
