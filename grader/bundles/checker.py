@@ -12,7 +12,7 @@ other computers need, and nothing that was compiled for this one.
 import ast
 import contextlib
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from importlib import metadata
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -42,6 +42,7 @@ class Contents(NamedTuple):
 _GRADING = ("checks", "feedback", "intake", "reports", "sandbox", "spec")
 _STARTING = ("bundles/__init__.py", "bundles/start.py")
 _CHECK_COMMAND = ("commands/__init__.py", "commands/check.py")
+_LATE_POLICY = ("course/__init__.py", "course/lateness.py", "course/times.py")
 _PACKAGES = (
     "charset-normalizer",
     "colorama",
@@ -57,7 +58,7 @@ IN_A_HANDOUT = Contents(
     (*_GRADING, *_STARTING, *_CHECK_COMMAND, "bundles/in_handout.py"), _PACKAGES
 )
 ON_GRADESCOPE = Contents(
-    (*_GRADING, *_STARTING, "course", "bundles/on_gradescope.py"),  # `course` has the late policy
+    (*_GRADING, *_STARTING, *_LATE_POLICY, "bundles/on_gradescope.py"),
     (*_PACKAGES, "tzdata"),  # the image has no time zones, and a deadline may name one
 )
 _GAME = "minesweeper"  # a folder that comes only if the spec's programs mention it
@@ -68,14 +69,15 @@ _THINNED = {
     "pygments/formatters": ("__init__", "_mapping", "html", "terminal"),
     "pygments/styles": ("__init__", "_mapping", "default"),
 }
-# Some packages come compiled, and each of those falls back on its .py files.
-_UNWANTED_ENDINGS = (".so", ".pyd", ".dll", ".dylib", ".pyc", ".c", ".pyi")
+# Some of those packages come compiled, and each falls back on its .py files.
+_COMPILED = (".so", ".pyd", ".dll", ".dylib")
+_UNWANTED_ENDINGS = (*_COMPILED, ".pyc", ".c", ".pyi")
 # These tell how the package was installed here, which is untrue of the copy.
 _INSTALLERS_NOTES = ("RECORD", "INSTALLER", "REQUESTED", "WHEEL", "direct_url.json")
 _OLDEST_PYTHON = "3.10"
 
 
-def copy_checker(spec: Files, contents: Contents) -> Files:
+def copy_checker(spec: Files, contents: Contents, assignment: Assignment) -> Files:
     """Gives the checker's folder."""
     parts = list(contents.parts)
     if any(_GAME.encode() in data for name, data in spec.items() if name.endswith(".py")):
@@ -86,7 +88,7 @@ def copy_checker(spec: Files, contents: Contents) -> Files:
             kit[name] = data
 
     files = {"start.py": kit["bundles/start.py"]} | within("grader", kit)
-    for package in _with_requirements(contents.packages):
+    for package in _with_requirements([*contents.packages, *_needed_by_tests(assignment)]):
         files |= within("site-packages", _files_of(package))
     return files | within("assignment", spec)
 
@@ -146,6 +148,22 @@ def show_warnings(assignment: Assignment, more: Iterable[str] = ()) -> None:
         warnings.append(f"there is no {solution}, so nothing shows that the checks can be passed.")
     for warning in (*warnings, *more):
         print(f"Warning: {prose(warning)}", file=sys.stderr)
+
+
+def _needed_by_tests(assignment: Assignment) -> Iterator[str]:
+    """The installed packages that the tests import, but for those that students install."""
+    ours = {package.name for package in _with_requirements(_PACKAGES)}
+    imported = {name.partition(".")[0] for name in Sources(assignment).imports}
+    imported -= {name.partition(".")[0] for name in assignment.packages}
+    for module in sorted(imported - sys.stdlib_module_names - {"pytest"}):
+        for package in _with_requirements(metadata.packages_distributions().get(module, [])):
+            is_compiled = any(path.suffix in _COMPILED for path in package.files or [])
+            if is_compiled and package.name not in ours:
+                raise UsageError(
+                    f"The tests import {module}, which a bundle cannot carry, since it needs "
+                    f'compiled code. Add "{module}" to `packages` in {FILE_NAME}.'
+                )
+            yield package.name
 
 
 def _with_requirements(names: Iterable[str]) -> list[metadata.Distribution]:

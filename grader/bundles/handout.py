@@ -60,7 +60,7 @@ def make_handout(assignment: Assignment) -> tuple[Files, list[str]]:
     warnings = find_giveaways(spec, assignment, dict(sorted(readable.items())))
 
     values = {"hidden_notice": hidden_points_notice(assignment), "has_key": KEY_FILE in spec}
-    files = within(".minekit", copy_checker(spec, IN_A_HANDOUT))
+    files = within(".minekit", copy_checker(spec, IN_A_HANDOUT, assignment))
     for name, template in _TEMPLATES.items():
         files[name] = from_template(f"handout/{template}", assignment, **values)
     markdown = with_rubric(written, assignment, labels).rstrip()

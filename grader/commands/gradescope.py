@@ -21,7 +21,7 @@ def run(options: argparse.Namespace) -> int:
         )
     seed = official_seed(assignment, options.seed)
     spec, _ = tried_copy(assignment, [], seed)
-    files = within("kit", copy_checker(spec, ON_GRADESCOPE))
+    files = within("kit", copy_checker(spec, ON_GRADESCOPE, assignment))
     files["kit/seed.txt"] = f"{seed}\n".encode()
     unfinished = render_fault("It could not start, or it ran out of time.")
     files["kit/unfinished.json"] = unfinished.encode()

@@ -6,7 +6,7 @@ import shutil
 import zipfile
 
 import pytest
-from fresh_machine import bundle, check_under_wine, result_in, write_all
+from fresh_machine import bundle, check_under_wine, refusal, result_in, write_all
 from kit import contents, write
 
 SOLUTION = """
@@ -82,6 +82,7 @@ def zebra_rows():
 """
 PYTEST = """
 import marks
+import markdown_it  # an installed package that the checker itself does not need
 from helpers import is_near, is_zebra
 
 def test_rows(rows):
@@ -223,3 +224,12 @@ def test_an_answer_that_stands_in_a_test_file_is_named(tmp_path, capsys):
     bundle("handout", write_all(tmp_path / "spec", files), tmp_path / "lab")
     (warning,) = capsys.readouterr().err.splitlines()
     assert "`reference` in test_it.py passes the checks if it is handed in as `average`" in warning
+
+
+def test_a_compiled_package_that_the_tests_import_must_be_listed(tmp_path, capsys):
+    pytest.importorskip("numpy")
+    tests = "import marks, numpy\ndef test_it(): assert marks.average([1, 2]) == numpy.mean([1, 2])"
+    settings = 'file = "marks.py"\ntests = ["test_it.py"]'
+    files = {"assignment.toml": settings, "test_it.py": tests, "solution/marks.py": SOLUTION}
+    line = refusal(capsys, "handout", write_all(tmp_path / "spec", files), tmp_path / "lab")
+    assert 'Add "numpy" to `packages`' in line
