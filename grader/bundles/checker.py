@@ -155,7 +155,7 @@ def _needed_by_tests(assignment: Assignment) -> Iterator[str]:
     ours = {package.name for package in _with_requirements(_PACKAGES)}
     imported = {name.partition(".")[0] for name in Sources(assignment).imports}
     imported -= {name.partition(".")[0] for name in assignment.packages}
-    for module in sorted(imported - sys.stdlib_module_names - {"pytest"}):
+    for module in sorted(imported - sys.stdlib_module_names):
         for package in _with_requirements(metadata.packages_distributions().get(module, [])):
             is_compiled = any(path.suffix in _COMPILED for path in package.files or [])
             if is_compiled and package.name not in ours:

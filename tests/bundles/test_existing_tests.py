@@ -164,7 +164,7 @@ def test_a_bare_python_gives_the_call_the_line_and_the_replay(oldest_machine, la
     first = result["mistakes"][0]
     assert (done.returncode, result["score"], result["max_score"]) == (1, 2, VISIBLE), done.stdout
     assert "average([2, 4, 9])" in first["message"] and first["line"] == 5
-    assert "`champion` is now `9`." in [step["said"] for step in first["replay"]["steps"]]
+    assert "`champion` is now `9`." in [step.get("said") for step in first["replay"]["steps"]]
     assert "::error file=marks.py,line=5," in done.stdout and "2 / 7" in summary.read_text("utf-8")
     assert 'failures="4"' in (lab / "feedback/junit.xml").read_text("utf-8")
 

@@ -67,6 +67,6 @@ def test_a_visible_check_may_not_call_a_hidden_one():
 
 
 def test_a_fixture_is_followed_under_the_name_it_is_given():
-    source = "@fixture(name='big')\ndef make(): return 31337\ndef test_secret(big): pass"
+    source = SHOWN + "@fixture(name='big')\ndef make(): return 31337\ndef test_secret(big): pass"
     assert "31337" not in without_tests(source, {"test_secret"})
-    assert "31337" in without_tests(source + "\ndef test_shown(big): pass", {"test_secret"})
+    assert "31337" in without_tests(source + "\ndef test_other(big): pass", {"test_secret"})
