@@ -33,7 +33,7 @@ from grader.sandbox.launcher import Launcher
 from grader.sandbox.program import Program, compile_program
 from grader.sandbox.replies import Opaque, Outcome
 from grader.sandbox.runner import Runner
-from grader.sandbox.values import from_plain, to_plain
+from grader.sandbox.values import parse, to_stored_json
 from grader.spec.assignment import Assignment, Check
 from grader.spec.taught_mistakes import WrongProgram, wrong_programs
 
@@ -94,7 +94,7 @@ class Key:
         if question.label in self._drawn:
             return self._drawn[question.label]
         if self._recording:
-            stored = from_plain(json.loads(self._recording.drawn[question.label]))
+            stored = parse(self._recording.drawn[question.label])
             answers = [Answer(*answer) for answer in stored]
         elif self._assignment.has_solution:
             with self._running(self._assignment.solution, self._aside) as code:
@@ -137,7 +137,7 @@ class Key:
         """What a bundle carries. The key must have been through every check."""
         drawn = {}
         for label, answers in self._drawn.items():
-            drawn[label] = json.dumps(to_plain(list(map(tuple, answers))))
+            drawn[label] = to_stored_json(list(map(tuple, answers)))
         return json.dumps(_Recording(self.plan, drawn, self.taught(suite)), default=plain).encode()
 
     def close(self) -> None:

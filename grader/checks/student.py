@@ -8,7 +8,7 @@ from grader.checks.calls import MadeCall
 from grader.sandbox.program import Program
 from grader.sandbox.replies import RUNAWAY, Fault, Outcome
 from grader.sandbox.runner import Batch, Runner
-from grader.sandbox.worker.recorder import MARK
+from grader.sandbox.values import MARK
 from grader.spec.assignment import Check
 
 

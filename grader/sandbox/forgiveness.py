@@ -7,15 +7,15 @@ function here reads each part of a file a fixed number of times.
 import ast
 import builtins
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
-from grader.sandbox.scopes import NAMED_DEFINITIONS, bound_names, free_names, locals_of, names_in
+from grader.sandbox import scopes
+from grader.sandbox.scopes import NAMED_DEFINITIONS, bound_names, names_in
 
 IMPORTS = (ast.Import, ast.ImportFrom)
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _CALLED, _READ = "__call__", ""  # beside an attribute, the ways in which a name may be used
-_MOST_NAMES_FROM_A_STAR = 10
 
 Statements = Sequence[ast.stmt]
 
@@ -42,19 +42,12 @@ class TopLevel:
                 self._binders[name].append(statement)
 
     def guarded_imports(self, guard: ast.stmt) -> Iterator[ast.stmt]:
-        """The imports under `if __name__ == "__main__"` of names that functions would lack."""
-        if not _is_guard(guard):
-            return
-        for inner in getattr(guard, "body", ()):
-            for alias in inner.names if isinstance(inner, IMPORTS) else ():
-                wanted = [alias] if bound_names(alias) <= self._lacking else []
-                if alias.name == "*":
-                    wanted = list(map(ast.alias, self._lacking_for_stars))
-                for each in wanted:
-                    again: ast.stmt = ast.Import([each])
-                    if isinstance(inner, ast.ImportFrom):
-                        again = ast.ImportFrom(inner.module, [each], inner.level)
-                    yield ast.fix_missing_locations(ast.copy_location(again, inner))
+        """The imports under `if __name__ == "__main__"` of names that functions may lack."""
+        if isinstance(guard, ast.If) and "__name__" in names_in(guard.test):
+            for inner in with_imports_apart(guard.body):
+                names = bound_names(inner) if isinstance(inner, IMPORTS) else ()
+                if any(name == "*" or name in self._uses for name in names):
+                    yield inner
 
     def needs(self, variables: Collection[str]) -> dict[str, frozenset[str]]:
         """The functions and modules that are rebound, as by `sum = 0` or `clues = clues(board)`.
@@ -64,6 +57,8 @@ class TopLevel:
         """
         needs = {}
         stars = self._binders.get("*", [])
+        lines = [each.lineno for each in self._statements if isinstance(each, NAMED_DEFINITIONS)]
+        opening = min(lines, default=0)
         for name, binders in self._binders.items():
             is_rebound = len(binders) + len(stars) > 1 or name in vars(builtins)
             if not is_rebound or name in variables or _READ in self._uses.get(name, ()):
@@ -73,7 +68,9 @@ class TopLevel:
                 used.add(_CALLED)
             elif not isinstance(binders[0], IMPORTS):
                 used &= {_CALLED}
-            if used and not {binders[-1], *stars[-1:]} <= self._opening_imports:
+            last = [binders[-1], *stars[-1:]]
+            is_clash = all(isinstance(each, IMPORTS) and each.lineno < opening for each in last)
+            if used and not is_clash:
                 needs[name] = frozenset(used)
         return needs
 
@@ -85,38 +82,13 @@ class TopLevel:
         while unvisited:
             node = unvisited.pop()
             if isinstance(node, _FUNCTIONS):
-                own = locals_of(node)
+                own = scopes.locals_of(node)
                 for used, way in _ways_of_use([node]):
                     if isinstance(used, ast.Name) and used.id not in own:
                         uses[used.id].add(way)
             else:
                 unvisited += ast.iter_child_nodes(node)
         return uses
-
-    @cached_property
-    def _lacking(self) -> set[str]:
-        bound = {name for name, each in self._binders.items() if not all(map(_is_guard, each))}
-        defined = {
-            node.name for node in _nodes(self._statements) if isinstance(node, NAMED_DEFINITIONS)
-        }
-        return self._uses.keys() - bound - defined - vars(builtins).keys()
-
-    @cached_property
-    def _lacking_for_stars(self) -> list[str]:
-        """Any of them may come from another star, and must then keep its meaning."""
-        if not all(map(_is_guard, self._binders["*"])):
-            return []
-        return sorted(self._lacking - self._binders.keys())[:_MOST_NAMES_FROM_A_STAR]
-
-    @cached_property
-    def _opening_imports(self) -> set[ast.stmt]:
-        imports: set[ast.stmt] = set()
-        for statement in self._statements:
-            if isinstance(statement, NAMED_DEFINITIONS):
-                break
-            if isinstance(statement, IMPORTS):
-                imports.add(statement)
-        return imports
 
 
 def variables_read_in(statements: Statements) -> set[str]:
@@ -131,7 +103,7 @@ def likely_demos(statements: Statements, wanted: Collection[str] | None) -> set[
     Needed are the variables that a definition reads, and the `wanted` ones. None stands for all.
     """
     definitions = [each for each in statements if isinstance(each, NAMED_DEFINITIONS)]
-    reads = {each.name: free_names(each) for each in definitions}
+    reads = {each.name: scopes.free_names(each) for each in definitions}
     others = {
         index: statement
         for index, statement in enumerate(statements)
@@ -144,9 +116,7 @@ def likely_demos(statements: Statements, wanted: Collection[str] | None) -> set[
         variables |= bound_names(statement)
         if not isinstance(getattr(statement, "value", None), ast.Constant):
             keeping |= bound_names(statement)
-    for node in _nodes(statements):
-        if isinstance(node, ast.Global):
-            keeping.update(node.names)
+    keeping.update(*map(scopes.declared_global, statements))
 
     needed = set(variables) if wanted is None else variables & set(wanted).union(*reads.values())
     for statement in reversed(others.values()):
@@ -178,24 +148,13 @@ def pauses(statements: Statements) -> frozenset[int]:
     return frozenset(lines)
 
 
-def accidental_namesakes(modules: Mapping[str, Statements], suspects: set[str]) -> set[str]:
-    """The suspects, such as a student's `random.py`, that define nothing which others ask for."""
-    askers: dict[str, set[str]] = defaultdict(set)
-    for name, statements in modules.items():
-        nodes = list(_nodes(statements))
-        has_star = any(isinstance(node, ast.alias) and node.name == "*" for node in nodes)
-        for node in nodes:
-            match node:
-                case ast.Attribute(attr=word) | ast.alias(name=word):
-                    askers[word].add(name)
-                case ast.Name(word, ast.Load()) if has_star:
-                    askers[word].add(name)
-
-    def is_meant(name: str) -> bool:
-        own = [bound_names(each) for each in modules[name] if not isinstance(each, IMPORTS)]
-        return any(askers[word] - {name} for word in set().union(*own))
-
-    return {name for name in suspects if not is_meant(name)}
+def names_asked_for(statements: Statements) -> set[str]:
+    """The names that a file may be taking from other modules."""
+    nodes = list(_nodes(statements))
+    names = {node.name for node in nodes if isinstance(node, ast.alias)}
+    if "*" in names:
+        names.update(*map(names_in, statements))
+    return names | {node.attr for node in nodes if isinstance(node, ast.Attribute)}
 
 
 def _nodes(statements: Iterable[ast.AST]) -> Iterator[ast.AST]:
@@ -213,10 +172,6 @@ def _ways_of_use(trees: Iterable[ast.AST]) -> Iterator[tuple[ast.Name | ast.Attr
             ways[node.value] = node.attr
         if isinstance(node, ast.Name | ast.Attribute):
             yield node, ways.get(node, _READ)
-
-
-def _is_guard(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.If) and "__name__" in names_in(statement.test)
 
 
 def _may_keep_things(definition: ast.stmt) -> bool:

@@ -4,7 +4,6 @@ import contextlib
 import errno
 import json
 import os
-import queue
 import signal
 import site
 import socket
@@ -12,7 +11,8 @@ import subprocess
 import sys
 import sysconfig
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from io import BufferedReader, BufferedWriter
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,9 @@ from grader import locations
 from grader.errors import GraderError
 from grader.sandbox.worker.world.folder import Scratch
 from grader.spec.assignment import Assignment
+
+if sys.platform == "win32":
+    from grader.sandbox import windows
 
 _BOOT = (
     "import sys; sys.path[:] = sys.argv[2:]; import json;"
@@ -52,7 +55,6 @@ _SECONDS_TO_DIE = 0.5
 _TEMPLATE_SECONDS = 60  # for an answer that normally takes a millisecond
 _POLL_SECONDS = 0.02
 _CHUNK = 65536
-_CHUNKS_READ_AHEAD = 16
 
 
 def cannot_start(error: Exception) -> GraderError:
@@ -63,7 +65,7 @@ def cannot_start(error: Exception) -> GraderError:
     return GraderError(f"A process for the student's code could not be started: {cause}.")
 
 
-class Launcher:
+class Launcher(contextlib.AbstractContextManager["Launcher"]):
     """Runs one worker at a time. `private` names more folders that student code must not read.
 
     Its workers can run tests if it is told which modules the tests import.
@@ -90,7 +92,7 @@ class Launcher:
         assert self._greeting
         return list(self._greeting["gaps"])
 
-    def start(self) -> "ForkedWorker | SpawnedWorker":
+    def start(self) -> "Worker":
         """A new worker, in an empty scratch folder."""
         if not (self._template and self._template.is_busy) and self.scratch.empty():
             with contextlib.suppress(OSError, ValueError):  # a new template may do
@@ -108,41 +110,63 @@ class Launcher:
             self._template.close()
         self.scratch.remove()
 
-    def __enter__(self) -> "Launcher":
-        return self
-
     def __exit__(self, *_: object) -> None:
         self.close()
 
     def _open(self) -> None:
         self._greeting: dict[str, Any] | None = None
         self._template: _Template | None = None
-        self.scratch = Scratch(self._settings["user"])
-        if self._settings["fork"]:
-            with contextlib.ExitStack() as on_failure:
-                on_failure.callback(self.scratch.remove)
-                ours, theirs = socket.socketpair()
-                on_failure.enter_context(ours)
-                with theirs:  # the template gets ready while the judge does
-                    self._template = _Template(self._run(theirs.fileno()), ours)
-                on_failure.pop_all()
-
-    def _start(self) -> "ForkedWorker | SpawnedWorker":
-        if self._template:
-            self._greeting = self._greeting or _greeting_in(self._template.ask(b""))
-            return ForkedWorker(self._template)
-        worker = SpawnedWorker(self._run(subprocess.PIPE))
+        self.scratch = Scratch(self.limits.disk_mb, self._settings["user"])
         try:
-            self._greeting = _greeting_in(worker.first_line())
-            if not worker.confine(self.most_memory):
-                self._greeting["gaps"].append("starting other programs")
-        except BaseException:
-            worker.stop()
+            if self._settings["fork"]:
+                self._template = _Template(self._run)  # it gets ready while the judge does
+        except OSError:
+            self.scratch.remove()
             raise
-        return worker
+
+    def _start(self) -> "Worker":
+        if not self._template:
+            return self._spawn()
+        self._greeting = self._greeting or _greeting_in(self._template.ask(b""))
+        ours, theirs = socket.socketpair()
+        with theirs:  # it stays open until the worker has it: macOS can lose it on the way
+            pid = int(self._template.ask(b"+", theirs.fileno()))
+        return Worker(pid, ours, self._template.end_worker)
+
+    def _spawn(self) -> "Worker":
+        """Windows cannot wait on a pipe with a time limit, so threads join it to a socket."""
+        ours, theirs = socket.socketpair()
+        process: Any = self._run(subprocess.PIPE)
+        job = contextlib.ExitStack()
+
+        def end(has_gone: bool) -> int:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(_SECONDS_TO_DIE if has_gone else 0)
+            status: int = process.returncode or 0
+            _kill_group(process.pid)
+            process.kill()
+            job.close()
+            process.wait()
+            return status
+
+        try:
+            self._greeting = _greeting_in(process.stdout.readline())
+        except BaseException:
+            end(has_gone=False)
+            raise
+        if sys.platform == "win32":
+            for side in (ours, theirs):
+                side.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+            try:
+                job.enter_context(windows.confining(process.pid, self.most_memory))
+            except OSError:
+                self._greeting["gaps"].append("starting other programs")
+        threading.Thread(target=_pass_requests, args=[theirs, process.stdin], daemon=True).start()
+        threading.Thread(target=_pass_replies, args=[process.stdout, theirs], daemon=True).start()
+        return Worker(process.pid, ours, end)
 
     def _run(self, channel: int) -> "subprocess.Popen[bytes]":
-        folder = str(self.scratch.path)
+        folder = self.scratch.path
         environment = _ENVIRONMENT | dict.fromkeys(_NAMES_OF_HOME, folder)
         environment |= {name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ}
         python, errors, flags = sys.executable, None, 0
@@ -177,17 +201,15 @@ def _greeting_in(line: bytes) -> dict[str, Any]:
     return greeting
 
 
-# The processes
-
-
 class _Template:
     """Has seen no student, and forks one worker at a time. It clears up when the judge ends."""
 
-    def __init__(self, process: "subprocess.Popen[bytes]", control: socket.socket) -> None:
-        self._process = process
-        self._control = control
-        self._answers = control.makefile("rb")
-        control.settimeout(_TEMPLATE_SECONDS)
+    def __init__(self, run: Callable[[int], "subprocess.Popen[bytes]"]) -> None:
+        self._control, theirs = socket.socketpair()
+        with theirs:
+            self._process = run(theirs.fileno())
+        self._control.settimeout(_TEMPLATE_SECONDS)
+        self._answers = self._control.makefile("rb")
         # It is true until a worker has been ended in good order, or answers could get out of step.
         self.is_busy = False
 
@@ -203,6 +225,9 @@ class _Template:
         self.is_busy = not (answer and request in (b"-", b"?"))
         return answer
 
+    def end_worker(self, has_gone: bool) -> int:
+        return int(self.ask(b"?" if has_gone else b"-"))
+
     def close(self) -> None:
         self._answers.close()
         self._control.close()
@@ -211,30 +236,22 @@ class _Template:
         self._process.kill()
 
 
-class ForkedWorker:
-    """A worker that a template forks."""
+class Worker:
+    """A running worker. `end` ends it, and gives its exit status if it has gone by itself."""
 
-    def __init__(self, template: _Template) -> None:
-        self._template = template
-        self._channel, theirs = socket.socketpair()
-        # It stays open until the worker has it: macOS can lose one that is closed on the way.
-        with theirs, contextlib.ExitStack() as on_failure:
-            on_failure.enter_context(self._channel)
-            self.pid = int(template.ask(b"+", theirs.fileno()))
-            on_failure.pop_all()
-        self._channel.settimeout(_POLL_SECONDS)
-        self._unsent = b""
-
-    def send(self, data: bytes) -> None:
-        """Queues bytes. It never blocks, since a worker may have stopped reading."""
-        self._unsent += data
+    def __init__(self, pid: int, channel: socket.socket, end: Callable[[bool], int]) -> None:
+        self.pid = pid
+        self.unsent = b""  # it may have stopped reading, so sending must not block
+        self._channel = channel
+        self._end = end
+        channel.settimeout(_POLL_SECONDS)
 
     def receive(self) -> bytes | None:
-        """Gives the next bytes, None after a quiet moment, or b"" if the worker has gone."""
+        """Sends what is unsent. Gives the next bytes, None after a lull, or b"" at the end."""
         try:
             with contextlib.suppress(ConnectionError):  # its last words may still be there to read
-                while self._unsent:
-                    self._unsent = self._unsent[self._channel.send(self._unsent) :]
+                while self.unsent:
+                    self.unsent = self.unsent[self._channel.send(self.unsent) :]
             return self._channel.recv(_CHUNK)
         except TimeoutError:
             return None
@@ -243,81 +260,26 @@ class ForkedWorker:
 
     def stop(self, has_gone: bool = False) -> bool:
         """Ends it, and all that it started. Says whether one that has gone was killed by others."""
-        try:
-            return int(self._template.ask(b"?" if has_gone else b"-")) in _KILLED
-        except (OSError, ValueError):  # the template has gone, and took the worker with it
-            _kill_group(self.pid)
-            return True
-        finally:
-            self._channel.close()
-
-
-class SpawnedWorker:
-    """As `ForkedWorker`, but Python starts anew.
-
-    Windows cannot wait on a pipe with a time limit, so threads do the waiting.
-    """
-
-    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
-        self._process: Any = process
-        self.pid = process.pid
-        self._outgoing: queue.Queue[bytes] = queue.Queue()
-        self._incoming: queue.Queue[bytes] = queue.Queue(maxsize=_CHUNKS_READ_AHEAD)
-        self._is_stopped = False
-        self._job = contextlib.ExitStack()
-        self.send = self._outgoing.put
-
-    def first_line(self) -> bytes:
-        """Waits for the worker's greeting, and then starts the threads."""
-        line: bytes = self._process.stdout.readline()
-        for work in (self._read, self._write):
-            threading.Thread(target=work, daemon=True).start()
-        return line
-
-    def confine(self, memory: int) -> bool:
-        """Sets the limits that only a parent can, on Windows. False if the system refused."""
-        if sys.platform == "win32":
-            from grader.sandbox import windows
-
+        with self._channel:
             try:
-                self._job.enter_context(windows.confine(self.pid, memory))
-            except OSError:
-                return False
-        return True
+                return self._end(has_gone) in _KILLED
+            except (OSError, ValueError):  # the template has gone, and took the worker with it
+                _kill_group(self.pid)
+                return True
 
-    def receive(self) -> bytes | None:
-        """See `ForkedWorker`."""
-        try:
-            return self._incoming.get(timeout=_POLL_SECONDS)
-        except queue.Empty:
-            return None
 
-    def stop(self, has_gone: bool = False) -> bool:
-        """See `ForkedWorker`."""
-        was_killed = False
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            was_killed = has_gone and self._process.wait(_SECONDS_TO_DIE) in _KILLED
-        self._is_stopped = True
-        _kill_group(self.pid)
-        self._process.kill()
-        self._job.close()
-        self._outgoing.put(b"")
-        while not self._incoming.empty():
-            self._incoming.get()
-        self._process.wait()
-        return was_killed
+def _pass_requests(source: socket.socket, pipe: BufferedWriter) -> None:
+    with contextlib.suppress(OSError), pipe:
+        while data := source.recv(_CHUNK):
+            pipe.write(data)
+            pipe.flush()
 
-    def _read(self) -> None:
-        with contextlib.suppress(OSError), self._process.stdout as stream:
-            while not self._is_stopped and (data := stream.read1(_CHUNK)):
-                self._incoming.put(data)
-        self._incoming.put(b"")
 
-    def _write(self) -> None:
-        with contextlib.suppress(OSError), self._process.stdin as stream:
-            while data := self._outgoing.get():
-                stream.write(data)
-                stream.flush()
+def _pass_replies(pipe: BufferedReader, destination: socket.socket) -> None:
+    with contextlib.suppress(OSError), pipe:
+        while data := pipe.read1(_CHUNK):
+            destination.sendall(data)
+        destination.shutdown(socket.SHUT_WR)
 
 
 def _kill_group(pid: int) -> None:

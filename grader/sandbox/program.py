@@ -8,20 +8,21 @@ import re
 import sys
 import warnings
 from collections import Counter
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 from types import CodeType
-from typing import Any
 
 from grader.sandbox import forgiveness
 from grader.sandbox.scopes import NAMED_DEFINITIONS, bound_names
 from grader.sandbox.worker.requests import ModuleCode, Statement
 
 _HINTS_AS_TEXT = __future__.annotations.compiler_flag
-_ALREADY_IMPORTED = {"random", "math", "os", "sys", "time"}  # by every worker, for its own use
 _RECURSION_TO_COMPILE = 4000  # Python's parser allows expressions about 3,000 deep
-_NOTHING = compile("", "", "exec")
+_compile: Callable[..., CodeType] = partial(compile, mode="exec", dont_inherit=True, optimize=0)
+_NOTHING = _compile("", "")
+_FOR_KEYS_AND_BEEPS = ("msvcrt", "winsound")  # only Windows has them
 
 
 @dataclass(frozen=True)
@@ -34,27 +35,23 @@ class Module:
     code: tuple[CodeType | None, ...] = ()  # one for each statement; None leaves it out
     fallbacks: Mapping[int, CodeType] = field(default_factory=dict)  # for statements that fail
     error: SyntaxError | None = None
-    added: frozenset[int] = frozenset()  # the kit's own statements, which a script leaves out
+    added: frozenset[int] = frozenset()  # imports that the kit has copied out of a `__main__` guard
     pauses: frozenset[int] = frozenset()  # `ModuleCode` explains these two
     needs: Mapping[str, frozenset[str]] = field(default_factory=dict)
 
     def compile(self, statement: ast.stmt) -> CodeType:
         """Compiles one statement, such as an edited one, as a part of this file."""
         with _compiling():
-            return _compiled(ast.Module([statement], []), self.file, _HINTS_AS_TEXT)
+            return _compile(ast.Module([statement], []), self.file, flags=_HINTS_AS_TEXT)
 
-    def for_a_worker(self, skipped: Container[int]) -> tuple[Any, ...]:
-        """Its `ModuleCode`, in the plain tuples that `marshal` takes. A script skips nothing."""
-        statements: list[Any] = []
+    def sent(self, skipped: Container[int]) -> ModuleCode:
+        """What a worker gets. It leaves the `skipped` statements out, unless it runs a script."""
+        statements = []
         for index, (tree, code) in enumerate(zip(self.statements, self.code, strict=True)):
+            runs = (index not in skipped, index in self.added, self.fallbacks.get(index))
             if code:
-                runs = (index not in skipped, index not in self.added, self.fallbacks.get(index))
-                statements.append(
-                    tuple(Statement(index, tree.lineno, code, _could_hang(tree), *runs))
-                )
-        return tuple(
-            ModuleCode(self.file, None if self.error else statements, self.pauses, self.needs)
-        )
+                statements.append(Statement(index, tree.lineno, code, _could_hang(tree), *runs))
+        return ModuleCode(self.file, None if self.error else statements, self.pauses, self.needs)
 
 
 @dataclass(frozen=True)
@@ -85,10 +82,6 @@ class Program:
             files[module.file] = module.text.encode("utf-8", "replace")
         return files
 
-    def has_same_files(self, other: "Program") -> bool:
-        """Whether the two are the same submission, whatever has been edited or left out."""
-        return self._texts == other._texts and self.data_files == other.data_files
-
     def with_code(self, name: str, changes: Mapping[int, CodeType | None]) -> "Program":
         """A copy in which some statements of one module, by their index, have other code."""
         module = self.modules[name]
@@ -97,18 +90,14 @@ class Program:
         edited = replace(module, code=code, fallbacks=fallbacks)
         return replace(self, modules={**self.modules, name: edited}, is_edited=True)
 
-    def demos_in(self, module: Module) -> set[int]:
+    def demos_in(self, file: str) -> set[int]:
         """The statements that seem only to try things out. All of a helper's variables count."""
-        is_main = module.file == self.main_module.file
-        return forgiveness.likely_demos(module.statements, self.variables if is_main else None)
+        wanted = self.variables if file == self.main_module.file else None
+        return forgiveness.likely_demos(self.by_file[file].statements, wanted)
 
     def without_demos(self) -> "Program":
         """A copy that loads quickly, but may lack some setting up. As a script it is unchanged."""
         return replace(self, skips_demos=True)
-
-    @cached_property
-    def _texts(self) -> dict[str, str]:
-        return {module.file: module.text for module in self.modules.values()}
 
 
 def compile_program(
@@ -126,29 +115,24 @@ def compile_program(
 
 def _together(main: str, modules: dict[str, Module]) -> dict[str, Module]:
     """A variable that another file reads keeps its last value, and a stray `random.py` goes."""
-    statements = {name: module.statements for name, module in modules.items()}
-    suspects = {name for name in modules if name.partition(".")[0] in sys.stdlib_module_names}
-    accidents = forgiveness.accidental_namesakes(statements, suspects - {main})
-    read = {name: forgiveness.variables_read_in(each) for name, each in statements.items()}
-    readers = Counter(variable for each in read.values() for variable in each)
+    read = {name: forgiveness.variables_read_in(each.statements) for name, each in modules.items()}
+    asked = {name: forgiveness.names_asked_for(each.statements) for name, each in modules.items()}
+    readers, askers = Counter(chain(*read.values())), Counter(chain(*asked.values()))
     kept = {}
     for name, module in modules.items():
-        if name not in accidents:
-            unshared = [each for each in module.needs if readers[each] == int(each in read[name])]
+        own = [each for each in module.statements if not isinstance(each, forgiveness.IMPORTS)]
+        is_used = any(askers[n] > (n in asked[name]) for n in chain(*map(bound_names, own)))
+        if is_used or name == main or name.partition(".")[0] not in sys.stdlib_module_names:
+            unshared = [each for each in module.needs if readers[each] == (each in read[name])]
             kept[name] = replace(module, needs={each: module.needs[each] for each in unshared})
     return kept
 
 
 def _could_hang(statement: ast.stmt) -> bool:
-    """False for the statements that plainly run no code of the student's."""
-    if isinstance(statement, ast.FunctionDef):
-        defaults = statement.args.defaults or statement.args.kw_defaults
-        return bool(statement.decorator_list or defaults)
-    if isinstance(statement, ast.Import):
-        return not all(alias.name in _ALREADY_IMPORTED for alias in statement.names)
-    if isinstance(statement, ast.Expr | ast.Assign):
-        return not isinstance(statement.value, ast.Constant)
-    return True
+    """False for a plain `def`, which runs no code."""
+    if not isinstance(statement, ast.FunctionDef):
+        return True
+    return bool(statement.decorator_list or statement.args.defaults or statement.args.kw_defaults)
 
 
 @contextlib.contextmanager
@@ -169,7 +153,7 @@ def _compile_module(file: str, text: str, variables: frozenset[str]) -> Module:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             # Whole first: this refuses nesting so deep that building the tree would crash.
-            flags = compile(text, file, "exec", dont_inherit=True).co_flags & _HINTS_AS_TEXT
+            flags = _compile(text, file).co_flags & _HINTS_AS_TEXT
         with _compiling():
             module = _parsed(file, text, variables)
             code = [_compile_own(module, index, flags) for index in range(len(module.statements))]
@@ -202,27 +186,26 @@ def _compile_own(module: Module, index: int, flags: int) -> CodeType:
     if not isinstance(statement, NAMED_DEFINITIONS):
         flags = _HINTS_AS_TEXT  # it cannot be tried a second time, as a definition can
     try:
-        return _compiled(ast.Module([statement], []), module.file, flags)
+        return _compile(ast.Module([statement], []), module.file, flags=flags)
     except RecursionError:  # from Python 3.12, text may be nested more deeply than a tree
         decorators = getattr(statement, "decorator_list", [])
         first = min(node.lineno for node in [statement, *decorators])
         lines = module.text.split("\n")[first - 1 : statement.end_lineno]
-        return _compiled("\n" * (first - 1) + "\n".join(lines), module.file, flags)
-
-
-def _compiled(source: ast.Module | str, file: str, flags: int) -> CodeType:
-    code: CodeType = compile(source, file, "exec", flags, dont_inherit=True, optimize=0)
-    return code
+        return _compile("\n" * (first - 1) + "\n".join(lines), module.file, flags=flags)
 
 
 def _fallbacks(module: Module) -> dict[int, CodeType]:
-    """Forgives a type hint that this Python cannot work out, and an import that nothing uses."""
+    """Forgives a type hint that this Python cannot work out, and an import that is not needed."""
     fallbacks = {}
     words = Counter(re.findall(r"\w+", re.sub(r"#.*", "", module.text)))
     for index, statement in enumerate(module.statements):
         if isinstance(statement, forgiveness.IMPORTS):
-            if index in module.added or all(words[name] == 1 for name in bound_names(statement)):
+            names = bound_names(statement)
+            if index in module.added or all(words[name] == 1 for name in names):
                 fallbacks[index] = _NOTHING
+            elif getattr(statement, "module", statement.names[0].name) in _FOR_KEYS_AND_BEEPS:
+                stand_in = "__import__('unittest.mock').mock.MagicMock()"
+                fallbacks[index] = _compile(" = ".join([*names, stand_in]), "")
         elif _has_hints(statement):
             fallbacks[index] = _compile_own(module, index, _HINTS_AS_TEXT)
     return fallbacks

@@ -1,15 +1,13 @@
-"""What comes back from a worker.
-
-Student code can write any bytes there, so every part is validated.
-"""
+"""What comes back from a worker. Student code can write any bytes there, so all is validated."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from types import UnionType
 from typing import Any, NamedTuple
 
 from grader.sandbox.values import Garbled, Opaque, PackedGrid, parse
-from grader.sandbox.worker.faults import LONGEST_NAME, LONGEST_TEXT, MOST_BASES
+from grader.sandbox.worker.faults import LONGEST_TEXT, MOST_BASES
 
 __all__ = ["RUNAWAY", "Ending", "Event", "Fault", "Garbled", "Opaque", "Outcome", "PackedGrid"]
 
@@ -30,15 +28,6 @@ _SUMMARIES = {
 RUNAWAY = ("cpu", "slow", "wait", "memory", "disk", "threads")
 _MOST_CASES = 100_000  # of one test
 _MOST_LINES = 10**7  # far more than a file may have
-_PARTS_OF_SHORT_FORM = 3  # of an outcome: the arguments, what was returned and what was printed
-_PARTS_OF_AN_ENDING: dict[str, Any] = {
-    **dict.fromkeys(["error", "message", "place"], str),
-    **dict.fromkeys(["sides", "example", "failure", "questions"], list),
-    **dict.fromkeys(["is_assertion", "is_slip", "is_guarded", "is_explained"], bool),
-    **dict.fromkeys(["score", "seconds", "seconds_used"], int | float),
-    "call_count": int,
-}
-_SPEAKERS = ("printed", "typed")
 
 
 class Broken(Garbled):
@@ -113,15 +102,15 @@ class Outcome:
 class Asked(NamedTuple):
     """A call that a test made of the student's code, as its worker tells it."""
 
-    name: str  # of the function, class or method
-    form: str  # "function", "method", "class method", "get", "set" or "unknown"
-    owner: str  # the class of a method
-    target: Any  # the object or class whose method it is
-    args: list[Any]
-    keywords: dict[str, Any]
-    typed: list[str] | None
-    files: dict[str, str]
     outcome: Outcome
+    name: str = ""  # of the function, class or method
+    form: str = ""  # "function", "method", "class method", "get", "set" or "unknown"
+    owner: str = ""  # the class of a method
+    target: Any = None  # the object or class whose method it is
+    args: list[Any] = []
+    keywords: dict[str, Any] = {}
+    typed: list[str] | None = None
+    files: dict[str, str] = {}
 
 
 class Ending(NamedTuple):
@@ -174,146 +163,125 @@ class Loaded(NamedTuple):
     problem: Ending | None = None  # the first thing that went wrong in loading the tests
 
 
-def shaped(value: Any, *kinds: Any) -> list[Any]:
-    """Gives `value` if it is a list of just these types, and otherwise raises `Garbled`."""
-    if type(value) is not list or len(value) != len(kinds):
+def shaped(value: Any, *forms: Any) -> Any:
+    """Reads a list whose parts have these forms. Raises `Garbled` if it is anything else."""
+    if type(value) is not list or len(value) != len(forms):
         raise Garbled
-    if not all(map(isinstance, value, kinds)):
-        raise Garbled
-    return value
+    return list(map(_read, value, forms))
+
+
+def _read(value: Any, form: Any) -> Any:
+    """A form is a type, a function that reads, `(each, part)`, `[any number]` or `{key: form}`."""
+    if isinstance(form, type | UnionType):
+        if not isinstance(value, form):
+            raise Garbled
+        return value
+    if isinstance(form, tuple):
+        return tuple(shaped(value, *form))
+    if isinstance(form, list):
+        return [_read(item, form[0]) for item in _read(value, list)]
+    if isinstance(form, dict):
+        given = _read(value, dict)
+        return {key: _read(given[key], form[key]) for key in form if given.get(key) is not None}
+    return form(value)
 
 
 def fault_from(raw: Any) -> Fault:
     """The fault that a worker described."""
-    if type(raw) is not dict:
+    parts = _read(raw, _FAULT)
+    if parts.get("kind") not in ("exception", *_SUMMARIES):
         raise Garbled
-    texts = [raw.get(key, "") for key in ("kind", "type", "text", "file")]
-    kind, error_type, text, file = shaped(texts, str, str, str, str)
-    line, bases = shaped([raw.get("line", 0), raw.get("bases", [])], int, list)
-    if kind != "exception" and kind not in _SUMMARIES:
-        raise Garbled
-    return Fault(
-        kind,
-        error_type[:LONGEST_NAME],
-        text[:LONGEST_TEXT],
-        file[:LONGEST_TEXT] or None,
-        line if 0 < line < _MOST_LINES else None,
-        _variables(raw.get("variables", {})),
-        tuple(str(base)[:LONGEST_NAME] for base in bases[:MOST_BASES]),
-    )
+    return Fault(**parts)
 
 
-def loaded_from(raw: dict[str, Any], skipped: Iterable[FailedStatement]) -> Loaded:
+def loaded_from(raw: Any, skipped: Iterable[FailedStatement]) -> Loaded:
     """What a worker reported of a load, in which the `skipped` statements were left out."""
-    tests = raw.get("tests") or [{}, {}, []]
-    arities, failures = shaped([raw.get("functions"), raw.get("failed")], dict, list)
-    cases, about, problems = shaped(tests, dict, dict, list)
+    report = _read(raw, {"functions": dict, "failed": [(_text, int, fault_from)], "tests": list})
+    cases, about, problems = shaped(report.get("tests", [{}, {}, []]), dict, dict, [_ending])
     if not all(type(count) is int and 0 <= count <= _MOST_CASES for count in cases.values()):
         raise Garbled
-    functions: dict[str, Any] = {}
-    for name, arity in arities.items():
-        functions[str(name)] = None if arity is None else tuple(shaped(arity, int, int))
-    failed = list(skipped)
-    for failure in failures:
-        file, line, fault = shaped(failure, str, int, dict)
-        failed.append(FailedStatement(file[:LONGEST_TEXT], line, fault_from(fault)))
+    arities = report.get("functions", {}).items()
+    functions = {str(name): arity and _read(arity, (int, int)) for name, arity in arities}
+    failed = [*skipped, *map(FailedStatement._make, report.get("failed", ()))]
     failed.sort(key=lambda each: (each.file, each.line))
-    problem = ending_from(problems[0]) if problems else None
-    return Loaded(functions, tuple(failed), bool(raw.get("printed")), cases, about, problem)
+    return Loaded(functions, tuple(failed), bool(raw.get("printed")), cases, about, *problems[:1])
 
 
 def outcome_from(raw: Any, argument_count: int) -> Outcome:
-    """The outcome that a worker described."""
-    if type(raw) is list and len(raw) == _PARTS_OF_SHORT_FORM:
-        return _short_outcome(raw, argument_count)
-    parts = shaped(raw, list, object, list, object, list, int, list)
-    args, returned, spoken, fault, events, status, files = parts
-    outcome = Outcome(args, returned, events=tuple(map(_event, events)), status=status)
-    if fault is not None:
-        outcome.fault = fault_from(fault)
-    elif len(args) != argument_count:
+    """The outcome that a worker described, in either of the forms that `Server` writes."""
+    match raw:
+        case [list() as args, returned, str() as printed] if len(args) == argument_count:
+            conversation = (("printed", printed),) if printed else ()
+            return Outcome(args, returned, printed, conversation=conversation)
+    args, returned, spoken, fault, events, status, files = shaped(raw, *_OUTCOME)
+    is_short_of_arguments = fault is None and len(args) != argument_count
+    if is_short_of_arguments or any(who not in ("printed", "typed") for who, _ in spoken):
         raise Garbled
-    outcome.conversation = tuple(map(_spoken, spoken))
-    outcome.printed = "".join(text for who, text in outcome.conversation if who == "printed")
-    outcome.files = dict(shaped(file, str, str | None) for file in files)
-    return outcome
+    printed = "".join(text for who, text in spoken if who == "printed")
+    fault = None if fault is None else fault_from(fault)
+    return Outcome(args, returned, printed, fault, (*events,), status, dict(files), (*spoken,))
 
 
 def test_outcome_from(raw: Any) -> Outcome:
     """The outcome of one case of a test."""
-    raw_ending, calls = shaped(raw, dict, list)
-    ending = ending_from(raw_ending)._replace(calls=list(map(_asked, calls)))
-    return Outcome([], fault=ending.fault, ending=ending)
+    ending, calls = shaped(raw, _ending, [_asked])
+    return Outcome([], fault=ending.fault, ending=ending._replace(calls=calls))
 
 
-def ending_from(raw: Any) -> Ending:
-    """The ending that a worker described, without its calls."""
-    if type(raw) is not dict or raw.get("status") not in ("passed", "failed", "skipped", "xfailed"):
+def _ending(raw: Any) -> Ending:
+    parts = _read(raw, _ENDING)
+    if parts.get("status") not in ("passed", "failed", "skipped", "xfailed"):
         raise Garbled
-    parts = {}
-    for name, kind in _PARTS_OF_AN_ENDING.items():
-        if raw.get(name) is not None:
-            (parts[name],) = shaped([raw[name]], kind)
-    ending = Ending(raw["status"], **parts)
-    sides = [shaped(side, int, str, str) for side in ending.sides]
-    if ending.example:
-        shaped(ending.example, str, str, str)
-    if ending.failure:
-        shaped(ending.failure, str, str, dict)
-    return ending._replace(
-        fault=fault_from(raw["fault"]) if raw.get("fault") else None,
-        sides=[(number, parse(value), shown) for number, value, shown in sides],
-    )
+    return Ending(**parts)
 
 
 def _asked(raw: Any) -> Asked:
-    asked, outcome = shaped(raw, dict, list)
-    words = shaped([asked.get(key, "") for key in ("name", "form", "owner", "target")], *[str] * 4)
-    name, form, owner, target = (word[:LONGEST_TEXT] for word in words)
-    parts = [asked.get("args"), asked.get("keywords", {}), asked.get("files", {})]
-    args, keywords, files = shaped(parts, list, dict, dict)
-    typed = asked.get("typed")
-    if typed is not None:
-        typed = [str(line) for line in shaped([typed], list)[0]]
-    return Asked(
-        name,
-        form,
-        owner,
-        parse(target) if target else None,
-        [parse(text) for text in shaped(args, *[str] * len(args))],
-        _variables(keywords),
-        typed,
-        {str(file): str(text) for file, text in files.items()},
-        outcome_from(outcome, len(args)),
-    )
-
-
-def _short_outcome(raw: list[Any], argument_count: int) -> Outcome:
-    args, returned, printed = raw
-    if type(args) is not list or len(args) != argument_count or type(printed) is not str:
-        raise Garbled
-    return Outcome(args, returned, printed, conversation=(("printed", printed),) if printed else ())
-
-
-def _spoken(raw: Any) -> tuple[str, str]:
-    speaker, text = shaped(raw, str, str)
-    if speaker not in _SPEAKERS:
-        raise Garbled
-    return speaker, text
+    parts, outcome = shaped(raw, _ASKED, list)
+    return Asked(outcome_from(outcome, len(parts.get("args", ()))), **parts)
 
 
 def _event(raw: Any) -> Event:
     kind, file, line, text = shaped(raw, str, str, int, str)
     detail = None if text == "null" else parse(text)
-    if kind == "returned":
-        detail = _variables(detail)
-    return Event(kind, file, line, detail)
+    return Event(kind, file, line, _variables(detail) if kind == "returned" else detail)
+
+
+def _text(raw: Any) -> str:
+    return str(_read(raw, str)[:LONGEST_TEXT])
+
+
+def _value(raw: Any) -> Any:
+    return parse(_read(raw, str))
 
 
 def _variables(raw: Any) -> dict[str, Any]:
-    variables = {}
-    if type(raw) is dict:
-        for name, text in raw.items():
-            if type(name) is str and type(text) is str:
-                variables[name] = parse(text)
-    return variables
+    pairs = raw.items() if type(raw) is dict else ()  # they may have been too large to send
+    return {_text(name): _value(text) for name, text in pairs}
+
+
+_OUTCOME = (list, object, [(str, str)], object, [_event], int, [(str, str | None)])
+_FAULT = {
+    **dict.fromkeys(["kind", "type", "text", "file"], _text),
+    "line": lambda raw: raw if 0 < _read(raw, int) < _MOST_LINES else None,
+    "variables": _variables,
+    "bases": lambda raw: tuple(_read(raw, [_text])[:MOST_BASES]),
+}
+_ENDING = {
+    **dict.fromkeys(["status", "error", "message", "place"], str),
+    **dict.fromkeys(["is_assertion", "is_slip", "is_guarded", "is_explained"], bool),
+    **dict.fromkeys(["score", "seconds", "seconds_used"], int | float),
+    "fault": fault_from,
+    "sides": [(int, _value, str)],
+    "example": (str, str, str),
+    "failure": (str, str, dict),
+    "call_count": int,
+    "questions": [str],
+}
+_ASKED = {
+    **dict.fromkeys(["name", "form", "owner"], _text),
+    "target": _value,
+    "args": [_value],
+    "keywords": _variables,
+    "typed": [str],
+    "files": lambda raw: {str(file): str(text) for file, text in _read(raw, dict).items()},
+}

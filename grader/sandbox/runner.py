@@ -45,7 +45,7 @@ class Runner:
         self._loading = _Loading(program, launcher, seed)
         self._worker: Supervisor | None = None
         self._loaded: Loaded | None = None
-        self._has_script = False
+        self._is_for_script = False
         self._tests_held: TestCode | None = None  # those whose files the worker was given
         self._tests_loaded: TestCode | None = None
         self._cases_run: set[Sequence[Any]] = set()  # since then
@@ -59,17 +59,13 @@ class Runner:
         return self._spent_by_ended_workers + (self._worker.seconds if self._worker else 0)
 
     def reset(self, program: Program | None = None) -> None:
-        """The next call finds the module freshly loaded, or this program in its place."""
+        """The next call finds the module freshly loaded, or this edited copy in its place."""
         earlier = self._loading.program
-        program = program or earlier
-        if not program.has_same_files(earlier):
-            self._loading = _Loading(program, self._launcher, self._seed)
-            self.close()
-        self._loading.program = program
+        self._loading.program = program = program or earlier
         if self._worker and self._loaded and program is earlier and self._loading.was_quick:
-            self._worker.send("reload")  # it would only report the same, so nobody waits for it
+            self._worker.send(None)  # it would only report the same, so nobody waits for it
         else:
-            self._loaded, self._has_script = None, False
+            self._loaded = None
 
     def close(self) -> None:
         """Ends the worker. The next call gets a new one, and a working folder made anew."""
@@ -77,7 +73,6 @@ class Runner:
             self._spent_by_ended_workers += self._worker.seconds
             self._worker.stop()
         self._worker = self._loaded = None
-        self._has_script = False
 
     def forget_tests(self) -> None:
         """Ends the worker, and gives the next one none of the tests' files."""
@@ -108,16 +103,16 @@ class Runner:
             self.close()
             raise
 
-    def _load(self, tests: TestCode | None) -> Loaded:
+    def _load(self, tests: TestCode | None, for_script: bool = False) -> Loaded:
         if tests is not None and tests is not self._tests_held:
             self.close()  # no worker sees two sets of tests
             self._tests_held = tests
-        if tests is not self._tests_loaded:
+        if tests is not self._tests_loaded or for_script != self._is_for_script:
             self._loaded = None
         while self._loaded is None:
-            self._has_script, self._tests_loaded, self._cases_run = False, tests, set()
+            self._is_for_script, self._tests_loaded, self._cases_run = for_script, tests, set()
             try:
-                self._loaded = self._loading.load(self._worker_to_load(), tests)
+                self._loaded = self._loading.load(self._worker_to_load(), tests, for_script)
             except (Stopped, Garbled) as problem:
                 fault = self._lose_worker(problem, Batch("", [((), 1)], 0, self.limits.cpu_seconds))
                 if not self._loading.skip_current_statement(fault):
@@ -146,10 +141,9 @@ class Runner:
                 break
             if outcomes:
                 batch = batch._replace(calls=_once_each(rest), seed=batch.seed + 1)
+            if obstacle := self._get_ready(batch, rest):
+                return [*outcomes, Outcome([], fault=obstacle)]
             try:
-                obstacle = self._get_ready(batch, rest)
-                if obstacle:
-                    return [*outcomes, Outcome([], fault=obstacle)]
                 self._exchange(batch, calls, outcomes)
             except (Stopped, Garbled) as problem:
                 fault = self._lose_worker(problem, batch)
@@ -173,11 +167,10 @@ class Runner:
             self._cases_run.update(calls)
             if self._worker is None and loaded.problem:
                 return loaded.problem.fault
-        elif batch.name != SCRIPT:
-            return None if batch.name in self._load(None).functions else Fault("missing")
-        elif not self._has_script:
-            self._loading.load(self._worker_to_load(), None, as_script=True)
-            self._loaded, self._has_script = None, True
+        elif batch.name == SCRIPT:
+            self._load(None, for_script=True)
+        elif batch.name not in self._load(None).functions:
+            return Fault("missing")
         return None
 
     def _exchange(self, batch: Batch, calls: Calls, outcomes: list[Outcome]) -> None:
@@ -185,7 +178,7 @@ class Runner:
         worker = self._worker
         assert worker
         self._loading.place = None
-        worker.send("call", _packed(batch))
+        worker.send(_packed(batch))
         worker.start_clock(batch.cpu_seconds)
         counted, waiting_since = worker.seconds, time.monotonic()
         kind = ""
@@ -222,7 +215,7 @@ class Runner:
         if outcome.fault and outcome.fault.kind == "disk":
             # A write that failed is not the student's fault if they had kept within their limit.
             scratch = self._launcher.scratch
-            if scratch.is_disk_full() and not scratch.holds_over(self.limits.disk_mb):
+            if scratch.is_disk_full() and not scratch.is_full():
                 raise GraderError("The disk with the temporary folder is full.")
         return outcome
 
@@ -282,19 +275,10 @@ class _Loading:
         """Raises `Stopped` or `Garbled` if the worker is lost on the way."""
         self.place = None
         program = self.program
-        code = {
-            name: each.for_a_worker(self._skipped(each)) for name, each in program.modules.items()
-        }
-        parts: Any = (
-            code,
-            self._seed,
-            self.aliases,
-            as_script,
-            program.is_edited,
-            tests and (*tests,),
-        )
+        code = {name: each.sent(self._skipped(each)) for name, each in program.modules.items()}
+        options = (self._seed, self.aliases, as_script, program.is_edited, tests)
         started = time.monotonic()  # and not CPU time, since a statement may be blocked
-        worker.send("load", Load(program.main, *parts))
+        worker.send(Load(program.main, code, *options))
         kind, report = self._follow_statements(worker)
         if kind != "loaded" or type(report) is not dict:
             raise Garbled
@@ -305,10 +289,7 @@ class _Loading:
 
     def note_place(self, raw: Any) -> None:
         """Takes the place that a worker says it has reached."""
-        self.place = None
-        if raw is not None:
-            file, number = replies.shaped(raw, str, int)
-            self.place = file, number
+        self.place = None if raw is None else tuple(replies.shaped(raw, str, int))
 
     def skip_current_statement(self, fault: Fault) -> bool:
         """Leaves out the statement that lost a worker. False if another try would not help."""
@@ -359,7 +340,7 @@ class _Loading:
 
     def _demos_in(self, file: str) -> set[int]:
         if file not in self._demos:
-            self._demos[file] = self.program.demos_in(self.program.by_file[file])
+            self._demos[file] = self.program.demos_in(file)
         return self._demos[file]
 
     def _current_statement(self) -> ast.stmt | None:

@@ -1,7 +1,6 @@
 """Which names a piece of source binds and uses. Nothing here recurses, so depth is no limit."""
 
 import ast
-from collections.abc import Iterable
 
 NAMED_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
@@ -31,24 +30,20 @@ def names_in(tree: ast.AST) -> set[str]:
 
 def locals_of(tree: ast.AST) -> set[str]:
     """The parameters and local variables of a function, and of those within it."""
-    nodes = list(ast.walk(tree))
     names = set()
-    for node in nodes:
+    for node in ast.walk(tree):
         if isinstance(node, ast.arg):
             names.add(node.arg)
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             names.add(node.id)
-    return names - _declared_global(nodes)
+    return names - declared_global(tree)
 
 
 def free_names(definition: ast.stmt) -> set[str]:
     """The names that a definition may read from its module."""
-    return (names_in(definition) - locals_of(definition)) | _declared_global(ast.walk(definition))
+    return (names_in(definition) - locals_of(definition)) | declared_global(definition)
 
 
-def _declared_global(nodes: Iterable[ast.AST]) -> set[str]:
-    names: set[str] = set()
-    for node in nodes:
-        if isinstance(node, ast.Global):
-            names.update(node.names)
-    return names
+def declared_global(tree: ast.AST) -> set[str]:
+    """The names of all the `global` statements in the tree."""
+    return {name for node in ast.walk(tree) if isinstance(node, ast.Global) for name in node.names}

@@ -1,18 +1,19 @@
 """Talks to one worker and enforces its limits from outside, where no `except` can swallow them."""
 
-import marshal
 import os
 import subprocess
 import sys
 import time
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from grader.errors import GraderError
 from grader.sandbox import replies, values
 from grader.sandbox.launcher import Launcher, cannot_start
 from grader.sandbox.replies import Fault
-from grader.sandbox.worker.requests import HEADER_BYTES
+from grader.sandbox.worker.requests import Batch, Load, pickled
+
+if sys.platform == "win32":
+    from grader.sandbox import windows
 
 MOST_REPLY_BYTES = 256 * 2**20  # of the judge's memory, for all the replies to one request
 _LONGEST_LINE = 16 * 2**20
@@ -38,6 +39,7 @@ class Stopped(Exception):
     """The worker is of no more use."""
 
     def __init__(self, fault: Fault) -> None:
+        super().__init__(f"it {fault.summary}")
         self.fault = fault
 
 
@@ -49,10 +51,19 @@ class Killed(GraderError):
     """Somebody else ended the worker, as a system that is short of memory does."""
 
 
+class Usage(NamedTuple):
+    """One measurement of a process. Memory is in bytes."""
+
+    cpu_seconds: float
+    memory: int
+    threads: int = 1
+    runnable: bool = False  # on a core or queueing for one; Windows does not tell
+
+
 class Supervisor:
     """Starts a worker whose folder holds `files`. Its limits are checked while we wait for it."""
 
-    def __init__(self, launcher: Launcher, files: Mapping[str, bytes]) -> None:
+    def __init__(self, launcher: Launcher, files: dict[str, bytes]) -> None:
         self._limits = launcher.limits
         self._most_memory = launcher.most_memory
         self._buffer = bytearray()
@@ -68,20 +79,16 @@ class Supervisor:
         self.start_clock(self._limits.backstop_seconds)
         try:
             self._scratch.fill(files)
-            kind, error_number = self.receive()
-            if kind == "unable":
-                raise OSError(error_number, os.strerror(error_number))
-        except (OSError, Stopped, replies.Garbled) as error:
+            self.receive()  # that it is ready
+        except (OSError, Stopped) as error:
             self.stop()
-            cause = error if isinstance(error, OSError) else OSError("it ended at once")
-            raise cannot_start(cause) from error
+            raise cannot_start(error) from error
 
-    def send(self, kind: str, request: tuple[Any, ...] = ()) -> None:
+    def send(self, request: Load | Batch | None) -> None:
         """Sends a request. It never blocks."""
-        data = marshal.dumps((kind, tuple(request)))
         self.reply_bytes = 0
-        self._forget_overdue()
-        self._process.send(len(data).to_bytes(HEADER_BYTES, "big") + data)
+        self._overdue, self._late_reads = "", 0
+        self._process.unsent += pickled(request)
 
     def start_clock(self, cpu_seconds: float) -> None:
         """Allows this much CPU time from now."""
@@ -91,7 +98,7 @@ class Supervisor:
         self._idle = 0.0
         self._cpu_when_busy = self._cpu
         if self._overdue in ("cpu", "wait"):
-            self._forget_overdue()
+            self._overdue, self._late_reads = "", 0
 
     def receive(self) -> tuple[str, Any]:
         """The kind and content of the next reply. Raises `Stopped` or `Garbled` if none comes."""
@@ -110,19 +117,15 @@ class Supervisor:
         """Ends the worker. Raises `Killed` if it has gone, and that was not its own doing."""
         was_stopped, self._is_stopped = self._is_stopped, True
         if not was_stopped and self._process.stop(has_gone) and has_gone:
-            raise Killed(
-                "The process for the student's code was killed twice."
-                " This computer may be short of memory."
-            )
+            raise Killed("The process for the student's code was killed twice. Is memory short?")
 
     def _next_line(self) -> bytes:
-        end = self._buffer.find(b"\n")
-        while end < 0:
+        searched = 0
+        while (end := self._buffer.find(b"\n", searched)) < 0:
             searched = len(self._buffer)
             if searched > _LONGEST_LINE:
                 raise Stopped(Fault("memory"))
             self._buffer += self._more_bytes()
-            end = self._buffer.find(b"\n", searched)
         line = bytes(self._buffer[:end])
         del self._buffer[: end + 1]
         return line
@@ -140,10 +143,6 @@ class Supervisor:
             raise Stopped(Fault("died"))
         return data or b""
 
-    def _forget_overdue(self) -> None:
-        self._overdue = ""
-        self._late_reads = 0
-
     def _look(self) -> str:
         """The kind of limit that the worker is over, if any."""
         now = time.monotonic()
@@ -152,19 +151,17 @@ class Supervisor:
         gap = min(now - self._looked, _LONGEST_GAP)
         self._looked = now
         if now - self._started > self._limits.backstop_seconds:
-            raise GraderError(
-                "The backstop fired: one call was still running after `backstop_seconds`."
-            )
-        used = measure(self._process.pid)
-        if used is None:
+            raise GraderError("One call was still running after `backstop_seconds`.")
+        try:
+            used = _measure(self._process.pid)
+        except (OSError, ValueError, IndexError):  # it has gone, or cannot be seen
             used = Usage(self._cpu + gap / _WALL_SECONDS_PER_CPU_SECOND, 0)
         cpu_used = self._count_time(used, gap)
-        thorough = os.name == "posix" or now - self._started > _LONG_CALL
         if used.memory > self._most_memory:
             return "memory"
         if used.threads > _MOST_THREADS:
             return "threads"
-        if self._scratch.holds_over(self._limits.disk_mb, thorough):
+        if self._scratch.is_full(thorough=os.name == "posix" or now - self._started > _LONG_CALL):
             return "disk"
         if cpu_used > self._allowed:
             return "cpu"
@@ -172,7 +169,7 @@ class Supervisor:
             return "wait"
         return ""
 
-    def _count_time(self, used: "Usage", gap: float) -> float:
+    def _count_time(self, used: Usage, gap: float) -> float:
         """Adds up busy and idle time, and gives the CPU time since the clock was started."""
         self.seconds += used.cpu_seconds - self._cpu
         self._cpu = used.cpu_seconds
@@ -206,31 +203,11 @@ def _weight_of_signs(text: bytes) -> int:
     return sum(text.count(sign) * size for sign, size in _BYTES_PER_SIGN.items())
 
 
-class Usage(NamedTuple):
-    """One measurement of a process. Memory is in bytes."""
-
-    cpu_seconds: float
-    memory: int
-    threads: int = 1
-    runnable: bool = False  # on a core or queueing for one; Windows does not tell
-
-
-def measure(pid: int) -> Usage | None:
-    """What a process has used so far. Gives None when the process has gone or cannot be seen."""
-    try:
-        if sys.platform == "win32":
-            from grader.sandbox import windows
-
-            return Usage(*windows.cpu_and_memory(pid))
-        if _HAS_PROC:
-            return _from_proc(pid)
+def _measure(pid: int) -> Usage:
+    if sys.platform == "win32":
+        return Usage(*windows.cpu_and_memory(pid))
+    if not _HAS_PROC:
         return _from_ps(pid)
-    except (OSError, ValueError, IndexError):
-        return None
-
-
-def _from_proc(pid: int) -> Usage:
-    assert sys.platform != "win32"
     with open(f"/proc/{pid}/stat", "rb") as file:
         fields = file.read().rpartition(b")")[2].split()
     ticks = int(fields[_USER_TICKS]) + int(fields[_SYSTEM_TICKS])

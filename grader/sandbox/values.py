@@ -16,8 +16,7 @@ from fractions import Fraction
 from operator import attrgetter, countOf
 from typing import Any, NamedTuple, Protocol
 
-from grader.sandbox.worker.recorder import Recorder
-
+MARK = "__recorder__"  # the key of an argument that stands for a `Recorder`
 MOST_ITEMS = 100_000
 MOST_DEPTH = 100
 _LONGEST_RANGE = 1_000_000  # a check may well turn a range into a list
@@ -101,6 +100,52 @@ class PackedGrid(NamedTuple):
         return [list(self.cells[start : start + self.width]) for start in starts]
 
 
+class Recorder:
+    """Stands in for an object such as a window. Its methods only note how they are called."""
+
+    def __init__(self, methods: dict[str, tuple[str, ...]]) -> None:
+        self.__calls: list[list[Any]] = []
+        self.__names = ", ".join(methods)
+        for name, parameters in methods.items():
+            setattr(self, name, self.__method(name, parameters))
+
+    def __getattr__(self, name: str) -> Any:
+        names = vars(self).get("_Recorder__names")
+        raise AttributeError(f"this object has no attribute {name!r}. Its methods are {names}")
+
+    def __method(self, name: str, parameters: tuple[str, ...]) -> Callable[..., None]:
+        def method(*given: Any, **named: Any) -> None:
+            rest = parameters[len(given) :]
+            if len(given) > len(parameters) or set(named) != set(rest):
+                raise TypeError(f"{name} must be called as {name}({', '.join(parameters)})")
+            in_order = [named[parameter] for parameter in rest]
+            self.__calls.append([name, *given, *in_order])
+
+        method.__name__ = method.__qualname__ = name
+        return method
+
+    def calls_so_far(self) -> list[list[Any]]:
+        """Each call since the last `take`, as [method, *arguments]."""
+        return list(self.__calls)
+
+    def take(self) -> list[list[Any]]:
+        """Gives the calls so far, and forgets them."""
+        calls, self.__calls = self.__calls, []
+        return calls
+
+
+Recorder.__name__ = Recorder.__qualname__ = "object"  # as Python's own messages then call it
+
+
+def with_recorders(calls: list[list[Any]]) -> list[list[Any]]:
+    """Swaps each marked argument for a recorder. Calls that share the mark share the recorder."""
+    for arguments in calls:
+        for position, argument in enumerate(arguments):
+            if type(argument) is dict and MARK in argument:
+                arguments[position] = argument.setdefault("made", Recorder(argument[MARK]))
+    return calls
+
+
 class Keeper(Protocol):
     """Gives what is sent in the place of an object that cannot travel."""
 
@@ -153,6 +198,18 @@ def to_json(value: Any, keeper: Keeper | None = None) -> str:
     except (ValueError, RuntimeError, MemoryError):
         return dumps(_TOO_LARGE)
     return text if len(text) <= _MOST_CHARACTERS else dumps(_TOO_LARGE)
+
+
+def to_stored_json(value: Any) -> str:
+    """As `to_json`, but the same text on every run. Raises `ValueError` if it is not plain data."""
+
+    def settled(tagged: dict[str, Any]) -> dict[str, Any]:
+        ((tag, content),) = tagged.items()
+        if tag == "opaque":
+            raise ValueError(f"a value that is not plain data cannot be stored ({content})")
+        return {tag: sorted(content, key=dumps) if tag.endswith("set") else content}
+
+    return dumps(json.loads(to_json(value), object_hook=settled))
 
 
 def to_packed_json(value: Any) -> str:
@@ -366,28 +423,3 @@ _FROM_PARTS: _Makers = {
 }
 _tuple_classes: dict[tuple[str, ...], Callable[..., Any]] = {}
 _decoder = json.JSONDecoder(object_hook=_untagged)
-
-
-# Storing
-
-
-def to_plain(value: Any) -> Any:
-    """The value in a form that `json` can write. Raises `ValueError` if it is not plain data."""
-    return json.loads(to_json(value), object_hook=_for_storing)
-
-
-def from_plain(data: Any) -> Any:
-    """The value that `to_plain` was given. Raises `ValueError` if the data is damaged."""
-    try:
-        return parse(json.dumps(data))
-    except Garbled:
-        raise ValueError("this is not a stored value") from None
-
-
-def _for_storing(tagged: dict[str, Any]) -> dict[str, Any]:
-    ((tag, content),) = tagged.items()
-    if tag == "opaque":
-        raise ValueError(f"a value that is not plain data cannot be stored ({content})")
-    if tag in ("set", "frozenset"):
-        content.sort(key=json.dumps)  # their order changes from run to run
-    return tagged

@@ -7,9 +7,8 @@ from types import FrameType
 from typing import Any
 
 from grader.sandbox import values
-from grader.sandbox.worker.recorder import Recorder
 
-LONGEST_NAME = 60
+_LONGEST_NAME = 60
 LONGEST_TEXT = 300
 MOST_BASES = 12
 _MOST_VARIABLES = 40
@@ -26,7 +25,7 @@ def describe(error: BaseException, files: frozenset[str]) -> dict[str, Any]:
     """The fault that an exception amounts to, placed on the last of the student's lines."""
     if isinstance(error, MemoryError):
         _RESERVE.clear()
-    fault: dict[str, Any] = {"kind": _kind(error), "type": type(error).__name__[:LONGEST_NAME]}
+    fault: dict[str, Any] = {"kind": _kind(error), "type": type(error).__name__[:_LONGEST_NAME]}
     steps = [step for step in walk_tb(error.__traceback__) if step[0].f_code.co_filename in files]
     if steps:
         frame, line = steps[-1]
@@ -66,7 +65,7 @@ def variables(frame: FrameType) -> dict[str, str]:
     found.update(frame.f_locals)
     described = {}
     for name, value in found.items():
-        if type(value) is Recorder:  # it is the kit's, and reading it would empty it
+        if type(value) is values.Recorder:  # it is the kit's, and reading it would empty it
             continue
         if type(name) is str and name.isidentifier() and not name.startswith("__"):
             described[name] = values.dumps(values.plain(value, _MOST_ITEMS_IN_VARIABLE))

@@ -32,10 +32,7 @@ def main(settings: dict[str, Any]) -> NoReturn:
 
 def _serve(settings: dict[str, Any], requests: int, replies: int, session: Any) -> NoReturn:
     try:
-        problem = _import_packages(settings["packages"])
-        for name in settings["imported_by_tests"]:  # once here, and not in every worker
-            with contextlib.suppress(Exception):
-                importlib.import_module(name)
+        problem = _import_packages(settings["packages"], settings["imported_by_tests"])
         confinement = Confinement(settings)
     except OSError as error:
         _greet(replies, {"errno": error.errno})
@@ -46,7 +43,10 @@ def _serve(settings: dict[str, Any], requests: int, replies: int, session: Any) 
 
         server.tests = Tests(server, session)
     _greet(replies, {"problem": problem, "gaps": confinement.gaps})
-    _forget_the_grader(settings)
+    _silence(2)
+    sys.path[:], sys.argv[:] = settings["imports"], [""]
+    sys.dont_write_bytecode = True
+    StandIns().install()
     gc.freeze()  # a collection in a forked worker would otherwise copy every page
     if settings["fork"]:
         os.close(replies)
@@ -63,13 +63,15 @@ def _greet(descriptor: int, greeting: dict[str, Any]) -> None:
         os.write(descriptor, json.dumps(greeting).encode() + b"\n")
 
 
-def _import_packages(packages: list[str]) -> str:
-    for package in packages:
+def _import_packages(listed: list[str], imported_by_tests: list[str]) -> str:
+    """Does that once, and not in every worker. Gives what is wrong, if a listed one fails."""
+    for name in (*listed, *imported_by_tests):
         try:
-            importlib.import_module(package)
+            importlib.import_module(name)
         except Exception as error:
-            allowed = f"assignment.toml allows the package {package}"
-            return f"{allowed}, but it cannot be imported here: {error}"
+            if name in listed:
+                allowed = f"assignment.toml allows the package {name}"
+                return f"{allowed}, but it cannot be imported here: {error}"
     return ""
 
 
@@ -78,14 +80,6 @@ def _silence(*descriptors: int) -> None:
     for descriptor in descriptors:
         os.dup2(nowhere, descriptor)
     os.close(nowhere)
-
-
-def _forget_the_grader(settings: dict[str, Any]) -> None:
-    _silence(2)
-    sys.path[:] = settings["imports"]
-    sys.argv[:] = [""]
-    sys.dont_write_bytecode = True
-    StandIns().install()
 
 
 def _fork_on_request(descriptor: int, scratch: str) -> int:

@@ -19,7 +19,7 @@ from types import (
 )
 from typing import Any, NamedTuple
 
-from grader.sandbox.worker.recorder import Recorder
+from grader.sandbox.values import Recorder
 
 LONGEST_TEXT = 160  # characters of a value that is not drawn as squares
 MOST_SQUARES = 400  # a board of 20 by 20

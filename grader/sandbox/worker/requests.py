@@ -1,13 +1,22 @@
-"""The two things that the judge asks of a worker. Both sides build on these records."""
+"""The line between the judge and a worker, and the two things that are asked on it.
 
-from collections.abc import Mapping, Sequence
+Requests are trusted, and pickled. Each reply is one line of JSON: [kind, content].
+"""
+
+import marshal
+import pickle
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from io import BufferedReader, BytesIO, FileIO
+from os import _exit, write
 from types import CodeType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
+
+from grader.sandbox import values
 
 SCRIPT = "__main__"  # in place of a function's name, it asks for the whole file to be run
 CHECKS_FILE = "checks.py"
 OBSERVER = "__observer__"  # the global through which compiled tests tell what they compare
-HEADER_BYTES = 4  # a request starts with its length
 
 
 class Statement(NamedTuple):
@@ -18,7 +27,7 @@ class Statement(NamedTuple):
     code: CodeType
     could_hang: bool
     as_module: bool  # whether it runs when the file is imported; some demo code does not
-    as_script: bool  # whether it runs when the file is the program; what the kit added does not
+    is_spare: bool  # an import from under `if __name__ == "__main__"`, for names that are lacking
     fallback: CodeType | None  # what to run in its place if it fails
 
 
@@ -69,7 +78,7 @@ class Batch(NamedTuple):
     watch: str = ""  # one of the watchers in `tracing`
     linked: bool = False  # the calls share their argument objects instead of getting copies
     stop: bool = True  # at the first that goes wrong
-    stepwise: bool = False  # answer after each entry: slower, but a lost worker shows where it was
+    stepwise: bool = False  # answer after each call: slower, but a lost worker shows where it was
     stuck_draws: int = 0  # so many draws of chance fall at the bottom of their range
     typed: Sequence[str] | None = None  # None: nobody is at the keyboard
     fresh_folder: bool = False  # each call starts from the working folder as it was given
@@ -79,7 +88,60 @@ class Batch(NamedTuple):
 
     def each_call(self) -> list[Sequence[Any]]:
         """The arguments of every call, with the repeats written out."""
-        calls: list[Sequence[Any]] = []
-        for arguments, times in self.calls:
-            calls += [arguments] * times
-        return calls
+        return [arguments for arguments, times in self.calls for _ in range(times)]
+
+
+def pickled(request: Load | Batch | None) -> bytes:
+    """A request as it travels. None asks for the last load again, and gets no reply."""
+    pickler = pickle.Pickler(data := BytesIO())
+    pickler.dispatch_table = {CodeType: lambda code: (marshal.loads, (marshal.dumps(code),))}
+    pickler.dump(request)
+    return data.getvalue()
+
+
+class _Unpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        """The kit cannot be imported in a worker."""
+        return globals()[name] if module == __name__ else super().find_class(module, name)
+
+
+class Channel:
+    """The worker's end of the line. Outcomes are gathered, and sent several at a time."""
+
+    def __init__(self, tidy: Callable[[str], str]) -> None:
+        self._tidy = tidy
+        self.descriptors = (-1, -1)  # to read from, and to write to
+        self.outcomes: list[str] = []  # as JSON, not yet sent
+
+    def requests(self) -> Iterator[Load | Batch | None]:
+        """Each request, until the judge has gone."""
+        stream = BufferedReader(FileIO(self.descriptors[0], closefd=False))
+        while stream.peek(1):
+            yield _Unpickler(stream).load()
+
+    def send(self, kind: str, content: Any = None) -> None:
+        """Sends one reply."""
+        self._write(f'["{kind}",{values.to_json(content)}]')
+
+    def send_outcomes(self, kind: str = "some") -> None:
+        """Sends the outcomes so far: as "some", or as the last, "done" or "retired"."""
+        if self.outcomes or kind != "some":
+            self._write(f'["{kind}",[{",".join(self.outcomes)}]]')
+            self.outcomes.clear()
+
+    def retire(self) -> NoReturn:
+        """Sends the outcomes so far and ends the process. The judge goes on in a new one."""
+        self.send_outcomes("retired")
+        _exit(0)
+
+    def give_up(self, fault: dict[str, Any]) -> NoReturn:
+        """Ends the process, and blames the statement or the call that was running."""
+        sys.settrace(None)
+        self.send_outcomes()
+        self.send("abandoned", fault)
+        _exit(0)
+
+    def _write(self, line: str) -> None:
+        data = self._tidy(line).encode() + b"\n"
+        while data:
+            data = data[write(self.descriptors[1], data) :]

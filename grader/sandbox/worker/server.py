@@ -4,15 +4,13 @@ import sys
 from _pickle import loads
 from _thread import _count as running_threads
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import islice, repeat
 from time import process_time
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from grader.sandbox import values
 from grader.sandbox.worker import faults, recording, tracing
-from grader.sandbox.worker.channel import Channel
-from grader.sandbox.worker.recorder import install_recorders
-from grader.sandbox.worker.requests import SCRIPT, Batch, Load, ModuleCode, Statement, TestCode
+from grader.sandbox.worker.requests import SCRIPT, Batch, Channel, Load
 from grader.sandbox.worker.tracing.stuck import StuckLoops
 from grader.sandbox.worker.world import World
 from grader.sandbox.worker.world.loader import Loader, exit_status
@@ -24,8 +22,8 @@ _REPORT_EVERY = 0.02  # CPU seconds; each reply restarts the judge's clock
 _MOST_YIELDED = 1000  # items that are taken from an iterator, which may have no end
 _CRASH_STATUS = 1
 
-Function = Callable[..., Any]
 Fault = dict[str, Any]
+Watching = tracing.StepLimit | tracing.Uses | tracing.Watcher | recording.Recording
 
 
 class Server:
@@ -40,35 +38,30 @@ class Server:
         self.stuck = StuckLoops(self.loader, self.world, self.channel.give_up)
         self.tests: Tests  # only where the assignment has ordinary tests
         self.batch: Batch
-        self._watcher: tracing.Watching | None = None
+        self._watcher: Watching | None = None
         self._threads_of_load = 0
 
     def serve(self, requests: int, replies: int) -> None:
         """Answers requests until the judge has gone."""
         self.channel.descriptors = requests, replies
-        try:
-            self.world.install()
-        except OSError as error:
-            self.channel.send("unable", error.errno)
-            return
+        self.world.install()
         self.stuck.install()
         self.channel.send("ready")
-        for kind, fields in self.channel.requests():
+        for request in self.channel.requests():
+            self.loader.announces = request is not None
             try:
-                if kind == "load":
-                    self.channel.send("loaded", self._load(_load_from(fields)))
-                elif kind == "reload":  # the judge has seen how that goes, so it is told nothing
-                    self.loader.announces = False
+                if isinstance(request, Batch):
+                    self._answer(request)
+                elif request:
+                    self.channel.send("loaded", self._load(request))
+                else:  # the judge has seen how that goes, so it is told nothing
                     self._load(self.loader.request)
-                    self.loader.announces = True
-                else:
-                    self._answer(Batch(*fields))
             except MemoryError as error:
-                self.channel.give_up(faults.describe(error, self.loader.files))
+                self.channel.give_up(self.fault_of(error))
             except Exception as error:
                 self.channel.send("broken", faults.our_own(error))
 
-    def watcher_for(self, arguments: list[Any]) -> tracing.Watching:
+    def watcher_for(self, arguments: list[Any]) -> Watching:
         """What follows one call, as the batch asks."""
         files, steps, watch = self.loader.files, self.batch.steps, self.batch.watch
         if not watch:
@@ -105,7 +98,7 @@ class Server:
             self.tests.run(batch)
         else:
             self.world.begin_batch(batch.seed, batch.stuck_draws)
-            self._make_calls(self._function_for(batch))
+            self._make_calls()
         self._retire_if_threads_are_left()
         self.channel.send_outcomes("done")
 
@@ -114,27 +107,21 @@ class Server:
         if running_threads() > self._threads_of_load:
             self.channel.retire()
 
-    def _function_for(self, batch: Batch) -> Function:
-        if batch.name == SCRIPT:
-            return self.loader.run_script
+    def _make_calls(self) -> None:
+        batch, reported_at = self.batch, process_time()
         function: Any = self.loader.namespace.get(batch.name)
-        if batch.lists_iterators:
-            return _listing_iterators(function)
-        return function  # type: ignore[no-any-return]
-
-    def _make_calls(self, function: Function) -> None:
-        reported_at = process_time()
-        for arguments, is_last_of_entry in _arguments_of(self.batch):
+        if batch.name == SCRIPT:
+            function = self.loader.run_script
+        for arguments in _arguments_of(batch):
             went_well = self._call_once(function, arguments)
             self._retire_if_threads_are_left()
-            if self.batch.stop and not went_well:
+            if batch.stop and not went_well:
                 return
-            now = process_time()
-            if now - reported_at > _REPORT_EVERY or (self.batch.stepwise and is_last_of_entry):
+            if batch.stepwise or process_time() - reported_at > _REPORT_EVERY:
                 self.channel.send_outcomes()
-                reported_at = now
+                reported_at = process_time()
 
-    def _call_once(self, function: Function, arguments: list[Any]) -> bool:
+    def _call_once(self, function: Callable[..., Any], arguments: list[Any]) -> bool:
         batch = self.batch
         if batch.fresh_folder or batch.name == SCRIPT:
             self.folder.restore()
@@ -143,35 +130,38 @@ class Server:
         returned = fault = None
         status = 0
         try:
-            if batch.watch or batch.steps:
-                self._watcher = self.watcher_for(arguments)
-                returned = tracing.traced(self._watcher, function, arguments)
-            else:
+            try:
+                if batch.watch or batch.steps:
+                    self._watcher = self.watcher_for(arguments)
+                    sys.settrace(self._watcher.trace)
                 returned = function(*arguments)
+                if batch.lists_iterators and isinstance(returned, Iterator):
+                    returned = values.Yielded(islice(returned, _MOST_YIELDED))
+            finally:
+                if self._watcher:
+                    sys.settrace(None)
+                    sys.setprofile(None)
+        except MemoryError as error:
+            self._abandon(self.fault_of(error))
+        except SystemExit as error:
+            fault, status = (
+                None if batch.name == SCRIPT else self.fault_of(error),
+                exit_status(error),
+            )
         except BaseException as error:
-            fault, status = self._fault_and_status(error)
+            returned, fault, status = None, self.fault_of(error), _CRASH_STATUS
         self._note_outcome(arguments, returned, fault, status)
         return fault is None
 
-    def _fault_and_status(self, error: BaseException) -> tuple[Fault | None, int]:
-        fault = self.fault_of(error)
-        if isinstance(error, MemoryError):
-            self._abandon(fault)
-        if not isinstance(error, SystemExit):
-            return fault, _CRASH_STATUS
-        if self.batch.name == SCRIPT:
-            return None, exit_status(error)
-        return fault, exit_status(error)
-
     def _note_outcome(
-        self, arguments: list[Any], returned: Any, fault: Fault | None, status: int = 0
+        self, args: list[Any], returned: Any, fault: Fault | None, status: int
     ) -> None:
         """Writes [arguments, returned, conversation, fault, events, status, changed files].
 
         Most calls need only the short form, [arguments, returned, printed].
         """
         result = values.to_json(returned)
-        after = ",".join([values.to_packed_json(argument) for argument in arguments])
+        after = ",".join([values.to_packed_json(argument) for argument in args])
         conversation = self.terminal.finish()
         if not (fault or status or self.batch.watch or self.batch.typed):
             printed = values.dumps(conversation[0][1]) if conversation else '""'
@@ -196,37 +186,9 @@ class Server:
         self.channel.retire()
 
 
-def _load_from(fields: list[Any]) -> Load:
-    """The records within it have travelled as plain tuples."""
-    load = Load(*fields)
-    modules = {}
-    for name, (file, statements, pauses, needs) in load.modules.items():
-        if statements is not None:
-            statements = [Statement(*statement) for statement in statements]
-        modules[name] = ModuleCode(file, statements, pauses, needs)
-    return load._replace(modules=modules, tests=load.tests and TestCode(*load.tests))
-
-
-def _arguments_of(batch: Batch) -> Iterator[tuple[list[Any], bool]]:
-    """The arguments of each call, and whether it is the last of its entry."""
-    if batch.linked:  # all calls are then in one pickle
-        calls = loads(batch.calls[0][0])
-        install_recorders(calls)
-        for arguments in calls:
-            yield arguments, True
-        return
+def _arguments_of(batch: Batch) -> Iterator[list[Any]]:
     for pickled, times in batch.calls:
-        for left in reversed(range(times)):
-            yield loads(pickled), left == 0
-
-
-def _listing_iterators(function: Function) -> Function:
-    """A function that runs a returned iterator as part of the call."""
-
-    def call(*arguments: Any) -> Any:
-        returned = function(*arguments)
-        if isinstance(returned, Iterator):
-            return values.Yielded(islice(returned, _MOST_YIELDED))
-        return returned
-
-    return call
+        if batch.linked:  # all calls are then in one pickle
+            yield from values.with_recorders(loads(pickled))
+        else:
+            yield from map(loads, repeat(pickled, times))

@@ -22,7 +22,6 @@ if sys.platform != "win32":
 Step = Callable[[], object]
 
 _MOST_OPEN_FILES = 256  # as on macOS
-_LANDLOCK_STOPS_EMPTYING, _LANDLOCK_STOPS_SIGNALS = 3, 6  # the first such ABI versions
 _SYSTEMS_FILES = (
     *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache"),
     *("/dev/urandom", "/usr/share/zoneinfo", "/etc/localtime", "/etc/mime.types"),
@@ -48,7 +47,7 @@ _ACCESS_MODE = 0b11
 # For a descriptor's copies, flags and locks. F_SETOWN could signal the grader.
 _DESCRIPTOR_COMMANDS = (0, 1, 2, 3, 4, 5, 6, 7, 1030)
 _HARMLESS_IOCTLS = (0x5421, 0x5450, 0x5451)  # FIONBIO, FIONCLEX, FIOCLEX
-_SET_DEATH_SIGNAL = 1  # from prctl.h
+_SET_DEATH_SIGNAL = 1  # from prctl.h: a worker is killed when the process that started it ends
 
 
 class Confinement:
@@ -58,7 +57,7 @@ class Confinement:
         self._steps: list[Step] = []
         folder, private = settings["scratch"], settings["private"]
         readable = list(settings["readable"])
-        landlock_version, has_seccomp, is_other_user = 0, False, False
+        has_landlock = has_seccomp = is_other_user = False
         if sys.platform != "win32":
             readable += _SYSTEMS_FILES
             if settings["user"]:  # first, since it undoes the death signal and seccomp forbids it
@@ -68,13 +67,15 @@ class Confinement:
         if sys.platform == "linux":
             # Python can be built without ctypes, which both libraries need.
             with contextlib.suppress(ImportError):
-                self._add_death_signal()
-                landlock_version = self._add_landlock(folder, readable, private)
+                from ctypes import pythonapi as libc  # it finds all that the process has loaded
+
+                self._steps.append(partial(libc.prctl, _SET_DEATH_SIGNAL, signal.SIGKILL))
+                has_landlock = self._add_landlock(folder, readable, private)
                 has_seccomp = self._add_seccomp()
         self.gaps = []
-        if not (landlock_version and has_seccomp):
+        if not (has_landlock and has_seccomp):
             self._steps.append(Guard(folder, readable, private).install)
-            *others, last = _left_open(landlock_version, has_seccomp, is_other_user)
+            *others, last = _left_open(has_landlock, has_seccomp, is_other_user)
             listed = f"{', '.join(others)} and {last}" if others else last
             self.gaps.append(f"the system's own ban on {listed} {_ABOUT_THE_GUARD}")
         if settings["user"] and not is_other_user:
@@ -106,22 +107,14 @@ class Confinement:
         self._steps.append(step)
         return True
 
-    def _add_death_signal(self) -> None:
-        """A worker is killed when the process that started it ends."""
-        assert sys.platform == "linux"
-        import ctypes
-
-        with contextlib.suppress(OSError):  # Python is linked statically
-            self._steps.append(partial(ctypes.CDLL(None).prctl, _SET_DEATH_SIGNAL, signal.SIGKILL))
-
-    def _add_landlock(self, folder: str, readable: list[str], private: list[str]) -> int:
-        """For reading `readable` but not `private`, and changing `folder`. Gives the ABI, or 0."""
+    def _add_landlock(self, folder: str, readable: list[str], private: list[str]) -> bool:
+        """A worker may read `readable` except for `private`, and change only `folder`."""
         from landlockpy import AccessFS, Ruleset, Scope
 
         try:
             rules = Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET)
         except OSError:
-            return 0
+            return False
         read = AccessFS.READ_FILE | AccessFS.READ_DIR
         write = AccessFS.WRITE_FILE | AccessFS.TRUNCATE
         make = AccessFS.MAKE_REG | AccessFS.MAKE_DIR | AccessFS.REFER
@@ -140,7 +133,7 @@ class Confinement:
             rules.restrict()
             rules.close()  # or one student could add rules for the next
 
-        return rules.abi_version if self._try(restrict) else 0
+        return self._try(restrict)
 
     def _add_seccomp(self) -> bool:
         """A worker may compute, use files and start threads."""
@@ -217,23 +210,18 @@ def _limit_resources(limits: dict[str, float]) -> None:
             resource.setrlimit(kind, (value, value))
 
 
-def _left_open(landlock: int, seccomp: bool, is_other_user: bool) -> list[str]:
-    """What the system itself does not prevent. `landlock` is the ABI version, or 0 for none."""
+def _left_open(has_landlock: bool, has_seccomp: bool, is_other_user: bool) -> list[str]:
+    """What the system itself does not prevent."""
     gaps = []
-    if not landlock and is_other_user:
+    if not has_landlock and is_other_user:
         gaps.append("using files that are open to every user")
-    elif not landlock:
+    elif not has_landlock:
         gaps.append("reading your files (classmates' work, the solution, environment variables)")
         gaps.append("changing or deleting your files")
-    if seccomp:
-        return gaps
-    if not is_other_user:
-        if 0 < landlock < _LANDLOCK_STOPS_EMPTYING:
-            gaps.append("emptying your files")
-        gaps.append("changing file permissions")
-    gaps.append("using the network")  # Landlock alone closes only part of it
-    if landlock < _LANDLOCK_STOPS_SIGNALS and not is_other_user:
-        gaps.append("stopping the grader or other programs")
-    if sys.platform != "win32":
-        gaps.append("leaving a process running")
+    if not has_seccomp:
+        gaps.append("using the network")  # Landlock alone closes only part of it
+        if not is_other_user:
+            gaps += ["emptying files or changing their permissions", "stopping other programs"]
+        if sys.platform != "win32":
+            gaps.append("leaving a process running")
     return gaps

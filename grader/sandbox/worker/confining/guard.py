@@ -12,6 +12,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from os.path import dirname, isabs, isdir, lexists, realpath
+from traceback import walk_stack
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -180,11 +181,7 @@ def _use_socket(*_: object) -> None:
 
 def _callers() -> Iterator[FrameType]:
     """The frames of the code that caused the event, innermost first."""
-    frame: FrameType | None = sys._getframe()
-    while frame:
-        if frame.f_globals is not globals():
-            yield frame
-        frame = frame.f_back
+    return (frame for frame, _ in walk_stack(sys._getframe()) if frame.f_globals is not globals())
 
 
 def _deny(path: Any, needed: str) -> NoReturn:

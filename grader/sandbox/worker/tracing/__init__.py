@@ -1,10 +1,13 @@
-"""Follows a call line by line, for diagnosis. A count of lines, unlike a time, is repeatable."""
+"""Follows a call line by line, for diagnosis. A count of lines, unlike a time, is repeatable.
+
+Each watcher has a `trace` for `sys.settrace`, and `events` as [kind, file, line, detail as JSON].
+"""
 
 import dis
 import sys
 from collections.abc import Callable
 from types import BuiltinFunctionType, CodeType, FrameType, FunctionType
-from typing import Any, NoReturn, Protocol
+from typing import Any, NoReturn
 
 from grader.sandbox import values
 from grader.sandbox.worker import faults
@@ -19,33 +22,11 @@ _LONGEST_PRINT = 500
 _CHANGEABLE = (list, dict, set)
 
 
-class Watching(Protocol):
-    """Follows one call."""
-
-    @property
-    def events(self) -> list[list[Any]]:
-        """What it saw, each as [kind, file, line, detail as JSON]."""
-
-    def trace(self, frame: FrameType, event: str, argument: Any) -> Tracer | None:
-        """The function for `sys.settrace`."""
-
-
-def traced(watching: Watching, function: Callable[..., Any], arguments: list[Any]) -> Any:
-    """Calls the function under a watcher."""
-    sys.settrace(watching.trace)
-    try:
-        return function(*arguments)
-    finally:
-        sys.settrace(None)
-        sys.setprofile(None)
-
-
 class StepLimit:
     """Raises `OutOfSteps` once the code in `files` has run so many lines. 0 is no limit."""
 
     def __init__(self, files: frozenset[str], steps: int) -> None:
         self.events: list[list[Any]] = []
-        is_limited = bool(steps)
 
         def count(frame: FrameType, event: str, argument: Any) -> Tracer:
             nonlocal steps
@@ -54,7 +35,7 @@ class StepLimit:
                 raise faults.OutOfSteps
             return count
 
-        self._count = count if is_limited else None
+        self._count = count if steps else None
         self._files = files
 
     def trace(self, frame: FrameType, event: str, argument: Any) -> Tracer | None:
@@ -122,7 +103,7 @@ class Uses:
 
 
 class Watcher:
-    """Notes what a call does, as events of the form [kind, file, line, detail as JSON].
+    """Notes what a call does.
 
     The kinds are `line`, `printed`, `changed` (the arguments), `raised`, `gave-none` (any of the
     student's functions), `returned` (the outermost, with its variables) and those of `note_index`.
@@ -170,12 +151,9 @@ class Watcher:
         if returned is None and is_named_function and not self._is_unwinding:
             self.events.append(["gave-none", *self._place, "null"])
         caller = frame.f_back
-        if self._depth == 0:
-            if is_named_function:  # a script has a frame for each of its statements
-                self.events.append(
-                    ["returned", *self._place, values.to_json(faults.variables(frame))]
-                )
-        elif caller and caller.f_code.co_filename in self._files:
+        if self._depth == 0 and is_named_function:  # a script has a frame for each statement
+            self.events.append(["returned", *self._place, values.to_json(faults.variables(frame))])
+        elif self._depth and caller and caller.f_code.co_filename in self._files:
             self._place = (caller.f_code.co_filename, caller.f_lineno or 0)
 
     def note_index(self, index: Any, file: str, line: int, kind: str) -> Any:

@@ -1,20 +1,23 @@
 """Ends a `while` loop that will never finish, because its state repeats.
 
-A timer on CPU time looks in on calls that last, so quick ones pay nothing. It follows the loops
-that are running for a few rounds. If it proves nothing, the judge's time limit applies as usual.
+A timer on CPU time looks in on calls that last, so quick ones pay nothing. It follows a loop
+that is running for a few rounds. If it proves nothing, the judge's time limit applies as usual.
 """
 
 import ast
 import builtins
+import contextlib
 import math
 import signal
 import sys
 from collections import defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import islice
 from opcode import opmap
 from pickle import EMPTY_SET, MEMOIZE, Pickler
 from sys import gettrace, settrace
+from traceback import walk_stack
 from types import CodeType, FrameType, FunctionType, GetSetDescriptorType, MethodType
 from typing import Any, NamedTuple, NoReturn
 
@@ -53,37 +56,18 @@ class _Loop(NamedTuple):
     is_bare: bool  # `while True: pass`, whose rounds Python does not report
 
 
-class _Rounds:
-    """One running loop. The state at the top of each round is compared with an older one.
-
-    That is renewed after 1, 2, 4 and so on rounds (Brent's method), which finds a cycle of any
-    length. At the top of a round no inner loop is under way, and an outer one cannot have moved
-    unless this loop was left. So the variables are all the state that there is.
-    """
-
-    def __init__(self, frame: FrameType, loop: _Loop) -> None:
-        self.frame = frame
-        self.loop = loop
-        self._older = b""
-        self._count = 0
-
-    def repeats(self, state: bytes) -> bool:
-        is_same = state == self._older
-        self._count += 1
-        if self._count.bit_count() == 1:
-            self._older = state
-        return is_same
-
-
 class StuckLoops:
-    """Calls `give_up` with the fault once a loop is proved to be endless."""
+    """Calls `give_up` with the fault once a loop is proved to be endless.
+
+    The state at the top of each round is compared with an older one, which is renewed after 1, 2, 4
+    and so on rounds (Brent's method). No inner loop is under way there, and an outer one cannot
+    have moved unless this loop was left. So the variables are all the state that there is.
+    """
 
     def __init__(self, loader: Loader, world: World, give_up: Callable[[Any], NoReturn]) -> None:
         self._loader = loader
         self._world = world
         self._give_up = give_up
-        self._followed: list[_Rounds] = []
-        self._work_left = 0
         self.ticks = 0  # it is set to 0 at the start of each call
 
     def install(self) -> None:
@@ -94,70 +78,63 @@ class StuckLoops:
 
     def _tick(self, number: int, frame: FrameType | None) -> None:
         self.ticks += 1
-        try:
-            if (
-                self.ticks > 1
-                and self.ticks.bit_count() == 1
-                and not (gettrace() or can_be_woken())
-            ):
-                self._follow_from(frame)
-        except (RecursionError, MemoryError):  # these must not reach the student's code
-            pass
+        if self.ticks == 1 or self.ticks.bit_count() > 1 or gettrace() or can_be_woken():
+            return
+        with contextlib.suppress(RecursionError, MemoryError):  # these are not the student's
+            running = list(self._running_loops(frame))
+            if running:  # each look takes another, from the outermost on
+                self._follow(*running[(1 - self.ticks.bit_length()) % len(running)])
 
-    def _follow_from(self, frame: FrameType | None) -> None:
-        self._followed = []
-        self._work_left = min(_WORK_PER_TICK * self.ticks, _MOST_WORK)
-        for _ in range(_MOST_FRAMES):
-            if frame is None:
-                break
-            code, line = frame.f_code, frame.f_lineno or 0
+    def _running_loops(self, innermost: FrameType | None) -> Iterator[tuple[FrameType, _Loop]]:
+        for frame, line in islice(walk_stack(innermost), _MOST_FRAMES):
+            code = frame.f_code
             if code.co_filename in self._loader.files:
-                for loop in _loops_in(self._world.folder.given.get(code.co_filename, b"")):
-                    if code.co_firstlineno <= loop.first_line <= line <= loop.last_line:
-                        if loop.is_bare:
-                            self._give_up(_FAULT)
-                        self._followed.append(_Rounds(frame, loop))
-                        frame.f_trace = self._trace
-            frame = frame.f_back
-        if self._followed:
-            settrace(self._trace)
+                for loop in reversed(
+                    _loops_in(self._world.folder.given.get(code.co_filename, b""))
+                ):
+                    if code.co_firstlineno <= loop.first_line <= (line or 0) <= loop.last_line:
+                        yield frame, loop
 
-    def _trace(self, frame: FrameType, event: str, argument: Any) -> Any:
-        """The functions that a loop calls are only counted, so that following them ends."""
-        self._work_left -= 1
-        is_followed = False
-        for rounds in self._followed[:]:
-            if rounds.frame is frame and self._may_be_stuck(rounds, event):
-                is_followed = True
-            elif rounds.frame is frame:
-                self._followed.remove(rounds)
-        if self._work_left < 0 or not self._followed:
-            settrace(None)
-            self._followed = []
-        frame.f_trace = self._trace if is_followed else None
-        return frame.f_trace
+    def _follow(self, frame: FrameType, loop: _Loop) -> None:
+        if loop.is_bare:
+            self._give_up(_FAULT)
+        work_left, older, rounds = min(_WORK_PER_TICK * self.ticks, _MOST_WORK), b"", 0
 
-    def _may_be_stuck(self, rounds: _Rounds, event: str) -> bool:
-        frame, loop = rounds.frame, rounds.loop
-        if event == "return" or not loop.first_line <= (frame.f_lineno or 0) <= loop.last_line:
-            return False
-        if event != "line" or frame.f_lineno != loop.first_line:
-            return True
+        def trace(current: FrameType, event: str, argument: Any) -> Any:
+            """The functions that the loop calls are only counted, so that following them ends."""
+            nonlocal work_left, older, rounds
+            work_left -= 1
+            line = frame.f_lineno or 0
+            if (
+                current is frame and event == "return"
+            ) or not loop.first_line <= line <= loop.last_line:
+                work_left = 0
+            elif current is frame and event == "line" and line == loop.first_line:
+                state, work_left = self._state_of(frame, loop, work_left)
+                if state and state == older:
+                    self._give_up(_FAULT)
+                rounds += 1
+                older = state if rounds.bit_count() == 1 else older
+            if work_left <= 0:
+                settrace(None)
+                frame.f_trace = None
+            return frame.f_trace if current is frame else None
+
+        frame.f_trace = trace
+        settrace(trace)
+
+    def _state_of(self, frame: FrameType, loop: _Loop, work: int) -> tuple[bytes, int]:
+        """Gives the state and the work that is left, or nothing and 0 if it cannot be seen."""
         # A running total that nothing reads cannot steer the loop, so it need not repeat.
         variables = frame.f_locals
         totals = {name for name in loop.totals if type(variables.get(name)) in (int, float, str)}
-        if self._loader.request.is_edited:  # then the file does not tell what is read
-            totals = set()
-        state = _State(self._loader.files, self._work_left, self._world.terminal.is_redirected)
-        names = [name for name in loop.names if name not in totals]
+        is_edited = self._loader.request.is_edited  # then the file does not tell what is read
+        state = _State(self._loader.files, work, self._world.terminal.is_redirected)
         try:
-            state.take_down(frame, names)
+            state.take_down(frame, [name for name in loop.names if is_edited or name not in totals])
         except Exception:
-            return False
-        self._work_left = state.work_left
-        if rounds.repeats(state.written):
-            self._give_up(_FAULT)
-        return True
+            return b"", 0
+        return state.written, state.work_left
 
 
 class _State(Pickler):

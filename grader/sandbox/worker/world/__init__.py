@@ -29,6 +29,7 @@ _RECURSION_IN_CALLS = 3000  # room for a recursive answer on the largest board o
 _RECURSION_IN_TESTS = 1120  # Python's usual 1,000, above the frames of the kit and of pytest
 _SCREEN_SIZE = os.terminal_size((80, 24))
 _SCREEN_COMMANDS = {"clear", "cls", "reset", "tput", "color", "title", "chcp", "cmd"}
+_TKINTER = "ttk messagebox font filedialog simpledialog colorchooser scrolledtext constants dnd"
 _WINDOW_PARTS = "Tk Toplevel Frame Button Label Canvas Entry Event Turtle Screen"
 _FILES = (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom, io.BufferedReader)
 
@@ -55,13 +56,20 @@ class World:
         vars(builtins).update(input=self.terminal.input, exit=sys.exit, quit=sys.exit)
         vars(builtins).update(help=_do_nothing, breakpoint=_do_nothing)
         vars(os).update(getlogin=lambda: "student", get_terminal_size=lambda *_: _SCREEN_SIZE)
-        vars(os).update(system=lambda command: 0)
+        vars(os)["system"] = lambda command: 0
         if hasattr(os, "fork"):
             vars(os).update(fork=_refuse, forkpty=_refuse)
         vars(subprocess)["call"] = partial(_unless_for_screen, subprocess.call, 0)
         cleared = subprocess.CompletedProcess[str]("", 0)
         vars(subprocess)["run"] = partial(_unless_for_screen, subprocess.run, cleared)
         subprocess.Popen._execute_child = _refuse  # type: ignore[attr-defined]
+        modules: dict[str, Any] = sys.modules
+        modules["_tkinter"] = None  # no window may open
+        modules["_wmi"] = None  # `platform` would wait on a Windows service
+        for name in ("turtle", "tkinter", *(f"tkinter.{part}" for part in _TKINTER.split())):
+            modules[name] = ModuleType(name)
+            vars(modules[name]).update(__getattr__=_window_part, __all__=_WINDOW_PARTS.split())
+            modules[name].__spec__ = ModuleSpec(name, None)
         self._builtins_module = _StudentsBuiltins("builtins")
         self.builtins = vars(self._builtins_module)
         self.builtins.update(vars(builtins))
@@ -70,11 +78,7 @@ class World:
         """Makes the changes that would be in the way of the worker's own start."""
         self.terminal.install()
         vars(os)["_exit"] = lambda status: self._abandon("died", "")  # so it is told from a kill
-        modules: dict[str, Any] = sys.modules
-        modules["builtins"] = self._builtins_module
-        modules["_tkinter"] = None  # no window may open
-        modules["_wmi"] = None  # `platform` would wait on a Windows service
-        sys.meta_path.insert(0, _NoWindows())
+        sys.modules["builtins"] = self._builtins_module
 
     def start_afresh(self, seed: int, is_for_tests: bool) -> None:
         """Gets ready for the student's code to be loaded. Tests get the real time of day."""
@@ -197,18 +201,3 @@ def _window_part(name: str) -> type:
 
 def _refuse_window(*_: object, **__: object) -> NoReturn:
     raise RuntimeError("no window can open while the code is checked")
-
-
-class _NoWindows:
-    """The import hook through which tkinter and turtle import on any machine."""
-
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        if name.partition(".")[0] in ("tkinter", "turtle"):
-            return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
-        return None
-
-    def create_module(self, spec: ModuleSpec) -> None:
-        pass
-
-    def exec_module(self, module: ModuleType) -> None:
-        vars(module).update(__getattr__=_window_part, __all__=_WINDOW_PARTS.split())

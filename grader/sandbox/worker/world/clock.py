@@ -87,12 +87,13 @@ class Clock:
     def _install(self) -> None:
         """Replaces each way to read the time of day or to measure time that has passed."""
         replaced = vars(time)
-        replaced.update(time=self._read, time_ns=self._read_nanoseconds, sleep=self._sleep)
+        replaced["sleep"] = self._sleep
+        for name in ("time", "monotonic", "perf_counter"):
+            zero = 0 if name == "time" else _EPOCH - _UPTIME
+            replaced[name] = self._reader(replaced[name], zero, float, 1)
+            replaced[f"{name}_ns"] = self._reader(replaced[f"{name}_ns"], zero, int, 10**9)
         for name in ("localtime", "gmtime", "ctime"):
             replaced[name] = self._of_now(replaced[name])
-        for name in ("monotonic", "perf_counter"):
-            replaced[name] = self._stopwatch(replaced[name], float, 1)
-            replaced[f"{name}_ns"] = self._stopwatch(replaced[f"{name}_ns"], int, 10**9)
         strftime, asctime, localtime = time.strftime, time.asctime, time.localtime
         replaced["strftime"] = staticmethod(lambda form, at=None: strftime(form, at or localtime()))
         replaced["asctime"] = staticmethod(lambda at=None: asctime(at or localtime()))
@@ -106,9 +107,6 @@ class Clock:
             self._tick *= _HASTE
         self._now += self._tick * (0.5 + self._chance.random())
         return self._now
-
-    def _read_nanoseconds(self) -> int:
-        return int(self._read() * 10**6) * 1000 + self._chance.randrange(1000)
 
     def _sleep(self, seconds: float) -> None:
         if seconds < 0:
@@ -125,15 +123,15 @@ class Clock:
     def _of_now(self, convert: Callable[[float], Any]) -> Any:
         return staticmethod(lambda at=None: convert(self._read() if at is None else at))
 
-    def _stopwatch(self, real: Callable[[], Any], kind: type, per_second: int) -> Any:
+    def _reader(self, real: Callable[[], Any], zero: int, kind: type, per_second: int) -> Any:
         def read() -> Any:
             if self.is_real:
                 return real() + kind(self._skipped * per_second)
-            # Threads, queues and asyncio really wait, so they need the real one.
-            if sys._getframe(1).f_code.co_filename.startswith(_STANDARD_LIBRARY):
+            # Threads, queues and asyncio really wait, so they need a real stopwatch.
+            if zero and sys._getframe(1).f_code.co_filename.startswith(_STANDARD_LIBRARY):
                 return real()
-            seconds = self._read_nanoseconds() / 10**9 - _EPOCH + _UPTIME
-            return kind(seconds * per_second)
+            last_digits = self._chance.randrange(1000) if kind is int else 0
+            return kind((self._read() - zero) * per_second) + last_digits
 
         return staticmethod(read)  # like the real one, it takes no `self` when kept in a class
 

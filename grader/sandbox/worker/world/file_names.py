@@ -6,13 +6,13 @@ Here every system does all three. A name that exists as it is spelled is never c
 
 import builtins
 import errno
-import functools
 import glob
 import io
 import os
 import shutil
 import sys
 from collections.abc import Callable
+from functools import partial, update_wrapper
 from itertools import islice
 
 # These are bound now, so that neither a wrapper below nor a test's mock sees our own calls.
@@ -92,21 +92,21 @@ class FileNames:
 
     def install(self) -> None:
         """Puts the wrappers in place, in modules that are imported already too."""
-        self._wrap(builtins, "open", self._calling("file"))
+        self._wrap(builtins, "open", partial(self._call, "file"))
         vars(io)["open"] = open
         for name in _FUNCTIONS_OF_OS.split():
-            self._wrap(os, name, self._calling("path"))
+            self._wrap(os, name, partial(self._call, "path"))
         self._wrap(os, "mkdir", self._make_folder)
         for name in ("rename", "replace"):
             self._wrap(os, name, self._rename)
         for name in ("chmod", "utime"):
             self._wrap(os, name, self._set_details)
         for name in ("copy", "copy2", "move"):  # each takes the name apart before it opens it
-            self._wrap(shutil, name, self._calling("src"))
-        self._wrap(glob, "iglob", self._calling("pathname"))
+            self._wrap(shutil, name, partial(self._call, "src"))
+        self._wrap(glob, "iglob", partial(self._call, "pathname"))
         if sys.platform == "win32":  # where these do not rest on `os.stat` and `open`
             for name in ("exists", "lexists", "isfile", "isdir"):
-                self._wrap(os.path, name, self._calling("path"))
+                self._wrap(os.path, name, partial(self._call, "path"))
             vars(sys.modules["_winapi"]).pop("CopyFile2", None)  # `shutil` then uses `open`
 
     def _wrap(self, module: Any, name: str, call: Function) -> None:
@@ -139,11 +139,8 @@ class FileNames:
     def _holds(self, name: str) -> bool:
         return is_within(absolute(name), self._absolute_folder)
 
-    def _calling(self, parameter: str) -> Function:
-        """For a function whose first parameter, of this name, is a path."""
-        return functools.partial(self._call, parameter)
-
     def _call(self, parameter: str, function: Function, /, *arguments: Any, **options: Any) -> Any:
+        """For a function whose first parameter, of this name, is a path."""
         if not arguments and parameter in options:
             arguments = (options.pop(parameter),)
         if not arguments or options.get("dir_fd") is not None or options.get("root_dir"):
@@ -191,7 +188,7 @@ class _Wrapper:
     """Like a built-in function, and unlike one of Python's, it is never bound as a method."""
 
     def __init__(self, function: Function, call: Function) -> None:
-        functools.update_wrapper(self, function)
+        update_wrapper(self, function)
         self._function = function
         self._call = call
 

@@ -1,6 +1,6 @@
 """The working folder, which is the only place where a worker may write.
 
-The judge fills, measures and empties it as `Scratch`. The worker knows it as `WorkingFolder`.
+The judge makes, fills and empties it as `Scratch`. The worker knows it as `WorkingFolder`.
 """
 
 import contextlib
@@ -9,11 +9,12 @@ import gc
 import os
 import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Container, Iterator
 from io import BufferedWriter, FileIO
 from json import dumps
 from os import chdir, lstat, scandir
 from pathlib import Path
+from stat import S_ISDIR
 
 from grader.sandbox.worker.world.terminal import KEYBOARD_FILE, SCREEN_FILE
 
@@ -27,64 +28,6 @@ _MOST_ENTRIES = 10_000
 Files = dict[str, bytes]  # by the path within the folder, with "/" between its parts
 
 
-class Scratch:
-    """A temporary folder. `owner` is the user and group of a worker that does not run as we do."""
-
-    def __init__(self, owner: tuple[int, int] | None) -> None:
-        self.path = Path(tempfile.mkdtemp(prefix="minekit-")).resolve()
-        self._given_mb = 0.0
-        self._owner = owner
-        self._hand_over()
-
-    def fill(self, files: Mapping[str, bytes]) -> None:
-        """Writes the student's code and data, before any of that code runs."""
-        self._given_mb = _megabytes(files)
-        for name, content in files.items():
-            parts = name.replace("\\", "/").split("/")
-            if "" in parts or ".." in parts or os.path.splitdrive(name)[0]:
-                continue  # it leads out of the folder
-            try:
-                _write(str(self.path), name, content)
-            except (OSError, ValueError) as error:
-                if getattr(error, "errno", None) in _MACHINE_ERRORS:
-                    raise
-        self._hand_over()
-
-    def holds_over(self, limit_mb: float, thorough: bool = True) -> bool:
-        """Whether student code has added more than this to what it was given."""
-        return _is_full(str(self.path), limit_mb + self._given_mb, thorough)
-
-    def is_disk_full(self) -> bool:
-        """Whether the disk itself has no room, or no inodes, for one small file."""
-        try:
-            with tempfile.TemporaryFile(dir=self.path.parent, buffering=0) as trial:
-                trial.write(bytes(_SMALL_FILE_BYTES))
-        except OSError as error:
-            return error.errno in (errno.ENOSPC, errno.EDQUOT)
-        return False
-
-    def empty(self) -> bool:
-        """Removes all that is in the folder, and says whether that worked."""
-        try:
-            for entry in list(scandir(self.path)):
-                remove = shutil.rmtree if entry.is_dir(follow_symlinks=False) else os.unlink
-                remove(entry.path)
-        except (OSError, RecursionError):
-            return False
-        return True
-
-    def remove(self) -> None:
-        """Removes the folder itself, as far as that is possible."""
-        with contextlib.suppress(RecursionError):
-            shutil.rmtree(self.path, ignore_errors=True)
-
-    def _hand_over(self) -> None:
-        if self._owner:
-            with contextlib.suppress(PermissionError):  # the worker then stays as we are
-                for path in (self.path, *self.path.rglob("*")):
-                    shutil.chown(path, *self._owner)
-
-
 class WorkingFolder:
     """Puts the folder back as the judge filled it, and tells what a call has changed."""
 
@@ -94,9 +37,23 @@ class WorkingFolder:
         self.given: Files = {}
         self._spellings = _spellings(path)
 
-    def is_full(self) -> bool:
-        """Whether student code has written more than it may."""
-        return _is_full(self.path, self._limit_mb + _megabytes(self.given))
+    def is_full(self, thorough: bool = True) -> bool:
+        """Whether student code has added more than it may, or the folder cannot be measured.
+
+        Unless `thorough`, it opens nothing inside, which on Windows would block deleting that.
+        """
+        room = self._limit_mb * 2**20 + sum(map(len, self.given.values()))
+        try:
+            for count, (_, entry) in enumerate(_entries(self.path, thorough)):
+                with contextlib.suppress(FileNotFoundError):  # it was removed as we looked
+                    # On Windows, a listing has a stale size for a file that is open.
+                    status = lstat(entry.path) if thorough else entry.stat(follow_symlinks=False)
+                    room -= 0 if S_ISDIR(status.st_mode) else status.st_size
+                if room <= 0 or count >= _MOST_ENTRIES:
+                    return True
+        except OSError:
+            return os.name == "posix"  # it is locked, or too deep to measure
+        return False
 
     def restore(self) -> None:
         """Puts back the given files and removes all others. The first time, it only takes note."""
@@ -117,8 +74,12 @@ class WorkingFolder:
 
     def write(self, name: str, content: bytes) -> None:
         """Writes one file, unless student code has put something in its way."""
+        path = os.path.join(self.path, name)
         with contextlib.suppress(PermissionError, IsADirectoryError, FileExistsError):
-            _write(self.path, name, content)
+            if "/" in name:
+                os.makedirs(os.path.dirname(path), exist_ok=True)
+            with BufferedWriter(FileIO(path, "w")) as file:  # a test may have replaced `open`
+                file.write(content)
 
     def changes(self, added: Files) -> list[tuple[str, str | None]]:
         """Each file that differs from the given and `added` ones: its text, or None if gone."""
@@ -143,58 +104,81 @@ class WorkingFolder:
     def _survey(self) -> tuple[Files, list[str]]:
         """All files that can be read, and all folders, the outer before the inner."""
         files: Files = {}
-        folders = [(self.path, "")]
-        for folder, prefix in folders:  # the list grows as folders are found
-            with contextlib.suppress(OSError), scandir(folder) as entries:
-                for entry in entries:
-                    if prefix + entry.name in _THE_KITS_OWN:
-                        continue
-                    if entry.is_dir(follow_symlinks=False):
-                        folders.append((entry.path, f"{prefix}{entry.name}/"))
-                    else:
-                        with contextlib.suppress(OSError), FileIO(entry.path) as file:
-                            files[prefix + entry.name] = file.readall()
-        return files, [folder for folder, _ in folders[1:]]
+        folders = []
+        with contextlib.suppress(OSError):
+            for name, entry in _entries(self.path, skipped=_THE_KITS_OWN):
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(entry.path)
+                else:
+                    with contextlib.suppress(OSError), FileIO(entry.path) as file:
+                        files[name] = file.readall()
+        return files, folders
 
 
-def _write(folder: str, name: str, content: bytes) -> None:
-    path = os.path.join(folder, name)
-    if "/" in name:
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-    with BufferedWriter(FileIO(path, "w")) as file:  # a test may have replaced `open`
-        file.write(content)
+class Scratch(WorkingFolder):
+    """A temporary folder. `owner` is the user and group of a worker that does not run as we do."""
 
+    def __init__(self, limit_mb: float, owner: tuple[int, int] | None) -> None:
+        super().__init__(os.path.realpath(tempfile.mkdtemp(prefix="minekit-")), limit_mb)
+        self._owner = owner
+        self._hand_over()
 
-def _megabytes(files: Mapping[str, bytes]) -> float:
-    return sum(map(len, files.values())) / 2**20
+    def fill(self, files: Files) -> None:
+        """Writes the student's code and data, before any of that code runs."""
+        self.given = files
+        for name, content in files.items():
+            parts = name.replace("\\", "/").split("/")
+            if "" in parts or ".." in parts or os.path.splitdrive(name)[0]:
+                continue  # it leads out of the folder
+            try:
+                self.write(name, content)
+            except (OSError, ValueError) as error:
+                if getattr(error, "errno", None) in _MACHINE_ERRORS:
+                    raise
+        self._hand_over()
 
-
-def _is_full(folder: str, limit_mb: float, thorough: bool = True) -> bool:
-    """Whether the folder holds too much, or cannot be measured.
-
-    Unless `thorough`, it opens nothing inside, which on Windows would block deleting that thing.
-    """
-    size = entries = 0
-    folders = [folder]
-    while folders:
+    def is_disk_full(self) -> bool:
+        """Whether the disk itself has no room, or no inodes, for one small file."""
         try:
-            with scandir(folders.pop()) as listing:
-                for entry in listing:
-                    entries += 1
-                    if thorough and entry.is_dir(follow_symlinks=False):
-                        folders.append(entry.path)
-                    elif thorough:  # on Windows, a listing has a stale size for an open file
-                        size += lstat(entry.path).st_size
-                    else:
-                        size += entry.stat(follow_symlinks=False).st_size
-                    if size >= limit_mb * 2**20 or entries > _MOST_ENTRIES:
-                        return True
-        except (FileNotFoundError, NotADirectoryError):
-            continue  # it was removed as we looked
-        except OSError:
-            if os.name == "posix":
-                return True  # locked, or too deep to measure
-    return False
+            with tempfile.TemporaryFile(dir=Path(self.path).parent, buffering=0) as trial:
+                trial.write(bytes(_SMALL_FILE_BYTES))
+        except OSError as error:
+            return error.errno in (errno.ENOSPC, errno.EDQUOT)
+        return False
+
+    def empty(self) -> bool:
+        """Removes all that is in the folder, and says whether that worked."""
+        try:
+            for entry in list(scandir(self.path)):
+                remove = shutil.rmtree if entry.is_dir(follow_symlinks=False) else os.unlink
+                remove(entry.path)
+        except (OSError, RecursionError):
+            return False
+        return True
+
+    def remove(self) -> None:
+        """Removes the folder itself, as far as that is possible."""
+        with contextlib.suppress(RecursionError):
+            shutil.rmtree(self.path, ignore_errors=True)
+
+    def _hand_over(self) -> None:
+        if self._owner:
+            with contextlib.suppress(PermissionError):  # the worker then stays as we are
+                for path in (Path(self.path), *Path(self.path).rglob("*")):
+                    shutil.chown(path, *self._owner)
+
+
+def _entries(
+    folder: str, is_deep: bool = True, skipped: Container[str] = ()
+) -> Iterator[tuple[str, "os.DirEntry[str]"]]:
+    folders = [(folder, "")]
+    for path, prefix in folders:  # the list grows as folders are found
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError), scandir(path) as listing:
+            for entry in listing:
+                if prefix + entry.name not in skipped:
+                    yield prefix + entry.name, entry
+                    if is_deep and entry.is_dir(follow_symlinks=False):
+                        folders.append((entry.path, f"{prefix}{entry.name}/"))
 
 
 def as_text(content: bytes) -> str:

@@ -1,22 +1,23 @@
 """Runs a submission's files: as modules, whose demo code cannot stop the rest, or as a script."""
 
+import builtins
 import contextlib
 import os
 import runpy
 import sys
 from _thread import _count as running_threads
 from collections.abc import Callable, Iterator, Mapping
+from importlib import import_module
 from importlib.machinery import ModuleSpec, SourceFileLoader
+from inspect import CO_VARARGS
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from grader.sandbox.worker import faults
-from grader.sandbox.worker.channel import Channel
-from grader.sandbox.worker.requests import SCRIPT, Load, ModuleCode, Statement
+from grader.sandbox.worker.requests import SCRIPT, Channel, Load, ModuleCode, Statement
 from grader.sandbox.worker.world import World
 
 _ANY_NUMBER = 99  # of arguments, for a function that takes `*args`
-_TAKES_STAR_ARGS = 0x04
 _MOST_FAILED_STATEMENTS = 50  # that are reported
 # Standard modules that remember what a program did with them. Each run imports them anew.
 _MODULES_WITH_STATE = ("fileinput", "logging")
@@ -79,21 +80,13 @@ class Loader:
 
     def import_main(self) -> ModuleType:
         """The file that is graded."""
-        main = self.request.main
-        if main not in sys.modules:
-            module = sys.modules[main] = ModuleType(main)
-            module.__spec__ = self.find_spec(main)
-            self.exec_module(module)
-        return sys.modules[main]
+        return import_module(self.request.main)
 
     def report(self) -> dict[str, Any]:
         """What the last load defined, and what went wrong in it."""
-        functions = {}
-        for name, value in self.namespace.items():
-            if callable(value):
-                functions[name] = self._arity(value)
+        callables = {name: value for name, value in self.namespace.items() if callable(value)}
         return {
-            "functions": functions,
+            "functions": {name: self._arity(value) for name, value in callables.items()},
             "failed": self._failed[:_MOST_FAILED_STATEMENTS],
             "printed": bool(self._world.terminal.finish()),
             "threads": running_threads(),
@@ -138,10 +131,8 @@ class Loader:
         return self.request.modules.get(name, ModuleCode("", []))  # a package needs no file
 
     def _name_at(self, path: Any) -> str | None:
-        for name, code in self.request.modules.items():
-            if self.path_of(code.file) == os.path.abspath(path):
-                return name
-        return None
+        names = {self.path_of(code.file): name for name, code in self.request.modules.items()}
+        return names.get(os.path.abspath(path))
 
     def _take_over_loading_by_path(self) -> None:
         """A file that is found by its path, as `importlib` and `runpy` can, runs like any other."""
@@ -168,8 +159,7 @@ class Loader:
 
         SourceFileLoader.exec_module = exec_module  # type: ignore[method-assign,assignment]
         vars(runpy)["run_path"] = run_path
-        for builtins in (self._world.builtins, vars(runpy)["__builtins__"]):
-            builtins[_RUN_FILE] = run_file
+        self._world.builtins[_RUN_FILE] = vars(builtins)[_RUN_FILE] = run_file
 
     def _execute(self, namespace: Namespace, code: ModuleCode, as_script: bool = False) -> None:
         if code.statements is None:
@@ -187,7 +177,7 @@ class Loader:
             with _modules_set_aside(*(namesakes if self._depth == 1 else ())):
                 if as_script or self._is_script:
                     self._execute_as_script(namespace, code)
-                elif is_main or self.is_loading:
+                elif is_main or self.is_loading or tests:
                     self._execute_as_module(namespace, code)
                 else:  # a helper is imported in the middle of a call, of which its demo is no part
                     with self._world.terminal.apart(None):
@@ -205,53 +195,44 @@ class Loader:
         try:
             with self.around_script():
                 for statement in code.statements or ():
-                    if statement.as_script:
+                    if not statement.is_spare:
                         _run(statement, namespace)
         finally:
             self._is_script = was_script
 
     def _is_at_a_pause(self) -> bool:
         place = faults.here("", self.files)
-        for code in self.request.modules.values():
-            if self._is_script and code.file == place.get("file"):
-                return place["line"] in code.pauses
-        return False
+        pauses = {code.file: code.pauses for code in self.request.modules.values()}
+        return self._is_script and place.get("line") in pauses.get(place.get("file", ""), ())
 
     def _execute_as_module(self, namespace: Namespace, code: ModuleCode) -> None:
         """A name that a demo spoils, as `sum = 0` does, gets back its last value of use."""
-        last_of_use = _of_use(self._world.builtins, code.needs)
+        last_of_use: Namespace = {}
         for statement in code.statements or ():
-            if not statement.as_module:
-                continue
-            if statement.could_hang and self.announces:
-                self._try_announced(statement, namespace, code.file)
-            else:
+            if statement.as_module:
                 self._try(statement, namespace, code.file)
-            if code.needs:
                 last_of_use |= _of_use(namespace, code.needs)
+        for name in code.needs.keys() & self._world.builtins.keys():
+            namespace.pop(name, None)
         namespace.update(last_of_use)
 
-    def _try_announced(self, statement: Statement, namespace: Namespace, file: str) -> None:
-        """Tells the judge first, so that it knows what to skip if this worker is lost."""
-        self._running.append([file, statement.position])
-        self._channel.send("statement", self._running[-1])
-        self._try(statement, namespace, file)
-        if self.is_loading and self._world.folder.is_full():  # the judge might notice only later
-            self._channel.give_up({"kind": "disk"})
-        self._running.pop()
-        if self._running:
-            self._channel.send("statement", self._running[-1])
-        elif self.request.tests or not self.is_loading:
-            self._channel.send("statement", None)
-
     def _try(self, statement: Statement, namespace: Namespace, file: str) -> None:
+        is_announced = statement.could_hang and self.announces
+        if is_announced:  # so the judge knows what to skip if this worker is lost
+            self._running.append([file, statement.position])
+            self._channel.send("statement", self._running[-1])
         try:
             _run(statement, namespace)
+        except MemoryError as error:
+            self._channel.give_up(faults.describe(error, self.files))
         except BaseException as error:
-            fault = faults.describe(error, self.files)
-            if isinstance(error, MemoryError):
-                self._channel.give_up(fault)
-            self._failed.append([file, statement.line, fault])
+            self._failed.append([file, statement.line, faults.describe(error, self.files)])
+        if is_announced:
+            if self.is_loading and self._world.folder.is_full():  # the judge might notice later
+                self._channel.give_up({"kind": "disk"})
+            self._running.pop()
+            if self._running or self.request.tests or not self.is_loading:
+                self._channel.send("statement", self._running[-1] if self._running else None)
 
     def _arity(self, function: Any) -> list[int] | None:
         """The least and most arguments, for a function or class that the student wrote."""
@@ -262,17 +243,13 @@ class Loader:
             return None
         count = function.__code__.co_argcount - implied
         least = count - len(function.__defaults__ or ())
-        if function.__code__.co_flags & _TAKES_STAR_ARGS:
-            return [least, _ANY_NUMBER]
-        return [least, count]
+        return [least, _ANY_NUMBER if function.__code__.co_flags & CO_VARARGS else count]
 
 
 def exit_status(request: SystemExit) -> int:
     """The status with which Python would end after `sys.exit`."""
-    if request.code is None:
-        return 0
-    if isinstance(request.code, int):
-        return request.code % _STATUSES
+    if isinstance(request.code, int | None):
+        return (request.code or 0) % _STATUSES
     return 1  # it was given a message
 
 
@@ -287,12 +264,16 @@ def _of_use(namespace: Namespace, needs: Mapping[str, frozenset[str]]) -> Namesp
 
 
 def _run(statement: Statement, namespace: Namespace) -> None:
+    target = {"__package__": namespace.get("__package__")} if statement.is_spare else namespace
     try:
-        exec(statement.code, namespace)
+        exec(statement.code, target)
     except (ImportError, NameError, TypeError, AttributeError):
         if statement.fallback is None:
             raise
-        exec(statement.fallback, namespace)
+        exec(statement.fallback, target)
+    if statement.is_spare:
+        for name in target.keys() - vars(builtins).keys():
+            namespace.setdefault(name, target[name])
 
 
 @contextlib.contextmanager

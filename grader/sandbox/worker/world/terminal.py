@@ -193,10 +193,7 @@ class Terminal:
             data = read(self._direct, self._limit - len(self._now.printed))
             self._now.printed += data.replace(os.linesep.encode(), b"\n")
             ftruncate(self._direct, 0)
-            with contextlib.suppress(OSError):  # `with open(1, "w")` closes it
-                close(os.dup(_SCREEN))
-                return
-            dup2(self._direct, _SCREEN)
+            dup2(self._direct, _SCREEN)  # `with open(1, "w")` closes it
 
     # Typing
 
@@ -257,6 +254,7 @@ class Terminal:
     def _put_on_descriptor(self, typed: Sequence[str] | None) -> None:
         with contextlib.suppress(OSError):  # student code has closed it
             close(_KEYBOARD)
+        dup2(self._direct, _SCREEN)
         # A new descriptor is the lowest that is free.
         if typed is None:
             open_descriptor(os.devnull, os.O_RDONLY)
