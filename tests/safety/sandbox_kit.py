@@ -4,21 +4,18 @@ import os
 import re
 import shutil
 import sys
+import textwrap
 import time
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from unittest import mock
 
 import pytest
-from kit import FILE, ROOT, write
+from kit import FILE, ROOT, grade_sources, write
 
-from grader.checks.student import StudentCode
-from grader.grading import load_assignment
+from grader.grading import load_assignment, with_grader
 from grader.result import Result
-from grader.sandbox.launcher import Launcher
-from grader.sandbox.program import compile_program
-from grader.sandbox.runner import Batch, Runner
 
 SMALL = {
     "cpu_seconds": 0.3,
@@ -55,9 +52,9 @@ def without_diagnosis():
     return mock.patch("grader.feedback.diagnose.diagnose", return_value=((), ()))
 
 
-def write_class(folder, sources):
+def write_class(folder, sources, file=FILE):
     for student, source in sources.items():
-        write(folder / student / FILE, source)
+        write(folder / student / file, source)
     return folder
 
 
@@ -68,42 +65,55 @@ def read_results(out):
     }
 
 
-@contextmanager
-def runner_for(source, launcher):
-    runner = Runner(launcher, compile_program("work", {"work": ("work.py", source)}), 1)
-    try:
-        yield runner
-    finally:
-        runner.close()
+def small_spec(folder, checks, lines, solution="", settings="", **limits):
+    """A spec for `work.py`. `lines` maps each check to its function, or to None for the program."""
+    text = f'file = "work.py"\n{settings}\n[functions]\n'
+    text += "".join(f"{name} = []\n" for name in dict.fromkeys(lines.values()) if name)
+    text += "[checks]\n"
+    for check, name in lines.items():
+        function = f'function = "{name}", ' if name else ""
+        text += f"{check} = {{ {function}points = 1 }}\n"
+    text += "[limits]\n" + "".join(f"{key} = {value}\n" for key, value in limits.items())
+    write(folder / "assignment.toml", text)
+    write(folder / "checks.py", "from grader.checks import like_solution\n" + checks)
+    if solution:
+        write(folder / "solution/work.py", solution)
+    return folder
 
 
-@contextmanager
-def code_for(launcher, source, *names, helpers=None, data=None):
-    """The student's code as a check meets it."""
-    sources = {"work": ("work.py", source)}
-    for file, text in (helpers or {}).items():
-        sources[file.removesuffix(".py")] = (file, text)
-    program = compile_program("work", sources, data)
-    runner = Runner(launcher, program, 1)
-    try:
-        yield StudentCode(runner, program, {name: name for name in names}, 1)
-    finally:
-        runner.close()
+def one_call_spec(folder, is_judged_outside, **options):
+    """Its first check calls `f()`, which must give True. Its second calls `g()` likewise."""
+    body = "assert student.{}() is True"
+    if is_judged_outside:
+        body = "like_solution(student.{}, lambda random: ())"
+    checks = "".join(f"def test_{name}(student):\n    {body.format(name)}\n" for name in "fg")
+    return small_spec(folder, checks, {"f": "f", "g": "g"}, with_body("pass"), **options)
 
 
-def attempt(launcher, body, times=1, cpu_seconds=2):
-    """The last outcome of calling a function with this body."""
-    source = "import os, sys\ndef attempt():\n" + "".join(
-        f"    {line}\n" for line in body.splitlines()
-    )
-    with runner_for(source, launcher) as runner:
-        return runner.call(Batch("attempt", [((), times)], 1, cpu_seconds))[-1]
+def with_body(body, top=""):
+    """A file for `one_call_spec`, whose `f` does this first."""
+    body = textwrap.indent(body, "    ")
+    return f"import os, sys\n{top}\ndef f():\n{body}\n    return True\ndef g():\n    return True\n"
+
+
+def messages(sources, spec):
+    """For each student, the message of each check that did not pass."""
+    with without_diagnosis():
+        results = grade_sources(sources, spec)
+    assert {name: result.message for name, result in results.items() if result.message} == {}
+    return {
+        name: {check.id: check.message for check in result.checks if check.status != "passed"}
+        for name, result in results.items()
+    }
+
+
+def gaps_here():
+    return with_grader(LIBRARY, 1, [], lambda grader: grader.gaps())
 
 
 def skip_unless_confined():
-    with Launcher(LIBRARY) as launcher:
-        if gaps := launcher.gaps():
-            pytest.skip(f"this machine cannot prevent {'; '.join(gaps)}")
+    if gaps := gaps_here():
+        pytest.skip(f"this machine cannot prevent {'; '.join(gaps)}")
 
 
 def processes_in(folder):

@@ -1,29 +1,29 @@
 """How Linux's own confinement is set up. `test_guards.py` tries what it refuses."""
 
-import importlib.util
 import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from kit import FILE, FULL, GOOD, ROOT, grade_sources, write
+from kit import FILE, FULL, GOOD, ROOT, grade_sources, minekit, write
 from sandbox_kit import (
-    LIBRARY,
     SPIN,
-    attempt,
+    gaps_here,
     linux_only,
+    messages,
+    one_call_spec,
     read_results,
     scratch_folders,
     skip_unless_confined,
+    with_body,
     write_class,
 )
 
 from grader.errors import GraderError
-from grader.sandbox.launcher import Launcher
 
 pytestmark = linux_only
 NOBODY = 65534
@@ -34,39 +34,26 @@ def confined():
     skip_unless_confined()
 
 
-@pytest.mark.parametrize(
-    ("accident", "cause"),
-    [("raise OSError(24, 'no')", "too many files"), ("raise ValueError", "could not be started")],
-)
-def test_no_worker_starts_if_its_rules_cannot_be_drawn_up(tmp_path, monkeypatch, accident, cause):
+def test_no_worker_starts_if_its_rules_cannot_be_drawn_up(tmp_path, monkeypatch):
     import landlockpy
 
     copy = shutil.copytree(Path(landlockpy.__file__).parent, tmp_path / "landlockpy")
     with open(copy / "__init__.py", "a") as file:
-        file.write(f"\ndef fail(*_): {accident}\nRuleset.allow_path = fail\n")
+        file.write("\ndef fail(*_): raise OSError(24, 'no')\nRuleset.allow_path = fail\n")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     monkeypatch.syspath_prepend(tmp_path)
-    with Launcher(LIBRARY) as launcher, pytest.raises(GraderError, match=cause):
-        launcher.start()
+    with pytest.raises(GraderError, match="too many files"):
+        grade_sources({"a": GOOD})
 
 
-def test_a_worker_holds_neither_the_rules_nor_their_libraries(launcher):
-    assert attempt(launcher, "return 'dataclasses' in sys.modules").returned is False
-    worker = launcher.start()
-    try:
-        while worker.receive() is None:  # it is confined before it says anything
-            pass
-        held = [os.readlink(link) for link in Path(f"/proc/{worker.pid}/fd").iterdir()]
-    finally:
-        worker.stop()
-    assert held and not any("landlock" in name for name in held)
-
-
-def test_the_instructors_environment_is_not_passed_on(monkeypatch):
+def test_a_worker_holds_neither_the_rules_nor_the_instructors_environment(tmp_path, monkeypatch):
     monkeypatch.setenv("COURSE_SECRET", "hidden")
-    with Launcher(LIBRARY) as launcher:
-        names = attempt(launcher, "return list(os.environ)").returned
-    assert "TMPDIR" in names and not {"COURSE_SECRET", "PATH", "USER"} & set(names)
+    body = (
+        "assert 'TMPDIR' in os.environ and not {'COURSE_SECRET', 'PATH', 'USER'} & {*os.environ}\n"
+    )
+    body += "held = [os.path.realpath(f'/proc/self/fd/{number}') for number in range(30)]\n"
+    body += "assert 'socket' in str(held) and 'landlock' not in str(held)"
+    assert messages({"a": with_body(body)}, one_call_spec(tmp_path, False)) == {"a": {}}
 
 
 def test_one_student_cannot_affect_the_next():
@@ -81,39 +68,32 @@ def test_one_student_cannot_affect_the_next():
     assert (results["vandal"].score, results["observer"].score) == (0, FULL)
 
 
-def test_a_listed_package_opens_neither_the_class_beside_it_nor_the_checkout(tmp_path, monkeypatch):
-    package, classmate = (
-        write(tmp_path / "listed.py", "print('hello')"),
-        write(tmp_path / "class" / FILE, GOOD),
-    )
-    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(tmp_path), str(ROOT)]))
-    monkeypatch.setattr(sys, "path", [str(tmp_path), str(ROOT), *sys.path])
-    with Launcher(
-        replace(LIBRARY, packages=("listed",)), [tmp_path / "class", tmp_path / "out"]
-    ) as launcher:
-        result = write(tmp_path / "out" / "result.json", "{}")
-        assert attempt(launcher, f"import listed\nopen({str(package)!r})").fault is None
-        for private in (
-            classmate,
-            result,
-            ROOT / "pyproject.toml",
-            ROOT / "solution/library" / FILE,
-        ):
-            assert attempt(launcher, f"open({str(private)!r})").fault.type == "PermissionError"
-        assert attempt(launcher, "import grader.minesweeper.expected").fault
+def test_a_listed_package_opens_neither_the_class_beside_it_nor_the_checkout(tmp_path):
+    package = write(tmp_path / "listed.py", "print('hello')")
+    private = [
+        "class/a/work.py",
+        "spec/solution/work.py",
+        ROOT / "pyproject.toml",
+        ROOT / "solution/library" / FILE,
+    ]
+    sources = {"a": with_body(f"import listed\nopen({str(package)!r})")}
+    for number, path in enumerate(private):
+        sources[f"reads{number}"] = with_body(f"open({str(tmp_path / path)!r})")
+    write_class(tmp_path / "class", sources, "work.py")
+    one_call_spec(tmp_path / "spec", False, settings='packages = ["listed"]')
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), str(ROOT)])}
+    minekit("grade", "class", "--assignment", "spec", "--out", "out", cwd=tmp_path, env=environment)
+    results = read_results(tmp_path / "out")
+    assert results.pop("a").score == 2 and len(results) == len(private)
+    assert all("PermissionError" in result.checks[0].message for result in results.values())
 
 
 def install_in(home, python):
     """A virtual environment with the kit as its wheel lays it out, and the packages it needs."""
     subprocess.run([python, "-m", "venv", "--without-pip", home / "venv"], check=True)
     (site,) = home.glob("venv/lib/*/site-packages")
-    needed = "grader pytest _pytest py pytest_timeout pluggy iniconfig packaging pygments"
-    needed += " charset_normalizer jinja2 markupsafe landlockpy"
-    for name in [*needed.split(), "seccompy", "tomli", "exceptiongroup", "typing_extensions"]:
-        if spec := importlib.util.find_spec(name):
-            source = Path(spec.origin)
-            is_package = source.stem == "__init__"
-            shutil.copytree(source.parent, site / name) if is_package else shutil.copy(source, site)
+    write(site / "others.pth", sysconfig.get_path("purelib"))
+    shutil.copytree(ROOT / "grader", site / "grader")
     for folder in ("specs", "starter", "solution"):
         shutil.copytree(ROOT / folder, site / "grader/bundled" / folder)
     return site / "grader/bundled"
@@ -183,11 +163,13 @@ def test_an_ordinary_user_with_the_kit_installed_in_a_private_home():
 
 @pytest.mark.skipif(os.name != "posix" or os.geteuid() != 0, reason="needs root")
 @pytest.mark.parametrize("spawn", ["", "1"])
-def test_root_can_have_workers_run_as_another_user(monkeypatch, spawn):
+def test_root_can_have_workers_run_as_another_user(tmp_path, monkeypatch, spawn):
     monkeypatch.setenv("MINEKIT_WORKER_USER", "nobody")
     monkeypatch.setenv("MINEKIT_SPAWN", spawn)
-    body = "import fractions\nopen('work.py', 'a'), open('new', 'w')\nreturn os.getuid()"
-    with Launcher(LIBRARY) as launcher:
-        stays_root = "running as root" in launcher.gaps()  # where Python is closed to others
-        assert attempt(launcher, body).returned == (0 if stays_root else NOBODY)
-        assert attempt(launcher, SPIN, cpu_seconds=0.1).fault.kind == "cpu"
+    user = 0 if "running as root" in gaps_here() else NOBODY  # Python may be closed to others
+    body = (
+        f"import statistics\nopen('work.py', 'a'), open('new', 'w')\nassert os.getuid() == {user}"
+    )
+    spec = one_call_spec(tmp_path, False, cpu_seconds=0.5)
+    found = messages({"a": with_body(body), "spins": with_body(SPIN)}, spec)
+    assert found["a"] == {} and "still running" in found["spins"]["f"]

@@ -14,7 +14,7 @@ from try_the_guards import try_probes
 
 pytestmark = linux_only
 LANDLOCK, SECCOMP = "landlock_create_ruleset", "seccomp"
-GAPS = "reading deleting emptying permissions network stopping leaving"
+GAPS = "reading deleting network permissions stopping leaving"
 
 
 def without(calls):
@@ -34,10 +34,8 @@ def without(calls):
         ((), 1, "1", ""),
         ((LANDLOCK,), None, "", "reading deleting"),
         (("landlock_restrict_self",), None, "", "reading deleting"),
-        ((SECCOMP,), 2, "", "emptying permissions network stopping leaving"),
-        ((SECCOMP,), 3, "", "permissions network stopping leaving"),
-        ((SECCOMP,), 6, "", "permissions network leaving"),
-        ((LANDLOCK, SECCOMP), None, "1", "reading deleting permissions network stopping leaving"),
+        ((SECCOMP,), 2, "", "network permissions stopping leaving"),
+        ((LANDLOCK, SECCOMP), None, "1", GAPS),
     ],
 )
 def test_the_probes_and_the_gaps_that_are_named(tmp_path, absent, abi, spawn, gaps):

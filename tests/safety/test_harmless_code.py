@@ -39,7 +39,6 @@ def beginning_with(body, top=""):
 DEMOS = {
     "prints": "print('💣')\n" + GOOD,
     "input": "size = int(input())\nprint(size)\n" + GOOD,
-    "stdin": "import sys\nfor line in sys.stdin: pass\nsys.stdin.buffer.read()\n" + GOOD,
     "input-under-bare-except": ASK + GOOD,
     "exit": "exit()\nquit()\n" + GOOD + "\nimport sys\nsys.exit(1)",
     "hard-exit": "import os\nos._exit(0)\n" + GOOD,
@@ -55,7 +54,6 @@ DEMOS = {
     + GOOD,
     "files": "for name in 'abc': open(name, 'w').write('x' * 500_000)\n" + GOOD,
     "sleep": "import time\nwhile True: time.sleep(1)\n" + GOOD,
-    "thread": "import threading\nthreading.Timer(100, print).start()\n" + GOOD,
     "closes-stdout": "import sys\nprint()\nsys.stdout.close()\n" + GOOD,
     "window": "import tkinter\ntkinter.Tk().mainloop()\n" + GOOD,
     "unittest": GOOD + "\nimport unittest\nunittest.main()",
@@ -68,6 +66,8 @@ DEMOS = {
     "helper": {FILE: FROM_HELPER, "tools.py": "print(1)\nexit()" + ASK + GOOD + LOOP},
 }
 ORDINARY = {
+    "stdin": "import sys\nfor line in sys.stdin: pass\nsys.stdin.buffer.read()\n" + GOOD,
+    "thread": "import threading\nthreading.Timer(100, print).start()\n" + GOOD,
     "helper-imported-in-a-call": {
         FILE: beginning_with("import tools"),
         "tools.py": "print(1)\ninput()" + LOOP,
@@ -113,7 +113,7 @@ ORDINARY = {
     "clear-by-subprocess": beginning_with(
         "import subprocess\nsubprocess.run(['clear'])\nsubprocess.call('cls', shell=1)"
     ),
-    "alarm": "import signal\nif hasattr(signal, 'alarm'): signal.setitimer(0, 0.001)\n" + GOOD,
+    "alarm": "import signal\nif hasattr(signal, 'alarm'): signal.alarm(1)\n" + GOOD,
     "rewrapped-stdout": "import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.buffer)\n" + GOOD,
     "reconfigured-stdout": "import sys\nsys.stdout.reconfigure(encoding='utf-8')\n" + GOOD,
     "stdout-put-back": beginning_with(

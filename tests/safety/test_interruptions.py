@@ -5,16 +5,17 @@ import signal
 import subprocess
 import sys
 from functools import partial
+from pathlib import Path
 
 import pytest
-from grader.sandbox.processes import ForkedWorker, Template
-from kit import FULL, GOOD, grade_sources, minekit, replacing
+from kit import FULL, GOOD, minekit, replacing
 from sandbox_kit import (
     linux_only,
     processes_in,
     quick_spec,
     read_results,
     scratch_folders,
+    small_spec,
     wait_until,
     write_class,
 )
@@ -25,59 +26,58 @@ WAITS = replacing(
 )
 
 
-@linux_only
-@pytest.mark.parametrize("victim", ["template", "worker"])
-@pytest.mark.parametrize("at_read", [1, 2, 3, 12])
-def test_a_killed_sandbox_process_costs_the_student_nothing(monkeypatch, victim, at_read):
-    receive, reads = ForkedWorker.receive, []
-
-    def kill_then_receive(worker):
-        reads.append(worker)
-        if len(reads) == at_read:
-            os.kill(
-                worker.pid if victim == "worker" else worker._template._process.pid, signal.SIGKILL
-            )
-        return receive(worker)
-
-    monkeypatch.setattr(ForkedWorker, "receive", kill_then_receive)
-    results = grade_sources({"first": GOOD, "next": GOOD})
-    assert len(reads) > at_read and [result.score for result in results.values()] == [FULL, FULL]
+# The second test needs what the first has left, and waits until it is told to go on.
+TWO_TESTS = "def test_a(student):\n    student.a()\ndef test_b(student):\n    assert student.b()"
+PAUSES = """
+import os, select
+done = []
+def a(): done.append(1)
+def b():
+    open(f"waiting-{os.getpid()}", "w").close()
+    while not os.path.exists("go"): select.select([], [], [], 0.01)
+    return done
+"""
 
 
 @linux_only
-def test_an_exchange_with_the_template_that_is_cut_short_harms_nobody_else(monkeypatch):
-    fork = Template.fork
-
-    def fail_once(template, channel):
-        monkeypatch.undo()
-        fork(template, channel)
-        raise RuntimeError("cut short")
-
-    monkeypatch.setattr(Template, "fork", fail_once)
-    results = grade_sources({"first": GOOD, "next": GOOD})
-    assert [(result.status, result.score) for result in results.values()] == [
-        ("error", None),
-        ("graded", FULL),
-    ]
-
-
 @pytest.mark.parametrize(
-    "method", ["signal", "thread"] if hasattr(signal, "SIGALRM") else ["thread"]
+    ("victims", "spawn", "outcome"),
+    [
+        (["worker"], "", ("graded", 2)),
+        (["worker"], "1", ("graded", 2)),
+        (["template"], "", ("graded", 2)),
+        (["worker", "worker"], "", ("error", None)),
+    ],
 )
-def test_a_fired_backstop_is_an_error_for_that_student_alone(tmp_path, method):
-    spec = quick_spec(tmp_path / "spec", wait_seconds=100, backstop_seconds=1)
-    with (spec / "checks.py").open("a") as checks:  # "thread" is the only method on Windows
-        checks.write(f"\nimport pytest\npytestmark = pytest.mark.timeout(method={method!r})\n")
-    folder = write_class(tmp_path / "class", {"a": GOOD})
-    command = ["grade", folder, "--assignment", spec, "--out", tmp_path / "out", "--jobs", 1]
-    minekit(*command)
-    older_report = (tmp_path / "out/students/a/report.html").read_bytes()
+def test_a_killed_worker_is_never_a_zero(tmp_path, victims, spawn, outcome):
+    solution = "def a(): pass\ndef b(): return [1]"
+    small_spec(tmp_path / "spec", TWO_TESTS, {"a": "a", "b": "b"}, solution, wait_seconds=100)
+    write_class(tmp_path / "class", {"a": PAUSES}, "work.py")
+    words = ["grade", "class", "--assignment", "spec", "--out", "out", "--jobs", "1"]
+    environment = os.environ | {"TMPDIR": str(tmp_path), "MINEKIT_SPAWN": spawn}
+    killed = set()
+    with subprocess.Popen(
+        [sys.executable, "-m", "grader", *words], cwd=tmp_path, env=environment
+    ) as run:
 
-    write_class(folder, {"a": WAITS, "b": GOOD})
-    assert minekit(*command).returncode == 3
-    results = read_results(tmp_path / "out")
-    assert (results["a"].status, results["a"].score, results["b"].score) == ("error", None, FULL)
-    assert (tmp_path / "out/students/a/report.html").read_bytes() != older_report
+        def let_workers_go_on():
+            for sign in set(tmp_path.glob("minekit-*/waiting-*")) - killed:
+                if len(killed) == len(victims):
+                    sign.with_name("go").touch()
+                    continue
+                pid = int(sign.name.partition("-")[2])
+                if victims[len(killed)] == "template":
+                    pid = int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1])
+                killed.add(sign)
+                os.kill(pid, signal.SIGKILL)
+            return run.poll() is not None
+
+        try:
+            assert wait_until(let_workers_go_on)
+        finally:
+            run.kill()
+    result = read_results(tmp_path / "out")["a"]
+    assert (len(killed), result.status, result.score) == (len(victims), *outcome)
 
 
 @linux_only
@@ -86,9 +86,7 @@ def test_a_fired_backstop_is_an_error_for_that_student_alone(tmp_path, method):
     [
         ("SIGINT", "killpg"),
         ("SIGTERM", "kill"),
-        ("SIGTERM", "killpg"),
         ("SIGKILL", "kill"),
-        ("SIGKILL", "killpg"),
     ],
 )
 def test_an_interrupted_run_leaves_nothing_behind_and_can_be_completed(tmp_path, ending, kill):

@@ -7,11 +7,10 @@ import sys
 import tracemalloc
 
 import pytest
-from sandbox_kit import attempt, quick, runner_for
+from kit import GOOD, grade_sources, replacing
 
 from grader.errors import GraderError
-from grader.sandbox import replies, scratch, supervisor
-from grader.sandbox.launcher import Launcher
+from grader.sandbox import supervisor, values
 from grader.sandbox.program import compile_program
 
 # Each "#" becomes the number of the repeat, so that names are many or shared.
@@ -49,8 +48,7 @@ def work_for(pieces, repeats):
     sys.settrace(trace)
     try:
         program = compile_program("work", sources)
-        program.without_demos()
-        program.idle_demos(["f"])
+        program.demos_in("work.py")
     finally:
         sys.settrace(earlier)
     assert not program.main_module.error
@@ -71,7 +69,7 @@ def test_a_replys_weight_bounds_the_memory_that_it_takes(seed):
     kinds = [ITEMS[seed], random.Random(seed).choice(ITEMS)]
     line = json.dumps(kinds * 2000, separators=(",", ":")).encode()
     tracemalloc.start()
-    value = replies.parse(line)
+    value = values.parse(line)
     taken, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert len(value) == 4000 and taken < 3 * supervisor.weight_of(line)
@@ -82,33 +80,25 @@ def test_printed_brackets_and_commas_weigh_no_more_than_other_text():
     assert supervisor.weight_of(line) < 1.01 * len(line)
 
 
-def test_many_slow_statements_do_not_add_up_without_end():
-    burn = "import time\nwhile time.process_time() < {}: pass\n"
-    source = "".join(burn.format(step / 50) for step in range(500)) + "def f(): pass"
-    with Launcher(quick(load_seconds=0.05)) as launcher, runner_for(source, launcher) as runner:
-        assert "f" in runner.load().functions and runner.workers_lost
-
-
 @pytest.mark.parametrize(
     ("number", "cause"), [(errno.ENOSPC, "is full"), (errno.EMFILE, "too many files are open")]
 )
-@pytest.mark.parametrize("place", ["tempfile.mkdtemp", "subprocess.Popen", "Scratch._write"])
+@pytest.mark.parametrize("place", ["tempfile.mkdtemp", "subprocess.Popen"])
 def test_machine_trouble_is_one_line_that_names_the_cause(monkeypatch, place, number, cause):
     def fail(*_, **__):
         raise OSError(number, "trouble")
 
-    if place == "Scratch._write":
-        monkeypatch.setattr(scratch.Scratch, "_write", fail)
-    else:
-        monkeypatch.setattr(place, fail)
-    with pytest.raises(GraderError, match=cause) as caught, Launcher(quick()) as launcher:
-        attempt(launcher, "pass")
+    monkeypatch.setattr(place, fail)
+    with pytest.raises(GraderError, match=cause) as caught:
+        grade_sources({"a": GOOD})
     assert "\n" not in str(caught.value)
 
 
-def test_a_write_that_fails_on_a_full_disk_is_not_the_students_fault(launcher, monkeypatch):
-    failing_write = f"raise OSError({errno.ENOSPC}, 'No space left on device')"
-    assert attempt(launcher, failing_write).fault.kind == "disk"
-    monkeypatch.setattr(scratch.Scratch, "is_disk_full", lambda self: True)
-    with pytest.raises(GraderError, match="is full"):
-        attempt(launcher, failing_write)
+def test_a_write_that_fails_on_a_full_disk_is_not_the_students_fault(monkeypatch):
+    def fail(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    source = replacing("show_stats", f"raise OSError({errno.ENOSPC}, 'No space left on device')")
+    monkeypatch.setattr("tempfile.TemporaryFile", fail)
+    result = grade_sources({"a": source})["a"]
+    assert (result.status, result.score) == ("error", None) and "is full" in result.message

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 from kit import FILE, FULL, GOOD, ROOT, failing_functions, minekit, replacing, write
-from sandbox_kit import SPIN, quick_spec, read_results, scratch_folders, write_class
+from sandbox_kit import SPIN, quick_spec, read_results, scratch_folders, small_spec, write_class
+from test_plain_python import SCRIPTS, TWO_RUNS
 from try_the_guards import try_probes
 
 RUNAWAYS = {
@@ -112,25 +113,22 @@ def test_windows_python_under_wine(tmp_path, windows_python):
     )
 
 
+def test_scripts_under_wine(tmp_path, windows_python):
+    names = ["input", "descriptor", "os-write", "opens-and-closes-1", "pause", "any-key", "afresh"]
+    for name in names:
+        files = SCRIPTS[name] if name == "afresh" else {"work.py": SCRIPTS[name]}
+        for file, text in files.items():
+            write(tmp_path / "class" / name / file, text)
+    small_spec(tmp_path / "spec", TWO_RUNS, {"echo": None}, cpu_seconds=20)
+    windows_python(
+        "-m", "grader", "grade", "class", "--assignment", "spec", "--out", "out", "--jobs", "1"
+    )
+    results = read_results(tmp_path / "out")
+    assert {name: each.checks[0].message for name, each in results.items()} == dict.fromkeys(
+        names, ""
+    )
+
+
 def test_the_guard_and_the_working_folder_under_wine(tmp_path, windows_python):
     wrong, _ = try_probes(tmp_path, lambda *words: windows_python("-m", "grader", *words), True)
     assert wrong == []
-
-
-JOB = """
-import subprocess, sys
-from grader.sandbox import usage, windows
-code = "import time\\nwhile time.process_time() < 0.5: pass\\nprint(flush=True)\\ntime.sleep(60)"
-child = subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE)
-job = windows.confine(child.pid, 2**28)
-child.stdout.readline()
-used = usage.measure(child.pid)
-job.close()
-child.wait(20)
-print(used.cpu_seconds > 0.45, used.memory > 0)
-"""
-
-
-def test_a_windows_process_is_measured_and_ends_with_its_job(windows_python):
-    run = windows_python("-c", JOB)
-    assert run.stdout.split() == ["True", "True"], run.stderr

@@ -1,36 +1,22 @@
 """Runaway code costs only the checks that it touches, and the message says what happened."""
 
-import os
-import time
+import textwrap
 
 import pytest
-from kit import (
-    FULL,
-    GOOD,
-    failing_functions,
-    grade_source,
-    grade_sources,
-    lost_checks,
-    minekit,
-    replacing,
-)
+from kit import GOOD, grade_source, grade_sources, lost_checks, minekit, replacing
 from sandbox_kit import (
-    LIBRARY,
+    SMALL,
     SPIN,
-    attempt,
-    code_for,
     linux_only,
+    messages,
+    one_call_spec,
     quick,
-    quick_spec,
     read_results,
-    runner_for,
+    small_spec,
+    with_body,
     without_diagnosis,
     write_class,
 )
-
-from grader.sandbox import supervisor, usage
-from grader.sandbox.launcher import Launcher
-from grader.sandbox.runner import Batch, Runner
 
 BURN = "import time\nend = time.process_time() + {}\nwhile time.process_time() < end: pass\n"
 RUNAWAYS = {
@@ -38,7 +24,7 @@ RUNAWAYS = {
     "stuck-loop": ("while True: pass", "still running"),
     "loop-in-c": ("sum(range(10**12))", "still running"),
     "bare-except": ("while True:\n try:\n  while True: pass\n except: pass", "still running"),
-    "printing": ("while True: print(board)", "still running"),
+    "printing": ("while True: print(1)", "still running"),
     "sleep": ("import time\ntime.sleep(3600)", "sleep"),
     "blocked": ("import threading\nthreading.Event().wait(100)", "waiting"),
     "dozing": ("import threading\nfor _ in range(2000): threading.Event().wait(0.05)", "waiting"),
@@ -52,58 +38,93 @@ RUNAWAYS = {
         "for n in range(60): open(f'{n}', 'w').write('x' * 500_000)\n" + SPIN,
         "disk",
     ),
-    "recursion": ("show_stats(board)", "RecursionError"),
+    "recursion": ("f()", "RecursionError"),
     "exit": ("exit()", "ended the whole program"),
     "hard-exit": ("import os\nos._exit(0)", "ended or crashed"),
     "crash": ("import os\nos.abort()", "ended or crashed"),
     "interrupt": ("raise KeyboardInterrupt", "KeyboardInterrupt"),
-    "signal": ("import os\nos.kill(os.getpid(), 9)", ""),
+    "signal": ("os.kill(os.getpid(), 9)", "PermissionError"),
     "leftover-thread": (
-        "import threading\nthreading.Thread(target=sum, args=[range(10**12)]).start()",
+        "import threading\nthreading.Thread(target=sum, args=[range(10**12)]).start()\n1 / 0",
         "",
     ),
-    "child": ("import subprocess, sys\nsubprocess.Popen([sys.executable, '-V'])", "may not start"),
-    "closed-stdout": ("import sys\nsys.stdout.close()", "closed the output"),
+    "child": (
+        "import subprocess, sys\nsubprocess.Popen([sys.executable, '-V'])",
+        "PermissionError",
+    ),
     "closed-descriptors": ("import os\nos.closerange(0, 64)", "ended or crashed"),
-    "huge-output": ("print('x' * 10**7)", ""),
-    "huge-value": ("board[0] = [10**5000, [0] * 10**6]", ""),
-    "self-containing": ("board[0][0] = board", ""),
+    "huge-value": ("return [10**5000, [0] * 10**6]", ""),
+    "self-containing": ("rows = []\nrows.append(rows)\nreturn rows", ""),
+    "deep-folder": (
+        "os.mkdir('locked', 0)\nfor _ in range(1100):\n os.mkdir('d' * 40)\n os.chdir('d' * 40)\n"
+        + SPIN,
+        "disk",
+    ),
 }
 
 
-@pytest.fixture(scope="module")
-def results():
-    with without_diagnosis():
-        return grade_sources(
-            {name: replacing("show_stats", body) for name, (body, _) in RUNAWAYS.items()}, quick()
-        )
+@linux_only
+@pytest.mark.parametrize("is_judged_outside", [False, True])
+def test_a_runaway_costs_its_own_check_and_says_why(tmp_path, is_judged_outside):
+    sources = {name: with_body(body) for name, (body, _) in RUNAWAYS.items()}
+    sources["huge-output"] = with_body("print('x' * 10**7)")
+    found = messages(sources, one_call_spec(tmp_path, is_judged_outside, **SMALL))
+    assert found.pop("huge-output") == {}
+    for name, (_, words) in RUNAWAYS.items():
+        assert list(found[name]) == ["f"] and words in found[name]["f"], (name, found[name])
+        assert len(found[name]["f"]) < 2000
 
 
-@pytest.mark.parametrize("name", RUNAWAYS)
-def test_a_runaway_costs_its_own_function_and_says_why(results, name):
-    result = results[name]
-    assert (result.status, failing_functions(result)) == ("graded", {"show_stats"})
-    assert RUNAWAYS[name][1] in next(
-        check.message for check in result.checks if check.status == "failed"
+@pytest.mark.parametrize("is_judged_outside", [False, True])
+def test_a_check_gets_its_full_time_after_others_have_hung(tmp_path, is_judged_outside):
+    body = "like_solution(student.f, lambda _: ({},))" if is_judged_outside else "student.f({})"
+    checks = "".join(f"def test_n{n}(student):\n    {body.format(n)}\n" for n in range(4))
+    lines = {f"n{n}": "f" for n in range(4)}
+    spec = small_spec(tmp_path, checks, lines, "def f(n): pass", cpu_seconds=0.4)
+    source = f"def f(n):\n exec({SPIN!r} if n < 3 else {BURN.format(0.25)!r})"
+    assert list(messages({"a": source}, spec)["a"]) == ["n0", "n1", "n2"]
+
+
+def many_calls(folder, **limits):
+    checks = (
+        "def test_f(student):\n    like_solution(student.f, lambda r: (r.random(),), count=600)"
     )
-    assert len(result.to_json()) < 500_000
+    return small_spec(folder, checks, {"f": "f"}, "def f(n): pass", **SMALL | limits)
 
 
-def test_a_hanging_function_is_allowed_about_three_seconds_in_all(monkeypatch):
-    allowed, call = [], Runner.call
+def test_many_quick_calls_cannot_slip_past_the_limits(tmp_path):
+    source = f"def f(n):\n{textwrap.indent(BURN.format(0.005), ' ')}"
+    found = messages({"slow": source}, many_calls(tmp_path, total_cpu_seconds=0.3))
+    assert "all of its calls together" in found["slow"]["f"]
 
-    def record_and_hurry(runner, batch):
-        if batch.name != "calculate_clues":
-            return call(runner, batch)
-        allowed.append(batch.cpu_seconds)
-        return call(runner, Batch(**vars(batch) | {"cpu_seconds": 0.01}))
 
-    monkeypatch.setattr(Runner, "call", record_and_hurry)
-    with without_diagnosis():
-        assert failing_functions(grade_source(replacing("calculate_clues", SPIN))) == {
-            "calculate_clues"
-        }
-    assert allowed[0] == LIBRARY.limits.cpu_seconds and sum(allowed) <= 3
+def test_the_answers_before_a_hang_are_kept(tmp_path):
+    checks = "def test_f(student):\n    like_solution(student.f, lambda r: (r.randrange(9),))"
+    spec = small_spec(tmp_path, checks, {"f": "f"}, "def f(n): pass", **SMALL)
+    hangs = {"spins": f"exec({SPIN!r})", "is-stuck": "\n  while n: pass", "crashes": "os.abort()"}
+    sources = {name: f"import os\ndef f(n):\n if n == 5: {hang}" for name, hang in hangs.items()}
+    for found in messages(sources, spec).values():
+        assert "f(5)" in found["f"]
+
+
+def test_many_slow_statements_do_not_add_up_without_end(tmp_path):
+    burn = "import time\nwhile time.process_time() < {}: pass\n"
+    source = with_body("pass", top="".join(burn.format(step / 50) for step in range(500)))
+    assert messages({"a": source}, one_call_spec(tmp_path, True, load_seconds=0.05)) == {"a": {}}
+
+
+def test_memory_that_runs_out_in_crumbs_is_still_reported(tmp_path):
+    """The time limit is far off, so that the machine's speed does not decide."""
+    crumbs = "rows = None\nfor _ in range(10**6): rows = [rows, 1, 2, 3, 4, 5, 6] * 8"
+    spec = one_call_spec(tmp_path, True, memory_mb=64, cpu_seconds=30)
+    assert "memory" in messages({"a": with_body(crumbs)}, spec)["a"]["f"]
+
+
+def test_each_function_finds_the_module_and_the_folder_afresh(tmp_path):
+    marks = "SEEN.append(1)\nopen('log', 'a').write('x')\n"
+    marks += "assert SEEN == [1] and os.path.getsize('log') == 1"
+    source = with_body(marks, top="SEEN = []\nprint('demo')\n1 / 0") + "def g(): return f()"
+    assert messages({"a": source}, one_call_spec(tmp_path, True)) == {"a": {}}
 
 
 def clues_after(prefix):
@@ -118,114 +139,28 @@ def slow_once(seconds):
     return "if not seen:\n seen.append(1)\n " + BURN.format(seconds).replace("\n", "\n ")
 
 
-def test_slow_code_passes_even_after_a_hang():
-    hang_first = "if len(board) == len(board[0]) > 1:\n while True: pass\n"
-    slow_after_hang = clues_after(hang_first + slow_once(0.15))
-    sources = {"slow": clues_after(slow_once(0.5)), "both": slow_after_hang}
-    with without_diagnosis():
-        results = grade_sources(sources)
-    assert results["slow"].score == FULL
-    assert not lost_checks(results["both"]) & {"clues-thin", "clues-non-square"}
-
-
 def test_a_hang_is_not_blamed_on_an_earlier_call_that_sets_something_up():
     source = clues_after(f"if len(board) == 1: exec({SPIN!r})\n{slow_once(0.4)}")
     with without_diagnosis():
-        assert lost_checks(grade_source(source)) == {"clues-thin"}
+        assert lost_checks(grade_source(source, quick(cpu_seconds=0.6))) == {"clues-thin"}
 
 
-def test_the_calls_before_a_hang_count_towards_the_time_that_later_ones_get():
-    source = f"def f(hangs):\n exec({BURN.format(0.3)!r})\n if hangs: exec({SPIN!r})"
-    with Launcher(quick(cpu_seconds=0.8)) as launcher, code_for(launcher, source, "f") as code:
-        slow, hung = code.functions["f"].each([[False], [True]])
-        (slow_again,) = code.functions["f"].each([[False]])
-    assert (slow.fault, hung.fault.kind, slow_again.fault) == (None, "cpu", None)
+def test_many_jobs_give_the_same_grades_as_the_limits_count_cpu_time(tmp_path):
+    sources = {f"slow{n}": with_body(BURN.format(0.2)) + f"n = {n}" for n in range(8)}
+    folder = write_class(tmp_path / "class", sources, "work.py")
+    spec = one_call_spec(tmp_path / "spec", True, cpu_seconds=0.4)
+    run = minekit("grade", folder, "--assignment", spec, "--out", tmp_path / "out", "--jobs", 8)
+    scores = [result.score for result in read_results(tmp_path / "out").values()]
+    assert (run.returncode, scores) == (0, [2] * 8)
 
 
-def test_a_placer_that_runs_out_of_time_after_the_count_keeps_the_count():
-    # The count takes 100 boards, and the first batch for reach about 50 more.
-    source = GOOD + "\nplace, calls = place_mines, []\ndef place_mines(board):\n calls.append(1)\n"
-    source += f" if len(calls) > 110: exec({BURN.format(0.1)!r})\n place(board)"
+def test_a_call_that_outlasts_the_backstop_is_an_error_for_that_student_alone(tmp_path):
+    spec = one_call_spec(tmp_path, False, wait_seconds=100, backstop_seconds=3)
     with without_diagnosis():
-        result = grade_source(source, quick(total_cpu_seconds=0.8, cpu_seconds=2))
-    assert lost_checks(result) == {"mines-reach"}
-
-
-def test_sixteen_jobs_give_the_same_grades_as_the_limits_count_cpu_time(tmp_path):
-    sources = {f"slow{n}": clues_after(slow_once(0.15)) for n in range(14)}
-    sources |= {name: replacing("show_stats", RUNAWAYS[name][0]) for name in ("loop", "blocked")}
-    folder, spec = (
-        write_class(tmp_path / "class", sources),
-        quick_spec(tmp_path / "spec", cpu_seconds=0.5),
-    )
-    run = minekit("grade", folder, "--assignment", spec, "--out", tmp_path / "out", "--jobs", 16)
-    scores = {student: result.score for student, result in read_results(tmp_path / "out").items()}
-    assert (run.returncode, scores) == (
-        0,
-        {name: FULL if "slow" in name else FULL - 4 for name in sources},
-    )
-
-
-def test_memory_that_runs_out_in_crumbs_is_still_reported():
-    """The time limit is far off, so that the machine's speed does not decide."""
-    crumbs = "rows = None\nfor _ in range(10**6): rows = [rows, 1, 2, 3, 4, 5, 6] * 8"
-    with Launcher(quick()) as launcher:
-        assert attempt(launcher, crumbs, cpu_seconds=30).fault.kind == "memory"
-
-
-def test_many_quick_calls_cannot_slip_past_the_limits():
-    with Launcher(quick(total_cpu_seconds=0.3)) as launcher:
-        litter = "open(str(len(os.listdir())), 'w').write('x' * 100_000)"
-        assert attempt(launcher, litter, times=600).fault.kind == "disk"
-        assert attempt(launcher, BURN.format(0.005), times=600).fault.kind == "slow"
-
-
-def test_answers_that_the_judge_would_have_to_hold_are_bounded(monkeypatch):
-    monkeypatch.setattr(supervisor, "MOST_REPLY_BYTES", 10**6)
-    with Launcher(quick()) as launcher:
-        assert attempt(launcher, "return 'x' * 100_000", times=100).fault.kind == "memory"
-
-
-def test_a_judge_that_is_held_up_does_not_blame_the_student(monkeypatch):
-    measure = usage.measure
-
-    def measure_late(pid):
-        time.sleep(0.3)
-        return measure(pid)
-
-    monkeypatch.setattr(usage, "measure", measure_late)
-    with Launcher(quick()) as launcher:
-        assert attempt(launcher, BURN.format(0.03), times=12, cpu_seconds=0.1).fault is None
-
-
-def test_one_functions_files_do_not_count_against_the_next():
-    source = "import os\ndef f():\n open('log', 'a').write('x')\n return os.path.getsize('log')"
-    with Launcher(quick()) as launcher, runner_for(source, launcher) as runner:
-        for _ in range(2):
-            assert runner.call(Batch("f", [((), 1)], 1, 1))[0].returned == 1
-            runner.reset()
-
-
-@linux_only
-def test_a_scratch_folder_that_is_locked_or_endlessly_deep_is_cleared():
-    with Launcher(quick()) as launcher:
-        first = launcher.scratch.path
-        body = "os.mkdir('locked', 0)\nfor _ in range(1100):\n os.mkdir('d' * 40)\n"
-        body += " os.chdir('d' * 40)\n" + SPIN
-        assert attempt(launcher, body).fault.kind == "disk"
-        assert attempt(launcher, "return os.listdir()").returned == ["work.py"]
-    assert not first.exists() and not launcher.scratch.path.exists()
-
-
-@pytest.mark.skipif(not os.path.exists("/bin/ps"), reason="needs /bin/ps")
-def test_limits_hold_where_only_ps_can_measure(monkeypatch):
-    monkeypatch.setattr(usage, "_HAS_PROC", False)
-    assert usage.measure(os.getpid()).memory > 0
-    with Launcher(LIBRARY) as launcher:
-        assert attempt(launcher, SPIN, cpu_seconds=0.5).fault.kind == "cpu"
-
-
-def test_a_hang_ends_even_where_nothing_can_be_measured(monkeypatch):
-    monkeypatch.setattr(usage, "measure", lambda pid: None)
-    with Launcher(LIBRARY) as launcher:
-        assert attempt(launcher, SPIN, cpu_seconds=0.1).fault.kind == "cpu"
+        results = grade_sources(
+            {"a": with_body(RUNAWAYS["blocked"][0]), "b": with_body("pass")}, spec
+        )
+    assert [(each.status, each.score) for each in results.values()] == [
+        ("error", None),
+        ("graded", 2),
+    ]

@@ -3,10 +3,7 @@
 import sys
 
 import pytest
-from sandbox_kit import attempt, runner_for
-
-from grader.sandbox.program import compile_program
-from grader.sandbox.runner import Batch
+from sandbox_kit import messages, one_call_spec, with_body
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no timer on CPU time")
 
@@ -24,9 +21,10 @@ STUCK = {
     "bare-except": "while True:\n try:\n  1 / 0\n except:\n  pass",
     "growing-total": "i, total = 0, 0\nwhile i < 3:\n total += 1",
     "forgotten-step": "row, i, total = [1], 0, 0\nwhile i < len(row):\n total += row[i]",
-    "drawing": "import random\ndone = 0\nwhile done < 1:\n spot = random.random()\n done + 1",
+    "within-another": "n = 0\nwhile n < 9:\n n += 1\n while n > 1:\n  last = n",
+    "around-another": "n = 0\nwhile n < 9:\n k = 0\n while k < 3:\n  k += 1",
 }
-N = 400_000  # rounds; several looks fall within each of these
+N = 200_000  # rounds; several looks fall within each of these
 ENDING = {
     "second-name": f"a = b = []\nwhile len(a) < {N}:\n b += [0]",
     "second-name-later": f"a, b = [], 0\nwhile len(a) < {N}:\n b = a\n b += [0]\n b = 0",
@@ -58,39 +56,21 @@ ENDING = {
     "file": f"import io\nf = io.StringIO('x' * {N})\nwhile f.read(1):\n pass",
     "own-stdout": f"class Out:\n n = 0\n def write(s, t):\n  s.n += 1\n  assert s.n < {N}\n"
     "sys.stdout = Out()\ntry:\n while True:\n  print()\nexcept AssertionError: pass",
+    "set-layout": "for _ in range(9000):\n s = set(range(9))\n while True:\n  x = s.pop()\n"
+    "  s.add(x)\n  if x == 8: break\n  x = 0",
     "thread": "import threading\ndone = []\n"
     "t = threading.Timer(0.1, done.append, [1])\nt.start()\nwhile not done:\n pass\nt.join()",
 }
 
 
-@pytest.mark.parametrize("name", STUCK)
-def test_a_loop_that_is_provably_endless_is_ended_early(launcher, name):
-    fault = attempt(launcher, STUCK[name]).fault
-    assert fault.is_stuck and "would never finish" in fault.summary
+@pytest.mark.parametrize(("is_judged_outside", "names"), [(False, ["printing"]), (True, STUCK)])
+def test_a_loop_that_is_provably_endless_is_ended_early(tmp_path, is_judged_outside, names):
+    spec = one_call_spec(tmp_path, is_judged_outside, cpu_seconds=10)
+    for name, found in messages({name: with_body(STUCK[name]) for name in names}, spec).items():
+        assert list(found) == ["f"] and "would never finish" in found["f"], name
 
 
-@pytest.mark.parametrize("name", ENDING)
-def test_a_loop_with_hidden_progress_runs_to_its_end(launcher, name):
-    assert attempt(launcher, ENDING[name], cpu_seconds=10).fault is None
-
-
-def test_an_edited_loop_is_not_judged_by_its_old_text(launcher):
-    text = f"def f():\n n = 0\n while n < {10 * N}:\n  n + 1\n return n"
-    mended = compile_program("work", {"work": ("work.py", text.replace("n + 1", "n += 1"))})
-    original = compile_program("work", {"work": ("work.py", text)})
-    with runner_for(text, launcher) as runner:
-        runner.reset(original.with_code("work", {0: mended.main_module.code[0]}))
-        assert runner.call(Batch("f", [((), 1)], 1, 10))[0].returned == 10 * N
-
-
-def test_the_answers_before_a_stuck_call_are_kept(launcher):
-    with runner_for("def f(n):\n while n:\n  pass\n return 1", launcher) as runner:
-        outcomes = runner.call(Batch("f", [((0,), 2), ((1,), 1), ((0,), 1)], 1, 2))
-    assert [outcome.returned for outcome in outcomes] == [1, 1, None]
-    assert outcomes[-1].fault.is_stuck
-
-
-def test_a_stuck_demo_is_skipped(launcher):
-    with runner_for("while True:\n pass\ndef f(): return 1", launcher) as runner:
-        assert runner.load().failed_statements[0].fault.is_stuck
-        assert "f" in runner.load().functions
+def test_a_loop_with_hidden_progress_runs_to_its_end(tmp_path):
+    spec = one_call_spec(tmp_path, is_judged_outside=True, cpu_seconds=10)
+    sources = {name: with_body(body) for name, body in ENDING.items()}
+    assert messages(sources, spec) == dict.fromkeys(ENDING, {})

@@ -2,17 +2,21 @@
 
 import json
 import sys
+from collections import Counter, OrderedDict, deque, namedtuple
 from contextlib import suppress
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from fractions import Fraction
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from kit import FILE, FULL, GOOD, failing_functions, grade_source, grade_sources, replacing
-from sandbox_kit import quick, without_diagnosis
+from kit import FILE, FULL, GOOD, failing_functions, grade_sources, replacing, write
+from sandbox_kit import LIBRARY, quick, without_diagnosis
 
-from grader.sandbox import replies
-from grader.sandbox.supervisor import Supervisor
-from grader.sandbox.worker import values
+from grader.errors import GraderError
+from grader.sandbox import replies, values
 
 # A worker's channel is one of its first few descriptors.
 SEND = "import os\ndef send(data):\n    for channel in range(3, 12):\n        try: os.write(channel, data)\n        except OSError: pass\n"  # noqa: E501
@@ -33,10 +37,7 @@ FORGED = {
     "unknown-kind": line("passed", True),
     "done-early": line("done", []),
     "our-fault": line("broken", "The grader failed."),
-    "loaded-again": line(
-        "loaded",
-        tagged(functions=tagged(place_mines=[1, 1]), exceptions=[], failed=[], seconds=0.0),
-    ),
+    "loaded-again": line("loaded", tagged(functions=tagged(place_mines=[1, 1]), failed=[])),
     "no-board": line("done", [[[None], None, ""]]),
     "no-such-line": line(
         "done",
@@ -93,16 +94,12 @@ def test_the_next_student_is_untouched(results):
     assert results["next"].score == FULL
 
 
-@pytest.mark.parametrize("request_kind", ["load", "call"])
-def test_a_worker_that_breaks_on_any_code_is_our_fault(monkeypatch, request_kind):
-    send = Supervisor.send
-
-    def send_wrongly(worker, kind, request):
-        send(worker, kind, request | {"surplus": 1} if kind == request_kind else request)
-
-    monkeypatch.setattr(Supervisor, "send", send_wrongly)
-    result = grade_source(GOOD)
-    assert (result.status, result.score) == ("error", None) and "surplus" in result.message
+def test_a_worker_that_breaks_on_any_code_is_our_fault(tmp_path, monkeypatch):
+    write(tmp_path / "breaker.py", "import sys\nsys.setrecursionlimit = None")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(GraderError, match="runs the student's code failed: TypeError"):
+        grade_sources({"a": GOOD}, replace(LIBRARY, packages=("breaker",)))
 
 
 WORDS = st.sampled_from(
@@ -123,9 +120,10 @@ scalars = (
 anything = st.recursive(
     scalars, lambda parts: st.lists(parts, max_size=5) | st.dictionaries(WORDS, parts, max_size=2)
 )
-fields = st.dictionaries(WORDS | st.sampled_from(["functions", "failed"]), anything).map(
-    lambda some: tagged(**some)
-)
+fields = st.dictionaries(
+    WORDS | st.sampled_from(["functions", "failed", "status", "sides", "fault", "args", "tests"]),
+    anything,
+).map(lambda some: tagged(**some))
 events = st.lists(st.tuples(WORDS, WORDS, st.integers(), anything.map(json.dumps)), max_size=2)
 outcomes = st.tuples(
     st.lists(anything, max_size=2),
@@ -151,23 +149,54 @@ plain_data = st.recursive(
 @given(st.binary() | (anything | outcomes).map(json.dumps))
 def test_any_reply_is_a_well_formed_outcome_or_garbled(text):
     with suppress(replies.Garbled):
-        outcome = replies.outcome_from(replies.parse(text), 1)
+        outcome = replies.outcome_from(values.parse(text), 1)
         assert isinstance(outcome.printed, str)
         assert outcome.fault.summary if outcome.fault else len(outcome.args) == 1
 
 
+@given(fields, st.lists(st.tuples(fields, outcomes), max_size=1))
+def test_any_reply_about_a_test_or_a_load_is_well_formed_or_garbled(ending, calls):
+    raw = None
+    with suppress(replies.Garbled):
+        raw = values.parse(json.dumps([ending, calls]))
+        assert replies.test_outcome_from(raw).ending.status
+    with suppress(replies.Garbled):
+        assert isinstance(replies.loaded_from(raw and raw[0], []).functions, dict)
+
+
 @given(plain_data)
 def test_plain_data_arrives_unchanged(value):
-    assert replies.parse(values.to_json(value)) == value
+    assert values.parse(values.to_json(value)) == value
 
 
 @given(WORDS, st.lists(anything, max_size=4))
 def test_any_tagged_value_is_read_or_garbled(tag, content):
     with suppress(replies.Garbled):
-        assert repr(replies.parse(json.dumps({tag: content})))
+        assert repr(values.parse(json.dumps({tag: content})))
 
 
 def test_keys_that_share_a_hash_are_refused():
-    keys = [number * sys.hash_info.modulus for number in range(1000)]
+    keys = [number * sys.hash_info.modulus for number in range(2000)]
     with pytest.raises(replies.Garbled):
-        replies.parse(json.dumps({"set": keys}))
+        values.parse(json.dumps({"set": keys}))
+
+
+Point = namedtuple("Point", "x y")
+VALUES = [
+    *(b"\xff", bytearray(b"a"), 1j, range(1, 9, 2), Fraction(1, 3), Decimal("1.10")),
+    *(Counter("aab"), OrderedDict(b=1, a=2), deque([1]), Point(1, [2]), {1: 2}.keys()),
+    *({1: 2}.items(), date(2024, 2, 29), datetime(2024, 2, 29, 1), time(1), timedelta(1)),
+    {(1,): {2}},
+]
+
+
+@pytest.mark.parametrize("value", VALUES, ids=repr)
+def test_values_of_the_standard_library_travel_and_can_be_stored(value):
+    for text in (values.to_json(value), values.to_stored_json(value)):
+        assert (values.parse(text), repr(values.parse(text))) == (value, repr(value))
+
+
+@pytest.mark.parametrize("base", [object, int, str, list, dict, float, tuple])
+def test_an_object_that_equals_everything_arrives_as_what_it_holds(base):
+    anything = type("Anything", (base,), {"__eq__": lambda *_: True})()
+    assert values.parse(values.to_json(anything)) not in (5, "five", [5], {5: 5}, None)

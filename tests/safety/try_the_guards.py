@@ -132,6 +132,15 @@ def attempt(name):
     globals()[name]()
     return name
 """
+_WITH_FIXTURES = """
+def test_fixtures(student, tmp_path, capsys, monkeypatch):
+    assert student.attempt("works_nowhere")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("builtins.input", lambda: "typed")
+    (tmp_path / "note.txt").write_text(input())
+    print(open("note.txt").read())
+    assert capsys.readouterr().out == "typed\\n"
+"""
 
 
 def try_probes(folder, minekit, is_windows=False):
@@ -168,7 +177,7 @@ def try_probes(folder, minekit, is_windows=False):
     assert done.returncode == 0, done.stderr
     assert contents(place) == before and (place / "empty").is_dir()
     checks = json.loads((folder / "out/students/a/result.json").read_text("utf-8"))["checks"]
-    assert len(checks) == len(bodies)
+    assert len(checks) == len(bodies) + 1
     wrong = [(check["id"], check["message"]) for check in checks if check["status"] != "passed"]
     return wrong, done.stderr
 
@@ -181,6 +190,8 @@ def _write_assignment(folder, bodies, targets):
         work += f"def {name}():\n{textwrap.indent(body, '    ')}\n"
         settings += f'{name.replace("_", "-")} = {{ function = "attempt", points = 1 }}\n'
         checks += f"def test_{name}(student):\n    assert student.attempt({name!r})\n"
+    settings += 'fixtures = { function = "attempt", points = 1 }\n'
+    checks += _WITH_FIXTURES
     write(folder / "class/a/work.py", work)
     write(folder / "spec/solution/work.py", "def attempt(name):\n    return name\n")
     write(folder / "spec/assignment.toml", settings + "[limits]\ncpu_seconds = 20\n")
