@@ -39,6 +39,11 @@ class Module:
     pauses: frozenset[int] = frozenset()  # `ModuleCode` explains these two
     needs: Mapping[str, frozenset[str]] = field(default_factory=dict)
 
+    @cached_property
+    def reads_hints(self) -> bool:
+        """Whether the code may look at its own type hints."""
+        return any(word in self.text for word in ("__annotations__", "fields(", "signature("))
+
     def compile(self, statement: ast.stmt) -> CodeType:
         """Compiles one statement, such as an edited one, as a part of this file."""
         with _compiling():
@@ -183,7 +188,7 @@ def _compile_own(module: Module, index: int, flags: int) -> CodeType:
     statement = module.statements[index]
     if index and isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant):
         return _NOTHING  # compiled alone, a string would become the module's docstring
-    if not isinstance(statement, NAMED_DEFINITIONS):
+    if not isinstance(statement, NAMED_DEFINITIONS) and not module.reads_hints:
         flags = _HINTS_AS_TEXT  # it cannot be tried a second time, as a definition can
     try:
         return _compile(ast.Module([statement], []), module.file, flags=flags)

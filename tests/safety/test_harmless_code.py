@@ -14,7 +14,7 @@ from kit import (
     replacing,
     write,
 )
-from sandbox_kit import LIBRARY, quick, read_results
+from sandbox_kit import LIBRARY, one_call_spec, quick, read_results, with_body
 
 LOOP = "\nwhile True:\n    pass\n"
 ASK = """
@@ -57,15 +57,15 @@ DEMOS = {
     "closes-stdout": "import sys\nprint()\nsys.stdout.close()\n" + GOOD,
     "window": "import tkinter\ntkinter.Tk().mainloop()\n" + GOOD,
     "unittest": GOOD + "\nimport unittest\nunittest.main()",
-    "absent-among-imports": GOOD.replace("import random", "import os, not_on_this_system, random"),
     "rebinds-a-module": GOOD + "\nrandom = random.randint(1, 5)\nprint(random)",
     "imports-over-a-module": GOOD + "\nfrom random import random\nprint(random())",
     "star-imports-over-a-module": GOOD + "\nfrom random import *\nprint(random())",
     "loops-over-a-module": GOOD + "\nfor random in range(2): print(random)",
-    "absent-package": "import matplotlib.pyplot as plt\n" + GOOD,
     "helper": {FILE: FROM_HELPER, "tools.py": "print(1)\nexit()" + ASK + GOOD + LOOP},
 }
 ORDINARY = {
+    "absent-among-imports": GOOD.replace("import random", "import os, not_on_this_system, random"),
+    "absent-package": "import matplotlib.pyplot as plt\n" + GOOD,
     "stdin": "import sys\nfor line in sys.stdin: pass\nsys.stdin.buffer.read()\n" + GOOD,
     "thread": "import threading\nthreading.Timer(100, print).start()\n" + GOOD,
     "helper-imported-in-a-call": {
@@ -170,11 +170,9 @@ def test_numpy_works_only_when_listed():
     assert (unlisted.status, failing_functions(unlisted)) == ("graded", {"place_mines"})
 
 
-def test_a_listed_package_that_is_absent_is_our_fault():
-    for result in grade_sources(
-        {"a": GOOD, "b": GOOD}, replace(LIBRARY, packages=("not_installed_here",))
-    ).values():
-        assert (result.status, result.score) == (
-            "error",
-            None,
-        ) and "not_installed_here" in result.message
+def test_a_listed_package_that_is_absent_is_our_fault(tmp_path):
+    spec = one_call_spec(tmp_path / "spec", False, settings='packages = ["not_installed_here"]')
+    write(tmp_path / "class/a/work.py", with_body("pass"))
+    run = minekit("grade", tmp_path / "class", "--assignment", spec, "--out", tmp_path / "out")
+    assert run.returncode and "not_installed_here" in run.stdout + run.stderr
+    assert all(result.score is None for result in read_results(tmp_path / "out").values())

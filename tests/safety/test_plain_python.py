@@ -138,7 +138,8 @@ PLAIN = {
     ),
     "function-becomes-a-table": case(
         "assert 2 in primes and squares.count(4)",
-        "def primes(): return [2]\ndef squares(): return [4]\nprimes, squares = primes(), squares()",
+        "def primes(): return [2]\ndef squares(): return [4]\n"
+        "primes, squares = primes(), squares()",
     ),
     "module-becomes-a-value": case(
         "assert json.pop() == 1", "import json\njson = json.loads('[1]')"
@@ -172,6 +173,11 @@ PLAIN = {
         "work.py": case("out = use('capsys')\nimport banner\nassert out.readouterr().out"),
         "banner.py": "print('Hello')",
     },
+    "hints-of-a-variable": case("assert __annotations__ == {'size': int}", "size: int = 1"),
+    "help": case("out = use('capsys')\nhelp(first)\nassert 'first(use)' in out.readouterr().out"),
+    "large-stack": case(
+        "threading.stack_size(2**29)\nthread = threading.Thread()\nthread.start(), thread.join()"
+    ),
     "hints-in-use": case("assert g.__annotations__['n'] is int", "def g(n: int): pass"),
     "pickled-object": case(
         "assert type(pickle.loads(pickle.dumps(Box()))) is Box", "import pickle\nclass Box: pass"
@@ -310,11 +316,15 @@ SCRIPTS = READERS | {
     "device-out": f"{READ}print(line, file=open('/dev/stdout', 'w'))",
     "in-order": f"import os\n{READ}print(line[0], end=' ', flush=True)\n"
     "os.write(1, line[2:].encode())\nprint()",
-    "detached": f"import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.detach())\n{READ}print(line)",
-    "wrapped-aside": f"import io, sys\nout = io.TextIOWrapper(sys.stdout.buffer)\n{READ}print(line, file=out)",
+    "detached": f"import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.detach())\n"
+    f"{READ}print(line)",
+    "wrapped-aside": f"import io, sys\nout = io.TextIOWrapper(sys.stdout.buffer)\n"
+    f"{READ}print(line, file=out)",
     "closes-stdout": f"import sys\n{READ}print(line)\nsys.stdout.close()",
     "at-exit": f"import atexit\n{READ}atexit.register(print, line)",
     "late-thread": f"import threading\n{READ}threading.Timer(0.02, print, [line]).start()",
+    "own-recursion-limit": "import sys\nsys.setrecursionlimit(100)\n"
+    f"def down(n): return n and down(n - 1)\ndown(95)\n{READ}print(line)",
     "idle-pool": f"import concurrent.futures as c\npool = c.ThreadPoolExecutor()\n{READ}"
     "pool.submit(print, line).result()",
     "hard-exit": f"import os\n{READ}print(line, flush=True)\nos._exit(0)",
@@ -323,13 +333,16 @@ SCRIPTS = READERS | {
     "absent-import": f"import os, absent\nfrom missing import name  # name\n{READ}print(line)",
     "pause": f"{READ}print(line)\ninput()",
     "pause-in-main": f"def main():\n {READ} key = input()\n print(line)\nmain()",
-    "any-key": f"import msvcrt\nfrom winsound import Beep\n{READ}print(line)\nmsvcrt.getch(), Beep()",
-    "clears": f"import os, subprocess\nos.system('cls'), subprocess.run('clear')\n{READ}print(line)",
+    "any-key": f"import msvcrt\nfrom winsound import Beep\n"
+    f"{READ}print(line)\nmsvcrt.getch(), Beep()",
+    "clears": f"import os, subprocess\nos.system('cls'), subprocess.run('clear')\n"
+    f"{READ}print(line)",
     "afresh": {
         "work.py": "import builtins, decimal, os, tools\ntools.runs += 1\n"
         "assert (tools.runs, decimal.getcontext().prec) == (1, 28)\n"
         "assert not hasattr(builtins, 'mark') and not os.path.exists('away')\n"
-        f"decimal.getcontext().prec = builtins.mark = 2\nos.mkdir('away')\nos.chdir('away')\n{READ}print(line)",
+        f"decimal.getcontext().prec = builtins.mark = 2\nos.mkdir('away')\nos.chdir('away')\n"
+        f"{READ}print(line)",
         "tools.py": "runs = 0",
     },
 }
@@ -356,11 +369,12 @@ def test_a_script_reads_and_prints_by_any_way_and_starts_afresh(tmp_path):
 
 
 WHAT_A_RUN_LEFT = """
+import os, tempfile
 def test_left(program, tmp_path):
     (tmp_path / "mine").write_text("1")
-    with open(tmp_path / "mine") as mine:
+    with open(tmp_path / "mine") as mine, tempfile.TemporaryDirectory() as kept:
         run = program.run(typed=["4", "unread"], args=["a b", 1], files={"out/old": "", "a": "b"})
-        assert mine.read() == "1"
+        assert mine.read() == "1" and os.path.isdir(kept)
     assert run.conversation == (("printed", "n? "), ("typed", "4"), ("printed", "8 a b 1\\n"))
     assert (run.status, run.stderr, run.files) == (1, "No\\n", {"a": "b", "log": "B\\n"})
 """
@@ -408,7 +422,8 @@ def test_seeds_from_the_clock_vary_and_all_chance_is_repeatable(tmp_path):
     source = (
         f"{IMPORTS}\nimport secrets\nbegan, seen = {{0}}, set()\n"
         "def f(_):\n random.seed(int({0}))\n seen.add(random.random())\n"
-        " if len(seen) == 20: raise ValueError(min(seen), secrets.token_hex(), hash('a'))\n return 0"
+        " if len(seen) == 20: raise ValueError(min(seen), secrets.token_hex(), hash('a'))\n"
+        " return 0"
     )
     sources = {clock: source.format(clock) for clock in CLOCKS}
     found = messages(sources, spec)

@@ -18,7 +18,7 @@ from opcode import opmap
 from pickle import EMPTY_SET, MEMOIZE, Pickler
 from sys import gettrace, settrace
 from traceback import walk_stack
-from types import CodeType, FrameType, FunctionType, GetSetDescriptorType, MethodType
+from types import CodeType, FrameType, FunctionType, MethodType
 from typing import Any, NamedTuple, NoReturn
 
 from grader.sandbox.worker.world import World
@@ -45,6 +45,7 @@ _STATELESS = {
     *(id(vars(builtins)[name]) for name in _HARMLESS_BUILTINS.split()),
     *(id(value) for name, value in vars(builtins).items() if name.endswith(("Error", "Exception"))),
 }
+_OF_ANY_CLASS = ("__dict__", "__weakref__")
 _SET_CHANGERS = {"pop", "remove", "discard"}  # what these do depends on a set's unseen layout
 
 
@@ -190,7 +191,7 @@ class _State(Pickler):
             return [id(value.__code__), value.__defaults__, value.__kwdefaults__, cells, own, named]
         # A class that is written in C has members of unknown kinds, so it ends the attempt.
         if kind is type and "__del__" not in vars(value):
-            members = [pair for pair in vars(value).items() if not _is_plumbing(*pair)]
+            members = [pair for pair in vars(value).items() if pair[0] not in _OF_ANY_CLASS]
             return [id(value), value.__bases__, members]
         if type(kind) is type and _STATELESS.isdisjoint(map(id, kind.__mro__[:-1])):
             return [kind, id(value), object.__getattribute__(value, "__dict__")]
@@ -206,10 +207,6 @@ class _State(Pickler):
         self.work_left -= work
         if self.work_left < 0:
             raise OverflowError
-
-
-def _is_plumbing(name: str, member: Any) -> bool:
-    return name in ("__dict__", "__weakref__") and type(member) is GetSetDescriptorType
 
 
 def _names_in(code: CodeType) -> list[str]:

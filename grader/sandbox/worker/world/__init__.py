@@ -1,20 +1,22 @@
 """What student code finds around it. `docs/security.md` lists each departure from plain Python."""
 
-import _thread
 import atexit
 import builtins
 import contextlib
 import decimal
-import gc
 import io
 import os
 import random
+import site
 import subprocess
 import sys
+import tempfile
 import threading
+from _thread import stack_size
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from importlib.machinery import ModuleSpec
+from importlib.util import module_from_spec
 from types import ModuleType
 from typing import Any, NoReturn
 
@@ -24,14 +26,15 @@ from grader.sandbox.worker.world.file_names import FileNames
 from grader.sandbox.worker.world.folder import WorkingFolder
 from grader.sandbox.worker.world.terminal import Terminal
 
+_LARGEST_STACK = 64 * 2**20  # deep recursion asks for far more than it uses
 _THREAD_STACK = 2 * 2**20  # stacks count as memory, and the usual size would allow few threads
 _RECURSION_IN_CALLS = 3000  # room for a recursive answer on the largest board of a check
-_RECURSION_IN_TESTS = 1120  # Python's usual 1,000, above the frames of the kit and of pytest
+_RECURSION_IN_TESTS = 1000
+_OUR_FRAMES = 120  # room for those of the kit and of pytest, beyond any recursion limit
 _SCREEN_SIZE = os.terminal_size((80, 24))
 _SCREEN_COMMANDS = {"clear", "cls", "reset", "tput", "color", "title", "chcp", "cmd"}
 _TKINTER = "ttk messagebox font filedialog simpledialog colorchooser scrolledtext constants dnd"
 _WINDOW_PARTS = "Tk Toplevel Frame Button Label Canvas Entry Event Turtle Screen"
-_FILES = (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom, io.BufferedReader)
 
 
 class World:
@@ -51,25 +54,9 @@ class World:
         self.clock = Clock(entropy, limits["sleep_seconds"], lambda: abandon("sleep", ""))
         self.chance = Chance(entropy, self.clock.note_seed)
         self.has_run_a_program = False
-        FileNames(folder).install()
-        _thread.stack_size(_THREAD_STACK)
-        vars(builtins).update(input=self.terminal.input, exit=sys.exit, quit=sys.exit)
-        vars(builtins).update(help=_do_nothing, breakpoint=_do_nothing)
-        vars(os).update(getlogin=lambda: "student", get_terminal_size=lambda *_: _SCREEN_SIZE)
-        vars(os)["system"] = lambda command: 0
-        if hasattr(os, "fork"):
-            vars(os).update(fork=_refuse, forkpty=_refuse)
-        vars(subprocess)["call"] = partial(_unless_for_screen, subprocess.call, 0)
-        cleared = subprocess.CompletedProcess[str]("", 0)
-        vars(subprocess)["run"] = partial(_unless_for_screen, subprocess.run, cleared)
-        subprocess.Popen._execute_child = _refuse  # type: ignore[attr-defined]
-        modules: dict[str, Any] = sys.modules
-        modules["_tkinter"] = None  # no window may open
-        modules["_wmi"] = None  # `platform` would wait on a Windows service
-        for name in ("turtle", "tkinter", *(f"tkinter.{part}" for part in _TKINTER.split())):
-            modules[name] = ModuleType(name)
-            vars(modules[name]).update(__getattr__=_window_part, __all__=_WINDOW_PARTS.split())
-            modules[name].__spec__ = ModuleSpec(name, None)
+        self._files = FileNames(folder).opened
+        _adapt_python(self.folder)
+        vars(builtins)["input"] = self.terminal.input
         self._builtins_module = _StudentsBuiltins("builtins")
         self.builtins = vars(self._builtins_module)
         self.builtins.update(vars(builtins))
@@ -114,13 +101,16 @@ class World:
 
     def flush_files(self) -> None:
         """Writes out the files that were left open, as the end of a program would."""
-        _for_each(_open_files(), "flush")
+        script = vars(sys.modules["__main__"]).values()  # it may have wrapped `sys.stdout` anew
+        for file in [*self._files, *(each for each in script if type(each) is io.TextIOWrapper)]:
+            with contextlib.suppress(OSError, ValueError):
+                file.flush()
 
     @contextlib.contextmanager
     def as_a_program(self, argv: list[str]) -> Iterator[None]:
         """Starts and ends the block as Python does a script, and undoes what it did to Python."""
         names, limit = dict(self.builtins), sys.getrecursionlimit()
-        files, threads = _open_files(), threading.enumerate()
+        files, threads = set(self._files), threading.enumerate()
         earlier = sys.argv, os._exit
         sys.argv, vars(os)["_exit"] = argv, sys.exit  # it is to end the script, and not the worker
         self.has_run_a_program = True
@@ -139,18 +129,38 @@ class World:
             sys.setrecursionlimit(limit)
             self.builtins.clear()
             self.builtins.update(names)
-            _for_each(_open_files() - files, "close")
+            self.flush_files()
+            for file in set(self._files) - files:
+                with contextlib.suppress(OSError):
+                    file.close()
 
 
-def _open_files() -> set[Any]:
-    """The files that student code and tests hold. The kit's own are frozen, and so not seen."""
-    return {each for each in gc.get_objects() if type(each) in _FILES}
+def _adapt_python(folder: WorkingFolder) -> None:
+    """Makes the small changes that hold for as long as a worker lives."""
+    site.sethelper()
+    vars(builtins).update(exit=sys.exit, quit=sys.exit, breakpoint=lambda *_: None)
+    vars(os).update(getlogin=lambda: "student", get_terminal_size=lambda *_: _SCREEN_SIZE)
+    vars(tempfile)["gettempdir"] = folder.for_temporary_files
 
+    get_limit, set_limit = sys.getrecursionlimit, sys.setrecursionlimit
+    vars(sys)["getrecursionlimit"] = lambda: get_limit() - _OUR_FRAMES
+    vars(sys)["setrecursionlimit"] = lambda limit: set_limit(min(limit, 2**30) + _OUR_FRAMES)
+    stack_size(_THREAD_STACK)
+    vars(threading)["stack_size"] = lambda size=0: stack_size(min(size, _LARGEST_STACK))
 
-def _for_each(files: set[Any], method: str) -> None:
-    for file in sorted(files, key=lambda file: _FILES.index(type(file))):  # text lies on top
-        with contextlib.suppress(OSError, ValueError):
-            getattr(file, method)()
+    vars(os)["system"] = lambda command: 0
+    vars(os).update({name: _refuse for name in ("fork", "forkpty") if hasattr(os, name)})
+    cleared = subprocess.CompletedProcess[str]("", 0)
+    vars(subprocess)["call"] = partial(_unless_for_screen, subprocess.call, 0)
+    vars(subprocess)["run"] = partial(_unless_for_screen, subprocess.run, cleared)
+    subprocess.Popen._execute_child = _refuse  # type: ignore[attr-defined]
+
+    modules: dict[str, Any] = sys.modules
+    modules["_tkinter"] = None  # no window may open
+    modules["_wmi"] = None  # `platform` would wait on a Windows service
+    for name in ("turtle", "tkinter", *(f"tkinter.{part}" for part in _TKINTER.split())):
+        modules[name] = module_from_spec(ModuleSpec(name, None))
+        vars(modules[name]).update(__getattr__=_window_part, __all__=_WINDOW_PARTS.split())
 
 
 def _shut_down(earlier_threads: list[threading.Thread]) -> None:
@@ -170,10 +180,6 @@ class _StudentsBuiltins(ModuleType):
             setattr(builtins, name, value)
 
 
-def _do_nothing(*_: object, **__: object) -> None:
-    pass
-
-
 def _refuse(*_: object, **__: object) -> NoReturn:
     raise PermissionError("graded code may not start other processes")
 
@@ -186,17 +192,11 @@ def _unless_for_screen(start: Any, answer: Any, /, args: Any, *more: Any, **opti
     return start(args, *more, **options)
 
 
-class _WindowPart(type):
-    """Stands for any name in tkinter or turtle. It refuses only when something would be shown."""
-
-    def __getattr__(cls, name: str) -> type:
-        return _window_part(name)
-
-
-def _window_part(name: str) -> type:
+def _window_part(name: str) -> Any:
+    """Any name in tkinter or turtle is a class that refuses only when it would be shown."""
     if name.startswith("__"):
         raise AttributeError(name)
-    return _WindowPart(name, (), {"__init__": _refuse_window})
+    return sys.modules.get(f"tkinter.{name}") or type(name, (), {"__init__": _refuse_window})
 
 
 def _refuse_window(*_: object, **__: object) -> NoReturn:

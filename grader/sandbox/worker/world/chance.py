@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 from typing import Any
 from weakref import WeakValueDictionary
 
-_NUMPY_SEEDS = 2**32
 _STUCK_STEP = 64  # between stuck draws, out of 2**32: just enough that no two floats are equal
 _SHARED = vars(random)["_inst"]  # the generator behind `random.randint` and the rest
 _seed = random.Random.seed
@@ -50,12 +49,13 @@ class Chance:
         """
         _seed(self._entropy, ~seed * 3)  # any other number, so that the two streams differ
         _seed(_SHARED, seed)
-        if "numpy.random" in sys.modules:
-            sys.modules["numpy.random"].seed(seed % _NUMPY_SEEDS)
         self._stuck_draws = stuck_draws
         if stuck_draws:
-            for generator in (_SHARED, *self._generators.values()):
+            for generator in (_SHARED, self._entropy, *self._generators.values()):
                 _stick(generator, stuck_draws)
+        if numpy := sys.modules.get("numpy.random"):  # it has the same kind of generator
+            _, (*table, position), _ = self._entropy.getstate()
+            numpy.set_state(("MT19937", table, position))
 
     def begin_test(self, seed: int) -> None:
         """Has a case draw the same numbers whatever ran before it."""

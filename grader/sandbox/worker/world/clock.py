@@ -13,6 +13,7 @@ import sys
 import time
 from _thread import _count as running_threads
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 if sys.platform != "win32":
@@ -93,7 +94,7 @@ class Clock:
             replaced[name] = self._reader(replaced[name], zero, float, 1)
             replaced[f"{name}_ns"] = self._reader(replaced[f"{name}_ns"], zero, int, 10**9)
         for name in ("localtime", "gmtime", "ctime"):
-            replaced[name] = self._of_now(replaced[name])
+            replaced[name] = staticmethod(partial(self._convert, replaced[name]))
         strftime, asctime, localtime = time.strftime, time.asctime, time.localtime
         replaced["strftime"] = staticmethod(lambda form, at=None: strftime(form, at or localtime()))
         replaced["asctime"] = staticmethod(lambda at=None: asctime(at or localtime()))
@@ -120,8 +121,8 @@ class Clock:
             self._skipped += seconds
         self._now += seconds
 
-    def _of_now(self, convert: Callable[[float], Any]) -> Any:
-        return staticmethod(lambda at=None: convert(self._read() if at is None else at))
+    def _convert(self, convert: Callable[[float], Any], seconds: float | None = None) -> Any:
+        return convert(self._read() if seconds is None else seconds)
 
     def _reader(self, real: Callable[[], Any], zero: int, kind: type, per_second: int) -> Any:
         def read() -> Any:

@@ -20,6 +20,7 @@ from os import fspath, getcwd, lstat, scandir
 from os.path import isabs, join, normcase, normpath
 from typing import Any
 from unicodedata import normalize
+from weakref import WeakSet
 
 Function = Callable[..., Any]
 
@@ -89,10 +90,8 @@ class FileNames:
     def __init__(self, folder: str) -> None:
         self._folder = folder
         self._absolute_folder = absolute(folder)
-
-    def install(self) -> None:
-        """Puts the wrappers in place, in modules that are imported already too."""
-        self._wrap(builtins, "open", partial(self._call, "file"))
+        self.opened: WeakSet[Any] = WeakSet()
+        self._wrap(builtins, "open", self._open)
         vars(io)["open"] = open
         for name in _FUNCTIONS_OF_OS.split():
             self._wrap(os, name, partial(self._call, "path"))
@@ -111,7 +110,7 @@ class FileNames:
 
     def _wrap(self, module: Any, name: str, call: Function) -> None:
         original = getattr(module, name)
-        wrapper = _Wrapper(original, call)
+        wrapper = update_wrapper(_Wrapper(call, original), original)
         wrapper.__module__ = module.__name__
         setattr(module, name, wrapper)
         for set_name in _SETS_OF_FUNCTIONS:  # `shutil` looks functions up in these
@@ -154,6 +153,10 @@ class FileNames:
                 error.filename = fspath(path)  # as the student wrote it
             raise
 
+    def _open(self, function: Function, /, *arguments: Any, **options: Any) -> Any:
+        self.opened.add(file := self._call("file", function, *arguments, **options))
+        return file
+
     def _make_folder(self, mkdir: Function, /, path: Any, *arguments: Any, **options: Any) -> None:
         """`os.makedirs` and `pathlib` see no folders in `out\\week1`, and so make none."""
         resolved = self._resolved(path)
@@ -184,19 +187,11 @@ class FileNames:
             lstat(self._resolved(path))  # a file that is not there is still an error
 
 
-class _Wrapper:
+class _Wrapper(partial[Any]):
     """Like a built-in function, and unlike one of Python's, it is never bound as a method."""
 
-    def __init__(self, function: Function, call: Function) -> None:
-        update_wrapper(self, function)
-        self._function = function
-        self._call = call
-
-    def __call__(self, /, *arguments: Any, **options: Any) -> Any:
-        return self._call(self._function, *arguments, **options)
-
-    def __repr__(self) -> str:
-        return repr(self._function)
+    def __get__(self, *_: object) -> Any:
+        return self
 
     def __reduce__(self) -> str:
-        return self._function.__name__  # so that it is copied and pickled by name, as a function is
+        return str(vars(self)["__name__"])  # it is copied and pickled by name, as a function is

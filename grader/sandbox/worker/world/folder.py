@@ -18,7 +18,8 @@ from stat import S_ISDIR
 
 from grader.sandbox.worker.world.terminal import KEYBOARD_FILE, SCREEN_FILE
 
-_THE_KITS_OWN = (".tmp", SCREEN_FILE, KEYBOARD_FILE)  # the first holds pytest's `tmp_path`
+# These are neither reported nor put back. The first is for `tmp_path`, the second for `tempfile`.
+_THE_KITS_OWN = (".tmp", ".temp", SCREEN_FILE, KEYBOARD_FILE)
 # A student's file may have a name that this system refuses. These errors are the machine's.
 _MACHINE_ERRORS = (errno.ENOSPC, errno.EMFILE, errno.ENFILE, errno.EROFS, errno.EDQUOT, errno.EIO)
 _SMALL_FILE_BYTES = 65536
@@ -35,7 +36,11 @@ class WorkingFolder:
         self.path = path
         self._limit_mb = limit_mb
         self.given: Files = {}
-        self._spellings = _spellings(path)
+        self._spellings: dict[str, str] = {}  # of the path in JSON, each with what replaces it
+        inside = path + os.sep
+        for _ in range(3):  # in a text, in a `repr` in a text, and in JSON within JSON
+            inside, path = dumps(inside)[1:-1], dumps(path)[1:-1]
+            self._spellings |= {inside: "", path: "."}
 
     def is_full(self, thorough: bool = True) -> bool:
         """Whether student code has added more than it may, or the folder cannot be measured.
@@ -54,6 +59,11 @@ class WorkingFolder:
         except OSError:
             return os.name == "posix"  # it is locked, or too deep to measure
         return False
+
+    def for_temporary_files(self) -> str:
+        """A folder that `restore` leaves alone, since a test may keep a run's input there."""
+        os.makedirs(path := os.path.join(self.path, ".temp"), exist_ok=True)
+        return path
 
     def restore(self) -> None:
         """Puts back the given files and removes all others. The first time, it only takes note."""
@@ -97,7 +107,7 @@ class WorkingFolder:
 
     def without_path(self, reply: str) -> str:
         """Leaves the folder's name out of a reply. It is random, and results must be repeatable."""
-        for spelling, replacement in self._spellings:
+        for spelling, replacement in self._spellings.items():
             reply = reply.replace(spelling, replacement)
         return reply
 
@@ -184,14 +194,3 @@ def _entries(
 def as_text(content: bytes) -> str:
     """A file as `open(name).read()` would give it."""
     return content.decode("utf-8", "replace").replace("\r\n", "\n")
-
-
-def _spellings(path: str) -> list[tuple[str, str]]:
-    """The path as it stands in JSON, each with what replaces it."""
-    inside = path + os.sep
-    spellings = {}
-    for _ in range(3):  # in a text, in a `repr` in a text, and in JSON within JSON
-        inside, path = dumps(inside)[1:-1], dumps(path)[1:-1]
-        spellings[inside] = ""
-        spellings[path] = "."
-    return list(spellings.items())
