@@ -118,10 +118,13 @@ class Dealing(Placing):
     def _answer(self, outcome: Outcome) -> Answer:
         """A dealt board, as the answer to its own mines.
 
-        A value above 9 is a mine that was added to. That costs the count, and not the clues too.
+        Where 9s are missing, a value above 9 is a mine that was added to. That costs the count,
+        and not the clues too.
         """
         values = boards.values_of(outcome.args[0])
         mines = [square for square, value in values.items() if type(value) is int and value >= MINE]
+        if self.read(self.shape, outcome).total >= self._mines:
+            mines = [square for square in mines if values[square] == MINE]
         return self._clues.read(boards.with_mines(self.shape, mines), outcome)
 
     def _takes_counting(self, placed: Placed) -> bool:

@@ -55,6 +55,12 @@ def test_buttons():
             BLAST.format("window.set_text(row, col + 1, '*')\nwindow.show_message('Boom')")
         ),
         "all mines": replacing("form_load", "for row in board: row[:] = [9] * 10", base=BUTTONS),
+        "an eleventh mine that is stored as 10": BUTTONS.replace(
+            "MINE_COUNT = 10", "MINE_COUNT = 11"
+        ).replace(
+            "SIZE, number % SIZE)",
+            "SIZE, number % SIZE)\n    board[number // 10][number % 10] = 10",
+        ),
         "a hanging form_load": replacing("form_load", "while True:\n    pass", base=BUTTONS),
     }
     lost = [lost_checks(result) for result in graded(sources, "buttons").values()]
@@ -65,7 +71,8 @@ def test_buttons():
         "load-edges",
         "load-corners",
     }
-    assert lost == [{"click-mine"}, all_of_form_load, all_of_form_load]
+    clues = {"load-interior", "load-edges", "load-corners"}
+    assert lost == [{"click-mine"}, all_of_form_load, clues, all_of_form_load]
 
 
 def test_a_safe_click_never_shows_a_mine_whatever_else_it_shows():
