@@ -7,7 +7,7 @@ from grader.checks.scoring import Verdict, check_results, shown_name
 from grader.checks.student import StudentCode
 from grader.checks.suite import Suite
 from grader.feedback.finding import UNRECOGNIZED
-from grader.feedback.source import body_of
+from grader.feedback.parsed import body_of
 from grader.instructors_programs import Key, wrong_answers
 from grader.names import all_names
 from grader.result import Deduction, Flag, Mistake, Result

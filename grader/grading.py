@@ -127,7 +127,7 @@ class Grader:
         return replace(blank, status="missing", message=problem, checks=checks, flags=flags)
 
     def _not_compiling(self, program: Program, blank: Result) -> Result:
-        from grader.feedback.syntax import syntax_mistake  # seldom needed
+        from grader.feedback.syntax_errors import syntax_mistake  # seldom needed
 
         every_check = tuple(check.id for check in self.assignment.checks)
         mistake = syntax_mistake(program.main_module, every_check)

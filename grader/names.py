@@ -3,7 +3,7 @@
 import difflib
 import re
 
-from grader.feedback.source import is_stub
+from grader.feedback.parsed import is_stub
 from grader.sandbox.program import Program
 from grader.sandbox.runner import Loaded, Runner
 from grader.spec.assignment import Assignment

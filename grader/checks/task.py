@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from grader.checks.calls import Call
@@ -28,7 +29,9 @@ class Task(ABC, Generic[Case]):
     A case is one input, such as a board or one run of a check. Cases are immutable and hashable.
     """
 
-    constants: tuple[int, ...] = ()  # numbers that mean something here, for edits to try
+    # A task that names mistakes of its own has their wording here. Its cases must then cover all
+    # that its checks ask for. The core finds their lines, and joins those that one edit mends.
+    catalogue_file: Path | None = None
     forgiven: tuple[str, ...] = ()  # mistakes that `is_right` overlooks
 
     @abstractmethod
@@ -50,6 +53,14 @@ class Task(ABC, Generic[Case]):
     @abstractmethod
     def snippet(self, name: str, cases: Sequence[Case]) -> str:
         """Python that makes the calls of these cases in order, for the student to paste."""
+
+    def explain(self, experiments: Any) -> list[Any]:
+        """A `Finding` for each of its own mistakes that the `Experiments` show."""
+        return []
+
+    def edit_rules(self) -> Sequence[Any]:
+        """Each `Rule` that takes knowing what the function is for. They join the core's search."""
+        return ()
 
     def share_a_check(self, one: Case, other: Case) -> bool:
         """Whether one case may be shown in place of the other."""

@@ -5,23 +5,21 @@ for an edit. If one mends everything, there is one card, on its line. Otherwise 
 for an event that was seen there, or for an edit that mends that one mistake.
 """
 
+import ast
 import contextlib
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from grader.checks.failure import Failure
-from grader.checks.student import StudentFunction
-from grader.checks.task import CallTask, Survey
-from grader.feedback import crashes, runaways, watchers
-from grader.feedback.catalogue import catalogue, catalogue_for
-from grader.feedback.copies import OutOfBudget
-from grader.feedback.edits.edit import Rank
+from grader.feedback import crashes, watchers
+from grader.feedback.budget import OutOfBudget
+from grader.feedback.edits.edit import Edit, Rank
 from grader.feedback.experiments import Experiments, WatchedRun
 from grader.feedback.finding import (
     UNRECOGNIZED,
     Finding,
+    catalogue,
     crash_alike,
     empty_arguments,
     is_runaway,
@@ -29,23 +27,20 @@ from grader.feedback.finding import (
     place_of_fault,
 )
 from grader.feedback.luck import Support
-from grader.feedback.own_mistakes import KnowsOwnMistakes
+from grader.feedback.parsed import line_of
 from grader.feedback.search import Repair, Scope
+from grader.feedback.values_seen import listed
 
 Explainer = Callable[[WatchedRun], Finding | list[Finding] | None]
 
 _MOST_CAUSES = 3  # for one function; more would bury the first
 _MOST_MANNERS = 3  # of failing one check, that are tried in search of a name
-_MOST_EXAMPLES = 4  # on which a slip is tried
+_MOST_EXAMPLES = 3  # on which a slip is tried too, since the smallest may not show it
 _PASSES_PER_FAILURE = 3  # in code that is mostly right
 
 # A line that changes nothing, or works on other data, would mislead every later explainer.
 _IDLE_LINES = ("compare-instead-of-assign", "global-for-parameter")
-_DEEPEST_BELIEVED = {
-    Support.PARTIAL: Rank.TELLING,
-    Support.THIN: Rank.LIKELY,
-    Support.FIRM: Rank.ADDITION,
-}
+_DEEPEST_BELIEVED = {Support.PARTIAL: Rank.TELLING, Support.THIN: Rank.LIKELY}
 _MAY_ONLY_DODGE_A_CRASH = ("wrong-operator", "wrong-number")  # `i - 1` for `i + 1` never overruns
 # The words for these exceptions question the line that stopped, and mislead where that is right.
 _ABOUT_ONE_LINE = ("AttributeError", "TypeError")
@@ -73,20 +68,13 @@ def causes(experiments: Experiments[Any], unexplained: dict[str, Failure]) -> li
 
 def _claims(finding: Finding, left: dict[str, Failure]) -> tuple[str, ...]:
     """The checks that the finding accounts for, and those that crash alike."""
-    claimed = []
-    for check, failure in left.items():
-        is_own = finding.checks is None or check in finding.checks
-        if is_own or crash_alike(failure, finding.failure):
-            claimed.append(check)
-    return tuple(claimed)
+    own = left if finding.checks is None else finding.checks
+    return tuple(id for id in left if id in own or crash_alike(left[id], finding.failure))
 
 
 def _own_mistakes(run: WatchedRun) -> list[Finding]:
     """What a task that knows its kind of function makes of all the failures."""
-    task = run.experiments.task
-    if not isinstance(task, KnowsOwnMistakes) or run.experiments.is_costly:
-        return []
-    findings = task.explain(run.experiments)
+    findings = [] if run.experiments.is_costly else run.experiments.task.explain(run.experiments)
     return [replace(finding, keeps_name=finding.id != UNRECOGNIZED) for finding in findings]
 
 
@@ -96,11 +84,9 @@ def _idle_line(run: WatchedRun) -> Finding | None:
     slip = not experiments.is_costly and experiments.search.slip(run.failure, _IDLE_LINES)
     if not slip:
         return None
-    checks = []
-    for check, failure in experiments.failed.items():
-        if experiments.search.bears_on(slip.edit, failure):
-            checks.append(check)
-    return _named_after(slip._replace(mended_checks=tuple(checks)), run)
+    failed = experiments.failed
+    checks = [check for check in failed if experiments.search.bears_on(slip, failed[check])]
+    return replace(run.blaming(slip.mistake, slip.subject), checks=tuple(checks))
 
 
 # In the order in which they are asked. The first two look at all of a function's failures at once.
@@ -110,7 +96,7 @@ EXPLAINERS: tuple[Explainer, ...] = (
     crashes.certain_cause,
     _idle_line,
     _own_mistakes,
-    runaways.runaway,
+    crashes.runaway,
     watchers.watched_cause,
     crashes.likely_cause,
 )
@@ -122,49 +108,43 @@ def _causes_of_check(
 ) -> list[Finding]:
     """Tries each way in which the check fails, until one has a name."""
     tried: list[list[Finding]] = []
-    ways = []
     try:
-        ways = _ways_of_failing(experiments, experiments.failed[check])
-        for failure in ways:
+        for failure in _ways_of_failing(experiments, experiments.failed[check]):
             tried.append(_causes_of_failure(experiments, check, failure, explainers))
             if tried[-1][0].id != UNRECOGNIZED or tried[-1][0].place:
-                break
+                return tried[-1]
     except OutOfBudget:
         run = WatchedRun(experiments, experiments.failed[check])
         cause = crashes.certain_cause(run) or crashes.likely_cause(run)
-        tried.append([replace(cause or Finding(UNRECOGNIZED, run.failure), checks=(check,))])
-    last = tried[-1][0]
-    if last.id == UNRECOGNIZED and not last.place:
-        return tried[0]
-    is_only_for_empty = last.failure and empty_arguments(last.failure) and last.checks is not None
-    if len(tried) == 1 or not is_only_for_empty or empty_arguments(ways[0]):
-        return tried[-1]
-    if _is_mostly_right(experiments.survey):
-        return [last.also_seen("It also fails in another way, on inputs that are not empty.")]
-    return tried[0]  # the empty input is the least of its troubles
-
-
-def _is_mostly_right(survey: Survey) -> bool:
-    """Whether the function gets most of the cases right that have no empty argument."""
-    wrong = [failure for failure in survey.failures if not empty_arguments(failure)]
-    return len(survey.passed) >= _PASSES_PER_FAILURE * len(wrong)
+        return [replace(cause or Finding(UNRECOGNIZED, run.failure), checks=(check,))]
+    return tried[0]
 
 
 def _ways_of_failing(experiments: Experiments[Any], first: Failure) -> list[Failure]:
-    """One failure for each manner in which a check's cases fail. Empty inputs come last."""
-    if is_runaway(first):
-        return [first]
-    examples = {manner_of(first): first}
-    counts = Counter(examples.keys())
+    """One failure for each manner in which a check's cases fail, the commonest first.
+
+    An empty input is the least of the troubles of code that gets many other cases wrong.
+    """
+    survey = experiments.survey
+    ways = [
+        failures[0]
+        for failures in sorted(_by_manner(experiments, first).values(), key=len, reverse=True)
+    ]
+    usual = [way for way in ways if not empty_arguments(way)]
+    wrong = sum(not empty_arguments(failure) for failure in survey.failures)
+    if not usual or len(survey.passed) >= _PASSES_PER_FAILURE * wrong:
+        usual += filter(empty_arguments, ways)
+    return [first] if is_runaway(first) else usual[:_MOST_MANNERS]
+
+
+def _by_manner(experiments: Experiments[Any], first: Failure) -> dict[object, list[Failure]]:
+    """This failure, and the others of its check."""
+    manners = {manner_of(first): [first]}
     for failure in experiments.survey.failures:
-        if experiments.task.share_a_check(first.case, failure.case) and not failure.title:
-            examples.setdefault(manner_of(failure), failure)
-            if failure.case != first.case:
-                counts[manner_of(failure)] += 1
-    ways = [examples[manner] for manner, _ in counts.most_common(_MOST_MANNERS)]
-    if isinstance(experiments.task, CallTask):  # its failure is on the smallest case of all
-        ways = list(examples.values())[:_MOST_MANNERS]
-    return sorted(ways, key=lambda failure: bool(empty_arguments(failure)))
+        is_other = failure.case != first.case and not failure.title
+        if is_other and experiments.task.share_a_check(first.case, failure.case):
+            manners.setdefault(manner_of(failure), []).append(failure)
+    return manners
 
 
 def _causes_of_failure(
@@ -178,7 +158,7 @@ def _causes_of_failure(
     forgiven = [finding for finding in findings if finding.id in experiments.task.forgiven]
     symptoms = [finding for finding in findings if finding not in forgiven]
     if symptoms:
-        wording = catalogue_for(experiments.task)
+        wording = catalogue(experiments.task.catalogue_file)
         cause = max(symptoms, key=lambda finding: wording[finding.id].priority)
         cause, run = _on_smallest(cause, run)
         repairs = experiments.search.whole(run.failure, run.scope(_depth_for(cause)))
@@ -230,7 +210,7 @@ def _on_smallest(finding: Finding, run: WatchedRun) -> tuple[Finding, WatchedRun
 def _depth_for(cause: Finding) -> Rank:
     """The more that was seen already, the more telling an edit must be to overrule it."""
     if cause.place is None:
-        return Rank.REMOTE if cause.keeps_name else Rank.ADDITION
+        return Rank.REMOTE
     fault = cause.failure and cause.failure.fault
     if fault and (cause.keeps_name or cause.place == place_of_fault(fault)):
         return Rank.POSSIBLE  # a line may stop on values that another line made
@@ -256,43 +236,42 @@ def _one_card(cause: Finding, repairs: list[Repair], run: WatchedRun) -> Finding
         return None
     best, *others = repairs
     is_firm = best.support == Support.FIRM
-    if best.edit.rank > _DEEPEST_BELIEVED[best.support]:
+    if best.edit.rank > _DEEPEST_BELIEVED.get(best.support, Rank.REMOTE):
         return None
-    rivals = []
-    if best.edit.rank > Rank.HABIT:
-        rivals = [other for other in others if other.support == best.support]
+    rivals = [each for each in others if each.support == best.support and each.place != best.place]
+    rivals = [other for other in rivals if Rank.HABIT < other.edit.rank <= best.edit.rank]
     has_other_name = any(rival.edit.mistake != best.edit.mistake for rival in rivals)
     is_nameless = has_other_name or not (is_firm or best.edit.rank <= Rank.TELLING)
     if run.experiments.trusts_task and best.edit.mistake in catalogue():
         is_nameless = best.edit.rank > Rank.HABIT  # the task has its own names for small slips
-    card = _with_repair(cause, best, run, is_nameless)
-    proof = "is enough to pass the checks."
+    effect = "is enough to pass the checks."
     for rival in rivals[:1]:
         if rival.place.file == best.place.file:
-            proof += f" So is one on line {rival.place.line}, if this line is as you meant it."
-    return replace(card, proof=proof, checks=None)
-
-
-def _named_after(repair: Repair, run: WatchedRun) -> Finding:
-    """The mistake that an edit undoes."""
-    edit = repair.edit
-    clue = catalogue_for(run.experiments.task)[edit.mistake].clue
-    seen = clue.format(line=repair.place.line, code=run.source.quoted(edit.subject))
-    return Finding(edit.mistake, run.failure, seen, repair.place, checks=repair.mended_checks)
+            effect += f" So is one on line {rival.place.line}, if this line is as you meant it."
+    return replace(_with_repair(cause, best, run, effect, is_nameless), checks=None)
 
 
 def _with_repair(
-    cause: Finding, repair: Repair, run: WatchedRun, is_nameless: bool = False
+    cause: Finding, repair: Repair, run: WatchedRun, effect: str, is_nameless: bool = False
 ) -> Finding:
-    """The cause on the edit's line. It takes the edit's name, unless its own says more."""
+    """The cause on the line of an edit with this `effect`. It may take the edit's name."""
     card = replace(cause, place=repair.place)
     if not cause.keeps_name and cause.place not in (None, repair.place):
         card = replace(card, seen="")  # that was about the other line
     if not is_nameless and _edit_says_more(cause, repair):
-        card = _named_after(repair, run)
+        card = run.blaming(repair.edit.mistake, repair.edit.subject)
     elif repair.edit.rank <= Rank.HABIT and repair.edit.mistake != cause.id:
-        card = card.also_seen(_named_after(repair, run).seen)
-    card = replace(card, code=run.source.quoted(repair.edit.subject))
+        card = card.also_seen(run.blaming(repair.edit.mistake, repair.edit.subject).seen)
+    nodes = [
+        node for node in repair.edit.changes if repair.edit.parts or isinstance(node, ast.expr)
+    ]
+    lines = sorted({line_of(node) for node in nodes})
+    change = (
+        f"One small change at {run.source.quoted(repair.edit.subject)} on line {repair.place.line}"
+    )
+    if len(lines) > 1:
+        change = f"A small change to lines {listed(list(map(str, lines)))}"
+    card = replace(card, change=f"{change} {effect}")
     with contextlib.suppress(OutOfBudget):
         return replace(card, turn=run.turn_that_differs(repair))
     return card
@@ -316,9 +295,7 @@ def _one_of_several(cause: Finding, run: WatchedRun) -> Finding:
     if cause.place and cause.id != "missing-return":  # which is often another slip's symptom
         return cause
     with contextlib.suppress(OutOfBudget):
-        if cause.keeps_name:
-            return _mended_alone(cause, run)
-        return _lesser_cause(cause, run)
+        return _mended_alone(cause, run) if cause.keeps_name else _lesser_cause(cause, run)
     return cause
 
 
@@ -326,50 +303,38 @@ def _mended_alone(cause: Finding, run: WatchedRun) -> Finding:
     """Finds the one line on which an edit rids the code of this mistake, and spoils nothing."""
     experiments = run.experiments
 
-    def passes_its_checks(function: StudentFunction) -> bool:
+    def is_rid_of_it(edit: Edit) -> bool:
+        is_worth_a_try = cause.is_mended or run.source.place_of(edit.subject) in cause.suspects
+        function = experiments.with_edit(edit) if is_worth_a_try else None
+        if function is None or cause.is_mended:
+            return bool(function and cause.is_mended and cause.is_mended(function))
         if experiments.task.first_failure(function, [run.failure.case]):
             return False
         others = experiments.failed.keys() - set(cause.checks or experiments.failed)
         return experiments.copies.checks_failed_by(function).keys() <= others
 
-    if not cause.is_mended and not cause.suspects:
-        return cause
-    scope = Scope(among=() if cause.is_mended else cause.suspects)
-    repairs = experiments.search.passing(run.failure, scope, cause.is_mended or passes_its_checks)
-    suspected = [repair for repair in repairs if repair.place in cause.suspects]
-    if suspected or len(repairs) == 1:
-        return replace(cause, place=(suspected or repairs)[0].place)
-    return cause
+    places = [each.place for each in experiments.search.passing(run.failure, Scope(), is_rid_of_it)]
+    suspected = [place for place in places if place in cause.suspects]
+    return (
+        replace(cause, place=(suspected or places)[0]) if suspected or len(places) == 1 else cause
+    )
 
 
 def _lesser_cause(cause: Finding, run: WatchedRun) -> Finding:
     """A habit or a plain slip is told before a smaller fault that spoils only some cases."""
-    search, survey = run.experiments.search, run.experiments.survey
-    partial = None
-    if survey.failures:
-        partial = search.partial(run.failure, run.scope(Rank.LIKELY), survey)
-    is_habit = partial is not None and partial.edit.rank <= Rank.HABIT
-    if not is_habit and run.failure.fault is None:
-        for failure in _failures_like(run.failure, run.experiments):
-            slip = search.slip(failure)
-            if slip:
-                found = _named_after(slip, WatchedRun(run.experiments, failure))
-                return replace(found, checks=cause.checks)
-    if partial is None:
-        return cause if cause.id != UNRECOGNIZED else watchers.described(cause, run)
-    card = _with_repair(cause, partial, run)
-    proof = "mends this example"
-    if partial.support == Support.FIRM:
-        proof += ", but something else is wrong too"
-    checks = (*(cause.checks or ()), *(partial.mended_checks or ()))
-    return replace(card, proof=f"{proof}.", checks=checks)
-
-
-def _failures_like(shown: Failure, experiments: Experiments[Any]) -> list[Failure]:
-    """This failure, and then a few like it. The smallest may be too small for a slip to matter."""
-    failures = [shown]
-    for other in experiments.survey.failures:
-        is_alike = manner_of(other) == manner_of(shown) and other.case != shown.case
-        if is_alike and experiments.task.share_a_check(other.case, shown.case):
-            failures.append(other)
-    return failures[:_MOST_EXAMPLES]
+    experiments, survey = run.experiments, run.experiments.survey
+    partial = experiments.search.partial(run.failure, run.scope(Rank.LIKELY), survey)
+    if not partial or partial.edit.rank > Rank.HABIT:
+        alike = _by_manner(experiments, run.failure)[manner_of(run.failure)][1:]
+        for other in [run, *(WatchedRun(experiments, each) for each in alike[-_MOST_EXAMPLES:])]:
+            slip = experiments.search.slip(other.failure)
+            has_run = slip and (not other.lines or run.source.place_of(slip.subject) in other.lines)
+            if slip and has_run:
+                return replace(other.blaming(slip.mistake, slip.subject), checks=cause.checks)
+    mended = partial and experiments.with_edit(partial.edit)
+    failing = experiments.copies.checks_failed_by(mended) if mended else {}
+    if partial is None or all(map(is_runaway, failing.values())):  # unknown is not failed
+        fact = watchers.plain_fact(run) if cause.id == UNRECOGNIZED else None
+        return replace(fact or cause, checks=cause.checks)
+    card = _with_repair(cause, partial, run, "mends this example, but something else is wrong too.")
+    return replace(card, checks=(*(cause.checks or ()), *(experiments.failed.keys() - failing)))

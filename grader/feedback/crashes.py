@@ -1,4 +1,4 @@
-"""Names the cause of an exception, and tells the values on the line that raised it."""
+"""Names the cause of an exception or a hang, and tells the values where the call stopped."""
 
 import ast
 import builtins
@@ -6,27 +6,25 @@ import difflib
 import operator
 import re
 import sys
-from collections import Counter
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from grader.checks.failure import Failure
 from grader.checks.wording import brief
+from grader.feedback.budget import OutOfBudget
 from grader.feedback.edits.habits import attributes_of
-from grader.feedback.evidence import listed
-from grader.feedback.experiments import WatchedRun
-from grader.feedback.finding import Finding, Place, call_of, name_in, place_of_fault
-from grader.feedback.source import Definition, Source
+from grader.feedback.experiments import WatchedRun, place_of
+from grader.feedback.finding import UNRECOGNIZED, Finding, Place, call_of, name_in, place_of_fault
+from grader.feedback.parsed import Definition, Source, called_name, parameters_of
+from grader.feedback.values_seen import variables_on, with_values
 from grader.sandbox.replies import Fault, Opaque
 from grader.sandbox.scopes import bound_names
 
-_ARITHMETIC: dict[type, Any] = {
-    ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul,
-    ast.FloorDiv: operator.floordiv, ast.Mod: operator.mod,
-}  # fmt: skip
-_MOST_VALUES = 4  # in one sentence
-_LONGEST_VALUE = 40  # characters
-_LARGEST_OPERAND = 10**9  # so that the judge never works out an enormous product
 _LEAST_LIKENESS = 0.7  # of a name that may be the one meant, by difflib's ratio
+_NAMES = {"cpu": "endless-loop", "memory": "out-of-memory"}
+_WORTH_WATCHING = ("cpu", "memory", "died", "wait", "sleep", "disk")
+_EXITS = ("_exit", "exit", "quit", "abort", "kill")
+_CHOICES = ast.If | ast.IfExp | ast.BoolOp | ast.For | ast.While | ast.comprehension | ast.Try
 
 
 class _Crash(NamedTuple):
@@ -101,7 +99,7 @@ def certain_cause(run: WatchedRun) -> Finding | None:
     """The cause of a fault that means the same whatever the function is for."""
     failure, fault, source = run.failure, run.failure.fault, run.source
     if fault is None:
-        return None
+        return _wrong_heading(failure, source)
     place = place_of_fault(fault)
     if fault.kind == "missing":
         return Finding("missing-function", failure, keeps_name=True, is_settled=True)
@@ -112,28 +110,16 @@ def certain_cause(run: WatchedRun) -> Finding | None:
         if source.is_script or (call and call.typed):
             return _settled("asks-too-often", failure, None)
         return _settled("asks-for-input", failure, place)
-    if fault.type == "NameError" and _is_an_attribute(fault, source):
+    if fault.type in ("NameError", "UnboundLocalError") and _is_an_attribute(fault, source):
         return _settled("missing-self", failure, place)
     if fault.type == "NameError" and source.is_script and _is_global(name_in(fault), source):
         return None  # the line that sets it did not run, which may be another line's doing
     if fault.type == "NameError" or re.match(r"module '\w+' has no attribute", fault.text):
-        return _settled("undefined-name", failure, _misspelling(fault, source) or place)
+        return _settled("undefined-name", failure, place)
     if re.search("indices must be integers.*tuple", fault.text):
         for node in source.at(place, ast.Subscript):
             if isinstance(node.slice, ast.Tuple):
                 return _settled("tuple-index", failure, place)
-    return None
-
-
-def _misspelling(fault: Fault, source: Source) -> Place | None:
-    """Where a name is read often and its look-alike is only set, the setting is the odd one out."""
-    read = Counter(node.id for _, node in source.find(ast.Name) if isinstance(node.ctx, ast.Load))
-    unknown = name_in(fault)
-    if fault.type != "NameError" or read[unknown] < 2:
-        return None
-    alike = name_like(unknown, source)
-    if alike and not read[alike]:
-        return _first_assignment(alike, source)
     return None
 
 
@@ -145,7 +131,7 @@ def likely_cause(run: WatchedRun) -> Finding | None:
     place = place_of_fault(fault)
     if any(isinstance(node, ast.Raise | ast.Assert) for node in source.at(place, ast.stmt)):
         return Finding("raises-needlessly", failure)
-    flaw = _flaw_in_a_class(failure, source)
+    flaw = _wrong_heading(failure, source)
     if flaw:
         return flaw
     for crash in _CRASHES:
@@ -161,10 +147,12 @@ def _more_exactly(mistake: str, failure: Failure, source: Source) -> Finding | N
     fault = failure.fault
     assert fault
     place = place_of_fault(fault)
-    if mistake == "index-out-of-range":
-        return _past_the_end(failure, source)
+    overrun = bad_index(fault, source)
+    if overrun and overrun.items and overrun.index == len(overrun.items):
+        steps_over = isinstance(overrun.node.slice, ast.BinOp)  # on this very line
+        return Finding("index-past-end", failure, place=place if steps_over else None)
     if mistake == "not-yet-assigned":
-        return _unassigned(failure, source)
+        return _unassigned(failure, fault, source)
     if mistake == "number-as-list" and "object is not iterable" in fault.text:
         if source.at(place, ast.For):
             return _settled("loop-over-number", failure, place)
@@ -174,8 +162,6 @@ def _more_exactly(mistake: str, failure: Failure, source: Source) -> Finding | N
         return Finding(mistake, failure, place=place)
     if mistake == "no-such-attribute" and _belongs_to_nothing(fault, source):
         return Finding(mistake, failure, place=place)
-    if mistake == "wrong-arguments" and place is None:  # the check's own call did not fit
-        return _settled("wrong-parameters", failure, _heading_called(failure, source))
     if mistake == "not-a-function":
         for call in source.at(place, ast.Call):
             name = getattr(call.func, "id", "")
@@ -193,37 +179,9 @@ def _belongs_to_nothing(fault: Fault, source: Source) -> bool:
     return all(node.name != name_in(fault) for _, node in source.find(ast.ClassDef))
 
 
-def _heading_called(failure: Failure, source: Source) -> Place | None:
-    """The `def` line of the function, method or constructor that a check called."""
-    call = call_of(failure)
-    if source.function or call is None:
-        return source.heading
-    method = source.defined_functions.get(call.member or "__init__")
-    if method is None:
-        return source.heading
-    return source.place_of(method)
-
-
-def _past_the_end(failure: Failure, source: Source) -> Finding | None:
-    assert failure.fault
-    overrun = bad_index(failure.fault, source)
-    if overrun is None or overrun.index != len(overrun.items) or not overrun.items:
-        return None
-    if isinstance(overrun.node.slice, ast.BinOp):  # this line itself steps over the end
-        return Finding("index-past-end", failure, place=place_of_fault(failure.fault))
-    return Finding("index-past-end", failure)
-
-
-def _unassigned(failure: Failure, source: Source) -> Finding | None:
-    assert failure.fault
-    name = name_in(failure.fault)
-    place = place_of_fault(failure.fault)
-    if _is_an_attribute(failure.fault, source):
-        return _settled("missing-self", failure, place)
-    if failure.fault.type == "NameError":
-        is_set_elsewhere = _first_assignment(name, source) not in (None, place)
-        return None if is_set_elsewhere else _settled("undefined-name", failure, place)
-    if name in failure.fault.variables or _is_global(name, source):
+def _unassigned(failure: Failure, fault: Fault, source: Source) -> Finding | None:
+    name, place = name_in(fault), place_of_fault(fault)
+    if fault.type != "NameError" and _is_global(name, source):
         return _settled("local-hides-global", failure, place)
     if _first_assignment(name, source) in (None, place):
         return _settled("undefined-name", failure, place)
@@ -253,23 +211,90 @@ def _is_an_attribute(fault: Fault, source: Source) -> bool:
     return False
 
 
-def _flaw_in_a_class(failure: Failure, source: Source) -> Finding | None:
-    """A method without `self`, or a misspelled `__init__`."""
-    assert failure.fault
-    message = failure.fault.text
-    is_about_arguments = failure.fault.type == "TypeError" and "takes" in message
-    for place, method in source.find(ast.FunctionDef):
-        owner = source.parent(method)
-        if not isinstance(owner, ast.ClassDef) or method.decorator_list:
-            continue
-        has_self = "self" in [parameter.arg for parameter in method.args.args[:1]]
-        if is_about_arguments and f"{method.name}()" in message and not has_self:
-            return _settled("method-without-self", failure, place)
-        is_near_init = method.name.strip("_").lower() in ("init", "int", "innit")
-        is_not_set_up = is_about_arguments or failure.fault.type == "AttributeError"
-        if is_near_init and is_not_set_up and "__init__" not in attributes_of(owner):
-            return _settled("init-misspelled", failure, place)
+def _wrong_heading(failure: Failure, source: Source) -> Finding | None:
+    """A `def` line that the check's own call does not fit, that lacks `self`, or is `_init_`."""
+    unfit = re.search(r"TypeError: (?:\w+\.)*(\w+)\(\) (takes|missing|got)", failure.message)
+    for place, function in source.find(ast.FunctionDef):
+        owner = source.parent(function)
+        is_method = isinstance(owner, ast.ClassDef) and not function.decorator_list
+        if isinstance(owner, ast.ClassDef) and "__init__" not in attributes_of(owner):
+            is_near_init = function.name.strip("_").lower() in ("init", "int", "innit")
+            if is_near_init and (unfit or "AttributeError" in failure.message):
+                return _settled("init-misspelled", failure, place)
+        if unfit and unfit[1] == function.name:
+            if is_method and parameters_of(function)[:1] != ["self"]:
+                return _settled("method-without-self", failure, place)
+            if place_of_fault(failure.fault) is None:
+                return _settled("wrong-parameters", failure, place)
     return None
+
+
+def runaway(run: WatchedRun) -> Finding | None:
+    """The cause of an endless recursion, or of any fault but an ordinary exception."""
+    fault = run.failure.fault
+    if fault is None:
+        return None
+    finding = _recursion(run, fault) if fault.kind == "exception" else _where_it_was(run, fault)
+    return finding and replace(finding, keeps_name=finding.id != UNRECOGNIZED)
+
+
+def _recursion(run: WatchedRun, fault: Fault) -> Finding | None:
+    """One with no base case may run out of items before it runs out of stack."""
+    place = place_of_fault(fault)
+    is_too_deep = fault.type == "RecursionError"
+    if not is_too_deep and not (
+        fault.type == "IndexError" and place and run.lines.count(place) > 1
+    ):
+        return None
+    for node in run.source.at(place, ast.AST)[:1]:
+        function = run.source.enclosing(node, ast.FunctionDef)
+        if function and function.name in map(called_name, ast.walk(function)):
+            is_method = isinstance(run.source.parent(function), ast.ClassDef)
+            if not is_method and not any(isinstance(x, _CHOICES) for x in ast.walk(function)):
+                seen = f"Every call of `{function.name}` goes on to call `{function.name}` again."
+                return Finding("no-base-case", run.failure, seen, run.source.place_of(function))
+    return Finding("recursion-too-deep", run.failure) if is_too_deep else None
+
+
+def _where_it_was(run: WatchedRun, fault: Fault) -> Finding:
+    """Watches the failing case, to see which loop it was in or which line ended it."""
+    finding = Finding(_NAMES.get(fault.kind, UNRECOGNIZED), run.failure)
+    if fault.kind not in _WORTH_WATCHING:
+        return finding
+    try:
+        outcome = run.experiments.watch(run.failure.case, aloud=run.experiments.is_costly)
+    except OutOfBudget:
+        return finding
+    stopped_at = place_of_fault(fault) or place_of_fault(outcome.fault)
+    if fault.kind == "died" and stopped_at in run.source.calls(*_EXITS):
+        return Finding("exits", run.failure, place=stopped_at)
+    if outcome.fault is None:  # it is slow, or hangs only now and then
+        return replace(finding, suspects=tuple(run.source.places(ast.While)))
+    if stopped_at:
+        finding = replace(finding, seen=f"It was on line {stopped_at.line}.", place=stopped_at)
+    if outcome.fault.kind == "cpu" and fault.kind != "died":
+        lines = [place_of(event) for event in outcome.events if event.kind == "line"]
+        return _still_looping(run.failure, set(lines[len(lines) // 2 :]), run.source) or finding
+    return finding
+
+
+def _still_looping(failure: Failure, recent: set[Place], source: Source) -> Finding | None:
+    """Blames the outermost loop that was still going round in the second half of the run."""
+    assert failure.fault
+    # `while True` has no test to run, so only its body shows.
+    cycling = {loop for line in recent for loop in source.loops_around(line)[-1:]}
+    whiles = [place for place in source.places(ast.While) if place in cycling]
+    loops = whiles or [place for place in source.places(ast.For) if place in cycling]
+    if not loops:
+        return None
+    loop = min(loops, key=lambda place: len(source.loops_around(place)))
+    seen = f"The loop that starts on line {loop.line} was still going round."
+    name = "never-ends" if failure.fault.is_stuck else _NAMES.get(failure.fault.kind, _NAMES["cpu"])
+    for counted in source.at(loop, ast.For):
+        calls_own = source.defined_functions.keys() & set(map(called_name, ast.walk(counted)))
+        if called_name(counted.iter) == "range" and name == "endless-loop" and not calls_own:
+            name, seen = "too-slow", f"{seen} It does have an end, but needs too long to get there."
+    return Finding(name, failure, seen, loop)
 
 
 class Overrun(NamedTuple):
@@ -304,13 +329,13 @@ def _about_unknown_name(name: str, place: Place, source: Source) -> str:
     sentence = f"Nothing is called `{name}` on line {place.line}."
     for parameter in source.unused_parameters:
         return f"{sentence} The parameter `{parameter}` is never used."
-    alike = name_like(name, source)
+    alike = _name_like(name, source)
     if alike:
         return f"{sentence} A name like it is `{alike}`."
     return sentence
 
 
-def name_like(name: str, source: Source) -> str:
+def _name_like(name: str, source: Source) -> str:
     """The known name that is closest in spelling to an unknown one, or "" if none is close."""
     known = {"True", "False", "None"}
     for statement in source.program.main_module.statements:
@@ -323,11 +348,8 @@ def name_like(name: str, source: Source) -> str:
 
 def _about_overrun(overrun: Overrun, place: Place, source: Source) -> str:
     node, index, items = overrun
-    extent = f"has positions 0 to {len(items) - 1}"
-    if len(items) == 0:
-        extent = "is empty"
-    elif len(items) == 1:
-        extent = "has only position 0"
+    extents = {0: "is empty", 1: "has only position 0"}
+    extent = extents.get(len(items), f"has positions 0 to {len(items) - 1}")
     was = f"{source.quoted(node.slice)} was {index}"
     if isinstance(node.slice, ast.Constant | ast.UnaryOp):
         was = f"the index is {index}"
@@ -335,20 +357,16 @@ def _about_overrun(overrun: Overrun, place: Place, source: Source) -> str:
 
 
 def _about_variables(fault: Fault, place: Place, source: Source) -> str:
-    read = []
-    for node in sorted(source.at(place, ast.Name), key=operator.attrgetter("col_offset")):
-        if isinstance(node.ctx, ast.Load) or isinstance(source.parent(node), ast.AugAssign):
-            read.append(node.id)
-    told = []
-    for name in dict.fromkeys(read):
-        value = fault.variables.get(name, Opaque("unknown"))
-        if "NoneType" in fault.text and value is not None:
-            continue  # it would draw the eye away from the None
-        if not isinstance(value, Opaque) and len(brief(value)) < _LONGEST_VALUE:
-            told.append(f"`{name}` was `{brief(value)}`")
-    if not told:
-        return ""
-    return f"On line {place.line}, {listed(told[:_MOST_VALUES])}."
+    """Beside a None, other values would draw the eye away."""
+    known = {
+        name: brief(value)
+        for name, value in fault.variables.items()
+        if not isinstance(value, Opaque)
+    }
+    if "NoneType" in fault.text:
+        known = {name: value for name, value in known.items() if value == "None"}
+    facts = with_values(variables_on(place, source)[0], known, "was")
+    return facts and f"On line {place.line}, {facts}."
 
 
 def bad_index(fault: Fault, source: Source) -> Overrun | None:
@@ -365,7 +383,7 @@ def bad_index(fault: Fault, source: Source) -> Overrun | None:
     return None
 
 
-def value_of(node: ast.expr, variables: dict[str, Any]) -> Any:
+def value_of(node: ast.expr | None, variables: dict[str, Any]) -> Any:
     """Works out a simple expression from the recorded variables. Gives None if it cannot."""
     try:
         match node:
@@ -375,18 +393,13 @@ def value_of(node: ast.expr, variables: dict[str, Any]) -> Any:
                 return variables.get(name)
             case ast.UnaryOp(op=ast.USub(), operand=operand):
                 return -value_of(operand, variables)
-            case ast.BinOp(left=left, op=operation, right=right):
-                operands = value_of(left, variables), value_of(right, variables)
-                if all(map(_is_small_int, operands)):
-                    return _ARITHMETIC[type(operation)](*operands)
+            case ast.BinOp(left=left, op=ast.Add() | ast.Sub() as sign, right=right):
+                one, other = int(value_of(left, variables)), int(value_of(right, variables))
+                return one + other if isinstance(sign, ast.Add) else one - other
             case ast.Subscript(value=items, slice=index):
                 return value_of(items, variables)[value_of(index, variables)]
             case ast.Call(func=ast.Name(id="len"), args=[items]):
                 return len(value_of(items, variables))
-    except (TypeError, LookupError, ArithmeticError, RecursionError):
+    except (TypeError, ValueError, LookupError, ArithmeticError, RecursionError):
         pass
     return None
-
-
-def _is_small_int(value: object) -> bool:
-    return type(value) is int and abs(value) <= _LARGEST_OPERAND

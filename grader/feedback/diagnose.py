@@ -8,18 +8,17 @@ from typing import Any, NamedTuple
 
 from grader.checks.failure import Failure
 from grader.checks.student import StudentCode
-from grader.feedback.catalogue import catalogue_for
+from grader.feedback.budget import Copies, OutOfBudget, Recheck
 from grader.feedback.causes import causes, located
-from grader.feedback.copies import Copies, OutOfBudget, Recheck
 from grader.feedback.crashes import in_plain_words
-from grader.feedback.evidence import values_behind
 from grader.feedback.experiments import Experiments
 from grader.feedback.finding import UNRECOGNIZED, Finding, Place
 from grader.feedback.luck import Solution
+from grader.feedback.parsed import Definition, Source, definition_of, is_stub, spans
 from grader.feedback.replay.record import record
-from grader.feedback.source import Definition, Source, definition_of, is_stub, spans
-from grader.feedback.syntax import syntax_mistake
+from grader.feedback.syntax_errors import syntax_mistake
 from grader.feedback.taught import Taught, instructors_findings, is_broken_rule
+from grader.feedback.values_seen import values_behind
 from grader.result import Flag, Mistake
 from grader.sandbox.program import Program
 from grader.sandbox.runner import Loaded
@@ -41,19 +40,20 @@ def diagnose(
     loaded: Loaded,
     failed: list[Failed],
     recheck: Recheck,
-    taught: Mapping[str, Taught] | None = None,
-    solution: Solution | None = None,
+    taught: Mapping[str, Taught],
+    solution: Solution,
 ) -> tuple[tuple[Mistake, ...], tuple[Flag, ...]]:
     """The scores are settled by now. A fault in here costs only detail, and is flagged."""
     instructors: list[Mistake] = []
     ours: list[Mistake] = []
     flags: list[Flag] = []
     for wanted in dict.fromkeys(check.function for check, _ in failed):
-        broken_rules, wrong = _failures_of(wanted, failed)
-        copies = Copies(code, wanted, recheck)
+        own = [(check.id, failure) for check, failure in failed if check.function == wanted]
+        broken_rules = {check: failure for check, failure in own if is_broken_rule(failure)}
+        wrong = {check: failure for check, failure in own if not is_broken_rule(failure)}
+        copies = Copies(code, wanted, recheck, solution)
         try:
-            known = (taught or {}).get(wanted)
-            findings = _findings(assignment, wrong, copies, loaded, known, solution)
+            findings = _findings(assignment, wrong, copies, loaded, taught.get(wanted))
         except Exception as error:
             findings = [Finding(UNRECOGNIZED, next(iter(wrong.values())))]
             message = f"The feedback on {wanted} is less detailed than usual: {error!r}"
@@ -61,29 +61,13 @@ def diagnose(
         copies.release()
         for finding in findings:
             checks = _claimed(finding, wrong)
-            if checks and finding.wording:
-                instructors.append(finding.worded({}, wanted, checks))
-            elif checks:
-                wording = catalogue_for(finding.failure and finding.failure.task)
-                ours.append(finding.worded(wording, wanted, checks))
+            if checks:
+                (instructors if finding.wording else ours).append(finding.worded(wanted, checks))
         if not any(finding.id in _UNWRITTEN for finding in findings):
             for rule in instructors_findings(broken_rules, None):
-                instructors.append(rule.worded({}, wanted, _claimed(rule, broken_rules)))
+                instructors.append(rule.worded(wanted, _claimed(rule, broken_rules)))
     mistakes = _told_once_in_order(instructors, ours, assignment, code, loaded)
     return tuple(mistakes), tuple(flags)
-
-
-def _failures_of(
-    wanted: str, failed: list[Failed]
-) -> tuple[dict[str, Failure], dict[str, Failure]]:
-    """One function's broken rules, and its wrong behavior, by check. A check may have both."""
-    broken_rules, wrong = {}, {}
-    for check, failure in failed:
-        if check.function == wanted and is_broken_rule(failure):
-            broken_rules[check.id] = failure
-        elif check.function == wanted:
-            wrong[check.id] = failure
-    return broken_rules, wrong
 
 
 def _claimed(finding: Finding, failed: dict[str, Failure]) -> tuple[str, ...]:
@@ -99,7 +83,6 @@ def _findings(
     copies: Copies,
     loaded: Loaded,
     taught: Taught | None,
-    solution: Solution | None,
 ) -> list[Finding]:
     """The instructor's names first. Then each task explains those of its checks that are left."""
     if not failed:
@@ -113,7 +96,7 @@ def _findings(
     left = dict(failed)
     for finding in instructors_findings(failed, taught):
         if finding.failure and finding.failure.task:
-            experiments = Experiments(finding.failure.task, failed, copies, solution)
+            experiments = Experiments(finding.failure.task, failed, copies)
             finding = _completed(located(experiments, finding), experiments, copies, loaded)
         findings.append(finding)
         left = _unclaimed(left, finding)
@@ -123,7 +106,7 @@ def _findings(
         if first.task is None:
             findings.append(Finding(UNRECOGNIZED, first, checks=tuple(checks)))
         else:
-            experiments = Experiments(first.task, failed, copies, solution)
+            experiments = Experiments(first.task, failed, copies)
             for finding in causes(experiments, left):
                 findings.append(_completed(finding, experiments, copies, loaded))
                 left = _unclaimed(left, finding)
@@ -154,7 +137,7 @@ def _completed(
             recorded = record(failure, copies.code.program, copies.of)
     if recorded is None:
         return finding
-    is_described = experiments.trusts_task and not finding.proof  # in the task's own terms
+    is_described = experiments.trusts_task and not finding.change  # in the task's own terms
     if not recorded.note and not is_described:
         finding = finding.also_seen(values_behind(finding, recorded, experiments.source))
     return replace(finding, replay=recorded.replay())
@@ -232,14 +215,12 @@ def _told_once_in_order(
         helper = _broken_helper(mistake, broken, code)
         is_unwritten = mistake.id == "not-implemented"
         cost = sum(required.get(check, 0) for check in mistake.checks)
-        if is_unwritten:
-            cost = 0  # these keep the handout's order, in which they are meant to be written
         rank = (
             required.keys().isdisjoint(mistake.checks),
             mistake not in instructors,
             bool(helper),
             is_unwritten,
-            -cost,
+            0 if is_unwritten else -cost,  # unwritten work keeps the handout's order
             mistake.id == UNRECOGNIZED,
         )
         if helper:
@@ -263,13 +244,9 @@ def _broken_helper(mistake: Mistake, broken: set[str | None], code: StudentCode)
 
 def _with_broken_module(mistakes: list[Mistake], program: Program, loaded: Loaded) -> list[Mistake]:
     """A helper module that does not compile is the one cause of the names that it lacks."""
-    caused: list[str] = []
-    others = []
-    for mistake in mistakes:
-        if mistake.id in ("undefined-name", "missing-function", "import-fails"):
-            caused += mistake.checks
-        else:
-            others.append(mistake)
+    lacking = ("undefined-name", "missing-function", "import-fails")
+    caused = [check for each in mistakes if each.id in lacking for check in each.checks]
+    others = [mistake for mistake in mistakes if mistake.id not in lacking]
     for module in program.modules.values():
         faults = [statement.fault for statement in loaded.failed_statements]
         was_needed = any(fault.text.startswith(module.file) for fault in faults)
@@ -298,25 +275,16 @@ def _cause_key(mistake: Mistake) -> object:
 
 def _as_one(group: list[Mistake], code: StudentCode) -> Mistake:
     """Where the line is in a graded function that others call, its own example is the one shown."""
-    kept = group[0]
-    checks: list[str] = []
-    for mistake in group:
-        checks += mistake.checks
-        if _is_in_own_function(mistake, code) and not _is_in_own_function(kept, code):
-            kept = mistake
+    kept = next((each for each in group if _is_in_own_function(each, code)), group[0])
+    checks = [check for mistake in group for check in mistake.checks]
     message = kept.message
     for caller in dict.fromkeys(mistake.function for mistake in group):
         if caller and caller != kept.function:
-            message += f" The same line makes {_spoken(caller, code)} fail too."
+            spoken = "the program as a whole" if caller == WHOLE_PROGRAM else code.names[caller]
+            message += f" The same line makes {spoken} fail too."
     return replace(kept, checks=tuple(dict.fromkeys(checks)), message=message)
 
 
 def _is_in_own_function(mistake: Mistake, code: StudentCode) -> bool:
     part = definition_of(code.program, code.names.get(mistake.function or "", ""))
     return part is not None and spans(part.tree, mistake.line or mistake.stopped_line or 0)
-
-
-def _spoken(wanted: str, code: StudentCode) -> str:
-    if wanted == WHOLE_PROGRAM:
-        return "the program as a whole"
-    return code.names[wanted]

@@ -9,14 +9,12 @@ from typing import Any, Generic, TypeVar
 from grader.checks.failure import Failure
 from grader.checks.student import StudentFunction
 from grader.checks.task import CallTask, Survey, Task
-from grader.feedback.copies import Copies
-from grader.feedback.edits.edit import Edit, Rank
-from grader.feedback.edits.observed import guards, is_computed, noting_indexes, rewordings
-from grader.feedback.finding import Place, is_runaway, manner_of
-from grader.feedback.luck import MoreInputs, Solution
-from grader.feedback.own_mistakes import KnowsOwnMistakes
+from grader.feedback.budget import MOST_STEPS, Copies
+from grader.feedback.edits.edit import Edit, Rank, repeated_slips
+from grader.feedback.edits.observed import guards, noting_indexes, rewordings
+from grader.feedback.finding import Finding, Place, catalogue, is_runaway, manner_of
+from grader.feedback.parsed import Node, Source, spans
 from grader.feedback.search import Repair, Scope, Search
-from grader.feedback.source import Node, Source, spans
 from grader.sandbox.replies import RUNAWAY, Event, Outcome
 
 TaskType = TypeVar("TaskType", bound=Task[Any], covariant=True)
@@ -31,26 +29,22 @@ class Experiments(Generic[TaskType]):
     `failed` holds the function's failures by the id of their visible check.
     """
 
-    def __init__(
-        self, task: TaskType, failed: dict[str, Failure], copies: Copies, solution: Solution | None
-    ) -> None:
+    def __init__(self, task: TaskType, failed: dict[str, Failure], copies: Copies) -> None:
         code = copies.code
         original = code.functions[copies.wanted]
         self.task = task
         self.failed = {check: each for check, each in failed.items() if each.task is task}
         self.failures = list(self.failed.values())
         # Then the task's cases stand for all of the failed checks, and for no others.
-        self.trusts_task = isinstance(task, KnowsOwnMistakes) and self.failed == failed
+        self.trusts_task = bool(task.catalogue_file) and self.failed == failed
         self.name = original.name
         is_script = any(made.call.is_script for each in self.failures for made in each.calls)
         self.source = Source(code.program, original.name, is_script)
         self.function = copies.of(code.program, count_steps=original.runaway is not None)
         self.copies = copies
-        counted = copies.of(copies.lean_program)
-        more_inputs = MoreInputs(task, counted, copies.wanted, solution)
-        self.search = Search(task, self.source, copies, more_inputs, failed, self.trusts_task)
+        self.search = Search(task, self.source, copies, self.trusts_task)
 
-    def mending(self, failure: Failure, deepest: Rank = Rank.ADDITION) -> list[Repair]:
+    def mending(self, failure: Failure, deepest: Rank = Rank.REMOTE) -> list[Repair]:
         """The edits that mend this case and all others, the most credible first."""
         return self.search.whole(failure, WatchedRun(self, failure).scope(deepest))
 
@@ -80,10 +74,7 @@ class Experiments(Generic[TaskType]):
 
     def failure_by(self, *symptoms: str) -> Failure | None:
         """The first of the checks' failures that went wrong in one of these ways."""
-        for failure in self.failures:
-            if failure.symptom in symptoms:
-                return failure
-        return None
+        return next((each for each in self.failures if each.symptom in symptoms), None)
 
     def failure_on(self, cases: Sequence[Case]) -> Failure | None:
         """The failure of the first of these cases that the function gets wrong."""
@@ -91,9 +82,7 @@ class Experiments(Generic[TaskType]):
 
     def watch(self, case: Case, aloud: bool = False) -> Outcome:
         """Runs a case line by line. With `aloud`, a worker that dies still shows its line."""
-        if aloud:
-            return self.task.attempt(self.function, case, watch="aloud")
-        return self.task.attempt(self.function, case, watch="quietly")
+        return self.task.attempt(self.function, case, watch="aloud" if aloud else "quietly")
 
     def watched_calls(self, function: StudentFunction, case: Case) -> list[Outcome]:
         """As `watch`, for a case that may make several calls. The one that matters comes last."""
@@ -124,12 +113,9 @@ class Experiments(Generic[TaskType]):
         function = None
         with contextlib.suppress(RecursionError):  # an expression too deep to copy
             function = self.with_edit(noting_indexes(self.source))
-        if function is None:
-            return []
-        events = []
-        for outcome in self.watched_calls(function, case):
-            events += [event for event in outcome.events if event.kind.startswith("negative-")]
-        return events
+        outcomes = self.watched_calls(function, case) if function else []
+        events = [event for outcome in outcomes for event in outcome.events]
+        return [event for event in events if event.kind.startswith("negative-")]
 
     def shrunk(self, failure: Failure) -> Failure:
         """A failure of the same manner, on a case that no single step makes smaller."""
@@ -184,11 +170,6 @@ class WatchedRun:
         return mismatch is not None and mismatch.aspect == "returned" and mismatch.actual is None
 
     @property
-    def tripped_on_none(self) -> bool:
-        """Whether the call crashed because a value was None."""
-        return self.failure.fault is not None and "NoneType" in self.failure.fault.text
-
-    @property
     def final_return(self) -> ast.Return | None:
         """The `return` that ended the call, if one did."""
         for place in self.places("returned"):
@@ -202,12 +183,14 @@ class WatchedRun:
         for place in dict.fromkeys(reversed(self.lines)):
             yield from self.source.at(place, kind)
 
-    def last_assignment(self, name: str) -> ast.Assign | None:
-        """The assignment to this variable that ran last."""
-        for assignment in self.nodes_run(ast.Assign):
-            if getattr(assignment.targets[0], "id", "") == name:
-                return assignment
-        return None
+    def blaming(self, mistake: str, node: ast.AST) -> Finding:
+        """The mistake on the node's line, with its clue."""
+        place, clue = (
+            self.source.place_of(node),
+            catalogue(self.experiments.task.catalogue_file)[mistake].clue,
+        )
+        seen = clue.format(line=place.line, code=self.source.quoted(node))
+        return Finding(mistake, self.failure, seen, place)
 
     def turn_that_differs(self, repair: Repair) -> int:
         """How often the blamed line has run when the edited copy first takes another path."""
@@ -223,22 +206,23 @@ class WatchedRun:
         """The edits that could matter to this run."""
         if is_runaway(self.failure):
             return Scope(min(deepest, Rank.POSSIBLE))
-        return Scope(deepest, self.lines, self._edits_for_what_was_seen)
+        return Scope(deepest, self.lines, self._edits_for_what_was_seen, MOST_STEPS)
 
     @cached_property
     def _edits_for_what_was_seen(self) -> list[Edit]:
         edits = list(guards(self.source, self._lines_with_negative_indexes()))
-        return edits + list(rewordings(self.failure.mismatch, self.source))
+        texts = list(rewordings(self.failure, self.source))
+        return [*edits, *texts, *repeated_slips(texts)]
 
     def _lines_with_negative_indexes(self) -> list[Place]:
         """Those on which this run used one, and then those that may on other cases."""
         if not self.source.first(ast.AST, _goes_down):
             return []
         used = list(map(place_of, self.experiments.negative_indexes(self.failure.case)))
-        for place, node in self.source.find(ast.Subscript):
-            if used and is_computed(node.slice) and _goes_down(node.slice):
-                used.append(place)
-        return list(dict.fromkeys(used))
+        others = self.source.places(
+            ast.Subscript, lambda node: isinstance(node.slice, ast.BinOp) and _goes_down(node.slice)
+        )
+        return used and list(dict.fromkeys(used + others))
 
 
 def _goes_down(node: ast.AST) -> bool:

@@ -1,18 +1,42 @@
-"""A cause that the evidence supports, and the simple facts about a failure that it rests on."""
+"""A cause that the evidence supports, its wording, and the simple facts about a failure."""
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from grader.checks.calls import Call
 from grader.checks.failure import Failure
 from grader.checks.student import StudentFunction
-from grader.feedback.catalogue import Catalogue, Entry
 from grader.result import Evidence, Mistake, Replay
 from grader.sandbox.replies import RUNAWAY, Fault
+from grader.spec.settings import read_settings
 
 UNRECOGNIZED = "unrecognized"
+_WORDING = Path(__file__).with_name("wording")
+
+
+class Entry(NamedTuple):
+    """The words for one mistake. The explanation gives the idea and the hint asks, with no fix."""
+
+    title: str
+    explanation: str
+    hint: str
+    priority: int = 0  # which name is kept when one slip shows as several mistakes
+    clue: str = ""  # a plain fact about the code, with {line} and {code} to fill in
+    told_as: str = ""  # the id in results, where this is other words for an older mistake
+
+
+@cache
+def catalogue(own: Path | None = None) -> dict[str, Entry]:
+    """The core's entries by id, with those of an assignment's `own` file laid over them."""
+    entries: dict[str, Entry] = {}
+    for file in filter(None, [*sorted(_WORDING.glob("*.toml")), own]):
+        tables = read_settings(file, lambda top: top.values)
+        entries |= {id: Entry(**table) for id, table in tables.items()}
+    return entries
 
 
 class Place(NamedTuple):
@@ -41,8 +65,7 @@ class Finding:
     is_mended: Callable[[StudentFunction], bool] | None = None
     keeps_name: bool = False  # whichever edit mends it
     is_settled: bool = False  # its line is wrong whatever else is, so no edit is sought
-    code: str = ""  # where an edit works, quoted
-    proof: str = ""  # what that edit does, as the rest of a sentence
+    change: str = ""  # a sentence on where an edit works, and on what it achieves
     turn: int = 0  # which run of its line first went wrong, from 1; 0 if that is not known
     wording: Entry | None = None  # the instructor's, in place of the catalogue's
     replay: Replay | None = None
@@ -54,16 +77,15 @@ class Finding:
             sentence = "On that line, " + sentence.removeprefix(opening[0])
         return replace(self, seen=f"{self.seen.strip()} {sentence.strip()}".strip())
 
-    def worded(
-        self, catalogue: Catalogue, function: str | None, checks: tuple[str, ...]
-    ) -> Mistake:
+    def worded(self, function: str | None, checks: tuple[str, ...]) -> Mistake:
         """The finding as the student reads it."""
-        entry = self.wording or catalogue[self.id]
+        task = self.failure and self.failure.task
+        entry = self.wording or catalogue(task and task.catalogue_file)[self.id]
         mistake = Mistake(
             id=entry.told_as or self.id,
             function=function,
             title=entry.title,
-            message=f"{self.seen.strip()} {self._about_the_edit()}".strip(),
+            message=f"{self.seen.strip()} {self.change}".strip(),
             explanation=entry.explanation,
             hint=entry.hint,
             checks=checks,
@@ -74,13 +96,6 @@ class Finding:
         if self.failure:
             mistake = _showing(mistake, self.failure)
         return mistake
-
-    def _about_the_edit(self) -> str:
-        if not self.proof or not self.place:
-            return ""
-        if self.code in self.seen:
-            return f"One small change to line {self.place.line} {self.proof}"
-        return f"One small change at {self.code} on line {self.place.line} {self.proof}"
 
 
 def _showing(mistake: Mistake, failure: Failure) -> Mistake:
@@ -118,12 +133,12 @@ def call_of(failure: Failure) -> Call | None:
 def empty_arguments(failure: Failure) -> list[int]:
     """The positions of the call's arguments that are an empty collection or empty text."""
     call = call_of(failure)
-    positions = []
-    if call:
-        for position, value in enumerate(call.args):
-            if isinstance(value, list | tuple | str | dict | set) and not value:
-                positions.append(position)
-    return positions
+    given = enumerate(call.args if call else ())
+    return [
+        at
+        for at, value in given
+        if isinstance(value, list | tuple | str | dict | set) and not value
+    ]
 
 
 def manner_of(failure: Failure) -> object:
@@ -131,12 +146,8 @@ def manner_of(failure: Failure) -> object:
 
     An empty input is a manner of its own, since it often fails for a reason of its own.
     """
-    answer_type = None
-    if failure.mismatch:
-        answer_type = type(failure.mismatch.actual)
-    stopped_at = None
-    if not is_runaway(failure):
-        stopped_at = place_of_fault(failure.fault)
+    answer_type = type(failure.mismatch.actual) if failure.mismatch else None
+    stopped_at = None if is_runaway(failure) else place_of_fault(failure.fault)
     return failure.symptom, failure.title, stopped_at, answer_type, bool(empty_arguments(failure))
 
 
@@ -162,6 +173,4 @@ def _fault_behind(failure: Failure | None) -> Fault | None:
 def name_in(fault: Fault) -> str:
     """The first name that Python's message quotes."""
     match = re.search(r"'(\w+)'", fault.text)
-    if match:
-        return match[1]
-    return ""
+    return match[1] if match else ""

@@ -4,8 +4,7 @@ import re
 from typing import NamedTuple
 
 from grader.checks.failure import Failure
-from grader.feedback.catalogue import Entry
-from grader.feedback.finding import Finding, Place
+from grader.feedback.finding import Entry, Finding, Place
 
 _RULE_SYMPTOMS = ("forbidden-name", "required-missing")
 _UNTITLED = "instructor-named"  # the id of a title that has no letter or digit

@@ -1,69 +1,252 @@
 """Names a cause from what the failing call was seen to do. Each watcher looks for one thing."""
 
 import ast
+import re
 from dataclasses import replace
+from difflib import SequenceMatcher
 from itertools import permutations
 from typing import Any
 
 from grader.checks.failure import Failure
 from grader.checks.task import CallTask
-from grader.checks.wording import counted
-from grader.feedback import output
-from grader.feedback.catalogue import catalogue
+from grader.checks.wording import brief, counted
 from grader.feedback.crashes import bad_index, value_of
-from grader.feedback.edits.habits import is_kept_none, is_mutable
-from grader.feedback.edits.statements import always_leaves, looped_name, resizes
-from grader.feedback.experiments import Case, Experiments, WatchedRun, lines_of
+from grader.feedback.edits.habits import MUTABLE
+from grader.feedback.edits.statements import always_leaves, resizings
+from grader.feedback.experiments import Case, Experiments, WatchedRun, lines_of, place_of
 from grader.feedback.finding import Finding, Place, call_of, empty_arguments, place_of_fault
-from grader.feedback.runaways import without_base_case
-from grader.feedback.source import Loop, Source, called_name, spans, working_statements
-from grader.sandbox.replies import Opaque
+from grader.feedback.parsed import Loop, Source, called_name, working_statements
 from grader.sandbox.scopes import bound_names, names_in
 
 _SAMPLED_CASES = 8  # each costs a fresh load of the module
 _PAIRED_CASES = 4  # these are tried after one another in every order
-_LEAST_PASSES = 2  # before a pattern in which cases fail is more than chance
+_LEAST_CASES = 2  # before a pattern in which cases fail is more than chance
 _EMPTY_TESTS = ("not {0}", "len({0}) == 0", "len({0}) < 1", "{0} == []", "{0} == ()", "{0} == ''")
-_LEAST_BACKWARDS = 2  # answers, before their order is more than chance
 _TYPE_NAMES: dict[type, str] = {
     list: "a list", tuple: "a tuple", set: "a set", dict: "a dictionary", str: "text",
     int: "a number", float: "a number", bool: "True or False",
 }  # fmt: skip
+_NUMBER_OR_WORD = re.compile(r"-?\d+(?:\.\d+)?|[^\W\d]+")
+_DECIMAL = re.compile(r"-?\d{1,15}(?:\.(\d+))?")
+_LONGEST_TEXT = 5000  # characters
 
 
 def watched_cause(run: WatchedRun) -> Finding | None:
     """The first cause that a watcher sees. The more exact ones come first."""
     if run.experiments.is_costly:
         return None
-    for watcher in _WATCHERS:
-        finding = watcher(run)
-        if finding:
-            return finding
+    return next(filter(None, (watcher(run) for watcher in _WATCHERS)), None)
+
+
+def plain_fact(run: WatchedRun) -> Finding | None:
+    """For a wrong answer that no edit mends and nothing else explains."""
+    if run.failure.fault or run.experiments.trusts_task:
+        return None
+    return next(filter(None, (fact(run) for fact in _LAST_RESORTS)), None)
+
+
+def _printed_for_returned(run: WatchedRun) -> Finding | None:
+    mismatch, final = run.failure.mismatch, run.final_return
+    if mismatch is None or not run.returned_none or not run.places("printed"):
+        return None
+    returns_a_print = final is not None and called_name(final.value) == "print"
+    last_line = run.outcome.printed.strip().rpartition("\n")[2]
+    never_returns = not any(node.value for _, node in run.source.find(ast.Return))
+    if returns_a_print or never_returns or last_line == str(mismatch.expected):
+        for call in run.source.at(run.places("printed")[-1], ast.Call):
+            if called_name(call) == "print":
+                return run.blaming("print-instead-of-return", call)
     return None
 
 
-def described(nameless: Finding, run: WatchedRun) -> Finding:
-    """For code that no edit mends and nothing else explains: a plain fact, where there is one."""
-    if run.failure.fault or run.experiments.trusts_task:
-        return nameless
-    for fact in (_idle_loop, _unused_parameter, output.missing_answer, _same_path):
-        finding = fact(run)
-        if finding:
-            return replace(finding, checks=nameless.checks)
-    return nameless
+def _returned_for_printed(run: WatchedRun) -> Finding | None:
+    mismatch, final = run.failure.mismatch, run.final_return
+    only_returned = not run.outcome.printed and run.outcome.returned is not None
+    if mismatch and mismatch.aspect == "printed" and only_returned and final:
+        return run.blaming("returns-instead-of-prints", final)
+    return None
+
+
+def _missing_return(run: WatchedRun) -> Finding | None:
+    """The call, or a helper whose answer it used, ended without giving a value."""
+    tripped_on_none = run.failure.fault and "NoneType" in run.failure.fault.text
+    if not run.returned_none and not tripped_on_none:
+        return None
+    for place in reversed(run.places("gave-none")):
+        for last in run.source.at(place, ast.stmt)[-1:]:
+            function = run.source.enclosing(last, ast.FunctionDef)
+            is_outermost = run.returned_none and place in run.places("returned")
+            if function is None or not (is_outermost or _is_answer_used(function, run)):
+                continue
+            if isinstance(last, ast.Return) and last.value is None:
+                seen = f"It ended at the `return` on line {place.line}, which gives no value."
+                return Finding("missing-return", run.failure, seen, place)
+            # A line such as `if a: return 1` may be the last to run, though it did not return.
+            is_fixed = isinstance(last, ast.Return) and value_of(last.value, {}) is not None
+            if is_fixed or not isinstance(last, ast.Return):
+                end = _end_of(function, run.source)
+                seen = (
+                    f"`{function.name}` came to its end, after line {end.line}, with no `return`."
+                )
+                return Finding("missing-return", run.failure, seen, end)
+    return None
+
+
+def _is_answer_used(function: ast.FunctionDef, run: WatchedRun) -> bool:
+    calls = [call for call in run.nodes_run(ast.Call) if called_name(call) == function.name]
+    is_used = any(not isinstance(run.source.parent(call), ast.Expr) for call in calls)
+    return is_used or function.name in ("__str__", "__repr__", "__len__")  # by Python itself
+
+
+def _end_of(function: ast.FunctionDef, source: Source) -> Place:
+    """Its last line that does something."""
+    last = (working_statements(function.body) or function.body)[-1]
+    return Place(source.place_of(function).file, last.end_lineno or last.lineno)
+
+
+def _shortened_while_looping(run: WatchedRun) -> Finding | None:
+    """A loop took its positions from a list's length, and then took items out of that list."""
+    fault = run.failure.fault
+    stopped_at = place_of_fault(fault)
+    if not fault or not stopped_at or not (fault.type == "IndexError" or "iteration" in fault.text):
+        return None
+    for start in run.source.loops_around(stopped_at):
+        for loop in run.source.at(start, ast.For):
+            for node in resizings(loop):
+                is_growth = called_name(node) in ("append", "extend", "insert")
+                if not is_growth and run.source.place_of(node) in run.lines:
+                    return run.blaming("changed-while-looping", node)
+    return None
+
+
+def _never_equal(run: WatchedRun) -> Finding | None:
+    """A comparison ran whose two sides differ whatever the input is."""
+    for node in run.nodes_run(ast.Compare):
+        match node:
+            case ast.Compare(left, [ast.Eq() | ast.NotEq()], [ast.Constant(str(fixed))]):
+                side, place = run.source.quoted(left), run.source.place_of(node)
+                reason = _why_never_equal(left, fixed)
+                if reason and not run.failure.fault:
+                    seen = f"On line {place.line}, {side} {reason}, so it never equals `{fixed!r}`."
+                    return Finding("never-equal", run.failure, seen, place, is_settled=True)
+    return None
+
+
+def _why_never_equal(side: ast.expr, fixed: str) -> str:
+    match side:
+        case ast.Call(func=ast.Attribute(attr="lower")) if fixed != fixed.lower():
+            return "has no capitals"
+        case ast.Call(func=ast.Attribute(attr="upper")) if fixed != fixed.upper():
+            return "has only capitals"
+        case ast.Subscript(slice=ast.Slice(lower=start, upper=end, step=None)):
+            first = 0 if start is None else value_of(start, {})
+            last = 0 if end is None else value_of(end, {})
+            is_known = type(first) is int and type(last) is int and (end or first < 0)
+            if is_known and (first < 0) == (last <= 0) and last - first < len(fixed):
+                return f"has at most {counted(max(0, last - first), 'character')}"
+    return ""
+
+
+def _never_raises(run: WatchedRun) -> Finding | None:
+    """Its line is a `print` that stands where the `raise` should."""
+    if run.failure.symptom != "unraised" or run.places("raised"):
+        return None
+    for call in run.nodes_run(ast.Call):
+        if called_name(call) == "print" and isinstance(run.source.lineage(call)[:3][-1], ast.If):
+            place = run.source.place_of(call)
+            return Finding("never-raises", run.failure, f"Line {place.line} only prints.", place)
+    return Finding("never-raises", run.failure)
+
+
+def _changed_input(run: WatchedRun) -> Finding | None:
+    mismatch, call = run.failure.mismatch, call_of(run.failure)
+    if not mismatch or not call or mismatch.aspect != "args" or not mismatch.is_equality:
+        return None
+    was_to_stay = mismatch.expected in [*call.args, call.args, list(call.args)]
+    for place in run.places("changed") if was_to_stay else ():
+        seen = f"Line {place.line} changed what the caller had passed in."
+        return Finding("changes-input", run.failure, seen, place)
+    return None
+
+
+def _wrong_type(run: WatchedRun) -> Finding | None:
+    mismatch, final = run.failure.mismatch, run.final_return
+    if not mismatch or not final or mismatch.aspect != "returned" or not mismatch.is_equality:
+        return None
+    kinds = type(mismatch.actual), type(mismatch.expected)
+    given, wanted = map(_TYPE_NAMES.get, kinds)
+    if not given or not wanted or given == wanted or {*kinds} <= {int, float, bool}:
+        return None  # 1 equals True, so there the type is not what failed it
+    place = run.source.place_of(final)
+    seen = f"Line {place.line} returns {given}, and the answer should be {wanted}."
+    is_made_elsewhere = getattr(final.value, "id", None) not in (None, *run.source.parameters)
+    return Finding("wrong-result-type", run.failure, seen, None if is_made_elsewhere else place)
+
+
+def _unhandled_empty_input(run: WatchedRun) -> Finding | None:
+    """An argument is empty, and that is seen to be what the call stumbles on."""
+    parameters = run.source.parameters
+    empty = [parameters[at] for at in empty_arguments(run.failure) if at < len(parameters)]
+    if not empty or not run.source.function:
+        return None
+    fault, survey, final = run.failure.fault, run.experiments.survey, run.final_return
+    finding = Finding("empty-input", run.failure, place=place_of_fault(fault))
+    overrun = fault and bad_index(fault, run.source)
+    if fault and (not overrun.items if overrun else "empty" in fault.text or "Zero" in fault.type):
+        return _tested_in_vain(empty[0], run) or finding
+    loop = _skipped_loop(run)
+    if loop and survey.passed and (run.returned_none or (fault and "Unbound" in fault.type)):
+        seen = f"`{empty[0]}` is empty, and the loop on line {loop.line} did not run at all."
+        place = finding.place or _end_of(run.source.function, run.source)
+        return _tested_in_vain(empty[0], run) or replace(finding, seen=seen, place=place)
+    fails_only_then = all(map(empty_arguments, [*survey.failures, *run.experiments.failures]))
+    if fails_only_then and len(survey.passed) >= _LEAST_CASES and not fault:
+        seen = "Of the calls that were tried, only those with an empty argument go wrong."
+        if final and isinstance(run.source.parent(final), ast.If):  # their own special case
+            return replace(finding, seen=seen, place=run.source.place_of(final))
+        return replace(finding, seen=seen)
+    return None
+
+
+def _skipped_loop(run: WatchedRun) -> Place | None:
+    """The first loop that was reached, and whose body never ran."""
+    for place in dict.fromkeys(run.lines):
+        for loop in run.source.at(place, ast.stmt):
+            if isinstance(loop, Loop) and run.source.place_of(loop.body[0]) not in run.lines:
+                return place
+    return None
+
+
+def _tested_in_vain(name: str, run: WatchedRun) -> Finding | None:
+    """The student has a test for the empty input, and it does not save this call."""
+    tests = {test.format(name) for test in _EMPTY_TESTS}
+    for place, branch in run.source.find(ast.If):
+        if tests.isdisjoint(map(ast.unparse, ast.walk(branch.test))):
+            continue
+        end = run.source.place_of(branch.body[-1])
+        if end in run.lines[:-1] and isinstance(branch.body[-1], ast.Assign | ast.Expr | ast.Pass):
+            seen = f"Line {place.line} notices that `{name}` is empty, but the call goes on"
+            return Finding("empty-input", run.failure, f"{seen} after line {end.line}.", end)
+        if run.source.place_of(branch.body[0]) not in run.lines:
+            how = "is not true for this one" if place in run.lines else "this call never gets there"
+            seen = f"Line {place.line} tests for an empty `{name}`, but {how}."
+            return Finding("empty-input", run.failure, seen, place)
+    return None
 
 
 def _idle_loop(run: WatchedRun) -> Finding | None:
     """A loop never goes round, or never goes round twice."""
-    loop = _skipped_loop(run)
-    if loop and not empty_arguments(run.failure) and _never_goes_round(loop, run.experiments):
-        seen = f"The loop on line {loop.line} did not go round once, in any example that was tried."
+    loop, failures = _skipped_loop(run), run.experiments.survey.failures[-_SAMPLED_CASES:]
+    runs = [WatchedRun(run.experiments, each) for each in failures if not empty_arguments(each)]
+    if loop and len(runs) >= _LEAST_CASES and all(_skipped_loop(each) == loop for each in runs):
+        seen = f"The loop on line {loop.line} did not go round once, in this example and others."
         return Finding("loop-never-runs", run.failure, seen, loop)
     for way_out in [*run.nodes_run(ast.Break), *run.nodes_run(ast.Return)]:
         around = run.source.enclosing(way_out, ast.For)
         if around and always_leaves(around.body, ast.Break, ast.Return):
-            seen = f"Every path through the loop on line {around.lineno} ends it, so it never gets"
-            seen += " to its second round."
+            seen = (
+                f"Every path through the loop on line {around.lineno} ends it in its first round."
+            )
             return Finding("loop-left-early", run.failure, seen, run.source.place_of(way_out))
     return None
 
@@ -80,7 +263,12 @@ def _same_path(run: WatchedRun) -> Finding | None:
     experiments, own = run.experiments, run.outcome
     if not run.lines or not (run.source.first(ast.If) or run.source.first(ast.IfExp)):
         return None
-    for case in experiments.survey.passed[:_SAMPLED_CASES]:
+
+    def likeness(case: Case) -> float:
+        both = [experiments.task.snippet("", [each])[:200] for each in (case, run.failure.case)]
+        return SequenceMatcher(None, *both).ratio()
+
+    for case in sorted(experiments.survey.passed, key=likeness, reverse=True)[:_SAMPLED_CASES]:
         outcomes = experiments.watched_calls(experiments.function, case)
         calls, other = experiments.function.code.calls, outcomes[-1]
         is_same = (own.returned, own.printed) == (other.returned, other.printed)
@@ -90,351 +278,124 @@ def _same_path(run: WatchedRun) -> Finding | None:
     return None
 
 
-def _never_goes_round(loop: Place, experiments: Experiments[Any]) -> bool:
-    failures = experiments.survey.failures[-_SAMPLED_CASES:]
-    runs = [WatchedRun(experiments, failure) for failure in failures]
-    return len(runs) > 1 and all(_skipped_loop(run) == loop for run in runs)
+def _unread_input(run: WatchedRun) -> Finding | None:
+    """A script came to its end, and had not asked for all the lines that were typed."""
+    call = call_of(run.failure)
+    if call is None or not call.is_script or run.failure.fault or not run.lines:
+        return None
+    read = sum(speaker == "typed" for speaker, _ in run.outcome.conversation)
+    left_early = any(run.nodes_run(ast.Break)) or run.places("raised")
+    reads_otherwise = "stdin" in run.source.program.main_module.text or run.source.calls("open")
+    if read >= len(call.typed or ()) or left_early or reads_otherwise:
+        return None
+    seen = f"It read {counted(read, 'line')}, of {len(call.typed or ())} typed."
+    return Finding("unread-input", run.failure, seen)
 
 
-def _blaming(run: WatchedRun, mistake: str, node: ast.AST) -> Finding:
-    place = run.source.place_of(node)
-    seen = catalogue()[mistake].clue.format(line=place.line, code=run.source.quoted(node))
-    return Finding(mistake, run.failure, seen, place)
+def _prints_nothing(run: WatchedRun) -> Finding | None:
+    """No `print` ran, though the check looks for text."""
+    mismatch, call, source = run.failure.mismatch, call_of(run.failure), run.source
+    wants_text = mismatch.aspect == "printed" and mismatch.expected if mismatch else False
+    is_silent_script = call and call.is_script and not run.outcome.printed.strip()
+    if run.failure.fault or not run.lines or not (wants_text or is_silent_script):
+        return None
+    if set(run.places("printed")) - set(source.calls("input")):
+        return None
+    if source.calls("print", "write"):
+        ran = set(source.calls("print", "write")).intersection(run.lines)
+        return None if ran else Finding("prints-nothing", run.failure, "No `print` was reached.")
+    last = run.lines[-1]
+    works_out = any(isinstance(each, ast.Assign | ast.Expr) for each in source.at(last, ast.stmt))
+    if works_out and not source.loops_around(last):
+        seen = f"There is no `print`, so nothing shows what line {last.line} works out."
+        return Finding("prints-nothing", run.failure, seen, last)
+    return Finding("prints-nothing", run.failure, "There is no `print` in this code.")
 
 
-def _returned_wrongly(run: WatchedRun) -> bool:
-    mismatch = run.failure.mismatch
-    return mismatch is not None and mismatch.aspect == "returned" and mismatch.is_equality
-
-
-def _kept_none(run: WatchedRun) -> Finding | None:
-    answer = run.outcome.returned
-    holds_none = isinstance(answer, list | tuple) and None in answer
-    met_none = run.tripped_on_none or holds_none or (run.returned_none and run.final_return)
-    for call in run.nodes_run(ast.Call):
-        holder = run.source.parent(call)
-        is_looked_at = isinstance(holder, ast.Compare) or called_name(holder) == "print"
-        if (met_none or is_looked_at) and is_kept_none(call, run.source):
-            return _blaming(run, "kept-none", call)
+def _wrong_form(run: WatchedRun) -> Finding | None:
+    """The words and the numbers are right, and their capitals, spacing or digits are not."""
+    texts = _texts(run.failure)
+    if texts is None:
+        return None
+    actual, expected = texts
+    own, wanted = _NUMBER_OR_WORD.findall(actual), _NUMBER_OR_WORD.findall(expected)
+    if wanted and (own == wanted or "".join(actual.split()) == "".join(expected.split())):
+        return Finding("wrong-spacing", run.failure, place=_line_that_prints(expected, run))
+    if wanted and " ".join(own).casefold() == " ".join(wanted).casefold():
+        return Finding("wrong-capitals", run.failure, place=_line_that_prints(expected, run))
+    others = [_texts(failure) for failure in run.experiments.survey.failures]
+    if all(each and _differ_in_digits_shown(*each) for each in [texts, *others]):
+        return Finding("number-format", run.failure, place=_line_that_prints(expected, run))
     return None
 
 
-def _uncalled_method(run: WatchedRun) -> Finding | None:
-    fault = run.failure.fault
-    is_answer = isinstance(run.outcome.returned, Opaque) and "method" in repr(run.outcome.returned)
-    if not is_answer and not (fault and "method'" in fault.text):
+def _prints_too_much(run: WatchedRun) -> Finding | None:
+    """The expected text is there, from lines of its own, beside more."""
+    texts = _texts(run.failure)
+    if texts is None or not texts[1].strip():
         return None
-    for node in run.nodes_run(ast.Attribute):
-        is_kept = isinstance(run.source.parent(node), ast.Assign | ast.Return | ast.For)
-        if is_kept and (hasattr([], node.attr) or hasattr("", node.attr) or hasattr({}, node.attr)):
-            return _blaming(run, "method-not-called", node)
-    return None
-
-
-def _printed_for_returned(run: WatchedRun) -> Finding | None:
-    mismatch = run.failure.mismatch
-    if mismatch is None or not run.returned_none or not run.places("printed"):
+    actual, expected = texts
+    pieces = _pieces(run)
+    prompts = set(run.source.calls("input")) - set(run.source.calls("print"))
+    if "".join(text for place, text in pieces if place not in prompts).split() == expected.split():
+        for place, text in pieces:
+            if place in prompts and text.strip() and text.strip() in actual:
+                seen = f"The question {brief(text)} on line {place.line} is printed too."
+                return Finding("prompt-in-output", run.failure, seen, place)
+    lines = iter(actual.splitlines())
+    has_all = all(line in lines for line in expected.splitlines())
+    shown = [(place, text.strip()) for place, text in pieces if place not in prompts]
+    if not has_all or len(shown) < 2 or actual.split() == expected.split():
         return None
-    final = run.final_return
-    returns_a_print = final is not None and called_name(final.value) == "print"
-    last_line = run.outcome.printed.strip().rpartition("\n")[2]
-    never_returns = not any(node.value for _, node in run.source.find(ast.Return))
-    if returns_a_print or never_returns or last_line == str(mismatch.expected):
-        for call in run.source.at(run.places("printed")[-1], ast.Call):
-            if called_name(call) == "print":
-                return _blaming(run, "print-instead-of-return", call)
-    return None
+    (place, first), (other_place, second) = shown[-2:]
+    seen = f"Line {place.line} printed {brief(first)}, and then"
+    seen += f" line {other_place.line} printed {brief(second)}."
+    return Finding("prints-too-much", run.failure, seen)
 
 
-def _returned_for_printed(run: WatchedRun) -> Finding | None:
-    mismatch, final = run.failure.mismatch, run.final_return
-    only_returned = not run.outcome.printed and run.outcome.returned is not None
-    if mismatch and mismatch.aspect == "printed" and only_returned and final:
-        return _blaming(run, "returns-instead-of-prints", final)
-    return None
-
-
-def _missing_return(run: WatchedRun) -> Finding | None:
-    """The call, or a helper whose answer it used, ended without giving a value."""
-    ends = run.places("gave-none")
-    if run.returned_none or run.tripped_on_none:
-        for place in reversed(ends):
-            finding = _ended_without_value(run, place)
-            if finding:
-                return finding
-    return None
-
-
-def _ended_without_value(run: WatchedRun, place: Place) -> Finding | None:
-    statements = run.source.at(place, ast.stmt)
-    if not statements:
+def _texts(failure: Failure) -> tuple[str, str] | None:
+    """The actual and the expected text, if the check compares two. A part stands for its line."""
+    mismatch = failure.mismatch
+    if mismatch is None or {type(mismatch.actual), type(mismatch.expected)} != {str}:
         return None
-    function = run.source.enclosing(statements[0], ast.FunctionDef)
-    if function is None:
+    actual, expected = mismatch.actual, mismatch.expected
+    if max(len(actual), len(expected)) > _LONGEST_TEXT:
         return None
-    is_outermost = run.returned_none and place in run.places("returned")
-    if not is_outermost and not _is_answer_used(function, run):
+    if mismatch.is_equality:
+        return actual, expected
+    start = actual.lower().find(expected.lower())
+    if expected in actual or start < 0:
         return None
-    last = statements[-1]
-    if not isinstance(last, ast.Return) or _gives_a_fixed_value(last):  # as in `if a: return 1`
-        end = _end_of_function(place, run) or place
-        seen = f"`{function.name}` came to its end, after line {end.line}, without a `return`."
-        return Finding("missing-return", run.failure, seen, end)
-    if last.value is None:
-        seen = f"It ended at the `return` on line {place.line}, which gives no value."
-        return Finding("missing-return", run.failure, seen, place)
-    return None
+    return actual[start : start + len(expected)], expected
 
 
-def _gives_a_fixed_value(statement: ast.Return) -> bool:
-    return isinstance(statement.value, ast.Constant) and statement.value.value is not None
-
-
-def _is_answer_used(function: ast.FunctionDef, run: WatchedRun) -> bool:
-    if function.name in ("__str__", "__repr__", "__len__"):  # Python itself uses these answers
-        return True
-    for call in run.nodes_run(ast.Call):
-        if called_name(call) == function.name and not isinstance(run.source.parent(call), ast.Expr):
-            return True
-    return False
-
-
-def _shortened_while_looping(run: WatchedRun) -> Finding | None:
-    """A loop took its positions from a list's length, and then took items out of that list."""
-    fault = run.failure.fault
-    if fault is None or fault.type not in ("IndexError", "RuntimeError"):
-        return None
-    stopped_at = place_of_fault(fault)
-    if stopped_at is None or (fault.type == "RuntimeError" and "iteration" not in fault.text):
-        return None
-    for start in run.source.loops_around(stopped_at):
-        for loop in run.source.at(start, ast.For):
-            for node in ast.walk(loop):
-                is_growth = called_name(node) in ("append", "extend", "insert")
-                shortens = resizes(node, looped_name(loop)) and not is_growth
-                if shortens and run.source.place_of(node) in run.lines:
-                    return _blaming(run, "changed-while-looping", node)
-    return None
-
-
-def _input_as_number(run: WatchedRun) -> Finding | None:
-    fault = run.failure.fault
-    if fault is None or fault.type != "TypeError" or "concatenate" in fault.text:
-        return None  # the other operand of a failed `+` may as well be the one to convert
-    for node in run.source.at(place_of_fault(fault), ast.Name):
-        origin = run.last_assignment(node.id)
-        is_text = isinstance(value_of(node, fault.variables), str)
-        is_operand = isinstance(run.source.parent(node), ast.BinOp | ast.Compare | ast.AugAssign)
-        if origin and is_text and is_operand and called_name(origin.value) == "input":
-            return _blaming(run, "input-is-text", origin.value)
-    return None
-
-
-def _never_equal(run: WatchedRun) -> Finding | None:
-    """A comparison ran whose two sides differ whatever the input is."""
-    if run.failure.fault:
-        return None
-    for node in run.nodes_run(ast.Compare):
-        match node:
-            case ast.Compare(ops=[ast.Eq() | ast.NotEq()], comparators=[ast.Constant(value=fixed)]):
-                side, place = run.source.quoted(node.left), run.source.place_of(node)
-                reason = _why_never_equal(node.left, fixed, run)
-                if reason:
-                    seen = f"On line {place.line}, {side} {reason}, so it never equals `{fixed!r}`."
-                    is_settled = isinstance(fixed, str)  # else it is the text to convert
-                    return Finding("never-equal", run.failure, seen, place, is_settled=is_settled)
-    return None
-
-
-def _why_never_equal(side: ast.expr, fixed: object, run: WatchedRun) -> str:
-    if type(fixed) in (int, float) and _is_typed_text(side, run.source):
-        return "is text that came from `input()`"
-    if not isinstance(fixed, str):
-        return ""
-    match side:
-        case ast.Call(func=ast.Attribute(attr="lower")) if fixed != fixed.lower():
-            return "has no capitals"
-        case ast.Call(func=ast.Attribute(attr="upper")) if fixed != fixed.upper():
-            return "has only capitals"
-        case ast.Subscript(slice=ast.Slice(lower=start, upper=end, step=None)):
-            first = 0 if start is None else value_of(start, {})
-            last = 0 if end is None else value_of(end, {})
-            is_known = type(first) is int and type(last) is int and (end or first < 0)
-            if is_known and (first < 0) == (last <= 0) and last - first < len(fixed):
-                return f"has at most {counted(last - first, 'character')}"
-    return ""
-
-
-def _is_typed_text(node: ast.expr, source: Source) -> bool:
-    """Whether it is a variable that only ever holds a typed line, or a part of one."""
-    while isinstance(node, ast.Subscript):
-        node = node.value
-    settings = [
-        source.parent(name)
-        for _, name in source.find(ast.Name)
-        if name.id == getattr(node, "id", "") and isinstance(name.ctx, ast.Store)
-    ]
-    match settings:
-        case [ast.Assign(value=ast.Call(func=ast.Name(id="input")))]:
-            return True
-    return False
-
-
-def _never_raises(run: WatchedRun) -> Finding | None:
-    if run.failure.symptom != "unraised" or run.places("raised"):
-        return None
-    for _, statement in run.source.find(ast.Raise):
-        function = run.source.enclosing(statement, ast.FunctionDef)
-        if function is None or not _is_unused_method(function, run):
-            return None
-    seen = "There is no `raise` in the code that this call uses."
-    if run.places("printed"):
-        place = run.places("printed")[-1]
-        return Finding("never-raises", run.failure, f"{seen} Line {place.line} only prints.", place)
-    return Finding("never-raises", run.failure, seen)
-
-
-def _is_unused_method(function: ast.FunctionDef, run: WatchedRun) -> bool:
-    has_run = any(spans(function, place.line) for place in run.places("line"))
-    is_method = isinstance(run.source.parent(function), ast.ClassDef)
-    return is_method and not has_run and not run.source.calls(function.name)
-
-
-def _changed_input(run: WatchedRun) -> Finding | None:
-    mismatch, call = run.failure.mismatch, call_of(run.failure)
-    if mismatch is None or call is None or mismatch.aspect != "args":
-        return None
-    given = list(call.args)
-    was_to_stay = mismatch.expected in given or mismatch.expected in (given, tuple(given))
-    changes = run.places("changed")
-    if was_to_stay and changes and mismatch.is_equality:
-        seen = f"Line {changes[0].line} changed what the caller had passed in."
-        return Finding("changes-input", run.failure, seen, changes[0])
-    if was_to_stay or changes:
-        return None
-    for name, value in zip(run.source.parameters, given, strict=False):
-        rebinding = run.last_assignment(name)
-        if rebinding and isinstance(value, list | dict | set):
-            return _blaming(run, "rebound-parameter", rebinding.targets[0])
-    return None
-
-
-def _wrong_type(run: WatchedRun) -> Finding | None:
-    mismatch, final = run.failure.mismatch, run.final_return
-    if mismatch is None or final is None or not _returned_wrongly(run):
-        return None
-    given = _TYPE_NAMES.get(type(mismatch.actual))
-    wanted = _TYPE_NAMES.get(type(mismatch.expected))
-    if given is None or wanted is None or given == wanted:
-        return None
-    if {type(mismatch.actual), type(mismatch.expected)} <= {int, float, bool}:
-        return None  # 1 equals True, so the type is not what failed it
-    place = run.source.place_of(final)
-    seen = f"Line {place.line} returns {given}, and the answer should be {wanted}."
-    if isinstance(final.value, ast.Name) and final.value.id not in run.source.parameters:
-        return Finding("wrong-result-type", run.failure, seen)  # another line made that value
-    return Finding("wrong-result-type", run.failure, seen, place)
-
-
-def _reversed_order(run: WatchedRun) -> Finding | None:
-    """Every wrong answer is the right one, backwards."""
-    failures = [each for each in run.experiments.survey.failures if not empty_arguments(each)]
-    for failure in [run.failure, *failures]:
-        mismatch = failure.mismatch
-        if mismatch is None or not _is_backwards(mismatch.actual, mismatch.expected):
-            return None
-    if len(failures) < _LEAST_BACKWARDS:
-        return None
-    seen = "Each wrong answer has the right items in exactly the opposite order."
-    return Finding("order-reversed", run.failure, seen)
-
-
-def _is_backwards(actual: Any, expected: Any) -> bool:
-    return isinstance(actual, list | tuple | str) and actual[::-1] == expected
-
-
-def _recursed_past_the_end(run: WatchedRun) -> Finding | None:
-    """A recursion with no base case runs out of items before it runs out of stack."""
-    stopped_at = place_of_fault(run.failure.fault)
-    if stopped_at and run.lines.count(stopped_at) > 1 and _needed_an_item(run):
-        return without_base_case(run.failure, run.source)
-    return None
-
-
-def _unhandled_empty_input(run: WatchedRun) -> Finding | None:
-    """An argument is empty, and that is seen to be what the call stumbles on."""
-    parameters = run.source.parameters
-    empty = [parameters[at] for at in empty_arguments(run.failure) if at < len(parameters)]
-    if not empty:
-        return None
-    fault, survey, final = run.failure.fault, run.experiments.survey, run.final_return
-    finding = Finding("empty-input", run.failure, place=place_of_fault(fault))
-    if _needed_an_item(run):
-        return _tested_in_vain(empty[0], run) or finding
-    loop = _skipped_loop(run)
-    lacks_a_value = run.returned_none or (fault and fault.type == "UnboundLocalError")
-    if loop and lacks_a_value and survey.passed:
-        seen = f"`{empty[0]}` is empty, and the loop on line {loop.line} did not run at all."
-        finding = replace(finding, seen=seen, place=finding.place or _end_of_function(loop, run))
-        return _tested_in_vain(empty[0], run) or finding
-    fails_only_then = all(map(empty_arguments, [*survey.failures, *run.experiments.failures]))
-    if fails_only_then and len(survey.passed) >= _LEAST_PASSES and not fault:
-        seen = "Of the calls that were tried, only those with an empty argument go wrong."
-        if final and isinstance(run.source.parent(final), ast.If):  # their own special case
-            return Finding("empty-input", run.failure, seen, run.source.place_of(final))
-        return Finding("empty-input", run.failure, seen)
-    return None
-
-
-def _end_of_function(inside: Place, run: WatchedRun) -> Place | None:
-    """The last line that does something, of the function around a line."""
-    for statement in run.source.at(inside, ast.stmt):
-        function = run.source.enclosing(statement, ast.FunctionDef)
-        if function:
-            ending = working_statements(function.body) or function.body
-            return Place(inside.file, ending[-1].end_lineno or inside.line)
-    return None
-
-
-def _needed_an_item(run: WatchedRun) -> bool:
-    fault = run.failure.fault
-    if fault is None:
+def _differ_in_digits_shown(actual: str, expected: str) -> bool:
+    """As 5.0 and 5 do, or 0.6666 and 0.67."""
+    own, wanted = _NUMBER_OR_WORD.findall(actual), _NUMBER_OR_WORD.findall(expected)
+    if own == wanted or len(own) != len(wanted):
         return False
-    overrun = bad_index(fault, run.source)
-    if overrun:
-        return not overrun.items
-    return "empty" in fault.text or fault.type == "ZeroDivisionError"
+    for one, other in zip(own, wanted, strict=True):
+        numbers = _DECIMAL.fullmatch(one), _DECIMAL.fullmatch(other)
+        if numbers[0] and numbers[1]:
+            places = min(len(number[1] or "") for number in numbers if number) or 9
+            one, other = f"{float(one):.{places}f}", f"{float(other):.{places}f}"
+        if one != other:
+            return False
+    return True
 
 
-def _skipped_loop(run: WatchedRun) -> Place | None:
-    """The first loop that was reached, and whose body never ran."""
-    for place in dict.fromkeys(run.lines):
-        for loop in run.source.at(place, ast.stmt):
-            if isinstance(loop, Loop) and run.source.place_of(loop.body[0]) not in run.lines:
-                return place
-    return None
+def _pieces(run: WatchedRun) -> list[tuple[Place, str]]:
+    """Each piece of the output, with the line that printed it."""
+    events = [event for event in run.outcome.events if event.kind == "printed"]
+    return [(place_of(event), event.detail) for event in events if type(event.detail) is str]
 
 
-def _tested_in_vain(name: str, run: WatchedRun) -> Finding | None:
-    """The student has a test for the empty input, and it does not save this call."""
-    tests = list(run.source.find(ast.If, lambda branch: _tests_for_empty(branch, name)))
-    for place, branch in tests:
-        end = run.source.place_of(branch.body[-1])
-        if end in run.lines[:-1] and isinstance(branch.body[-1], ast.Assign | ast.Expr | ast.Pass):
-            seen = f"Line {place.line} notices that `{name}` is empty, "
-            seen += f"but the call goes on after line {end.line}."
-            return Finding("empty-input", run.failure, seen, end)
-    for place, branch in tests:
-        if run.source.place_of(branch.body[0]) not in run.lines:
-            how = "is not true for this one" if place in run.lines else "this call never gets there"
-            seen = f"Line {place.line} tests for an empty `{name}`, but {how}."
-            return Finding("empty-input", run.failure, seen, place)
-    return None
-
-
-def _tests_for_empty(branch: ast.If, name: str) -> bool:
-    tests = [test.format(name) for test in _EMPTY_TESTS]
-    return any(ast.unparse(part) in tests for part in ast.walk(branch.test))
+def _line_that_prints(expected: str, run: WatchedRun) -> Place | None:
+    """The one `print` whose own output is not in the expected text."""
+    wanted = f"\n{expected.strip()}\n"
+    prints = run.source.calls("print")
+    places = {place for place, text in _pieces(run) if place in prints and text not in wanted}
+    return places.pop() if len(places) == 1 else None
 
 
 def kept_state(run: WatchedRun) -> Finding | None:
@@ -444,23 +405,20 @@ def kept_state(run: WatchedRun) -> Finding | None:
     cases = experiments.task.cases(experiments.function.seed)
     if not keepers or not cases or experiments.is_costly:
         return None
+    first = experiments.failures[0].case
     sample = list(cases[:: max(1, len(cases) // _SAMPLED_CASES)])
-    trials = [experiments.failures[0].case, *sample]
     repeats = [cases[-1]] * _SAMPLED_CASES  # so that a random function cannot pass by luck
-    for salt, case in enumerate(trials + repeats):
+    for salt, case in enumerate([first, *sample, *repeats]):
         if _last_failure(experiments, [case], salt):
             return None
-    pairs = [(case, case) for case in [*sample, trials[0]]]
-    pairs += permutations(sample[:_PAIRED_CASES], 2)
-    for pair in pairs:
+    twice = [(case, case) for case in [*sample, first]]
+    for pair in [*twice, *permutations(sample[:_PAIRED_CASES], 2)]:
         failure = _last_failure(experiments, list(pair))
         if failure:
             snippet = experiments.task.snippet(experiments.name, pair)
             failure = failure.replaced(evidence=replace(failure.evidence, reproduce=snippet))
             seen = "That was its second call. As a first call, the same input is handled correctly."
-            place = None
-            if len(keepers) == 1:
-                place = keepers[0]
+            place = keepers[0] if len(keepers) == 1 else None
             finding = Finding("state-kept-between-calls", failure, seen, place, is_smallest=True)
             return replace(finding, keeps_name=True, is_settled=place is not None)
     return None
@@ -482,49 +440,34 @@ def _last_failure(
 
 def _keepers(source: Source) -> list[Place]:
     """The lines that make something which outlives a call, and which the code may change."""
-    if source.is_script:
-        return []  # each run starts afresh
+    changed: set[str] = set()
     places = []
-    for place, statement in source.globals_read():
-        if _is_changed(bound_names(statement), source):
-            places.append(place)
-    for place, function in source.find(ast.FunctionDef):
-        if any(map(is_mutable, function.args.defaults)):
-            places.append(place)
-    for place, assignment in source.find(ast.Assign):
-        if isinstance(source.parent(assignment), ast.ClassDef):
-            places.append(place)
-    return places
-
-
-def _is_changed(names: set[str], source: Source) -> bool:
-    for _, node in source.nodes:
+    for place, node in source.nodes:
         match node:
-            case ast.Global() if names.intersection(node.names):
-                return True
+            case ast.Global(names):
+                changed.update(names)
             case ast.Attribute(value=owner) | ast.Subscript(value=owner, ctx=ast.Store()):
-                if names & names_in(owner):
-                    return True
-    return False
+                changed |= names_in(owner)
+            case ast.FunctionDef() if any(isinstance(x, MUTABLE) for x in node.args.defaults):
+                places.append(place)
+            case ast.Assign() if isinstance(source.parent(node), ast.ClassDef):
+                places.append(place)
+    places += [place for place, node in source.globals_read() if bound_names(node) & changed]
+    return [] if source.is_script else places  # each run of a script starts afresh
 
 
 _WATCHERS = (
-    _kept_none,
-    _uncalled_method,
     _printed_for_returned,
     _returned_for_printed,
     _shortened_while_looping,
-    _recursed_past_the_end,
     _unhandled_empty_input,
     _never_equal,
     _missing_return,
-    _input_as_number,
-    _never_raises,
     _changed_input,
     _wrong_type,
-    _reversed_order,
-    output.unread_input,
-    output.prints_nothing,
-    output.wrong_form,
-    output.prints_too_much,
+    _unread_input,
+    _prints_nothing,
+    _wrong_form,
+    _prints_too_much,
 )
+_LAST_RESORTS = (_never_raises, _idle_loop, _unused_parameter, _same_path)

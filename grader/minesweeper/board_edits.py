@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterator
 from itertools import combinations, islice, permutations, product
 
-from grader.feedback.edits.edit import Edit, Rank, Replacement, changed, replacing, text
+from grader.feedback.edits.edit import Edit, Rank, Replacement, changed, replacing, rewrites, text
 from grader.feedback.finding import Place
-from grader.feedback.source import Source, called_name, is_number
+from grader.feedback.parsed import Source, called_name, is_number
 from grader.minesweeper.mistakes import could_be_a_size
 from grader.sandbox.scopes import names_in
 
@@ -247,6 +247,11 @@ def _loop_variables_around(node: ast.AST, source: Source) -> list[str]:
 
 
 RULES = (
+    rewrites(Rank.LIKELY, "wrong-number", "N -> 9"),
+    rewrites(
+        Rank.LIKELY, "wrong-comparison", "A > 0 -> A == 9", "A != 0 -> A == 9", "A >= 1 -> A == 9"
+    ),
+    rewrites(Rank.LIKELY, "wrong-comparison", "A[B][C] -> A[B][C] == 9"),
     *(other_size, misnamed_sizes, turned_board, turned_click, no_limit),
     *(all_directions, not_itself, separate_tests, guarded_call),
     *(placing, every_value, spread, tell_the_window),

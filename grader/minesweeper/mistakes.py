@@ -18,7 +18,7 @@ from grader.checks.failure import Failure
 from grader.checks.student import StudentFunction
 from grader.feedback.edits.edit import Edit, Rank
 from grader.feedback.finding import Finding, Place, place_of_fault
-from grader.feedback.source import Source, is_number
+from grader.feedback.parsed import Source, is_number
 from grader.minesweeper import boards
 from grader.minesweeper.boards import MINE, Shape, is_unchanged
 from grader.minesweeper.showing import shape_words

@@ -14,7 +14,6 @@ from weakref import WeakKeyDictionary
 from grader.checks.failure import Failure
 from grader.checks.student import StudentFunction
 from grader.checks.task import CallTask, Case
-from grader.feedback.own_mistakes import KnowsOwnMistakes
 from grader.feedback.replay.look import BoardLook
 from grader.minesweeper import boards, showing
 from grader.minesweeper.boards import MINE, Board
@@ -69,10 +68,9 @@ class Draw(NamedTuple):
         return stand_ins
 
 
-class GameTask(CallTask[Case], KnowsOwnMistakes):
+class GameTask(CallTask[Case]):
     """A function of the game: its cases, how each is written out to paste, and its mistakes."""
 
-    constants = (MINE,)
     board_look = BoardLook(mine=str(MINE))
     catalogue_file = Path(__file__).with_name("mistakes.toml")
 

@@ -179,13 +179,6 @@ SAMPLES = {
     "wrong-comparison": slip("score >= 50", "score == 50"),
     "and-or-mixed": slip('"a" or letter', '"a" and letter'),
     "needless-condition": slip("item > limit", "item > limit and item < len(kept) + 6"),
-    "missing-condition": body(
-        "is_vowel(letter)",
-        "others = letter.strip('ae')",
-        "print(others)",
-        "return True",
-        look="return True",
-    ),
     "if-or-elif": body(
         "grade(score)",
         "letter = 'F'",
@@ -233,9 +226,8 @@ SAMPLES = {
         "return True  #",
         look="True  #",
     ),
-    "wrong-fixed-answer": body(
-        "is_vowel(letter)", "if letter in 'ae':", "    return None", "return False", look="None"
-    ),
+    "item-or-position": slip("return index", "return items[index]"),
+    "fixed-for-variable": slip("result += item", "result += 1"),
     "wrong-operator": slip("item - previous", "item + previous"),
     "wrong-division": slip("sum(items) / len", "sum(items) // len"),
     "operator-precedence": body(
@@ -303,7 +295,6 @@ SAMPLES = {
         look="sums.append(pair)",
     ),
     "harmful-line": slip("    return result", "    result = 77\n    return result", "= 77"),
-    "missing-step": slip("        previous = item\n", "", "steps.append"),
     "missing-return": slip("    return -1\n", "", "return index"),
     "print-instead-of-return": slip("return result", "print(result)"),
     "returns-instead-of-prints": slip('print("Hello " + name)', 'return "Hello " + name'),

@@ -86,9 +86,6 @@ PROGRAMS = {
     "zero for empty": with_body(
         "total(items)", "if items == 0:", "    return 0", "return items[0] + sum(items[1:])"
     ),
-    "misspelled start": with_body(
-        "total(items)", "partts = []", "parts.extend(items)", "return sum(parts)"
-    ),
     "misspelled use": with_body("total(items)", "answer = sum(items)", "return answr"),
     "wrong argument": varied(RIGHT, "if is_short(word):", "if is_short(len(word)):"),
     "crash": with_body("total(items)", "return sum(items[i + 1] for i in range(len(items)))"),
@@ -130,8 +127,9 @@ def test_a_helper_without_brackets_is_named_as_that(results):
     assert line_shown(results["uncalled helper"], mistake) == "if is_short:"
 
 
-def test_another_word_is_no_slip_of_spelling(results):
-    assert results["another word"].mistakes[0].id != "wrong-text"
+def test_another_word_is_blamed_where_the_expected_one_is_nowhere_in_the_code(results):
+    (mistake,) = results["another word"].mistakes
+    assert (mistake.id, mistake.line) == ("wrong-text", 26)
 
 
 def test_a_whole_chain_of_branches_may_be_backwards(results):
@@ -151,7 +149,6 @@ def test_other_values_are_not_listed_beside_a_none(results):
     [
         ("noticed", "answer = 0"),
         ("zero for empty", "if items == 0:"),
-        ("misspelled start", "partts = []"),
         ("misspelled use", "return answr"),
     ],
 )

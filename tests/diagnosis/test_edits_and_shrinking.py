@@ -10,12 +10,12 @@ from kit import GOOD
 from test_scripts_and_classes import BARE_SCRIPTS, CLASS, CLASSES, SCRIPT, SCRIPTS
 
 from grader.checks.failure import Failure
-from grader.feedback.catalogue import catalogue
 from grader.feedback.edits.edit import with_edit
 from grader.feedback.experiments import Experiments
+from grader.feedback.finding import catalogue
+from grader.feedback.parsed import Source
 from grader.feedback.search import MOST_NODES, edits_of
-from grader.feedback.source import Source
-from grader.feedback.syntax import syntax_mistake
+from grader.feedback.syntax_errors import syntax_mistake
 from grader.sandbox.program import compile_program
 from grader.sandbox.replies import Fault
 from grader.spec.assignment import WHOLE_PROGRAM
@@ -62,7 +62,7 @@ def test_an_edit_makes_the_change_that_its_mistake_stands_for(body, mistake, lin
 def test_edits_compile_have_words_and_leave_the_students_tree_alone(text, name):
     source = source_of(text, name)
     before = [ast.dump(part.tree, include_attributes=True) for part in source.parts]
-    edits = edits_of(source, (9,))
+    edits = edits_of(source)
     programs = [with_edit(source.program, source, edit) for edit in edits]
     original = marshal.dumps(source.program.main_module.code)
     changed = [p for p in programs if p and marshal.dumps(p.main_module.code) != original]

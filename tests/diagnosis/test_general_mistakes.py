@@ -4,7 +4,7 @@ import pytest
 from diagnosis_kit import grade_all, line_shown
 from function_samples import CHECKS, RIGHT, SAMPLES
 
-from grader.feedback.catalogue import catalogue
+from grader.feedback.finding import catalogue
 
 
 @pytest.fixture(scope="module")

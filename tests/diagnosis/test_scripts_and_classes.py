@@ -3,7 +3,7 @@
 import pytest
 from diagnosis_kit import grade_all, line_shown, varied
 
-from grader.feedback.catalogue import catalogue
+from grader.feedback.finding import catalogue
 
 ID_OF_TITLE = {entry.title: id for id, entry in catalogue().items()}
 
@@ -55,7 +55,7 @@ BARE_SCRIPTS = {
     "prompt-in-output": ("input()", "input('Two numbers: ')", "input("),
     "asks-too-often": ("map(int, input().split())", "input(), input()", None),
     "unread-input": ("map(int, input().split())", "7, 1", None),
-    "answer-not-in-code": ('"Yes"', '"Sure"', "Sure"),
+    "wrong-text": ('"Yes"', '"Sure"', "Sure"),
     "several-numbers": ("input().split()", "input()", "input()"),
     "input-is-text": ("map(int, input().split())", "input().split()", "split"),
     "not-a-list": ("first, second = map(int, input().split())", BY_POSITION, "map("),

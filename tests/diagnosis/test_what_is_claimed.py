@@ -135,7 +135,8 @@ def test_the_snippet_for_kept_state_shows_the_second_call_go_wrong(results):
     (mistake,) = results["kept state"].mistakes
     with contextlib.redirect_stdout(io.StringIO()) as printed:
         exec(PROGRAMS["kept state"] + mistake.evidence.reproduce, {})
-    assert (mistake.id, printed.getvalue()) == ("state-kept-between-calls", "[8]\n[8, 8]\n")
+    assert (mistake.id, printed.getvalue()) == ("state-kept-between-calls", "[8]\n[8]\n")
+    assert mistake.evidence.reproduce.endswith("print(evens([]))")
 
 
 def test_a_snippet_that_hangs_is_marked(results):

@@ -6,10 +6,10 @@ import difflib
 import re
 from collections.abc import Iterator, Sequence
 
-from grader.checks.calls import Mismatch
+from grader.checks.failure import Failure
 from grader.feedback.edits.edit import Edit, Rank, Replacement, changed, replacing, text
-from grader.feedback.finding import Place
-from grader.feedback.source import Source
+from grader.feedback.finding import Place, call_of
+from grader.feedback.parsed import Source
 from grader.sandbox.scopes import names_in
 from grader.texts import shared_start
 
@@ -36,7 +36,7 @@ def noting_indexes(source: Source) -> Edit:
                     span.lower = _noted(start, part.file, "negative-slice")
                 case index if is_computed(index):
                     node.slice = _noted(index, part.file, "negative-index")
-    return Edit(Rank.ADDITION, "", source.parts[0].tree, changes)
+    return Edit(Rank.REMOTE, "", source.parts[0].tree, changes)
 
 
 def _noted(index: ast.expr, file: str, kind: str) -> ast.expr:
@@ -102,21 +102,30 @@ def _guarded(holder: ast.AST, indexes: list[ast.expr]) -> Replacement:
     return f"{text(holder)} if {is_safe} else False"
 
 
-def rewordings(mismatch: Mismatch | None, source: Source) -> Iterator[Edit]:
-    """Each string that shows where the answer first differs, reworded as the check expects."""
-    if mismatch is None or not mismatch.is_equality:
-        return
-    actual, expected = mismatch.actual, mismatch.expected
-    if not isinstance(actual, str) or not isinstance(expected, str):
-        return
+def rewordings(failure: Failure, source: Source) -> Iterator[Edit]:
+    """Each string that is like a part of the expected answer or of the input, spelled as that."""
+    mismatch, call = failure.mismatch, call_of(failure)
+    texts = (mismatch.actual, mismatch.expected) if mismatch and mismatch.is_equality else ()
+    given = (
+        [each for each in (*call.args, *(call.typed or ())) if type(each) is str] if call else []
+    )
+    given += " ".join(given).split()[:_MOST_REPEATS]
+    code = source.program.main_module.text
     for _, node in source.find(ast.Constant):
-        written = node.value
-        if isinstance(written, str) and 0 < len(written) <= _LONGEST_TEXT:
-            for wanted in _in_its_place(written, actual, expected):
-                if _is_like(written, wanted):
-                    reworded = changed(node, value=wanted)
-                    rank = Rank.TELLING if _letters(written) == _letters(wanted) else Rank.LIKELY
-                    yield replacing(node, reworded, rank, "wrong-text")
+        written, holder = node.value, source.parent(node)
+        if not isinstance(written, str) or len(written) > _LONGEST_TEXT:
+            continue
+        is_sought = isinstance(holder, ast.Compare | ast.List | ast.Tuple | ast.Set | ast.Dict)
+        others = list(given) if is_sought else []
+        if list(map(type, texts)) == [str, str]:
+            others += _in_its_place(written, *texts)
+        for wanted in dict.fromkeys(others):
+            is_lacking = wanted.isalpha() and (wanted,) == texts[1:] and wanted not in code
+            if wanted != written and (is_lacking or _is_like(written, wanted)):
+                rank = Rank.TELLING if _letters(written) == _letters(wanted) else Rank.LIKELY
+                yield replacing(
+                    node, changed(node, value=wanted), rank, "wrong-text", (written, wanted)
+                )
 
 
 def _in_its_place(written: str, actual: str, expected: str) -> Iterator[str]:

@@ -17,7 +17,7 @@ from grader.checks.failure import Failure
 from grader.checks.student import StudentFunction
 from grader.feedback.experiments import Experiments
 from grader.feedback.finding import Finding, Place
-from grader.feedback.source import spans
+from grader.feedback.parsed import spans
 from grader.minesweeper import boards, mistakes
 from grader.minesweeper.board_edits import trusted_callers
 from grader.minesweeper.boards import MINE, REGIONS, SIDES, Board, Shape, Square

@@ -10,7 +10,7 @@ from grader.checks.failure import Failure
 from grader.checks.student import StudentFunction
 from grader.feedback.experiments import Experiments
 from grader.feedback.finding import Finding, Place
-from grader.feedback.source import Source, is_number
+from grader.feedback.parsed import Source, is_number
 from grader.minesweeper import boards, mistakes
 from grader.minesweeper.boards import MINE, Shape
 from grader.minesweeper.mistakes import EARLY_EXITS, Sizes, claiming, mended_by, place_of

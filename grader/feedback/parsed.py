@@ -57,16 +57,10 @@ def working_statements(block: list[ast.stmt]) -> list[ast.stmt]:
 
 def is_stub(program: Program, name: str) -> bool:
     """Whether it is defined, but still does nothing."""
-    body = body_of(program, name)
-    if not body:
+    body, own = body_of(program, name), definition_of(program, name)
+    if not body or (own and isinstance(own.tree, ast.FunctionDef)):
         return body == []
-    own = definition_of(program, name)
-    if own and isinstance(own.tree, ast.FunctionDef):
-        return False
-    has_functions = any(
-        isinstance(node, ast.FunctionDef) for each in body for node in ast.walk(each)
-    )
-    return has_functions and all(map(_is_an_outline, body))
+    return any(isinstance(each, Definition) for each in body) and all(map(_is_an_outline, body))
 
 
 def _is_an_outline(statement: ast.stmt) -> bool:
@@ -107,6 +101,11 @@ def called_name(call: ast.AST | None) -> str:
     return ""
 
 
+def parameters_of(function: ast.FunctionDef | None) -> list[str]:
+    """The names of its plain parameters. There are none without a function."""
+    return [parameter.arg for parameter in function.args.args] if function else []
+
+
 def is_number(node: ast.AST, *values: float) -> bool:
     """Whether the node is one of these numbers, written out."""
     if not isinstance(node, ast.Constant):
@@ -121,36 +120,23 @@ class Source:
         self.program = program
         self.is_script = is_script  # as against a file whose functions are called
         self._is_whole_file = name == WHOLE_PROGRAM
-        self.function: ast.FunctionDef | None = None  # None for a class or a script
-        self.heading: Place | None = None
-        self.parameters: list[str] = []
         self._own = definition_of(program, name)
-        if self._own:
-            self.heading = Place(self._own.file, self._own.tree.lineno)
-            if isinstance(self._own.tree, ast.FunctionDef):
-                self.function = self._own.tree
-                self.parameters = [parameter.arg for parameter in self.function.args.args]
+        tree = self._own.tree if self._own else None
+        self.heading = Place(self._own.file, self._own.tree.lineno) if self._own else None
+        self.function = tree if isinstance(tree, ast.FunctionDef) else None  # not a class or a file
+        self.parameters = parameters_of(self.function)
 
     @cached_property
     def parts(self) -> list[Part]:
         """The function first, then all that it refers to, directly or not."""
-        found = self._own_parts()
-        known = set(found)
+        found = [self._own] if self._own else []
+        if self._is_whole_file:
+            found = [part for part in _top_level(self.program) if part.module == self.program.main]
         binders = self._binders()
         for part in found:  # the list grows as it is read
             for name in sorted(_names_used_by(part.tree)):
-                for other in binders.pop(name, []):
-                    if other not in known:
-                        known.add(other)
-                        found.append(other)
+                found += [other for other in binders.pop(name, []) if other not in found]
         return found
-
-    def _own_parts(self) -> list[Part]:
-        if self._is_whole_file:
-            return [part for part in _top_level(self.program) if part.module == self.program.main]
-        if self._own:
-            return [self._own]
-        return []
 
     def _binders(self) -> dict[str, list[Part]]:
         """The top-level statements that give each name its value."""
@@ -175,12 +161,8 @@ class Source:
 
     @cached_property
     def _parents(self) -> dict[ast.AST, ast.AST]:
-        parents = {}
-        for part in self.parts:
-            for node in ast.walk(part.tree):
-                for child in ast.iter_child_nodes(node):
-                    parents[child] = node
-        return parents
+        holders = [node for part in self.parts for node in ast.walk(part.tree)]
+        return {child: holder for holder in holders for child in ast.iter_child_nodes(holder)}
 
     @cached_property
     def _parts_by_tree(self) -> dict[ast.AST, Part]:
@@ -264,9 +246,7 @@ class Source:
 
     def first(self, kind: type[Node], test: Callable[[Node], object] = bool) -> Place | None:
         """The first line with such a node."""
-        for place, _ in self.find(kind, test):
-            return place
-        return None
+        return next((place for place, _ in self.find(kind, test)), None)
 
     def places(self, kind: type[Node], test: Callable[[Node], object] = bool) -> list[Place]:
         """Every line with such a node, once each."""
@@ -276,25 +256,15 @@ class Source:
         """The lines that call a function or method with one of these names."""
         return self.places(ast.Call, lambda call: called_name(call) in names)
 
-    def first_call(self, *names: str) -> Place | None:
-        """The first line that calls a function or method with one of these names."""
-        return next(iter(self.calls(*names)), None)
-
     def loops_around(self, place: Place) -> list[Place]:
         """The loops that hold a line, or start on it, outermost first."""
-        starts = []
-        for start, node in self.nodes:
-            if isinstance(node, Loop) and start.file == place.file and spans(node, place.line):
-                starts.append(start)
-        return starts
+        loops = self.find(ast.stmt, lambda node: isinstance(node, Loop) and spans(node, place.line))
+        return [start for start, _ in loops if start.file == place.file]
 
     def globals_read(self) -> list[tuple[Place, ast.stmt]]:
         """The top-level assignments that the function depends on."""
-        assignments: list[tuple[Place, ast.stmt]] = []
-        for part in self.parts:
-            if isinstance(part.tree, ast.Assign | ast.AnnAssign):
-                assignments.append((Place(part.file, part.tree.lineno), part.tree))
-        return assignments
+        parts = [part for part in self.parts if isinstance(part.tree, ast.Assign | ast.AnnAssign)]
+        return [(self.place_of(part.tree), part.tree) for part in parts]
 
     @cached_property
     def unused_parameters(self) -> list[str]:

@@ -4,16 +4,18 @@ Every limit is a count or an amount of CPU time, so a busy machine gives the sam
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from grader.checks.calls import Call
 from grader.checks.failure import Failure
 from grader.checks.student import StudentCode, StudentFunction
 from grader.errors import GraderError, Interruption
+from grader.feedback.luck import Solution
 from grader.feedback.taught import is_broken_rule
 from grader.sandbox.program import Program
 from grader.sandbox.replies import Outcome
-from grader.sandbox.runner import Runner
 
 # Runs the visible checks of the function with that name in the handout. Gives failures by check id.
 Recheck = Callable[[StudentCode, str], dict[str, Failure]]
@@ -44,12 +46,14 @@ class OutOfBudget(Interruption):
 class Copies:
     """The source of every copy that is run for one function's diagnosis. They share one budget."""
 
-    def __init__(self, code: StudentCode, wanted: str, recheck: Recheck) -> None:
+    def __init__(
+        self, code: StudentCode, wanted: str, recheck: Recheck, solution: Solution
+    ) -> None:
         self.code = code
         self.wanted = wanted
-        self._recheck = recheck
-        self._budget = _Budget(code.runner)
+        self._recheck, self._solution = recheck, solution
         self._made: list[StudentCode] = []
+        self.renew_budget()
 
     @cached_property
     def lean_program(self) -> Program:
@@ -60,11 +64,11 @@ class Copies:
         self, program: Program, count_steps: bool = True, least_steps: int = 0
     ) -> StudentFunction:
         """The function as it is in that program."""
-        return self._kept(_BudgetedCode(self.code, program, self._budget, count_steps, least_steps))
+        return self._kept(_BudgetedCode(self, program, count_steps, least_steps))
 
     def unhurried(self, program: Program) -> StudentFunction:
         """As `of`, with all the time that a submission gets."""
-        self._budget.spend()
+        self.spend()
         return self._kept(StudentCode(self.code.runner, program, self.code.names, self.code.seed))
 
     def _kept(self, code: StudentCode) -> StudentFunction:
@@ -82,33 +86,29 @@ class Copies:
             return {"": Failure(str(error))}
         return {check: each for check, each in failures.items() if not is_broken_rule(each)}
 
+    def answers(self, calls: Sequence[Call]) -> list[Outcome]:
+        """What the solution makes of calls of the student's function."""
+        return self._solution([replace(call, name=self.wanted) for call in calls])
+
     def renew_budget(self) -> None:
-        """Gives later copies a budget of their own."""
-        self._budget = _Budget(self.code.runner)
+        """Starts the budget anew."""
+        self._most_lost = self.code.runner.workers_lost + _MOST_WORKERS_LOST
+        self._most_cpu = self.code.runner.cpu_spent + _MOST_CPU_SECONDS
+        self._batches_left = _MOST_BATCHES
+
+    def spend(self) -> None:
+        """Charges one batch of calls, or raises `OutOfBudget`."""
+        self._batches_left -= 1
+        runner = self.code.runner
+        is_spent = runner.workers_lost >= self._most_lost or runner.cpu_spent > self._most_cpu
+        if is_spent or self._batches_left < 0:
+            raise OutOfBudget
 
     def release(self) -> None:
         """Frees every copy, with the answers that it has kept."""
         for code in self._made:
             code.release()
         self._made.clear()
-
-
-class _Budget:
-    """What is left to spend on one function."""
-
-    def __init__(self, runner: Runner) -> None:
-        self._runner = runner
-        self._most_lost = runner.workers_lost + _MOST_WORKERS_LOST
-        self._most_cpu = runner.cpu_spent + _MOST_CPU_SECONDS
-        self._batches_left = _MOST_BATCHES
-
-    def spend(self) -> None:
-        """Charges one batch of calls, or raises `OutOfBudget`."""
-        self._batches_left -= 1
-        if self._batches_left < 0 or self._runner.workers_lost >= self._most_lost:
-            raise OutOfBudget
-        if self._runner.cpu_spent > self._most_cpu:
-            raise OutOfBudget
 
 
 class _BudgetedCode(StudentCode):
@@ -119,21 +119,13 @@ class _BudgetedCode(StudentCode):
     """
 
     def __init__(
-        self,
-        original: StudentCode,
-        program: Program,
-        budget: _Budget,
-        count_steps: bool,
-        least_steps: int = 0,
+        self, copies: Copies, program: Program, count_steps: bool, least_steps: int
     ) -> None:
-        self.budget = budget
-        self.count_steps = count_steps
-        self.least_steps = least_steps
-        self._as_graded = original
-        super().__init__(original.runner, program, original.names, original.seed)
+        self.copies, self.count_steps, self.least_steps = copies, count_steps, least_steps
+        super().__init__(copies.code.runner, program, copies.code.names, copies.code.seed)
 
     def for_setting_up(self, wanted: str) -> StudentFunction:
-        return self._as_graded.functions[wanted]
+        return self.copies.code.functions[wanted]
 
     def _make_function(self, name: str) -> StudentFunction:
         return _BudgetedFunction(self, name)
@@ -151,49 +143,31 @@ class _BudgetedFunction(StudentFunction):
     def batch(
         self, calls: Sequence[tuple[Sequence[Any], int]], *, salt: object = 0, **options: Any
     ) -> list[Outcome]:
-        self._budgeted.budget.spend()
+        code = self._budgeted
+        code.copies.spend()
         size = max((_size(arguments) for arguments, _ in calls), default=0)
-        is_watched = bool(options.get("watch"))
-        steps = options.setdefault("steps", self._step_limit(size, is_watched))
-        self._seconds = _BASE_SECONDS + steps * _SECONDS_PER_STEP
-        if is_watched:
+        # Room for setting up, for a long loop body on each item, and for a short one on each pair.
+        ample = max(min(1000 + 200 * size + 3 * size**2, _MOST_STEPS_BY_SIZE), code.least_steps)
+        steps = min(ample, MOST_STEPS)
+        if options.get("watch"):
+            steps = min(ample, _MOST_WATCHED_STEPS) if code.count_steps else _MOST_WATCHED_STEPS
+        elif not code.count_steps or _LARGE_INPUT <= size <= self._largest_ended:
+            steps = 0
+        steps = options.setdefault("steps", steps)
+        self._seconds = _BASE_SECONDS + (steps or ample) * _SECONDS_PER_STEP
+        if options.get("watch"):
             self._seconds += min(steps, _MOST_WATCHED_STEPS) * _SECONDS_PER_WATCHED_STEP
         outcomes = super().batch(calls, salt=salt, **options)
         if not any(outcome.fault for outcome in outcomes):
             self._largest_ended = max(self._largest_ended, size)
         return outcomes
 
-    def _step_limit(self, size: int, is_watched: bool) -> int:
-        """How many lines one call may run, or 0 if they are not counted."""
-        steps = max(min(_ample_steps(size), _MOST_STEPS_BY_SIZE), self._budgeted.least_steps)
-        may_hang = self._budgeted.count_steps
-        if is_watched and may_hang:
-            return min(steps, _MOST_WATCHED_STEPS)
-        if is_watched:
-            return _MOST_WATCHED_STEPS
-        has_ended_on_as_much = _LARGE_INPUT <= size <= self._largest_ended
-        if may_hang and not has_ended_on_as_much:
-            return min(steps, MOST_STEPS)
-        return 0
-
     def _cpu_seconds(self) -> float:
         return self._seconds
-
-
-def _ample_steps(size: int) -> int:
-    """Room for setting up, for a long loop body on each item, and for a short one on each pair."""
-    setting_up, for_each_item, for_each_pair = 1000, 200, 3
-    return setting_up + for_each_item * size + for_each_pair * size**2
 
 
 def _size(arguments: Sequence[Any]) -> int:
     """The items in the first argument. A grid counts its squares."""
     if not arguments or not isinstance(arguments[0], list):
         return _USUAL_INPUT
-    size = 0
-    for item in arguments[0]:
-        if isinstance(item, list):
-            size += len(item)
-        else:
-            size += 1
-    return size
+    return sum(len(item) if isinstance(item, list) else 1 for item in arguments[0])

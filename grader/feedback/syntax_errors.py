@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 
-from grader.feedback.catalogue import catalogue
 from grader.feedback.finding import Finding, Place
 from grader.result import Mistake
 from grader.sandbox.program import Module
@@ -67,7 +66,7 @@ def syntax_mistake(module: Module, checks: tuple[str, ...]) -> Mistake:
     column = min(max(error.offset or 1, 1), len(line) + 1)
     seen = f"Python says: {str(error.msg)[:_LONGEST_MESSAGE]}. {advice}"
     finding = Finding("syntax-error", seen=seen, place=Place(module.file, number))
-    return replace(finding.worded(catalogue(), None, checks), column=column)
+    return replace(finding.worded(None, checks), column=column)
 
 
 def _advice(error: SyntaxError, line: str, text: str) -> str:

@@ -3,15 +3,15 @@
 import ast
 
 from grader.feedback.finding import Finding, Place, place_of_fault
+from grader.feedback.parsed import Source
 from grader.feedback.replay.record import Recorded
 from grader.feedback.replay.run import LONGEST_TOLD, RecordedStep, Run
-from grader.feedback.source import Source
 
 _MOST_VALUES = 3  # in one sentence
 _MOST_DECISIONS = 2  # on the way to a wrong answer
 _REPEATING = ast.For | ast.comprehension | ast.Lambda  # these pass their line more than once
 _MISSED_ENDS = ("Past the end", "Away from the end")  # the replay's names for those moments
-_ABOUT_THE_PATH = ("prints-nothing", "cases-not-told-apart", "answer-not-in-code")
+_ABOUT_THE_PATH = ("prints-nothing", "cases-not-told-apart")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 
 
@@ -54,7 +54,9 @@ def _rounds_of(loop: ast.For, headings: list[RecordedStep], run: Run) -> str:
     """The values that a loop's variable took, the first time that the loop was reached."""
     if not run.is_whole or not isinstance(loop.target, ast.Name):
         return ""
-    if loop.body[0].lineno != loop.lineno + 1 or any(map(_leaves_loop, ast.walk(loop))):
+    if loop.body[0].lineno != loop.lineno + 1 or {ast.Break, ast.Yield} & set(
+        map(type, ast.walk(loop))
+    ):
         return ""  # then its steps do not show where one run of the loop ends
     values = []
     for heading in headings:
@@ -71,44 +73,22 @@ def _rounds_of(loop: ast.For, headings: list[RecordedStep], run: Run) -> str:
     return f"The loop on line {loop.lineno} ran with `{loop.target.id}` as {listed(values)}."
 
 
-def _leaves_loop(node: ast.AST) -> bool:
-    return isinstance(node, ast.Break | ast.Yield)
-
-
 def _way_to_the_answer(run: Run, source: Source) -> str:
-    """The step that worked the answer out, and the last decisions before it."""
-    if not run.is_whole:
-        return ""
-    steps = [step for step in run.steps if _runs_line(step, _place(step), source)]
-    steps = [step for step in steps if not source.at(_place(step), ast.For)]
-    del steps[_origin_of_answer(steps, run, source) + 1 :]
-    told: dict[Place, str] = {}
-    decisions = 0
+    """The last decisions, and the last step that worked something out from variables."""
+    steps = [step for step in run.steps if run.is_whole and _runs_line(step, _place(step), source)]
+    deciding = {_place(step): step for step in steps if step.decisions}
+    deciding = {
+        at: step for at, step in deciding.items() if "__name__" not in variables_on(at, source)[0]
+    }
+    told = sorted(deciding.values(), key=lambda step: step.number)[-_MOST_DECISIONS:]
     for step in reversed(steps):
-        if _place(step) not in told and (step.decisions or step is steps[-1]):
-            told[_place(step)] = _facts(step, run, source)
-            decisions += bool(step.decisions)
-        if decisions == _MOST_DECISIONS:
+        kinds = set(map(type, source.at(_place(step), ast.AST)))
+        if kinds & {ast.BinOp, ast.AugAssign} and not step.decisions and ast.For not in kinds:
+            told = sorted([*told, step], key=lambda step: step.number)
             break
-    sentences = [f"line {place.line}, {facts}" for place, facts in reversed(told.items()) if facts]
+    facts = [(step.line, _facts(step, run, source)) for step in told or steps[-1:]]
+    sentences = [f"line {line}, {fact}" for line, fact in facts if fact]
     return "On " + " Then, on ".join(sentences) if sentences else ""
-
-
-def _origin_of_answer(steps: list[RecordedStep], run: Run, source: Source) -> int:
-    """The position of the last step or, if that only hands a variable on, of its last change."""
-    handed_on = None
-    for step in steps[-1:]:
-        for statement in source.at(_place(step), ast.stmt):
-            match statement:
-                case ast.Return(ast.Name(name)) | ast.Expr(ast.Call(args=[*_, ast.Name(name)])):
-                    handed_on = name
-    if handed_on:
-        answer = run.variables(steps[-1]).get(handed_on)
-        for position in reversed(range(1, len(steps))):
-            if run.variables(steps[position - 1]).get(handed_on) != answer:
-                is_same_call = steps[position].frame == steps[position - 1].frame
-                return position if is_same_call or source.is_script else len(steps) - 1
-    return len(steps) - 1
 
 
 def _facts(step: RecordedStep, run: Run, source: Source) -> str:
@@ -118,20 +98,21 @@ def _facts(step: RecordedStep, run: Run, source: Source) -> str:
         return told[0].lower() + told[1:]
     place = _place(step)
     position = run.steps.index(step)
-    read, stored = _variables_on(place, source)
-    before = _variables_before(position, run)
-    facts = listed(_with_values(read, before, "was")[:_MOST_VALUES])
+    read, stored = variables_on(place, source)
+    earlier = run.steps[max(0, position - 1)]
+    is_same_call = position and (earlier.depth, earlier.names) == (step.depth, step.names)
+    before = run.variables(earlier) if is_same_call else {}
+    facts = with_values(read, before, "was")
     following = run.steps[position + 1 : position + 2]
     is_over = not any(each.kind in ("call", "raise") for each in following)
     if is_over and step.kind == "line" and _runs_once_a_turn(place, source):
         after = run.variables(step)
         changed = [name for name in stored if before.get(name) != after.get(name)]
-        results = _with_values(changed, after, "became")[:_MOST_VALUES]
-        facts = ", and then ".join(filter(None, [facts, listed(results)]))
+        facts = ", and then ".join(filter(None, [facts, with_values(changed, after, "became")]))
     return facts and f"{facts}."
 
 
-def _variables_on(place: Place, source: Source) -> tuple[list[str], list[str]]:
+def variables_on(place: Place, source: Source) -> tuple[list[str], list[str]]:
     """Those that a line reads, and those that it may change, from left to right."""
     read, stored = [], []
     nodes: list[ast.Name | ast.Attribute]
@@ -151,21 +132,14 @@ def _variables_on(place: Place, source: Source) -> tuple[list[str], list[str]]:
     return read, stored
 
 
-def _variables_before(position: int, run: Run) -> dict[str, str]:
-    """They are known only if the step before belongs to the same call."""
-    step, earlier = run.steps[position], run.steps[:position][-1:]
-    if earlier and (earlier[0].depth, earlier[0].names) == (step.depth, step.names):
-        return run.variables(earlier[0])
-    return {}
-
-
-def _with_values(names: list[str], variables: dict[str, str], verb: str) -> list[str]:
+def with_values(names: list[str], variables: dict[str, str], verb: str) -> str:
+    """Such as "`a` was `1` and `b` was `2`", for those whose values are known and short."""
     facts = []
     for name in dict.fromkeys(names):
         value = variables.get(name, "")
         if 0 < len(value) <= LONGEST_TOLD and "`" not in value and not value.startswith("<"):
             facts.append(f"`{name}` {verb} `{value}`")
-    return facts
+    return listed(facts[:_MOST_VALUES])
 
 
 def _runs_line(step: RecordedStep, place: Place, source: Source) -> bool:
