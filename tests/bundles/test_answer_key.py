@@ -67,10 +67,9 @@ def test_the_provided_program_runs_on_it(machine, handouts, tmp_path, name, type
     assert shown in machine.run(folder, "make", "play", "SOLUTION=1", typed=typed).stdout
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_importing_or_copying_it_earns_nothing(machine, handouts, tmp_path, name):
-    assignment = load_assignment(name)
-    folder = shutil.copytree(handouts[name], tmp_path / "my work")
+def test_importing_or_copying_it_earns_nothing(machine, handouts, tmp_path):
+    assignment = load_assignment("neighbors")  # the three assignments share one key
+    folder = shutil.copytree(handouts["neighbors"], tmp_path / "my work")
     shutil.copytree(folder / ".minekit/grader", folder / "grader")
     shutil.copy(folder / ".minekit/assignment/key.py", folder)
     calls = ""
