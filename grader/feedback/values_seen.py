@@ -5,7 +5,7 @@ import ast
 from grader.feedback.finding import Finding, Place, place_of_fault
 from grader.feedback.parsed import Source
 from grader.feedback.replay.record import Recorded
-from grader.feedback.replay.run import LONGEST_TOLD, RecordedStep, Run
+from grader.feedback.replay.steps import LONGEST_TOLD, RecordedStep, Run
 
 _MOST_VALUES = 3  # in one sentence
 _MOST_DECISIONS = 2  # on the way to a wrong answer

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from grader.feedback.replay.run import between
+from grader.feedback.replay.steps import between
 from grader.reports.listings import Code, render_excerpt, render_lines, render_listings
 from grader.reports.templating import TEMPLATES, environment, prose_with_code
 from grader.reports.text import printable, prose

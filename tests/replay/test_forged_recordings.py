@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from grader.checks.failure import Failure
 from grader.feedback.replay.look import BoardLook
 from grader.feedback.replay.record import Recorded
-from grader.feedback.replay.run import Condition, read_run
+from grader.feedback.replay.steps import Condition, read_run
 from grader.reports.html import render_report
 from grader.result import Evidence, Grid, Listing, Mistake, Result
 from grader.sandbox.replies import Event, Fault, Garbled

@@ -8,7 +8,7 @@ import math
 
 from grader.feedback.replay.look import BoardLook, WrongSquare, text_at
 from grader.feedback.replay.moments import Moment
-from grader.feedback.replay.run import LONGEST_TOLD, Reach, RecordedStep, Run, between
+from grader.feedback.replay.steps import LONGEST_TOLD, Reach, RecordedStep, Run, between
 from grader.result import Grid, Replay, ReplayStep, Square, Variable, stored_fields
 from grader.sandbox.worker.recorded_values import Rows, State
 

@@ -6,7 +6,7 @@ A square goes by the code's own order of indexes. Only a drawing is turned into 
 from typing import NamedTuple
 
 from grader.checks.failure import Failure
-from grader.feedback.replay.run import Run
+from grader.feedback.replay.steps import Run
 from grader.result import Square
 from grader.sandbox.worker.recorded_values import Rows, State
 

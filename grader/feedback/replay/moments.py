@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from grader.checks.failure import Failure
 from grader.feedback.replay.look import WrongSquare
-from grader.feedback.replay.run import Condition, RecordedStep, Run, between
+from grader.feedback.replay.steps import Condition, RecordedStep, Run, between
 from grader.sandbox.replies import Fault
 
 _DEEP_RECURSION = 20  # calls inside each other; helpers alone never nest so deeply

@@ -16,7 +16,7 @@ from grader.checks.task import CallTask
 from grader.feedback.replay.building import build_replay
 from grader.feedback.replay.look import BoardLook, WrongSquare, find_wrong_square
 from grader.feedback.replay.moments import Moment, find_moments
-from grader.feedback.replay.run import Condition, Run, read_run
+from grader.feedback.replay.steps import Condition, Run, read_run
 from grader.result import Replay
 from grader.sandbox.program import Module, Program
 from grader.sandbox.replies import Fault, Garbled, Outcome

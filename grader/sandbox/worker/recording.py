@@ -36,7 +36,7 @@ _IS_FUNCTION = 0x01  # CO_OPTIMIZED, which a module and the body of a class lack
 _IS_GENERATOR = 0x20  # CO_GENERATOR
 
 Tracer = Callable[[FrameType, str, Any], Any]
-_Step = tuple[Any, ...]  # the parts of a `RecordedStep`, which `replay.run` explains
+_Step = tuple[Any, ...]  # the parts of a `RecordedStep`, which `replay.steps` explains
 
 
 class Hooks:
@@ -193,7 +193,7 @@ class Recording:
 
     @property
     def events(self) -> list[list[Any]]:
-        """The recording as [kind, file, line, detail as JSON]. `replay.run` reads it."""
+        """The recording as [kind, file, line, detail as JSON]. `replay.steps` reads it."""
         events = [["variable", "", 0, values.dumps(state)] for state in self._states.numbers]
         for step in sorted([*self._steps, *self._late_steps]):
             events.append(["step", "", 0, values.dumps(step)])
