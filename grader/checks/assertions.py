@@ -218,7 +218,9 @@ class Origins:
         self._from_parameters = _affected_by(parameters, flows)
         self._with_calls = []
         for node in nodes:
-            if isinstance(node, ast.Assign | ast.Expr) and self._may_call_student(node.value):
+            if isinstance(node, ast.Assign | ast.Expr | ast.Assert) and self._may_call_student(
+                node
+            ):
                 self._with_calls.append(node)
         self._with_calls.sort(key=attrgetter("lineno", "col_offset"))
 
@@ -239,12 +241,11 @@ class Origins:
         earlier = [node for node in self._with_calls if node.lineno <= side.lineno]
         return bool(earlier) and side.id not in _stored_in(earlier[-1])
 
-    def _may_call_student(self, value: ast.expr) -> bool:
-        for node in ast.walk(value):
-            is_call = isinstance(node, ast.Call) and not _is_assertion(node)
-            if is_call and self.of(getattr(node, "func", value)) > WRITTEN_IN_TEST:
-                return True
-        return False
+    def _may_call_student(self, statement: ast.stmt) -> bool:
+        calls = [node for node in ast.walk(statement) if isinstance(node, ast.Call)]
+        return any(
+            self.of(call.func) > WRITTEN_IN_TEST for call in calls if not _is_assertion(call)
+        )
 
 
 def _is_assertion(call: ast.Call) -> bool:

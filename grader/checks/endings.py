@@ -268,7 +268,10 @@ def _about_objects(calls: Sequence[MadeCall], reading: Reading) -> Failure | Non
 
 def _about_an_answer(calls: Sequence[MadeCall], readings: list[Reading]) -> Failure | None:
     """The failure, if one side of the comparison is just what a call gave. The latest is meant."""
-    for find, reading in product((_as_output, _as_leftover), readings):
+    ways = [_as_output, _as_leftover]
+    if readings[0].answer.side.is_stale and any(_left_traces(*made) for made in calls):
+        ways.reverse()  # it is the changed argument, even if that was returned too
+    for find, reading in product(ways, readings):
         answer, other, demand = reading
         givers = []
         for count, made in enumerate(calls, 1):

@@ -135,6 +135,12 @@ def test_a_chain_of_comparisons_stops_where_python_stops(tmp_path):
     assert not grade_source("def f(x): return []", spec).flags
 
 
+def test_an_argument_that_is_changed_and_returned_is_told_as_changed(tmp_path):
+    body = "items = [1]\n    assert student.f(items) == [1, 0]\n    assert items == [1]"
+    (check,) = grade_source("def f(x):\n x.append(0)\n return x", small_spec(tmp_path, body)).checks
+    assert check.message == "f([1]) left its list as [1, 0], but [1] was expected."
+
+
 def test_what_was_returned_is_not_blamed_for_a_changed_list(tmp_path):
     spec = small_spec(tmp_path, "items = [1]; student.f(items); assert all(items)")
     (check,) = grade_source("def f(x): x.append(0)", spec).checks

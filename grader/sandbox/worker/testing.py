@@ -194,7 +194,14 @@ class Tests:
                 self._server.channel.retire()
             self._server.channel.send_outcomes()
             if batch.stop and not is_passed:
+                self._tear_down(next(filter(None, items), None))
                 return
+
+    def _tear_down(self, any_item: pytest.Item | None) -> None:
+        """Ends the fixtures that pytest has kept for a case that will not be run after all."""
+        runner: Any = self._session.config.pluginmanager.get_plugin("runner")
+        with contextlib.suppress(BaseException):
+            runner.pytest_runtest_teardown(any_item, nextitem=None)
 
     def end_with(self, fault: dict[str, Any]) -> None:
         """Answers for the running case, which cannot go on."""
