@@ -98,8 +98,9 @@ class StaffTables:
         for path in self._run.adjustments:
             if is_output(path):  # its grades.csv would pass for scores set by hand
                 raise UsageError(f"{path} is an output folder. Name the tables in it instead.")
+            if not path.exists():
+                raise UsageError(f"Cannot read {path}: it does not exist.")
             if not path.is_dir():
-                self.read(path)  # so that a file that is absent or wrong is refused by its name
                 yield path
             for entry in sorted(path.glob("*")):
                 if entry.name.startswith((".", "~$")):  # Excel keeps one beside an open workbook

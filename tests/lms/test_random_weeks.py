@@ -1,7 +1,7 @@
 """Random weeks of grading, in each LMS: no wrong grade goes in, and nothing typed is lost.
 
 Students resubmit, downloads are partial, staff type in the LMS and in the output folder, sheets
-arrive in any order, exports are imported or not, and runs are stopped. WEEKS=20 plays more.
+arrive in any order, exports are imported or not, and runs are stopped. WEEKS=50 plays more.
 """
 
 import contextlib
@@ -11,27 +11,15 @@ import shutil
 from pathlib import Path
 
 import pytest
-from course_kit import as_csv
+from course_kit import StandIn, as_csv, work
 from kit import contents, write
 from lms_importers import blackboard_grades, brightspace_grades, canvas_grades, moodle_grades
 
 from grader.cli import main
 
 NAMES = dict(zip(range(101, 107), ["Ames", "Bell", "Cole", "Dunn", "Egan", "Ford"], strict=True))
-CODE = {10: "2 * n", 6: "2 * n if n < 9 else 0", 0: "None"}
+SCORES = [22, 20, 6, 0]
 TYPED_IN_THE_LMS = [3.25, 7.75]  # the kit never enters these
-SETTINGS = """file = "work.py"
-[functions]
-double = ["n"]
-[checks]
-small = { function = "double", points = 6 }
-large = { function = "double", points = 4 }
-"""
-CHECKS = """def test_small(student):
-    assert student.double(2) == 4
-def test_large(student):
-    assert student.double(10) == 20
-"""
 
 
 class Canvas:
@@ -39,7 +27,7 @@ class Canvas:
         return f"{NAMES[id].lower()}pat_{id}_9{id}_work.py"
 
     def export(self, cells):
-        rows = [["Student", "ID", "Section", "Lab (7)"], ["Points Possible", "", "", "10.00"]]
+        rows = [["Student", "ID", "Section", "Lab (7)"], ["Points Possible", "", "", "20.00"]]
         return as_csv(rows + [[f"{NAMES[id]}, Pat", id, "A", cells[id]] for id in NAMES])
 
     def grades_in(self, data):
@@ -55,11 +43,11 @@ class Moodle:
     def export(self, cells):
         rows = [["Identifier", "Full name", "Grade", "Maximum grade", "Last modified (grade)"]]
         for id in NAMES:
-            rows.append([f"Participant {id}", f"Pat {NAMES[id]}", cells[id], "10.00", "-"])
+            rows.append([f"Participant {id}", f"Pat {NAMES[id]}", cells[id], "20.00", "-"])
         return as_csv(rows)
 
     def grades_in(self, data):
-        grades = moodle_grades(data, self.titles, "Participant", 10)
+        grades = moodle_grades(data, self.titles, "Participant", 20)
         return {int(id): grade for id, grade in grades.items()}
 
 
@@ -68,7 +56,7 @@ class Blackboard:
         return f"Lab_u{id}_attempt_2026-03-06-21-05-33_work.py"
 
     def export(self, cells):
-        rows = [["Last Name", "First Name", "Username", "Lab [Total Pts: 10 Score] |7"]]
+        rows = [["Last Name", "First Name", "Username", "Lab [Total Pts: 20 Score] |7"]]
         for id in NAMES:
             cell = f"Needs Grading({cells[id]})" if cells[id] and id % 2 else cells[id]
             rows.append([NAMES[id], "Pat", f"u{id}", cell])
@@ -83,7 +71,7 @@ class Brightspace:
         return f"30{id}-77 - Pat {NAMES[id]} - Mar 6, 2026 905 PM/work.py"
 
     def export(self, cells):
-        rows = [["Username", "Last Name", "First Name", "Lab Points Grade <Numeric MaxPoints:10>"]]
+        rows = [["Username", "Last Name", "First Name", "Lab Points Grade <Numeric MaxPoints:20>"]]
         return as_csv(rows + [[f"#u{id}", NAMES[id], "Pat", cells[id]] for id in NAMES])
 
     def grades_in(self, data):
@@ -95,19 +83,18 @@ class Week:
 
     def __init__(self, lms, chance):
         self.lms, self.chance = lms, chance
-        self.work = {101: 10, 102: 6, 103: 0}  # what each upload is worth
+        self.work = {101: 20, 102: 6, 103: 0}  # what each upload is worth
         self.live = dict.fromkeys(NAMES)  # the LMS's column
         self.sheets = {}  # by path: the `extra` or the `score` that it gives to each student
         self.new_sheets = set()  # those that no complete run has had yet
+        self.seen = set()  # whose work a complete run has had
         self.typed = []  # into the output folder
         self.checked = 0  # grades that had to be entered, and were
-        write(Path("spec/assignment.toml"), SETTINGS)
-        write(Path("spec/checks.py"), CHECKS)
 
     def pass_a_day(self):
         chance = self.chance
         for id in chance.sample(list(NAMES)[1:], 2):
-            self.work[id] = chance.choice(list(CODE))
+            self.work[id] = chance.choice(SCORES)
         if chance.random() < 0.4:
             self.live[chance.choice(list(NAMES))] = chance.choice(TYPED_IN_THE_LMS)
         if chance.random() < 0.6:
@@ -134,34 +121,34 @@ class Week:
             return by_hand[id]
         extra = sum(given.get(id, 0) for path, given in self.sheets.items() if "appeals" in path)
         score = max(0, self.work.get(id, 0) + extra)
-        return min(score, 10) if isinstance(self.lms, Moodle) else score
+        return min(score, 20) if isinstance(self.lms, Moodle) else score
 
     def grade(self, stop):
         chance = self.chance
         downloaded = {101, *chance.sample(sorted(self.work), chance.choice([1, len(self.work)]))}
         shutil.rmtree("download", ignore_errors=True)
         for id in {*downloaded, 102}:
-            code = f"def double(n):\n    return {CODE[self.work[id]]}\n"
-            write(Path("download", self.lms.upload(id)), code)
+            write(Path("download", self.lms.upload(id)), work(self.work[id]))
             downloaded.add(id)
         cells = {id: "" if grade is None else f"{grade:.2f}" for id, grade in self.live.items()}
         write(Path("export.csv"), self.lms.export(cells))
-        options = ["--gradebook", "export.csv", "--assignment", "spec", "--out", "out"]
+        options = ["--gradebook", "export.csv", "--out", "out"]
         sheets = sorted(
             self.new_sheets | set(chance.sample(sorted(self.sheets), len(self.sheets) // 2))
         )
         for path in chance.sample(sheets, len(sheets)):
             options += ["--adjustments", path]
-        if downloaded == self.work.keys() and chance.random() < 0.5:
+        if downloaded | self.seen == self.work.keys() and chance.random() < 0.5:
             options.append("--zero-missing")
 
-        with stop(chance.randint(1, 20) if chance.random() < 0.25 else 0):
-            status = main(["grade", "download", "--jobs", "1", *options])
+        with stop(chance.randint(1, 30) if chance.random() < 0.25 else 0):
+            status = main(["grade", "download", *options])
         kept = b"".join(contents(Path("out")).values())
         assert [text for text in self.typed if text not in kept] == []
         assert status in (0, 130)
         if status == 0:
             self.new_sheets.clear()
+            self.seen |= downloaded
             self.check_and_import(downloaded, "--zero-missing" in options)
 
     def check_and_import(self, downloaded, zero_missing):
@@ -181,17 +168,17 @@ class Week:
             self.live = after
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("WEEKS", 1))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("WEEKS", 3))))
 @pytest.mark.parametrize("lms", [Canvas, Moodle, Blackboard, Brightspace])
 def test_a_random_week(tmp_path, monkeypatch, lms, seed):
     @contextlib.contextmanager
     def stop(at_write):
-        """Presses Ctrl-C at one of the main process's writes."""
-        replace, writes, main_process = os.replace, [], os.getpid()
+        """Presses Ctrl-C at one of the writes."""
+        replace, writes = os.replace, []
 
         def stopping(source, target):
             writes.append(target)
-            if len(writes) == at_write and os.getpid() == main_process:
+            if len(writes) == at_write:
                 raise KeyboardInterrupt
             replace(source, target)
 
@@ -200,6 +187,7 @@ def test_a_random_week(tmp_path, monkeypatch, lms, seed):
             yield
 
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("grader.course.batch.run_pool", StandIn({}).run_pool)
     week = Week(lms(), random.Random(f"{lms.__name__} {seed}"))
     for _ in range(8):
         week.grade(stop)
