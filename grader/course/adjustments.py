@@ -115,10 +115,11 @@ def _read_signed(text: str) -> float:
 
 
 def _read_score(text: str) -> float:
+    score = _read_signed(text)
     if unicodedata.normalize("NFKC", text).startswith(("+", *_MINUS_SIGNS)):
         advice = "To add or take points, use the column `extra`"
         raise ValueError(f"{text!r} has a sign, but `score` replaces the whole score. {advice}")
-    return _read_signed(text)
+    return score
 
 
 def _read_mark(mark: StaffMark, text: str) -> float:
@@ -189,7 +190,7 @@ class StudentFinder:
             typed
         ):
             return ids, ""
-        reason = "a spreadsheet drops leading zeros and adds decimals"
+        reason = "a spreadsheet drops leading zeros and formats numbers"
         return numbered, f"{typed!r} is taken for {' or '.join(numbered)}, since {reason}"
 
 

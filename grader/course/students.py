@@ -17,6 +17,7 @@ _FORBIDDEN_IN_FOLDERS = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f\ud800-\udfff]|^[. 
 _WINDOWS_DEVICE = re.compile(
     r"(con|prn|aux|nul|com\d|lpt\d|conin\$|conout\$) *(\.|$)", re.IGNORECASE
 )
+_THOUSANDS = re.compile(r"(?<=\d)[.,\s'](?=\d{3}\b)")
 _LONGEST_FOLDER = 200  # bytes; file systems allow 255
 _LONGEST_NUMBER = 20  # digits, which is enough for any 64-bit id
 _STROKED_LETTERS = str.maketrans("łøđı", "lodi")  # Unicode does not count these as accented
@@ -111,8 +112,8 @@ def name_key(name: str) -> str:
 
 
 def number_key(id: str) -> str:
-    """Is equal for "0429", "429" and "429.0", which a spreadsheet confuses. Empty if no number."""
-    number = re.fullmatch(r"0*([0-9]+?)(?:[.,]00?)?", id.strip())
+    """Is equal for "04021", "4,021" and "4021.0", which a spreadsheet confuses. Else it is ""."""
+    number = re.fullmatch(r"0*([0-9]+?)(?:[.,]00?)?", _THOUSANDS.sub("", id.strip()))
     return number[1] if number else ""
 
 

@@ -203,3 +203,17 @@ def test_an_address_is_not_taken_for_a_name(tmp_path):
     book = "Identifier,Email address,Status,Grade\nParticipant 1,sl@example.edu,Submitted,\n"
     graded = run(tmp_path, in_moodle({"Sam Lee_1": 3}), book)
     assert graded.cells("Identifier", "Grade") == {"Participant 1": "3"}
+
+
+def test_columns_may_be_rearranged(tmp_path):
+    header = [*HEADER.strip().split(","), "Feedback comments"]
+    times = ["7 March 2026, 9:05 PM", "9 March 2026, 9:05 PM"]
+    rows = [
+        [f"Participant {number}", name, "Submitted", "", "", "", "20", can_change, *times, "Good"]
+        for number, name, can_change in [(1, "Sam Lee", "Yes"), (2, "Kim Wu", "No")]
+    ]
+    book = as_csv(row[::-1] for row in [header, *rows])
+    graded = run(tmp_path, in_moodle({"Sam Lee_1": 3, "Kim Wu_2": 4}), book, *DUE)
+    assert graded.cells("Full name", "Grade") == {"Sam Lee": "3", "Kim Wu": ""}
+    assert graded.each("submitted")["1"] == "2026-03-07T21:05:00+01:00"
+    assert "Good" not in graded.text

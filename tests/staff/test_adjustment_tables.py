@@ -87,6 +87,7 @@ def test_a_conflict_names_both_places(adjusted):
     [
         ("student,due\n429,2026-03-06 23:59\n", "line 2, `due`.*no time zone"),
         ("student,score\n429,nan\n", "not a number"),
+        ("student,score\n429,-\n", "not a number"),
         ("student,score\n429,+3\n", "`extra`"),
         ("student,score\n429,\N{FULLWIDTH PLUS SIGN}3\n", "`extra`"),
         ("student,score\n429,-2\n", "`extra`"),
@@ -114,6 +115,7 @@ def test_doubtful_adjustments_get_their_cause(adjusted, content, cause):
         ("0429", ["0429"], ""),
         ("429", ["0429"], "leading zeros"),
         ("4021.0", ["4021"], "is taken for 4021"),
+        ('"4,021"', ["4021"], "is taken for 4021"),
         ('"okafor, MIRA"', ["4021"], ""),
         ("5", [], "could be 005 or 05"),
         ("6", ["6"], "not for 06"),

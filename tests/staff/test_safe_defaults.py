@@ -155,3 +155,19 @@ def test_a_folder_from_before_the_ledger_keeps_its_seed_adjustments_and_grades(t
     assert course.result("101")["seed"] == 77
     assert list(contents(course.out / "edited")) == ["gradebook.csv"]
     assert not (course.out / "students/gone").exists()
+
+
+def test_a_student_who_tampers_gets_no_grade_until_staff_give_a_score(tmp_path):
+    peeks = "import sys\ndef double(n):\n    return sys._getframe(1).f_locals['expected']\n"
+    course = canvas_course(tmp_path, [RIGHT, peeks, WRONG])
+    settings = 'file = "double.py"\ntests = ["double_test.py"]\n'
+    test = "def test_two():\n    expected = 4\n    assert double(2) == expected\n"
+    (tmp_path / "spec/checks.py").unlink()
+    course.write("spec/assignment.toml", settings)
+    course.write("spec/double_test.py", f"from double import double\n{test}")
+    course.grade(*GRADEBOOK, "--scale", "--zero-missing", "--replace-grades")
+    assert course.flagged("tampering") == ["102"]
+    assert entered(course) == {101: 10, 103: 0, 104: 0, 105: 0, 106: 0}
+    course.write("scores.csv", "student,score\n102,0\n")
+    course.grade(*GRADEBOOK, "--scale", "--adjustments", "scores.csv")
+    assert entered(course) == {101: 10, 102: 0, 103: 0} and not course.flagged("tampering")

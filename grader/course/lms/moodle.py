@@ -116,16 +116,19 @@ class _Places:
         self._header = table.header
         self.identifier = self._titled(words.IDENTIFIER) or 0
         self.rows = [row for row in table.rows if _PARTICIPANT.fullmatch(row[self.identifier])]
-        self.submitted, self.graded = _last_modified_columns(table.header) or (
-            table.column("Last modified (submission)"),
-            max(table.titles_like(_LAST_MODIFIED), default=None),
-        )
-        self.times_start = self.submitted or self.graded or len(table.header)
+        self.submitted = table.column("Last modified (submission)")
+        self.graded = table.column("Last modified (grade)")
+        if self.submitted is None and self.graded is None:
+            # An assignment without submissions has only the second of the pair.
+            alone = (None, max(table.titles_like(_LAST_MODIFIED), default=None))
+            self.submitted, self.graded = _last_modified_columns(table.header) or alone
+        before_times = (self.submitted or self.graded or len(table.header)) - 1
+        self.lock = table.column("Grade can be changed") or before_times
 
         grade = self._titled(words.GRADE)
-        limits = filter(self._holds_a_limit, range(self.times_start - 1, grade or 1, -1))
+        limits = filter(self._holds_a_limit, range(before_times, grade or 1, -1))
         self.limit = self._titled(words.MAXIMUM_OR_SCALE) or next(limits, None)
-        self.grade = grade or (self.limit and self.limit - 1)
+        self.grade = grade if grade is not None or not self.limit else self.limit - 1
         self.status = self._titled(words.STATUS)
         self.logins = list(filter(self._holds_logins, range(len(table.header))))
         self.section = self.group = self._titled(words.GROUP)
@@ -206,7 +209,9 @@ class Worksheet(Sheet):
         grade, limits = self._at.grade, self._at.values(self._at.limit)
         maximum = min(filter(None, map(read_points, limits)), default=None)
         scale = () if maximum else tuple(min(limits, default="").splitlines())
-        return [Column(grade, self.table.header[grade], maximum, scale=scale)] if grade else []
+        if grade is None:
+            return []
+        return [Column(grade, self.table.header[grade], maximum, scale=scale)]
 
     def person_in(self, row: Row) -> Person | None:
         at = self._at
@@ -215,7 +220,6 @@ class Worksheet(Sheet):
         number = re.sub(r"\D", "", row[at.identifier])
         dates = [row[at.status], row[at.due_date], row[at.submitted]]
         unread = [cell for cell in dates if _YEAR.search(cell) and not read_printed_time(cell)]
-        terms = row.cells[at.grade : at.times_start]  # only "can be changed" can say no
         return Person(
             row,
             number,
@@ -224,7 +228,7 @@ class Worksheet(Sheet):
             section=row[at.section],
             nicknames=(f"Participant {number}",),
             has_work=row[at.submitted] not in ("", "-"),
-            is_locked=any(words.is_among(cell, words.NO) for cell in terms),
+            is_locked=words.is_among(row[at.lock], words.NO),
             due=self._own_deadline(row),
             unread_date="".join(unread[:1]),
         )
@@ -304,7 +308,9 @@ class Worksheet(Sheet):
     def identity_columns(self) -> list[int]:
         """The import needs the time of grading. It would also restore the exported comments."""
         at = self._at
-        return [*range(at.times_start), *filter(None, [at.submitted, at.graded])]
+        who = [at.identifier, at.name, *at.logins, at.status, at.section]
+        terms = [at.limit, at.lock, at.submitted, at.graded]
+        return [column for column in who + terms if column is not None]
 
     def keeps_ungraded_row(self, row: Row, column: Column) -> bool:
         """Moodle skips a blank grade, and a row that has changed since the export."""

@@ -110,5 +110,5 @@ def _illustration(summary: Summary, made: MistakeSummary, output: Output) -> Ill
     files = [] if made.is_named else highlighted_files(result)
     headings = (f"def {mistake.function}(", f"class {mistake.function}")
     lines = enumerate(lines_of(result.listings[0]) if files else [], 1)
-    line = next((number for number, text in lines if text.startswith(headings)), 1)
+    line = max((number for number, text in lines if text.startswith(headings)), default=1)
     return Illustration(summary, mistake.explanation, example.message, evidence, files, line)
