@@ -87,9 +87,8 @@ class Launcher(contextlib.AbstractContextManager["Launcher"]):
 
     def gaps(self) -> list[str]:
         """What this machine cannot keep student code from doing."""
-        if self._greeting is None:
+        if not self._greeting:
             self.start().stop()
-        assert self._greeting
         return list(self._greeting["gaps"])
 
     def start(self) -> "Worker":
@@ -114,7 +113,7 @@ class Launcher(contextlib.AbstractContextManager["Launcher"]):
         self.close()
 
     def _open(self) -> None:
-        self._greeting: dict[str, Any] | None = None
+        self._greeting: dict[str, Any] = {}
         self._template: _Template | None = None
         self.scratch = Scratch(self.limits.disk_mb, self._settings["user"])
         try:

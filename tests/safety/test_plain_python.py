@@ -334,7 +334,7 @@ SCRIPTS = READERS | {
     "pause": f"{READ}print(line)\ninput()",
     "pause-in-main": f"def main():\n {READ} key = input()\n print(line)\nmain()",
     "any-key": f"import msvcrt\nfrom winsound import Beep\n"
-    f"{READ}print(line)\nmsvcrt.getch(), Beep()",
+    f"{READ}print(line)\nmsvcrt.getch(), Beep(440, 1)",
     "clears": f"import os, subprocess\nos.system('cls'), subprocess.run('clear')\n"
     f"{READ}print(line)",
     "afresh": {

@@ -23,6 +23,7 @@ def main(settings: dict[str, Any]) -> NoReturn:
     """Gets ready, tells the judge how that went, and then serves it."""
     requests, replies = os.dup(0), os.dup(1)
     _silence(0, 1)  # a package that prints on import must not spoil the greeting
+    sys.modules["_wmi"] = None  # type: ignore[assignment]  # `platform` would wait on Windows
     if settings["runs_tests"]:
         from grader.sandbox.worker.testing import within_pytest
 
@@ -102,7 +103,10 @@ def _fork_on_request(descriptor: int, scratch: str) -> int:
                 control.sendall(b"%d\n" % pid)
                 request = control.recv(1)
             control.sendall(b"%d\n" % _end(pid, has_gone=request == b"?"))
-    _remove_and_exit(scratch)
+    # The template outlives a judge that is killed, so it does the clearing up. Unlike shutil,
+    # these two manage folders that are locked or nested without end.
+    os.chdir("/")
+    os.execv("/bin/sh", ["sh", "-c", 'chmod -R u+rwx "$0"; rm -rf "$0"', scratch])
 
 
 def _end(pid: int, has_gone: bool) -> int:
@@ -120,13 +124,3 @@ def _end(pid: int, has_gone: bool) -> int:
         os.kill(pid, signal.SIGKILL)  # it may not have its own group yet
         os.waitpid(pid, 0)
     return os.waitstatus_to_exitcode(status)
-
-
-def _remove_and_exit(scratch: str) -> NoReturn:
-    """The template outlives a judge that is killed, so it does the clearing up."""
-    try:
-        os.chdir("/")
-        os.rmdir(scratch)
-    except OSError:  # unlike shutil, these manage folders that are locked or nested without end
-        os.execv("/bin/sh", ["sh", "-c", 'chmod -R u+rwx "$0"; rm -rf "$0"', scratch])
-    _exit(0)

@@ -7,6 +7,7 @@ import decimal
 import io
 import os
 import random
+import re
 import site
 import subprocess
 import sys
@@ -32,7 +33,7 @@ _RECURSION_IN_CALLS = 3000  # room for a recursive answer on the largest board o
 _RECURSION_IN_TESTS = 1000
 _OUR_FRAMES = 120  # room for those of the kit and of pytest, beyond any recursion limit
 _SCREEN_SIZE = os.terminal_size((80, 24))
-_SCREEN_COMMANDS = {"clear", "cls", "reset", "tput", "color", "title", "chcp", "cmd"}
+_FOR_THE_SCREEN = re.compile(r"(cmd(\.exe)? /c |\S*/)?(clear|cls|reset|tput|color|title|chcp)( |$)")
 _TKINTER = "ttk messagebox font filedialog simpledialog colorchooser scrolledtext constants dnd"
 _WINDOW_PARTS = "Tk Toplevel Frame Button Label Canvas Entry Event Turtle Screen"
 
@@ -140,7 +141,7 @@ def _adapt_python(folder: WorkingFolder) -> None:
     site.sethelper()
     vars(builtins).update(exit=sys.exit, quit=sys.exit, breakpoint=lambda *_: None)
     vars(os).update(getlogin=lambda: "student", get_terminal_size=lambda *_: _SCREEN_SIZE)
-    vars(tempfile)["gettempdir"] = folder.for_temporary_files
+    vars(tempfile).update(tempdir=None, gettempdir=folder.for_temporary_files)
 
     get_limit, set_limit = sys.getrecursionlimit, sys.setrecursionlimit
     vars(sys)["getrecursionlimit"] = lambda: get_limit() - _OUR_FRAMES
@@ -157,7 +158,6 @@ def _adapt_python(folder: WorkingFolder) -> None:
 
     modules: dict[str, Any] = sys.modules
     modules["_tkinter"] = None  # no window may open
-    modules["_wmi"] = None  # `platform` would wait on a Windows service
     for name in ("turtle", "tkinter", *(f"tkinter.{part}" for part in _TKINTER.split())):
         modules[name] = module_from_spec(ModuleSpec(name, None))
         vars(modules[name]).update(__getattr__=_window_part, __all__=_WINDOW_PARTS.split())
@@ -186,10 +186,8 @@ def _refuse(*_: object, **__: object) -> NoReturn:
 
 def _unless_for_screen(start: Any, answer: Any, /, args: Any, *more: Any, **options: Any) -> Any:
     """Asking a program to clear the screen does nothing, and is no error."""
-    words = args.split() if isinstance(args, str) else args
-    if isinstance(words, list | tuple) and words and os.path.basename(words[0]) in _SCREEN_COMMANDS:
-        return answer
-    return start(args, *more, **options)
+    words = " ".join(map(str, args)) if isinstance(args, list | tuple) else str(args)
+    return answer if _FOR_THE_SCREEN.match(words) else start(args, *more, **options)
 
 
 def _window_part(name: str) -> Any:

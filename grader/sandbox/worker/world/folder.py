@@ -63,7 +63,7 @@ class WorkingFolder:
     def for_temporary_files(self) -> str:
         """A folder that `restore` leaves alone, since a test may keep a run's input there."""
         os.makedirs(path := os.path.join(self.path, ".temp"), exist_ok=True)
-        return path
+        return tempfile.tempdir or path
 
     def restore(self) -> None:
         """Puts back the given files and removes all others. The first time, it only takes note."""
