@@ -27,7 +27,7 @@ _MOST_LATE_READS = 40  # more than a channel can hold
 _IDLE_SHARE = 0.02  # of one core; a busy machine gives a running process more
 _LEAST_SHARE_OF_WAIT = 0.2  # of `wait_seconds`, for a call that has little CPU time
 _WALL_SECONDS_PER_CPU_SECOND = 4  # where a process cannot be measured; it is meant to be generous
-_LONG_CALL = 0.2  # seconds, after which Windows looks into subfolders too
+_LONG_CALL = 0.5  # CPU seconds, after which Windows looks into subfolders too
 _LONGEST_GAP = 0.25  # seconds between two looks; a longer one means that we were held up
 _HAS_PROC = os.path.exists("/proc/self/statm")
 _LOOK_EVERY = 0.015 if _HAS_PROC or os.name == "nt" else 0.1  # seconds; `ps` is slow to start
@@ -161,7 +161,7 @@ class Supervisor:
             return "memory"
         if used.threads > _MOST_THREADS:
             return "threads"
-        if self._scratch.is_full(thorough=os.name == "posix" or now - self._started > _LONG_CALL):
+        if self._scratch.is_full(thorough=os.name == "posix" or cpu_used > _LONG_CALL):
             return "disk"
         if cpu_used > self._allowed:
             return "cpu"
