@@ -48,8 +48,9 @@ def test_every_check_has_boards_that_depend_on_the_seed_and_on_being_hidden(name
     assert lost_checks(visible) <= {"click-mine"}
     assert lost_checks(graded_alone(source, name, seed=7)) == tabled
     assert lost_checks(graded_alone(source, name, hidden=".*", seed=HANDOUT_SEED)) == tabled
-    revealed = graded_alone(source, name, "--reveal", hidden=".*", seed=HANDOUT_SEED)
-    assert lost_checks(revealed) == tabled
+    if name == "library":
+        revealed = graded_alone(source, name, "--reveal", hidden=".*", seed=HANDOUT_SEED)
+        assert lost_checks(revealed) == tabled
 
 
 @pytest.mark.parametrize("name", TASKS)

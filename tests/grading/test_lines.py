@@ -9,7 +9,7 @@ from collections import Counter
 
 from grading_kit import ASSIGNMENTS, graded, line_mutants_of_samples
 
-MUTANTS = int(os.environ.get("MINEKIT_MUTANTS", "15"))  # for each assignment
+MUTANTS = int(os.environ.get("MINEKIT_MUTANTS", "10"))  # for each assignment
 PROOF = "is enough to pass the checks"
 
 

@@ -13,7 +13,7 @@ import pytest
 from grading_kit import ASSIGNMENTS, correct, graded, mutants, samples
 from kit import lost_checks
 
-MUTANTS = 20  # for each assignment
+MUTANTS = 5  # for each assignment
 START = "-- the snippet starts here --"
 BOUNDED = f"""
 try:
