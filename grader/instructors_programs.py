@@ -23,8 +23,8 @@ from grader.checks.sources import Sources
 from grader.checks.student import StudentCode
 from grader.checks.suite import Suite
 from grader.errors import GraderError, UsageError
+from grader.feedback.finding import Taught
 from grader.feedback.parsed import is_stub
-from grader.feedback.taught import Taught
 from grader.intake.files import Upload
 from grader.intake.submission import read_submission
 from grader.json_records import plain, rebuilt

@@ -12,8 +12,8 @@ from grader.checks.calls import Call
 from grader.checks.failure import Failure
 from grader.checks.student import StudentCode, StudentFunction
 from grader.errors import GraderError, Interruption
+from grader.feedback.finding import is_broken_rule
 from grader.feedback.luck import Solution
-from grader.feedback.taught import is_broken_rule
 from grader.sandbox.program import Program
 from grader.sandbox.replies import Outcome
 

@@ -126,10 +126,8 @@ def _ways_of_failing(experiments: Experiments[Any], first: Failure) -> list[Fail
     An empty input is the least of the troubles of code that gets many other cases wrong.
     """
     survey = experiments.survey
-    ways = [
-        failures[0]
-        for failures in sorted(_by_manner(experiments, first).values(), key=len, reverse=True)
-    ]
+    manners = _by_manner(experiments, first).values()
+    ways = [failures[0] for failures in sorted(manners, key=len, reverse=True)]
     usual = [way for way in ways if not empty_arguments(way)]
     wrong = sum(not empty_arguments(failure) for failure in survey.failures)
     if not usual or len(survey.passed) >= _PASSES_PER_FAILURE * wrong:
@@ -161,7 +159,9 @@ def _causes_of_failure(
         wording = catalogue(experiments.task.catalogue_file)
         cause = max(symptoms, key=lambda finding: wording[finding.id].priority)
         cause, run = _on_smallest(cause, run)
-        repairs = experiments.search.whole(run.failure, run.scope(_depth_for(cause)))
+        repairs = []
+        with contextlib.suppress(OutOfBudget):  # the names still hold
+            repairs = experiments.search.whole(run.failure, run.scope(_depth_for(cause)))
         suspects = [place for each in symptoms for place in (*each.suspects, each.place)]
         repairs.sort(key=lambda repair: (-repair.support, repair.place not in suspects))
         card = _one_card(cause, repairs, run)
@@ -214,7 +214,7 @@ def _depth_for(cause: Finding) -> Rank:
     fault = cause.failure and cause.failure.fault
     if fault and (cause.keeps_name or cause.place == place_of_fault(fault)):
         return Rank.POSSIBLE  # a line may stop on values that another line made
-    return Rank.TELLING
+    return Rank.LIKELY if cause.keeps_name else Rank.TELLING
 
 
 def located(experiments: Experiments[Any], finding: Finding) -> Finding:
@@ -262,13 +262,9 @@ def _with_repair(
         card = run.blaming(repair.edit.mistake, repair.edit.subject)
     elif repair.edit.rank <= Rank.HABIT and repair.edit.mistake != cause.id:
         card = card.also_seen(run.blaming(repair.edit.mistake, repair.edit.subject).seen)
-    nodes = [
-        node for node in repair.edit.changes if repair.edit.parts or isinstance(node, ast.expr)
-    ]
-    lines = sorted({line_of(node) for node in nodes})
-    change = (
-        f"One small change at {run.source.quoted(repair.edit.subject)} on line {repair.place.line}"
-    )
+    edit = repair.edit
+    lines = sorted({line_of(x) for x in edit.changes if edit.parts or isinstance(x, ast.expr)})
+    change = f"One small change at {run.source.quoted(edit.subject)} on line {repair.place.line}"
     if len(lines) > 1:
         change = f"A small change to lines {listed(list(map(str, lines)))}"
     card = replace(card, change=f"{change} {effect}")
@@ -292,7 +288,8 @@ def _edit_says_more(cause: Finding, repair: Repair) -> bool:
 def _one_of_several(cause: Finding, run: WatchedRun) -> Finding:
     """For code that no one edit mends. What was found still holds if the budget runs out."""
     cause, run = _on_smallest(cause, run)
-    if cause.place and cause.id != "missing-return":  # which is often another slip's symptom
+    # A missing `return` is often another slip's symptom, and what is forgiven has had no search.
+    if cause.place and cause.id not in ("missing-return", *run.experiments.task.forgiven):
         return cause
     with contextlib.suppress(OutOfBudget):
         return _mended_alone(cause, run) if cause.keeps_name else _lesser_cause(cause, run)
@@ -315,9 +312,8 @@ def _mended_alone(cause: Finding, run: WatchedRun) -> Finding:
 
     places = [each.place for each in experiments.search.passing(run.failure, Scope(), is_rid_of_it)]
     suspected = [place for place in places if place in cause.suspects]
-    return (
-        replace(cause, place=(suspected or places)[0]) if suspected or len(places) == 1 else cause
-    )
+    best = suspected or (places if len(places) == 1 else [])
+    return replace(cause, place=best[0]) if best else cause
 
 
 def _lesser_cause(cause: Finding, run: WatchedRun) -> Finding:

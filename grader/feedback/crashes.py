@@ -41,8 +41,7 @@ _FUNCTION = "'(builtin_function_or_method|function|method|type)'"
 _CRASHES = (
     _Crash("UnboundLocalError", "", "not-yet-assigned"),
     _Crash("NameError", "", "not-yet-assigned"),
-    _Crash("IndexError", "pop from (an )?empty", "nothing-to-take"),
-    _Crash("IndexError", "empty sequence", "nothing-to-take"),
+    _Crash("IndexError", "pop from (an )?empty|empty sequence", "nothing-to-take"),
     _Crash("IndexError", "out of range", "index-out-of-range"),
     _Crash("KeyError", "", "missing-key"),
     _Crash("ZeroDivisionError", "", "division-by-zero"),
@@ -242,9 +241,8 @@ def _recursion(run: WatchedRun, fault: Fault) -> Finding | None:
     """One with no base case may run out of items before it runs out of stack."""
     place = place_of_fault(fault)
     is_too_deep = fault.type == "RecursionError"
-    if not is_too_deep and not (
-        fault.type == "IndexError" and place and run.lines.count(place) > 1
-    ):
+    has_run_out = fault.type == "IndexError" and place and run.lines.count(place) > 1
+    if not is_too_deep and not has_run_out:
         return None
     for node in run.source.at(place, ast.AST)[:1]:
         function = run.source.enclosing(node, ast.FunctionDef)
@@ -358,13 +356,10 @@ def _about_overrun(overrun: Overrun, place: Place, source: Source) -> str:
 
 def _about_variables(fault: Fault, place: Place, source: Source) -> str:
     """Beside a None, other values would draw the eye away."""
-    known = {
-        name: brief(value)
-        for name, value in fault.variables.items()
-        if not isinstance(value, Opaque)
-    }
-    if "NoneType" in fault.text:
-        known = {name: value for name, value in known.items() if value == "None"}
+    known = {}
+    for name, value in fault.variables.items():
+        if not isinstance(value, Opaque) and (value is None or "NoneType" not in fault.text):
+            known[name] = brief(value)
     facts = with_values(variables_on(place, source)[0], known, "was")
     return facts and f"On line {place.line}, {facts}."
 

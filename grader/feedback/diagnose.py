@@ -12,12 +12,18 @@ from grader.feedback.budget import Copies, OutOfBudget, Recheck
 from grader.feedback.causes import causes, located
 from grader.feedback.crashes import in_plain_words
 from grader.feedback.experiments import Experiments
-from grader.feedback.finding import UNRECOGNIZED, Finding, Place
+from grader.feedback.finding import (
+    UNRECOGNIZED,
+    Finding,
+    Place,
+    Taught,
+    instructors_findings,
+    is_broken_rule,
+)
 from grader.feedback.luck import Solution
 from grader.feedback.parsed import Definition, Source, definition_of, is_stub, spans
 from grader.feedback.replay.record import record
 from grader.feedback.syntax_errors import syntax_mistake
-from grader.feedback.taught import Taught, instructors_findings, is_broken_rule
 from grader.feedback.values_seen import values_behind
 from grader.result import Flag, Mistake
 from grader.sandbox.program import Program
@@ -257,20 +263,18 @@ def _with_broken_module(mistakes: list[Mistake], program: Program, loaded: Loade
 
 def _merged(mistakes: list[Mistake], code: StudentCode) -> list[Mistake]:
     groups: dict[object, list[Mistake]] = {}
-    for number, mistake in enumerate(mistakes):
-        groups.setdefault(_cause_key(mistake) or number, []).append(mistake)
+    for mistake in mistakes:
+        groups.setdefault(_cause_key(mistake), []).append(mistake)
     return [_as_one(group, code) for group in groups.values()]
 
 
 def _cause_key(mistake: Mistake) -> object:
-    """What mistakes with one cause have in common, or None if nothing shows that."""
+    """What mistakes with one cause have in common."""
     if mistake.line:
         return mistake.id, mistake.file, mistake.line
     if mistake.stopped_line:
         return mistake.id, mistake.stopped_file, mistake.stopped_line
-    if mistake.id == UNRECOGNIZED:
-        return mistake.id, mistake.function
-    return None
+    return mistake.id, mistake.function
 
 
 def _as_one(group: list[Mistake], code: StudentCode) -> Mistake:

@@ -111,7 +111,7 @@ class Experiments(Generic[TaskType]):
     def negative_indexes(self, case: Case) -> list[Event]:
         """Each use of a computed negative index or slice start."""
         function = None
-        with contextlib.suppress(RecursionError):  # an expression too deep to copy
+        with contextlib.suppress(RecursionError):  # an expression too deep to write out again
             function = self.with_edit(noting_indexes(self.source))
         outcomes = self.watched_calls(function, case) if function else []
         events = [event for outcome in outcomes for event in outcome.events]
@@ -185,10 +185,8 @@ class WatchedRun:
 
     def blaming(self, mistake: str, node: ast.AST) -> Finding:
         """The mistake on the node's line, with its clue."""
-        place, clue = (
-            self.source.place_of(node),
-            catalogue(self.experiments.task.catalogue_file)[mistake].clue,
-        )
+        place = self.source.place_of(node)
+        clue = catalogue(self.experiments.task.catalogue_file)[mistake].clue
         seen = clue.format(line=place.line, code=self.source.quoted(node))
         return Finding(mistake, self.failure, seen, place)
 
@@ -219,9 +217,7 @@ class WatchedRun:
         if not self.source.first(ast.AST, _goes_down):
             return []
         used = list(map(place_of, self.experiments.negative_indexes(self.failure.case)))
-        others = self.source.places(
-            ast.Subscript, lambda node: isinstance(node.slice, ast.BinOp) and _goes_down(node.slice)
-        )
+        others = self.source.places(ast.Subscript, lambda node: _goes_down(node.slice))
         return used and list(dict.fromkeys(used + others))
 
 

@@ -1,7 +1,7 @@
-"""A cause that the evidence supports, its wording, and the simple facts about a failure."""
+"""A cause that the evidence supports or the instructor has named, its wording, and simple facts."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -16,6 +16,8 @@ from grader.spec.settings import read_settings
 
 UNRECOGNIZED = "unrecognized"
 _WORDING = Path(__file__).with_name("wording")
+_RULE_SYMPTOMS = ("forbidden-name", "required-missing")
+_UNTITLED = "instructor-named"  # the id of a title that has no letter or digit
 
 
 class Entry(NamedTuple):
@@ -109,6 +111,44 @@ def _showing(mistake: Mistake, failure: Failure) -> Mistake:
     return replace(mistake, message=message, evidence=evidence)
 
 
+class Taught(NamedTuple):
+    """A wrong program in the spec's `mistakes` folder, that answers as a student's does."""
+
+    id: str
+    title: str
+    hint: str
+
+
+def is_broken_rule(failure: Failure) -> bool:
+    """Whether a check's `forbid` or `require` failed it, and not the function's behavior."""
+    return failure.symptom in _RULE_SYMPTOMS
+
+
+def instructors_findings(failed: dict[str, Failure], taught: Taught | None) -> list[Finding]:
+    """One finding for each title among the failures. `taught` claims those without a title."""
+    groups: dict[tuple[Taught, object], list[str]] = {}
+    for check, failure in failed.items():
+        name = _name_of(failure, taught)
+        if name:
+            groups.setdefault((name, failure.place), []).append(check)
+    findings = []
+    for (name, _), checks in groups.items():
+        failure = failed[checks[0]]
+        place = Place(*failure.place) if failure.place else None
+        finding = Finding(name.id, failure, place=place, checks=tuple(checks))
+        findings.append(replace(finding, wording=Entry(name.title, "", name.hint)))
+    return findings
+
+
+def _name_of(failure: Failure, taught: Taught | None) -> Taught | None:
+    if is_broken_rule(failure):
+        return Taught(failure.symptom, failure.title, failure.hint)
+    if failure.title:
+        slug = "-".join(re.findall(r"[^\W_]+", failure.title.lower()))
+        return Taught(slug or _UNTITLED, failure.title, failure.hint)
+    return taught
+
+
 def place_of_fault(fault: Fault | None) -> Place | None:
     """The line of the student's on which a call stopped, if that is known."""
     if fault and fault.file and fault.line:
@@ -134,11 +174,7 @@ def empty_arguments(failure: Failure) -> list[int]:
     """The positions of the call's arguments that are an empty collection or empty text."""
     call = call_of(failure)
     given = enumerate(call.args if call else ())
-    return [
-        at
-        for at, value in given
-        if isinstance(value, list | tuple | str | dict | set) and not value
-    ]
+    return [at for at, value in given if isinstance(value, Sized) and len(value) == 0]
 
 
 def manner_of(failure: Failure) -> object:

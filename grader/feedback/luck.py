@@ -36,7 +36,7 @@ class Support(IntEnum):
     """How far the evidence bears out an edit that passes the checks."""
 
     REFUTED = 0  # it spoils an answer that the student had right
-    PARTIAL = 1  # it leaves more answers wrong than it mends
+    PARTIAL = 1  # beside the answers that it mends, it leaves many wrong
     THIN = 2  # there are too few cases to tell
     FIRM = 3
 
@@ -82,8 +82,9 @@ class MoreInputs:
                 self._made += [made.call for made in edited.code.calls]
         tally = Tally(calls=len(self._made))
         part = self._part_in_common(edited)
-        for call, right, before in self._variations if part else ():
-            assert part
+        if part is None:
+            return tally
+        for call, right, before in self._variations:
             after = _outcome(edited, call)
             was_right, is_right = _agree(before, right, part), _agree(after, right, part)
             is_same = before.fault == after.fault and (after.fault or _agree(before, after, part))
@@ -145,20 +146,15 @@ class MoreInputs:
         if type(value) is str:
             yield from (text for text in literals if len(text) in lengths)
             for digits in re.finditer(r"\d{1,9}", value):  # a number within a word
-                for number in {each for each in self._literals if type(each) is int}:
-                    yield (
-                        value[: digits.start()]
-                        + str(number).zfill(len(digits[0]))
-                        + value[digits.end() :]
-                    )
+                start, end = value[: digits.start()], value[digits.end() :]
+                numbers = [each for each in self._literals if type(each) is int]
+                yield from (f"{start}{number:0{len(digits[0])}}{end}" for number in numbers)
         for at in range(min(len(value), _MOST_VARIED)):
             before, item, after = value[:at], value[at : at + 1], value[at + 1 :]
             if not is_record:
                 yield before + after[:1] + item + after[1:]
                 yield from [before + after] if min(lengths) < len(value) else []
-            others = [
-                each for other in seen for each in (other[at : at + 1] if is_record else other)
-            ]
+            others = [x for other in seen for x in (other[at : at + 1] if is_record else other)]
             for other in () if type(value) is str else self._near(item[0], others):
                 yield before + type(value)([other]) + after
 

@@ -164,10 +164,6 @@ class Source:
         holders = [node for part in self.parts for node in ast.walk(part.tree)]
         return {child: holder for holder in holders for child in ast.iter_child_nodes(holder)}
 
-    @cached_property
-    def _parts_by_tree(self) -> dict[ast.AST, Part]:
-        return {part.tree: part for part in self.parts}
-
     def parent(self, node: ast.AST) -> ast.AST | None:
         """The node that holds this one, or None at the top level."""
         return self._parents.get(node)
@@ -188,7 +184,8 @@ class Source:
 
     def part_of(self, node: ast.AST) -> Part:
         """The top-level statement that holds the node."""
-        return self._parts_by_tree[self.lineage(node)[-1]]
+        tree = self.lineage(node)[-1]
+        return next(part for part in self.parts if part.tree is tree)
 
     def place_of(self, node: ast.AST) -> Place:
         """The line on which the node starts."""

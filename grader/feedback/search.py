@@ -11,7 +11,7 @@ from grader.checks.failure import Failure
 from grader.checks.student import StudentFunction
 from grader.checks.task import Survey, Task
 from grader.feedback.budget import MOST_STEPS, Copies, OutOfBudget
-from grader.feedback.edits import expressions, habits, statements, variables
+from grader.feedback.edits import expressions, habits, statements
 from grader.feedback.edits.edit import Edit, Rank, Rule, repeated_slips, together, with_edit
 from grader.feedback.finding import Place, is_runaway, place_of_fault
 from grader.feedback.luck import MoreInputs, Support, Tally
@@ -52,9 +52,9 @@ def edits_of(source: Source, own: Sequence[Rule] = ()) -> list[Edit]:
     edits: list[Edit] = []
     if len(source.nodes) > MOST_NODES:
         return edits
-    groups = (own, expressions.RULES, habits.RULES, statements.RULES, [variables.rule_for(source)])
+    with_variables = [expressions.variable_rule(source)]
     with contextlib.suppress(RecursionError):  # an expression too deep to write out again
-        for rules in groups:
+        for rules in (own, expressions.RULES, habits.RULES, statements.RULES, with_variables):
             for (_, node), rule in product(source.nodes, rules):
                 edits += rule(node, source)
     return [*edits, *repeated_slips(edits)]
@@ -123,16 +123,12 @@ class Search:
             if edit.rank <= Rank.HABIT:
                 return bool(survey.passed) or tally.mended > 1
             least = 1 if edit.mistake == "boundary-comparison" and survey.passed else _LEAST_MENDED
-            return not tally.spoiled and tally.mended >= max(
-                least, _MENDED_PER_MISS * tally.in_vain
-            )
+            is_enough = tally.mended >= max(least, _MENDED_PER_MISS * tally.in_vain)
+            return is_enough and not tally.spoiled
 
         repairs = self.passing(failure, scope, helps) if survey.failures else []
-        return (
-            repairs[0]
-            if len(repairs) == 1 or repairs and repairs[0].edit.rank <= Rank.HABIT
-            else None
-        )
+        credible = [each for each in repairs if len(repairs) == 1 or each.edit.rank <= Rank.HABIT]
+        return credible[0] if credible else None
 
     def slip(self, failure: Failure, mistakes: Collection[str] = ()) -> Edit | None:
         """Undoes code that cannot be what was meant, and that has a bearing on this failure."""
@@ -164,9 +160,8 @@ class Search:
     def _edits(self, failure: Failure, scope: Scope) -> list[Edit]:
         ran = set(scope.lines_run)
         edits = [edit for edit in [*self._all_edits, *scope.extra] if edit.rank <= scope.deepest]
-        edits = [
-            edit for edit in edits if not ran or any(self._has_run(x, ran) for x in edit.changes)
-        ]
+        if ran:
+            edits = [edit for edit in edits if any(self._has_run(x, ran) for x in edit.changes)]
         edits.sort(key=lambda edit: edit.rank)
         return edits[: _MOST_EDITS_OF_A_HANG if is_runaway(failure) else _MOST_EDITS]
 

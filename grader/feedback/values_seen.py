@@ -54,9 +54,8 @@ def _rounds_of(loop: ast.For, headings: list[RecordedStep], run: Run) -> str:
     """The values that a loop's variable took, the first time that the loop was reached."""
     if not run.is_whole or not isinstance(loop.target, ast.Name):
         return ""
-    if loop.body[0].lineno != loop.lineno + 1 or {ast.Break, ast.Yield} & set(
-        map(type, ast.walk(loop))
-    ):
+    may_pause = any(isinstance(node, ast.Break | ast.Yield) for node in ast.walk(loop))
+    if may_pause or loop.body[0].lineno != loop.lineno + 1:
         return ""  # then its steps do not show where one run of the loop ends
     values = []
     for heading in headings:
@@ -76,10 +75,9 @@ def _rounds_of(loop: ast.For, headings: list[RecordedStep], run: Run) -> str:
 def _way_to_the_answer(run: Run, source: Source) -> str:
     """The last decisions, and the last step that worked something out from variables."""
     steps = [step for step in run.steps if run.is_whole and _runs_line(step, _place(step), source)]
+    guards = source.places(ast.Name, lambda name: name.id == "__name__")
+    steps = [step for step in steps if _place(step) not in guards]
     deciding = {_place(step): step for step in steps if step.decisions}
-    deciding = {
-        at: step for at, step in deciding.items() if "__name__" not in variables_on(at, source)[0]
-    }
     told = sorted(deciding.values(), key=lambda step: step.number)[-_MOST_DECISIONS:]
     for step in reversed(steps):
         kinds = set(map(type, source.at(_place(step), ast.AST)))

@@ -12,7 +12,7 @@ from grader.checks.task import CallTask
 from grader.checks.wording import brief, counted
 from grader.feedback.crashes import bad_index, value_of
 from grader.feedback.edits.habits import MUTABLE
-from grader.feedback.edits.statements import always_leaves, resizings
+from grader.feedback.edits.statements import resizings
 from grader.feedback.experiments import Case, Experiments, WatchedRun, lines_of, place_of
 from grader.feedback.finding import Finding, Place, call_of, empty_arguments, place_of_fault
 from grader.feedback.parsed import Loop, Source, called_name, working_statements
@@ -85,9 +85,7 @@ def _missing_return(run: WatchedRun) -> Finding | None:
             is_fixed = isinstance(last, ast.Return) and value_of(last.value, {}) is not None
             if is_fixed or not isinstance(last, ast.Return):
                 end = _end_of(function, run.source)
-                seen = (
-                    f"`{function.name}` came to its end, after line {end.line}, with no `return`."
-                )
+                seen = f"`{function.name}` ended, after line {end.line}, without a `return`."
                 return Finding("missing-return", run.failure, seen, end)
     return None
 
@@ -235,19 +233,12 @@ def _tested_in_vain(name: str, run: WatchedRun) -> Finding | None:
 
 
 def _idle_loop(run: WatchedRun) -> Finding | None:
-    """A loop never goes round, or never goes round twice."""
+    """A loop never goes round."""
     loop, failures = _skipped_loop(run), run.experiments.survey.failures[-_SAMPLED_CASES:]
     runs = [WatchedRun(run.experiments, each) for each in failures if not empty_arguments(each)]
     if loop and len(runs) >= _LEAST_CASES and all(_skipped_loop(each) == loop for each in runs):
         seen = f"The loop on line {loop.line} did not go round once, in this example and others."
         return Finding("loop-never-runs", run.failure, seen, loop)
-    for way_out in [*run.nodes_run(ast.Break), *run.nodes_run(ast.Return)]:
-        around = run.source.enclosing(way_out, ast.For)
-        if around and always_leaves(around.body, ast.Break, ast.Return):
-            seen = (
-                f"Every path through the loop on line {around.lineno} ends it in its first round."
-            )
-            return Finding("loop-left-early", run.failure, seen, run.source.place_of(way_out))
     return None
 
 

@@ -5,16 +5,7 @@ import builtins
 import re
 from collections.abc import Iterator
 
-from grader.feedback.edits.edit import (
-    Edit,
-    Rank,
-    Replacement,
-    Rule,
-    changed,
-    replacing,
-    rewrites,
-    text,
-)
+from grader.feedback.edits.edit import Edit, Rank, Rule, changed, replacing, rewrites, text
 from grader.feedback.parsed import Source, called_name, parameters_of
 from grader.sandbox.scopes import bound_names, free_names, names_in
 
@@ -29,7 +20,7 @@ _TEXT_METHODS = {"upper", "lower", "strip", "lstrip", "rstrip", "replace", "titl
 _MAKERS = {"sorted", "reversed", "list", "tuple", "int", "float", "str", "abs", "round"}
 _USUAL_ERRORS = ("ValueError", "TypeError", "KeyError", "IndexError", "ZeroDivisionError")
 _NOTHINGS = ("[]", "()", "None", "False", "0", "''")
-_COPIED_ROWS = "A = [row.copy() for row in B]"
+_COPIES = ("A.copy()", "A[:]", "list(A)", "copy.copy(A)")
 
 _REWRITES = [
     rewrites(Rank.SLIP, "compare-instead-of-assign", "A == B; -> A = B"),
@@ -49,14 +40,7 @@ _REWRITES = [
         "A = V -> A = [row.copy() for row in V]",
         blames="V",
     ),
-    rewrites(
-        Rank.HABIT,
-        "shallow-copy",
-        *(
-            f"A = {new} -> {_COPIED_ROWS}"
-            for new in ("B.copy()", "B[:]", "list(B)", "copy.copy(B)")
-        ),
-    ),
+    rewrites(Rank.HABIT, "shallow-copy", *(f"{x} -> [row.copy() for row in A]" for x in _COPIES)),
     rewrites(
         Rank.TELLING,
         "first-of-equal-items",
@@ -125,9 +109,8 @@ def kept_none(node: ast.AST, source: Source) -> Iterator[Edit]:
     """`items = items.append(x)`."""
     match node:
         case ast.Call(func=ast.Attribute(value=owner, attr=name)) if name in CHANGERS:
-            if name not in source.defined_functions and not isinstance(
-                source.parent(node), ast.Expr
-            ):
+            is_used = not isinstance(source.parent(node), ast.Expr)
+            if is_used and name not in source.defined_functions:
                 kept = f"{text(node)} or {text(owner)}"
                 yield replacing(node, kept, Rank.SLIP, "kept-none", kind=kept_none)
 
@@ -153,7 +136,7 @@ def or_without_comparison(node: ast.AST, source: Source) -> Iterator[Edit]:
             spelled_out = [changed(test, left=value) for value in node.values]
         case _:
             return
-    changes: dict[ast.AST, Replacement] = {}
+    changes: dict[ast.AST, ast.AST] = {}
     for value, comparison in zip(node.values, spelled_out, strict=True):
         if isinstance(value, ast.Constant | ast.List | ast.Tuple):
             changes[value] = comparison
@@ -234,26 +217,19 @@ def misused_parameter(node: ast.AST, source: Source) -> Iterator[Edit]:
 
 def assignment_to_a_copy(node: ast.AST, source: Source) -> Iterator[Edit]:
     """`item = items[i]`, or `for item in items`, and then `item = ...` to change the list."""
-    match node:
-        case (
-            ast.Assign(targets=[ast.Name() as target]) | ast.AugAssign(target=ast.Name() as target)
-        ):
-            pass
-        case _:
-            return
-    for _, earlier in source.find(ast.Assign):
-        match earlier:
-            case ast.Assign(targets=[ast.Name(id=target.id)], value=ast.Subscript() as slot):
-                if earlier.lineno < node.lineno:
-                    stored: Replacement = [node, f"{text(slot)} = {target.id}"]
-                    yield Edit(Rank.HABIT, "assigns-to-a-copy", target, {node: stored})
-    for loop in source.lineage(node):
-        match loop:
-            case ast.For(target=ast.Name(id=target.id), iter=ast.Name() | ast.Subscript() as items):
-                heading = f"for _position, {target.id} in enumerate({text(items)}): pass"
-                store = ast.parse(f"{text(items)}[_position] = {target.id}").body
-                counting = changed(ast.parse(heading).body[0], body=[*loop.body, *store])
-                yield Edit(Rank.HABIT, "assigns-to-a-copy", target, {loop: counting})
+    statement = source.parent(node)
+    if not isinstance(node, ast.Name) or not isinstance(statement, ast.Assign | ast.AugAssign):
+        return
+    for _, origin in source.find(ast.stmt) if isinstance(node.ctx, ast.Store) else ():
+        match origin:
+            case ast.Assign([ast.Name(node.id)], ast.Subscript() as slot) if origin != statement:
+                stored = f"{text(slot)} = {node.id}"
+                yield Edit(Rank.HABIT, "assigns-to-a-copy", node, {statement: [statement, stored]})
+            case ast.For(ast.Name(node.id), ast.Name() | ast.Subscript() as items):
+                heading = f"for _position, {node.id} in enumerate({text(items)}): pass"
+                store = ast.parse(f"{text(items)}[_position] = {node.id}").body
+                counting = changed(ast.parse(heading).body[0], body=[*origin.body, *store])
+                yield Edit(Rank.HABIT, "assigns-to-a-copy", node, {origin: counting})
 
 
 def shared_attribute(node: ast.AST, source: Source) -> Iterator[Edit]:

@@ -1,7 +1,6 @@
 """Edits that only a failing run suggests: to an index that went negative, or to a text."""
 
 import ast
-import copy
 import difflib
 import re
 from collections.abc import Iterator, Sequence
@@ -15,34 +14,25 @@ from grader.texts import shared_start
 
 _LEAST_LIKENESS = 0.6  # difflib's own measure of a close match
 _LONGEST_TEXT = 200  # characters of one string; comparing longer ones takes too long
+_MOST_WORDS = 12  # of the input
 _MOST_REPEATS = 12  # of one string in an answer, as when a loop prints it
 
 
-def is_computed(index: ast.expr | None) -> bool:
+def is_computed(index: ast.expr) -> bool:
     """Whether an index is worked out. One that is written as -1 is negative on purpose."""
-    return index is not None and not isinstance(
-        index, ast.Constant | ast.UnaryOp | ast.Tuple | ast.Slice
-    )
+    return not isinstance(index, ast.Constant | ast.UnaryOp | ast.Tuple | ast.Slice)
 
 
 def noting_indexes(source: Source) -> Edit:
     """An edit after which the code tells the worker's watcher of each computed index."""
     changes: dict[ast.AST, Replacement] = {}
-    for part in source.parts:
-        changes[part.tree] = twin = copy.deepcopy(part.tree)
-        for node in [node for node in ast.walk(twin) if isinstance(node, ast.Subscript)]:
-            match node.slice:
-                case ast.Slice(lower=ast.expr() as start) as span if is_computed(start):
-                    span.lower = _noted(start, part.file, "negative-slice")
-                case index if is_computed(index):
-                    node.slice = _noted(index, part.file, "negative-index")
+    for (file, line), node in source.find(ast.Subscript):
+        index, kind = node.slice, "negative-index"
+        if isinstance(index, ast.Slice) and index.lower:
+            index, kind = index.lower, "negative-slice"
+        if is_computed(index):
+            changes[index] = f"__note_index__({text(index)}, {file!r}, {line}, {kind!r})"
     return Edit(Rank.REMOTE, "", source.parts[0].tree, changes)
-
-
-def _noted(index: ast.expr, file: str, kind: str) -> ast.expr:
-    details = [ast.Constant(file), ast.Constant(index.lineno), ast.Constant(kind)]
-    call = ast.Call(ast.Name("__note_index__", ast.Load()), [index, *details], [])
-    return ast.fix_missing_locations(ast.copy_location(call, index))
 
 
 def guards(source: Source, lines: Sequence[Place]) -> Iterator[Edit]:
@@ -55,7 +45,8 @@ def guards(source: Source, lines: Sequence[Place]) -> Iterator[Edit]:
     subscripts = [node for place in lines for node in source.at(place, ast.Subscript)]
     for node in subscripts:
         if is_computed(node.slice):
-            indexes.setdefault(_smallest_skippable(node, source), []).append(node.slice)
+            user = source.enclosing(node, ast.Compare) or source.enclosing(node, ast.stmt) or node
+            indexes.setdefault(user, []).append(node.slice)
         elif isinstance(node.slice, ast.Slice) and node.slice.lower:
             floors[node.slice.lower] = f"max(0, {text(node.slice.lower)})"
     if floors:
@@ -86,14 +77,6 @@ def _bounds_test(use: ast.Subscript, source: Source) -> ast.AST:
     return use
 
 
-def _smallest_skippable(node: ast.AST, source: Source) -> ast.AST:
-    """The comparison, or failing that the statement, that uses a value."""
-    for holder in source.lineage(node):
-        if isinstance(holder, ast.Compare | ast.stmt):
-            return holder
-    return node
-
-
 def _guarded(holder: ast.AST, indexes: list[ast.expr]) -> Replacement:
     tests = [f"not (isinstance({text(index)}, int) and {text(index)} < 0)" for index in indexes]
     is_safe = " and ".join(tests)
@@ -106,10 +89,9 @@ def rewordings(failure: Failure, source: Source) -> Iterator[Edit]:
     """Each string that is like a part of the expected answer or of the input, spelled as that."""
     mismatch, call = failure.mismatch, call_of(failure)
     texts = (mismatch.actual, mismatch.expected) if mismatch and mismatch.is_equality else ()
-    given = (
-        [each for each in (*call.args, *(call.typed or ())) if type(each) is str] if call else []
-    )
-    given += " ".join(given).split()[:_MOST_REPEATS]
+    inputs = (*call.args, *(call.typed or ())) if call else ()
+    given = [each for each in inputs if type(each) is str][:_MOST_WORDS]
+    given += " ".join(given).split()[:_MOST_WORDS]
     code = source.program.main_module.text
     for _, node in source.find(ast.Constant):
         written, holder = node.value, source.parent(node)
@@ -123,9 +105,8 @@ def rewordings(failure: Failure, source: Source) -> Iterator[Edit]:
             is_lacking = wanted.isalpha() and (wanted,) == texts[1:] and wanted not in code
             if wanted != written and (is_lacking or _is_like(written, wanted)):
                 rank = Rank.TELLING if _letters(written) == _letters(wanted) else Rank.LIKELY
-                yield replacing(
-                    node, changed(node, value=wanted), rank, "wrong-text", (written, wanted)
-                )
+                reworded = changed(node, value=wanted)
+                yield replacing(node, reworded, rank, "wrong-text", kind=(written, wanted))
 
 
 def _in_its_place(written: str, actual: str, expected: str) -> Iterator[str]:
@@ -135,14 +116,11 @@ def _in_its_place(written: str, actual: str, expected: str) -> Iterator[str]:
     start = actual.find(written, earliest, first_difference + len(written))
     if start < 0:
         return
-    lengths = set()
     # If the string is printed n times, each copy makes up 1/n of the difference in length.
     for repeats in range(1, _MOST_REPEATS + 1):
         growth, rest = divmod(len(expected) - len(actual), repeats)
         if not rest and len(written) + growth >= 0:
-            lengths.add(len(written) + growth)
-    for length in sorted(lengths):
-        yield expected[start : start + length]
+            yield expected[start : start + len(written) + growth]
 
 
 def _is_like(written: str, wanted: str) -> bool:

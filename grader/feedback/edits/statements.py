@@ -8,6 +8,7 @@ from grader.feedback.edits.habits import CHANGERS
 from grader.feedback.parsed import Loop, Source, called_name
 from grader.sandbox.scopes import names_in
 
+_Step = ast.Assign | ast.AugAssign | ast.Expr
 _Block = ast.For | ast.While | ast.If
 _MOST_LINES_MOVED = 6  # a slip of indentation or order is local
 _RESIZERS = (CHANGERS | {"pop"}) - {"sort", "reverse"}
@@ -18,7 +19,7 @@ def return_inside_loop(node: ast.AST, source: Source) -> Iterator[Edit]:
     if not isinstance(node, Loop):
         return
     rank = Rank.TELLING
-    if always_leaves(node.body, ast.Return):
+    if _always_leaves(node.body, ast.Return):
         rank = Rank.SLIP  # the loop can never go round twice
     last = node.body[-1]
     while isinstance(last, ast.If) and last.orelse:
@@ -28,15 +29,14 @@ def return_inside_loop(node: ast.AST, source: Source) -> Iterator[Edit]:
         yield replacing(last, "continue", rank, "return-inside-loop")
 
 
-def always_leaves(block: list[ast.stmt], *exits: type[ast.stmt]) -> bool:
+def _always_leaves(block: list[ast.stmt], *exits: type[ast.stmt]) -> bool:
     """Whether every path through a loop's body ends at one of these statements."""
-    if not block or any(
-        isinstance(node, ast.Continue) for each in block for node in ast.walk(each)
-    ):
+    nodes = [node for statement in block for node in ast.walk(statement)]
+    if not block or ast.Continue in map(type, nodes):
         return False
     last = block[-1]
     if isinstance(last, ast.If):
-        return always_leaves(last.body, *exits) and always_leaves(last.orelse, *exits)
+        return _always_leaves(last.body, *exits) and _always_leaves(last.orelse, *exits)
     return isinstance(last, exits)
 
 
@@ -45,6 +45,9 @@ def early_exit(node: ast.AST, source: Source) -> Iterator[Edit]:
     if isinstance(node, ast.Break | ast.Return):
         # After other lines of its block, it mostly ends a search that has found its answer.
         rank = Rank.TELLING if source.block_of(node)[0] is node else Rank.POSSIBLE
+        loop = source.enclosing(node, ast.For) if isinstance(node, ast.Break) else None
+        if loop and _always_leaves(loop.body, ast.Break, ast.Return):
+            rank = Rank.SLIP  # the loop can never go round twice
         yield replacing(node, "continue", rank, "loop-left-early")
         if isinstance(node, ast.Return) and isinstance(node.value, ast.Call):
             call_alone = [text(node.value), "continue"]
@@ -90,9 +93,8 @@ def out_of_block(node: ast.AST, source: Source) -> Iterator[Edit]:
         for count in range(1, min(len(block), _MOST_LINES_MOVED)):
             moved = block[-count:]
             changes: dict[ast.AST, Replacement] = {node: [node, *moved], **dict.fromkeys(moved, ())}
-            yield Edit(
-                Rank.LIKELY if count > 1 else Rank.TELLING, "wrong-indentation", moved[0], changes
-            )
+            rank = Rank.LIKELY if count > 1 else Rank.TELLING
+            yield Edit(rank, "wrong-indentation", moved[0], changes)
 
 
 def into_block(node: ast.AST, source: Source) -> Iterator[Edit]:
@@ -124,7 +126,7 @@ def start_inside_loop(node: ast.AST, source: Source) -> Iterator[Edit]:
 
 def lines_in_order(node: ast.AST, source: Source) -> Iterator[Edit]:
     """Two neighboring lines, or the values that they assign, may stand the wrong way round."""
-    if not isinstance(node, ast.Assign | ast.AugAssign | ast.Expr | ast.If):
+    if not isinstance(node, _Step | ast.If):
         return
     for following in _statements_after(node, source)[:1]:
         if names_in(node) & names_in(following) and not isinstance(following, ast.Return):
@@ -166,25 +168,13 @@ def chained_branches(node: ast.AST, source: Source) -> Iterator[Edit]:
 
 def dropped_line(node: ast.AST, source: Source) -> Iterator[Edit]:
     """The code without this line."""
-    match node:
-        case ast.Expr(value=ast.Constant()):
-            pass
-        case ast.Expr(value=ast.Call(func=ast.Name(id="print"))):
-            is_last = (
-                source.place_of(node) in source.calls("print")[-1:]
-            )  # the rest may be debugging
-            yield replacing(node, "pass", Rank.LIKELY, "prints-too-much", kind=("print", is_last))
-        case (
-            ast.Break()
-            | ast.Continue()
-            | ast.Return()
-            | ast.Expr()
-            | ast.AugAssign()
-            | ast.Assign()
-        ):
-            yield replacing(node, "pass", Rank.LIKELY, "harmful-line")
-        case ast.If():
-            yield replacing(node, node.orelse, Rank.POSSIBLE, "harmful-line")
+    if isinstance(node, ast.Expr) and called_name(node.value) == "print":
+        is_last = source.place_of(node) == source.calls("print")[-1]  # the rest may be debugging
+        yield replacing(node, "pass", Rank.LIKELY, "prints-too-much", kind=("print", is_last))
+    elif isinstance(node, _Step | ast.Break | ast.Continue | ast.Return):
+        yield replacing(node, "pass", Rank.LIKELY, "harmful-line")
+    elif isinstance(node, ast.If):
+        yield replacing(node, node.orelse, Rank.POSSIBLE, "harmful-line")
 
 
 def _statements_after(statement: ast.stmt, source: Source) -> list[ast.stmt]:
