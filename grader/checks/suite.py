@@ -371,7 +371,8 @@ class Suite:
         if not check.forbid and not check.require:
             return verdict
         # Work that earns nothing yet may be unfinished, so what it lacks is not pointed out.
-        uses = self._uses_seen(check, verdict, code) if verdict.earning else None
+        earns = verdict.earning and (verdict.status == "passed" or check.partial or verdict.share)
+        uses = self._uses_seen(check, verdict, code) if earns else None
         broken = rules.broken_rule(check, code, self.assignment, uses)
         return verdict._replace(status="failed", broken_rule=broken) if broken else verdict
 
@@ -406,6 +407,8 @@ def _is_runaway(failure: Failure | None) -> bool:
 def _ends_alike(again: Ending, graded: Ending) -> bool:
     if _has_run_away(graded):
         return _has_run_away(again)
+    if again.fault and graded.fault:  # tracing takes room on the stack, so a line may differ
+        return (again.fault.kind, again.fault.type) == (graded.fault.kind, graded.fault.type)
     parts = ("status", "fault", "error", "place")
     return all(getattr(again, part) == getattr(graded, part) for part in parts)
 

@@ -212,3 +212,9 @@ def test_one_student_cannot_spoil_a_global_for_the_next(tmp_path):
     spec = small_spec(tmp_path, "assert student.f(SCORES) == 9", imports="SCORES = [3, 9]")
     sources = {"pops": "def f(x): return x.pop()", "next": "def f(x): return max(x)"}
     assert [result.score for result in grade_sources(sources, spec).values()] == [4, 4]
+
+
+def test_an_endless_recursion_is_told_with_its_call(tmp_path):
+    spec = small_spec(tmp_path, "assert student.f(5) == 120")
+    (check,) = grade_source("def f(x): return x * f(x - 1)", spec).checks
+    assert check.message.startswith("f(5) stopped with an error (RecursionError")
