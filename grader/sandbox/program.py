@@ -134,10 +134,13 @@ def _together(main: str, modules: dict[str, Module]) -> dict[str, Module]:
 
 
 def _could_hang(statement: ast.stmt) -> bool:
-    """False for a plain `def`, which runs no code."""
-    if not isinstance(statement, ast.FunctionDef):
-        return True
-    return bool(statement.decorator_list or statement.args.defaults or statement.args.kw_defaults)
+    """False for the commonest statements that run no code."""
+    match statement:
+        case ast.FunctionDef(decorator_list=[], args=ast.arguments(defaults=[], kw_defaults=[])):
+            return False
+        case ast.Expr(ast.Constant()) | ast.Import([ast.alias("random" | "math")]):
+            return False
+    return True
 
 
 @contextlib.contextmanager

@@ -63,7 +63,7 @@ class Confinement:
             if settings["user"]:  # first, since it undoes the death signal and seccomp forbids it
                 user, group = settings["user"]
                 is_other_user = self._try(partial(_become, user, group, settings["imports"]))
-            self._steps.append(partial(_limit_resources, settings["limits"]))
+            self._steps += _limits_on_resources(settings["limits"])
         if sys.platform == "linux":
             # Python can be built without ctypes, which both libraries need.
             with contextlib.suppress(ImportError):
@@ -193,7 +193,7 @@ def _become(user: int, group: int, import_path: list[str]) -> None:
         os.scandir(folder).close()
 
 
-def _limit_resources(limits: dict[str, float]) -> None:
+def _limits_on_resources(limits: dict[str, float]) -> Iterator[Step]:
     assert sys.platform != "win32"
     wanted = {
         resource.RLIMIT_CORE: 0,
@@ -206,8 +206,8 @@ def _limit_resources(limits: dict[str, float]) -> None:
         mapped = int(sizes.readall().split()[0]) * resource.getpagesize()  # not the student's doing
         wanted[resource.RLIMIT_AS] = mapped + int(limits["memory_mb"] * 2**20)
     for kind, value in wanted.items():
-        with contextlib.suppress(ValueError, OSError):  # already lower
-            resource.setrlimit(kind, (value, value))
+        if not 0 <= resource.getrlimit(kind)[1] < value:  # or it is lower already
+            yield partial(resource.setrlimit, kind, (value, value))
 
 
 def _left_open(has_landlock: bool, has_seccomp: bool, is_other_user: bool) -> list[str]:

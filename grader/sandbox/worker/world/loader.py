@@ -211,6 +211,7 @@ class Loader:
         for statement in code.statements or ():
             if statement.as_module:
                 self._try(statement, namespace, code.file)
+            if code.needs:
                 last_of_use |= _of_use(namespace, code.needs)
         for name in code.needs.keys() & self._world.builtins.keys():
             namespace.pop(name, None)
