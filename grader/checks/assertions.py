@@ -255,8 +255,8 @@ def _is_assertion(call: ast.Call) -> bool:
 def _flows(nodes: list[ast.AST], variables: set[str]) -> Iterator[Flow]:
     for node in nodes:
         if isinstance(node, ast.Call) and not _is_assertion(node):
-            # It may change its arguments, and what it is called on.
-            names = _names_in([node])
+            # It may change its arguments, and what it is called on. The kit's `run` does not.
+            names = _names_in([node.func if getattr(node.func, "attr", "") == "run" else node])
             yield names, names & variables
         elif isinstance(node, ast.If | ast.While):
             yield _names_in([node.test]), _stored_in(node)
