@@ -22,6 +22,11 @@ def functions_in(source):
     return {body for body in bodies if len(body) > 40}
 
 
+@pytest.fixture(scope="module")
+def own_handout(own_spec, tmp_path_factory):
+    return bundle("handout", own_spec, tmp_path_factory.mktemp("lab"))
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_the_top_holds_only_what_a_student_uses(handouts, name):
     assignment = load_assignment(name)
@@ -85,10 +90,10 @@ def test_it_carries_every_module_and_package_that_its_code_imports(handouts):
     assert missing <= {"tomllib", "annotationlib"}
 
 
-def test_the_game_comes_only_with_a_spec_that_uses_it(handouts, own_spec, tmp_path):
+def test_the_game_comes_only_with_a_spec_that_uses_it(handouts, own_handout):
     game = ".minekit/grader/minesweeper"
     assert (handouts["library"] / game).is_dir()
-    assert not (bundle("handout", own_spec, tmp_path) / game).exists()
+    assert not (own_handout / game).exists()
 
 
 def test_a_package_that_is_not_installed_is_named(own_spec, tmp_path, capsys, monkeypatch):
@@ -112,13 +117,13 @@ def test_the_committed_points_table_is_current(handouts, name):
     )
 
 
-def test_hidden_checks_leave_no_trace_but_their_points(own_spec, tmp_path):
-    files = contents(bundle("handout", own_spec, tmp_path))
+def test_hidden_checks_leave_no_trace_but_their_points(own_handout):
+    files = contents(own_handout)
     for path, data in files.items():
         assert "/site-packages/" in path or not re.search(
             rb"(?i)zebra|987654321|\[123456789\]|the answer key\n", path.encode() + data
         ), path
-    shipped = load_assignment(str(tmp_path / ".minekit/assignment"))
+    shipped = load_assignment(str(own_handout / ".minekit/assignment"))
     assert ([check.id for check in shipped.checks], shipped.hidden_points) == (["small"], 3)
     for name in ("README.md", "handout.md", "handout.html"):
         assert b"1 hidden check, worth 3 more points" in files[name]
@@ -145,9 +150,9 @@ def test_the_points_table_follows_a_copied_spec(tmp_path):
 
 
 def test_a_zip_holds_the_same_in_one_folder_and_replaces_only_its_own_kind(
-    own_spec, tmp_path, capsys
+    own_spec, own_handout, tmp_path, capsys
 ):
-    files = contents(bundle("handout", own_spec, tmp_path / "folder"))
+    files = contents(own_handout)
     del files[".minekit/checksums.json"]
     first = bundle("handout", own_spec, tmp_path / "lab 1.zip").read_bytes()
     assert bundle("handout", own_spec, tmp_path / "lab 1.zip").read_bytes() == first

@@ -21,6 +21,7 @@ from fresh_machine import (
 )
 from kit import FILE, FULL, GOOD, grade_source, replacing, write
 
+from grader.bundles.packing import write_zip
 from grader.grading import load_assignment
 
 STOPS = "raise SystemExit('a file of the student ran')"
@@ -171,9 +172,9 @@ def test_bytecode_is_kept_but_never_that_of_an_earlier_zip(machine, library, tmp
     # Python goes by a file's time and size, and a newer zip may hold a file of the same size.
     times = set()
     for text in ("A = 1", "A = 2"):
-        write(hidden_spec(tmp_path / "spec") / "starter/tools.py", text)
-        with zipfile.ZipFile(bundle("handout", tmp_path / "spec", tmp_path / "lab.zip")) as archive:
-            times.add(archive.getinfo("lab/tools.py").date_time)
+        write_zip(tmp_path / "lab.zip", {"tools.py": text.encode()})
+        with zipfile.ZipFile(tmp_path / "lab.zip") as archive:
+            times.add(archive.getinfo("tools.py").date_time)
     assert len(times) == 2
 
 
