@@ -75,4 +75,4 @@ def test_the_worker_imports_nothing_else_of_the_kit_but_its_records():
     outside = {
         other for one, other in IMPORTS if one.startswith(inside) and not other.startswith(inside)
     }
-    assert outside == {"grader.result"}
+    assert outside == {"grader.result", "grader.sandbox.values"}

@@ -68,7 +68,7 @@ class Limits:
     memory_mb: float = 256
     disk_mb: float = 16
     output_kb: float = 64  # kept of what one call prints
-    backstop_seconds: float = 1800  # for a worker to start
+    backstop_seconds: float = 1800  # of the wall clock, for one call; then the fault is ours
 
 
 @dataclass(frozen=True)
