@@ -158,8 +158,7 @@ def names_asked_for(statements: Statements) -> set[str]:
 
 
 def _nodes(statements: Iterable[ast.AST]) -> Iterator[ast.AST]:
-    for statement in statements:
-        yield from ast.walk(statement)
+    return (node for statement in statements for node in ast.walk(statement))
 
 
 def _ways_of_use(trees: Iterable[ast.AST]) -> Iterator[tuple[ast.Name | ast.Attribute, str]]:

@@ -261,7 +261,7 @@ class Worker:
         """Ends it, and all that it started. Says whether one that has gone was killed by others."""
         with self._channel:
             try:
-                return self._end(has_gone) in _KILLED
+                return self._channel.fileno() >= 0 and self._end(has_gone) in _KILLED  # only once
             except (OSError, ValueError):  # the template has gone, and took the worker with it
                 _kill_group(self.pid)
                 return True

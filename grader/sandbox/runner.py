@@ -328,9 +328,8 @@ class _Loading:
 
     def _skipped(self, module: Module) -> set[int]:
         hangs = {index for file, index in self._hangs if file == module.file}
-        if self._skips_demos or self.program.skips_demos:
-            return hangs | self._demos_in(module.file)
-        return hangs
+        skips_demos = self._skips_demos or self.program.skips_demos
+        return hangs | self._demos_in(module.file) if skips_demos else hangs
 
     def _deserves_more_time(self, fault: Fault) -> bool:
         """Whether the statement whose time is up may be making a table that functions read."""

@@ -71,7 +71,6 @@ class Supervisor:
         self._looked = time.monotonic()
         self._overdue = ""  # the kind of limit that the worker was last seen to be over
         self._late_reads = 0
-        self._is_stopped = False
         self.reply_bytes = 0  # for the current request
         self.seconds = 0.0  # spent computing or blocked, as last seen
         self._process = launcher.start()
@@ -115,8 +114,7 @@ class Supervisor:
 
     def stop(self, has_gone: bool = False) -> None:
         """Ends the worker. Raises `Killed` if it has gone, and that was not its own doing."""
-        was_stopped, self._is_stopped = self._is_stopped, True
-        if not was_stopped and self._process.stop(has_gone) and has_gone:
+        if self._process.stop(has_gone) and has_gone:
             raise Killed("The process for the student's code was killed twice. Is memory short?")
 
     def _next_line(self) -> bytes:

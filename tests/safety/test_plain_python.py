@@ -110,6 +110,15 @@ PLAIN = {
         "random.seed(7)\nsame = random.Random(7)",
         "assert random.random() == same.random()",
     ),
+    "state-at-the-top": case(
+        "assert random.random() == random.Random(3).random()",
+        "random.setstate(random.Random(3).getstate())",
+    ),
+    "site-builtins": case("with pytest.raises(SystemExit): quit(code=2)\nassert copyright"),
+    "archives": case(
+        "import shutil\nos.mkdir('d'), open('d/a', 'w').close(), shutil.disk_usage('.')\n"
+        "shutil.unpack_archive(shutil.make_archive('z', 'gztar', 'd'), 'e')\nassert os.listdir('e')"
+    ),
     "ids-differ": case(
         "seen.add(uuid.uuid4())", "import uuid\nseen = set()", "assert uuid.uuid4() not in seen"
     ),

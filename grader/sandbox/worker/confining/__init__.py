@@ -34,7 +34,7 @@ _ALLOWED_CALLS = """
     read write readv writev pread64 pwrite64 lseek close open openat dup dup2 dup3 pipe pipe2 fsync
     fdatasync ftruncate stat lstat fstat newfstatat statx access faccessat faccessat2 readlink
     readlinkat getdents64 getcwd chdir fchdir flock umask mkdir mkdirat rmdir unlink unlinkat
-    rename renameat renameat2
+    rename renameat renameat2 statfs fstatfs
     brk mmap munmap mremap mprotect madvise msync futex set_robust_list rseq sched_yield
     sched_getaffinity exit exit_group rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack
     restart_syscall alarm setitimer getitimer pause poll ppoll select pselect6 epoll_create1

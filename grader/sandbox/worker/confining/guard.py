@@ -108,13 +108,11 @@ class Guard:
             _deny(path, needed=outside)
 
     def _make(self, path: Any, *_: object) -> None:
-        outside = self._outside(path)
-        if outside:
+        if outside := self._outside(path):
             _deny(path, needed=dirname(outside))
 
     def _change(self, path: Any, *_: object) -> None:
-        outside = self._outside(path)
-        if outside:
+        if outside := self._outside(path):
             _deny(path, needed=outside)
 
     def _take_away(self, path: Any, *_: object) -> None:

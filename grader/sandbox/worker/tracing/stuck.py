@@ -251,9 +251,8 @@ def _loop(loop: ast.While) -> _Loop:
 
 def _is_provable(loop: ast.While) -> bool:
     """Its first line must be reached only at the top of a round, with no value half worked out."""
-    if loop.test.end_lineno != loop.lineno:
-        return False
-    if loop.body[0].lineno == loop.lineno != loop.body[-1].end_lineno:
+    is_body_split = loop.body[0].lineno == loop.lineno != loop.body[-1].end_lineno
+    if is_body_split or loop.test.end_lineno != loop.lineno:
         return False
     for node in ast.walk(loop):
         if isinstance(node, ast.Import | ast.ImportFrom | ast.ClassDef | ast.Global):

@@ -139,7 +139,9 @@ class World:
 def _adapt_python(folder: WorkingFolder) -> None:
     """Makes the small changes that hold for as long as a worker lives."""
     site.sethelper()
-    vars(builtins).update(exit=sys.exit, quit=sys.exit, breakpoint=lambda *_: None)
+    site.setcopyright()
+    vars(builtins).update(dict.fromkeys(["exit", "quit"], lambda code=None: sys.exit(code)))
+    vars(builtins)["breakpoint"] = lambda *_: None
     vars(os).update(getlogin=lambda: "student", get_terminal_size=lambda *_: _SCREEN_SIZE)
     vars(tempfile).update(tempdir=None, gettempdir=folder.for_temporary_files)
 

@@ -37,8 +37,12 @@ class Chance:
                 _stick(generator, self._stuck_draws)
                 self._stuck_draws = 0
 
+        def setstate(state: Any) -> None:
+            self.is_seeded_by_code = True
+            _SHARED.setstate(state)
+
         random.Random.seed = seed  # type: ignore[method-assign,assignment]
-        random.seed = _SHARED.seed
+        random.seed, random.setstate = _SHARED.seed, setstate
         os.urandom = vars(random)["_urandom"] = entropy.randbytes
 
     def reseed(self, seed: int, stuck_draws: int = 0) -> None:

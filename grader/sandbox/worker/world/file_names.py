@@ -89,7 +89,6 @@ class FileNames:
 
     def __init__(self, folder: str) -> None:
         self._folder = folder
-        self._absolute_folder = absolute(folder)
         self.opened: WeakSet[Any] = WeakSet()
         self._wrap(builtins, "open", self._open)
         vars(io)["open"] = open
@@ -136,7 +135,7 @@ class FileNames:
         return path if normpath(spelled) == normpath(name) else spelled
 
     def _holds(self, name: str) -> bool:
-        return is_within(absolute(name), self._absolute_folder)
+        return is_within(absolute(name), absolute(self._folder))
 
     def _call(self, parameter: str, function: Function, /, *arguments: Any, **options: Any) -> Any:
         """For a function whose first parameter, of this name, is a path."""
