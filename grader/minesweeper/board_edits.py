@@ -10,7 +10,7 @@ from itertools import combinations, islice, permutations, product
 
 from grader.feedback.edits.edit import Edit, Rank, Replacement, changed, replacing, rewrites, text
 from grader.feedback.finding import Place
-from grader.feedback.parsed import Source, called_name, is_number
+from grader.feedback.parsed import Source, called_name
 from grader.minesweeper.mistakes import could_be_a_size
 from grader.sandbox.scopes import names_in
 
@@ -62,11 +62,10 @@ def misnamed_sizes(node: ast.AST, source: Source) -> Iterator[Edit]:
 
 def turned_board(node: ast.AST, source: Source) -> Iterator[Edit]:
     """Row and column the other way round in every index, or in two nested loops."""
+    changes: Changes = {}
     if node is source.function and source.first(ast.Subscript, _is_square):
-        changes: Changes = {}
         for _, square in source.find(ast.Subscript, _is_square):
-            grid, first, second = _parts_of(square)
-            changes[square] = f"{grid}[{second}][{first}]"
+            changes[square] = "{0}[{2}][{1}]".format(*_parts_of(square))
         yield Edit(Rank.TELLING, "rows-cols-mixed", next(iter(changes)), changes)
     if isinstance(node, ast.For) and isinstance(outer := source.parent(node), ast.For):
         changes = {outer.target: node.target, outer.iter: node.iter}
@@ -149,11 +148,9 @@ def trusted_callers(name: str, source: Source) -> tuple[Place, ...]:
 # The single exercises
 
 
-def placing(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """The formula with its 1, and a `shuffle` with a list."""
+def shuffled_list(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """A `shuffle` that is only named is called, with each variable in turn."""
     match node:
-        case ast.BinOp(op=ast.FloorDiv(), right=divisor) if is_number(divisor, 10):
-            yield replacing(node, f"1 + {text(node)}", Rank.TELLING, "count-wrong")
         case ast.Expr(value=ast.Attribute(attr="shuffle") as shuffle):
             for name, _ in _assignments(source):
                 yield replacing(node, f"{text(shuffle)}({name})", Rank.TELLING, "not-random")
@@ -189,8 +186,6 @@ def spread(node: ast.AST, source: Source) -> Iterator[Edit]:
             _, col, row = _parts_of(target)
             call = f"{source.function.name}({counts}, {marked}, {uncovered}, {col}, {row})"
             yield replacing(node, f"{text(target)} or {call}", Rank.POSSIBLE, "flood-one-ring")
-        case ast.Tuple(elts=[one, other], ctx=ast.Load()) if _is_square(one) and _is_square(other):
-            yield replacing(node, f"{text(one)} or {text(other)}", Rank.LIKELY, "and-or-mixed")
 
 
 def tell_the_window(node: ast.AST, source: Source) -> Iterator[Edit]:
@@ -247,6 +242,8 @@ def _loop_variables_around(node: ast.AST, source: Source) -> list[str]:
 
 
 RULES = (
+    rewrites(Rank.TELLING, "count-wrong", "A // 10 -> 1 + A // 10"),
+    rewrites(Rank.LIKELY, "and-or-mixed", "(A[B][C], D[B][C]) -> A[B][C] or D[B][C]"),
     rewrites(Rank.LIKELY, "wrong-number", "N -> 9"),
     rewrites(
         Rank.LIKELY, "wrong-comparison", "A > 0 -> A == 9", "A != 0 -> A == 9", "A >= 1 -> A == 9"
@@ -254,5 +251,5 @@ RULES = (
     rewrites(Rank.LIKELY, "wrong-comparison", "A[B][C] -> A[B][C] == 9"),
     *(other_size, misnamed_sizes, turned_board, turned_click, no_limit),
     *(all_directions, not_itself, separate_tests, guarded_call),
-    *(placing, every_value, spread, tell_the_window),
+    *(shuffled_list, every_value, spread, tell_the_window),
 )
