@@ -1,18 +1,20 @@
 """Over one-line mutants of the correct samples, the line that feedback gives is the slip's.
 
-`MINEKIT_MUTANTS=200 pytest -s tests/grading/test_lines.py` gives the figures in docs/grading.md.
+`MINEKIT_MUTANTS=100 pytest -s tests/grading/test_lines.py` gives the figures in docs/grading.md.
 """
 
 import os
 import random
 from collections import Counter
 
+import pytest
 from grading_kit import ASSIGNMENTS, graded, line_mutants_of_samples
 
 MUTANTS = int(os.environ.get("MINEKIT_MUTANTS", "10"))  # for each assignment
 PROOF = "is enough to pass the checks"
 
 
+@pytest.mark.timeout(30 * MUTANTS)
 def test_nine_lines_in_ten_are_the_mutated_one_or_one_that_mends_it():
     counts = Counter()
     for name in ASSIGNMENTS:
