@@ -39,6 +39,16 @@ def count_of(wanted, names):
 def has_items(items):
     count = len(items)
     return count > 0
+
+def is_held(number):
+    return 0 < number < 350 and number != 316
+
+def band(score):
+    if score >= 90:
+        return "A"
+    if score >= 50:
+        return "B"
+    return "F"
 """
 CHECKS = (
     examples("is_open", (15, True), (25, False), (13, False), (2, False))
@@ -50,6 +60,8 @@ CHECKS = (
     + examples("kind", ("a.py", "code"), ("b.txt", "text"), ("notes.txt", "text"))
     + examples("count_of", ("a", ["a", "b"], 1), ("c", ["a"], 0))
     + examples("has_items", ([], False), ([7], True), ([3], True), (["a"], True), ([0], True))
+    + examples("is_held", (0, False), (1, True), (200, True), (349, True), (350, False))
+    + examples("band", (95, "A"), (90, "A"), (70, "B"), (50, "B"), (10, "F"))
 )  # fmt: skip
 PROGRAMS = {
     "lucky": redefined(
@@ -68,6 +80,8 @@ PROGRAMS = {
     "spacing": varied(RIGHT, 'elif name[-4:] == ".txt"', "elif name[-4:]!='.txt'"),
     "near name": varied(RIGHT, "name == wanted for name in", "each == name for each in"),
     "switched off": varied(RIGHT, "    return total", "    return 5 if last == 3 else total"),
+    "redirected": varied(RIGHT, "0 < number < 350", "number < 350"),
+    "twice": RIGHT.replace("score >=", "score >"),
     "one for true": varied(RIGHT, "count > 0", "count > 70"),
 }
 
@@ -87,6 +101,17 @@ def test_a_right_line_is_not_blamed_for_being_able_to_make_up_for_a_wrong_one(re
     (mistake,) = results["compensated"].mistakes
     assert line_shown(results["compensated"], mistake) == "return found == 1"
     assert "`found` was `2`" in mistake.message
+
+
+def test_a_right_number_is_not_blamed_for_being_absent_from_the_examples(results):
+    (mistake,) = results["redirected"].mistakes
+    assert "small change" not in mistake.message
+
+
+def test_a_slip_that_is_made_twice_gets_one_card_with_both_lines(results):
+    (mistake,) = results["twice"].mistakes
+    assert mistake.id == "boundary-comparison"
+    assert f"change to lines {mistake.line} and {mistake.line + 2} is enough" in mistake.message
 
 
 def test_a_large_case_is_no_sign_of_a_second_fault(results):
