@@ -148,7 +148,7 @@ def _more_exactly(mistake: str, failure: Failure, source: Source) -> Finding | N
     place = place_of_fault(fault)
     overrun = bad_index(fault, source)
     if overrun and overrun.items and overrun.index == len(overrun.items):
-        steps_over = isinstance(overrun.node.slice, ast.BinOp)  # on this very line
+        steps_over = isinstance(overrun.node.slice, ast.BinOp | ast.Call)  # on this very line
         return Finding("index-past-end", failure, place=place if steps_over else None)
     if mistake == "not-yet-assigned":
         return _unassigned(failure, fault, source)
@@ -335,7 +335,7 @@ def _about_unknown_name(name: str, place: Place, source: Source) -> str:
 
 def _name_like(name: str, source: Source) -> str:
     """The known name that is closest in spelling to an unknown one, or "" if none is close."""
-    known = {"True", "False", "None"}
+    known = set(dir(builtins))
     for statement in source.program.main_module.statements:
         known |= bound_names(statement)
     known.update(node.id for _, node in source.find(ast.Name) if isinstance(node.ctx, ast.Store))

@@ -105,7 +105,8 @@ def _facts(step: RecordedStep, run: Run, source: Source) -> str:
     is_over = not any(each.kind in ("call", "raise") for each in following)
     if is_over and step.kind == "line" and _runs_once_a_turn(place, source):
         after = run.variables(step)
-        changed = [name for name in stored if before.get(name) != after.get(name)]
+        known = [name for name in stored if is_same_call or name not in read]
+        changed = [name for name in known if before.get(name) != after.get(name)]
         facts = ", and then ".join(filter(None, [facts, with_values(changed, after, "became")]))
     return facts and f"{facts}."
 

@@ -87,6 +87,8 @@ PROGRAMS = {
         "total(items)", "if items == 0:", "    return 0", "return items[0] + sum(items[1:])"
     ),
     "misspelled use": with_body("total(items)", "answer = sum(items)", "return answr"),
+    "misspelled built-in": with_body("total(items)", "sumo = items", "return summ(sumo)"),
+    "one past": with_body("total(items)", "last = items[len(items)]", "return 'a'"),
     "wrong argument": varied(RIGHT, "if is_short(word):", "if is_short(len(word)):"),
     "crash": with_body("total(items)", "return sum(items[i + 1] for i in range(len(items)))"),
     "one line": with_body("total(items)", "count = len(items)", "return sum(items + count * None)"),
@@ -150,6 +152,7 @@ def test_other_values_are_not_listed_beside_a_none(results):
         ("noticed", "answer = 0"),
         ("zero for empty", "if items == 0:"),
         ("misspelled use", "return answr"),
+        ("one past", "last = items[len(items)]"),
     ],
 )
 def test_the_line_that_stopped_is_blamed_only_if_no_other_is_the_cause(results, name, line):
@@ -159,3 +162,7 @@ def test_the_line_that_stopped_is_blamed_only_if_no_other_is_the_cause(results, 
 def test_a_type_error_in_a_right_helper_is_named_after_its_cause(results):
     (mistake,) = results["wrong argument"].mistakes
     assert mistake.id == "needless-step" and mistake.line != mistake.stopped_line
+
+
+def test_a_like_name_may_be_one_of_pythons(results):
+    assert "A name like it is `sum`" in results["misspelled built-in"].mistakes[0].message

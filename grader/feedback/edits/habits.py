@@ -128,7 +128,7 @@ def print_for_return(node: ast.AST, source: Source) -> Iterator[Edit]:
 
 
 def or_without_comparison(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """`x == 1 or 2`, or `"a" or "b" in text`."""
+    """`x == 1 or 2`, `"a" or "b" in text`, or `x and y == 0`."""
     match node:
         case ast.BoolOp(values=[ast.Compare(ops=[_]) as test, *_]):
             spelled_out = [changed(test, comparators=[value]) for value in node.values]
@@ -140,6 +140,9 @@ def or_without_comparison(node: ast.AST, source: Source) -> Iterator[Edit]:
     for value, comparison in zip(node.values, spelled_out, strict=True):
         if isinstance(value, ast.Constant | ast.List | ast.Tuple):
             changes[value] = comparison
+        elif isinstance(value, ast.Name | ast.Subscript):
+            for new in (changed(test, left=value), changed(test, comparators=[value])):
+                yield Edit(Rank.TELLING, "or-without-comparison", node, {value: new})
     if changes:
         yield Edit(Rank.SLIP, "or-without-comparison", node, changes)
 

@@ -109,7 +109,7 @@ def into_block(node: ast.AST, source: Source) -> Iterator[Edit]:
         changes: dict[ast.AST, Replacement] = dict.fromkeys(moved, ())
         changes[node] = changed(node, body=[*node.body, *moved])
         rank = Rank.TELLING
-        if len(moved) > 1 or isinstance(node, ast.If):
+        if len(moved) > 1 or isinstance(node, ast.If) or isinstance(following, Loop):
             rank = Rank.POSSIBLE
         yield Edit(rank, "wrong-indentation", moved[0], changes)
 
