@@ -184,8 +184,8 @@ class StudentFinder:
             others = {self._students[id].group for id in members}
             if number_key(typed) == typed:
                 others |= set(numbered) - {typed}
-            either = " or ".join(sorted(others))
-            return [typed], either and f"{typed!r} is taken for that id, not for {either}"
+            remark = f"{typed!r} is taken for that id, not for {' or '.join(sorted(others))}"
+            return [typed], remark if others else ""
         if ids := list(dict.fromkeys(self._labels.find(typed) + members)) or self._names.find(
             typed
         ):

@@ -121,11 +121,8 @@ class ClassFiles:
                 has_news = student.attempts or summary.status == "graded" or summary.comment
                 if not has_news or summary.status == "error":
                     continue
-                if (
-                    path := student.feedback
-                    if self.links.feedback_system
-                    else f"{student.folder}.html"
-                ):
+                path = student.feedback if self.links.feedback_system else f"{student.folder}.html"
+                if path:
                     _add(archive, path, self._feedback(student))
                 else:
                     self._run.tell(text, [summary.label])

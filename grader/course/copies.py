@@ -75,7 +75,8 @@ class _Source:
                 self.comments += line[0].strip('"').split("\n")
                 continue
             if is_outermost and line[0] in ("def", "class"):
-                self.parts.append(part := [])
+                part = []
+                self.parts.append(part)
             elif is_outermost:
                 part = self.parts[0]
             part.append(line)
@@ -279,8 +280,8 @@ def _render_pairs(
     run: Run, group: list[_Work], in_class: Counter[int], class_size: int, is_same_code: bool
 ) -> str:
     """Shows the first student beside a few others, with the rare things that each pair shares."""
-    elsewhere = Counter(chain.from_iterable(map(_Work.details, group)))
-    elsewhere = Counter({key: in_class[key] - own for key, own in elsewhere.items()})
+    in_group = Counter(chain.from_iterable(map(_Work.details, group)))
+    elsewhere = Counter({key: in_class[key] - count for key, count in in_group.items()})
     first, *others = _authors(group)
     left = run.output.result(first.summary.folder)
     pairs = []

@@ -146,12 +146,7 @@ class _Walker:
     def add_sender(self, address: str, messages: list[tuple[Attempt, str]]) -> None:
         """One address can send several students' work, as when an assistant forwards it."""
         sent = sorted((attempt for attempt, _ in messages), key=_sent_at)
-        signatures = [self._signature(attempt.files) for attempt in sent]
-        by_author = defaultdict(list)
-        for signature, attempt in zip(signatures, sent, strict=True):
-            # "Sam" counts as the longest name that contains it.
-            fuller = [name for name in signatures if name_words(signature) <= name_words(name)]
-            by_author[signature and max(fuller, key=len)].append(attempt)
+        by_author = self._by_author(sent) if len(sent) > 1 else {}
         if len(by_author.keys() - {""}) < 2:
             name = max((name for _, name in messages), key=len)
             mailbox = address.partition("@")[0]
@@ -161,6 +156,16 @@ class _Walker:
         for author, attempts in by_author.items():
             student = Student(author or address, tuple(attempts), author)
             self.students.append(student.flagged("shared-address", told))
+
+    def _by_author(self, attempts: list[Attempt]) -> dict[str, list[Attempt]]:
+        """Goes by the `# Name:` lines. "Sam" counts as the longest name that contains it."""
+        signatures = [self._signature(attempt.files) for attempt in attempts]
+        words = {name: name_words(name) for name in signatures}
+        by_author = defaultdict(list)
+        for signature, attempt in zip(signatures, attempts, strict=True):
+            fuller = [name for name in words if words[signature] <= words[name]]
+            by_author[max(fuller, key=len) if signature else ""].append(attempt)
+        return by_author
 
     def _recognise(self, entries: list[Entry]) -> tuple[Lms | None, list[Student], list[Entry]]:
         """Finds the system whose naming fits about half of the entries, or more."""

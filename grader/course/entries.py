@@ -8,7 +8,7 @@ import email.policy
 import os
 import re
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from operator import attrgetter
@@ -192,10 +192,8 @@ def _copied(entries: Sequence[Entry], folder: Path) -> tuple[list[Upload], list[
     room = limits.MAX_ZIP_BYTES
     files = sorted(_flattened(entries), key=attrgetter("is_code"), reverse=True)
     for file in files[: limits.MAX_FILES + 1]:
-        wanted = room if file.suffix == "zip" else kinds.bytes_wanted(file.name)
         try:
-            parts = [(file.name, file.chunks(wanted and wanted + 1))]
-            for name, chunks in _attachments(file) if file.suffix == "eml" else parts:
+            for name, chunks in _contents(file, room):
                 path = folder / str(len(uploads))
                 with path.open("wb") as copy:
                     for chunk in chunks:
@@ -215,6 +213,14 @@ def _flattened(entries: Sequence[Entry], prefix: str = "") -> Iterator[Entry]:
             yield from _flattened(entry.children(), f"{prefix}{entry.name}/")
         else:
             yield replace(entry, name=prefix + entry.name)
+
+
+def _contents(file: Entry, room: int) -> Sequence[tuple[str, Iterable[bytes]]]:
+    """Returns as much of a file as is of use, or a message's attachments, by name."""
+    if file.suffix == "eml":
+        return _attachments(file)
+    wanted = room if file.suffix == "zip" else kinds.bytes_wanted(file.name)
+    return [(file.name, file.chunks(wanted + 1 if wanted else 0))]
 
 
 def _attachments(mail: Entry) -> list[tuple[str, list[bytes]]]:

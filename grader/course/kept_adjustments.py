@@ -44,11 +44,12 @@ class StaffTables:
                 self._apply(self._given.get(copy, copy))
             self.adjustments = {id: added_up(lines) for id, lines in self.rows.items()}
         except UsageError as problem:
-            for copy in (each for each in earlier if str(each) in str(problem)):
-                advice = "Give its original again, corrected, or delete the copy to withdraw it."
-                kept = f"{earlier[copy]} is kept from an earlier run."
-                raise UsageError(f"{problem} {kept} {advice}") from None
-            raise
+            named = [earlier[copy] for copy in earlier if str(copy) in str(problem)]
+            if not named:
+                raise
+            advice = "Give its original again, corrected, or delete the copy to withdraw it."
+            kept = f"{named[0]} is kept from an earlier run."
+            raise UsageError(f"{problem} {kept} {advice}") from None
         text = "Adjustments from earlier runs still apply. To withdraw one, delete its copy"
         run.tell(text, earlier.values())
         for id, lines in self.rows.items():
@@ -63,8 +64,10 @@ class StaffTables:
 
     def keep(self) -> None:
         """Saves a copy of each given file, and says what the copies that they replace had."""
+        if self._run.is_sample:
+            return
         output = self._run.output
-        for copy, file in () if self._run.is_sample else self._given.items():
+        for copy, file in self._given.items():
             # One path holds if the output folder is moved, and the other if the two move together.
             paths = [str(file.resolve())]
             with contextlib.suppress(ValueError):  # on another drive
@@ -120,12 +123,11 @@ class StaffTables:
         paired: dict[Path, Path] = {}
         for belong_together in (self._is_original, self._is_moved, self._is_revision):
             for file in list(files):
-                fitting = (
-                    each for each in copies if each not in paired and belong_together(file, each)
-                )
-                if copy := next(fitting, None):
-                    paired[copy] = file
-                    files.remove(file)
+                for copy in copies:
+                    if copy not in paired and belong_together(file, copy):
+                        paired[copy] = file
+                        files.remove(file)
+                        break
         for number, file in enumerate(files, max(map(self._number, copies), default=0) + 1):
             stem = f"{KEPT}{self._run.output.label}" + (f"-{number}" if number > 1 else "")
             suffix = file.suffix.lower() if file.suffix.lower() in _WORKBOOKS else ".csv"

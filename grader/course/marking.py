@@ -27,10 +27,9 @@ def write_marking_sheet(run: Run, tables: StaffTables, summaries: Sequence[Summa
     """Gives each student a row in some sheet. It is blank, or an old copy would revive marks."""
     output, marks = run.output, [mark.id for mark in run.assignment.marks]
     listed = _listed_in_edited_sheets(run, tables)
-    names = itertools.chain([MARKING_SHEET], map("marking-{}.csv".format, itertools.count(2)))
-    name = next(
-        each for each in names if output.is_untouched(each) or not (output.path / each).exists()
-    )
+    name, numbers = MARKING_SHEET, itertools.count(2)
+    while (output.path / name).exists() and not output.is_untouched(name):
+        name = f"marking-{next(numbers)}.csv"
     if name != MARKING_SHEET:
         summaries = [summary for summary in summaries if summary.student not in listed]
         text = f"{MARKING_SHEET} may be in use, so it is left as it is. {name} has rows for"

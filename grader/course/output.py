@@ -158,8 +158,10 @@ class Output:
 
 def free_path(path: Path) -> Path:
     """Returns the path if nothing is there, or else the first free of name-2.csv, name-3.csv..."""
-    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
-    return next(itertools.filterfalse(os.path.lexists, itertools.chain([path], numbered)))
+    free, numbers = path, itertools.count(2)
+    while os.path.lexists(free):
+        free = path.with_stem(f"{path.stem}-{next(numbers)}")
+    return free
 
 
 def write_file(path: Path, content: str | bytes) -> None:

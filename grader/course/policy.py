@@ -42,7 +42,8 @@ class Terms:
 
 def terms_of(run: Run, student: Student, adjustment: Adjustment, system: Lms | None) -> Terms:
     """Returns the student's terms as they are now, and tells of any doubt about them."""
-    own = adjustment.due or (run.due and in_course_zone(student.due, run.due))
+    from_the_lms = in_course_zone(student.due, run.due) if run.due else None  # it has no zone
+    own = adjustment.due or from_the_lms
     due = own or run.due
     deadline = due or (student.due and student.due.replace(tzinfo=_LAST_ZONE))
     grace = timedelta(minutes=run.assignment.late.grace_minutes)
