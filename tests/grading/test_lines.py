@@ -1,6 +1,6 @@
 """Over one-line mutants of the correct samples, the line that feedback gives is the slip's.
 
-`MINEKIT_MUTANTS=100 pytest -s tests/grading/test_lines.py` gives the figures in docs/grading.md.
+`MINEKIT_MUTANTS=30 pytest -s tests/grading/test_lines.py` gives the figures in docs/grading.md.
 """
 
 import os
