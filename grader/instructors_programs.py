@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.checks.calls import Call
-from grader.checks.drawn import CALL_OPTIONS, Answer, Question
+from grader.checks.drawn import Answer, Question, as_drawn
 from grader.checks.likeness import digest, map_leaves, with_sets_in_order
 from grader.checks.plan import Plan, blank_program, make_plan, refuse_if_unmatched
 from grader.checks.rules import refuse_idle_rules
@@ -34,6 +34,7 @@ from grader.sandbox.program import Program, compile_program
 from grader.sandbox.replies import Opaque, Outcome
 from grader.sandbox.runner import Runner
 from grader.sandbox.values import parse, to_stored_json
+from grader.sandbox.worker.requests import Batch
 from grader.spec.assignment import Assignment, Check
 from grader.spec.taught_mistakes import WrongProgram, wrong_programs
 
@@ -114,7 +115,7 @@ class Key:
             with self._running(self._assignment.solution, self._aside) as code:
                 for call in unknown:
                     (self._outcomes[repr(call)],) = code.function(call.name).batch(
-                        [(call.args, 1)], typed=call.typed, steps=_STEPS_OF_THE_SOLUTION
+                        [(call.args, 1)], Batch(typed=call.typed, steps=_STEPS_OF_THE_SOLUTION)
                     )
         return [self._outcomes[repr(call)] for call in calls]
 
@@ -218,7 +219,7 @@ def _read_recording(assignment: Assignment) -> _Recording | None:
 
 def _answer(solution: StudentCode, question: Question, args: tuple[Any, ...]) -> Answer:
     calls = [(with_sets_in_order(args), 1)]
-    (outcome,) = solution.function(question.function).batch(calls, **CALL_OPTIONS)
+    (outcome,) = solution.function(question.function).batch(calls, as_drawn(Batch()))
     call = f"like_solution: the solution's {Call(question.function, args).text}"
     if outcome.fault and _raised_on_purpose(outcome, solution):
         return Answer(args, raises=outcome.fault.type)

@@ -7,14 +7,13 @@ from grader.checks.calls import Aspect, Call, MadeCall, Mismatch
 from grader.checks.failure import Failure
 from grader.checks.likeness import allowing_rounding, digest, with_sets_in_order
 from grader.checks.mismatches import evidence_of, wrong_answer
-from grader.checks.student import StudentFunction
+from grader.checks.student import AS_USUAL, StudentFunction
 from grader.checks.task import CallTask
 from grader.checks.wording import brief
 from grader.sandbox.replies import Outcome
+from grader.sandbox.worker.requests import Batch
 
 Arguments = tuple[Any, ...]
-# Each call finds the same folder, and a generator is judged by what it yields.
-CALL_OPTIONS: dict[str, Any] = {"fresh_folder": True, "lists_iterators": True}
 
 
 class Answer(NamedTuple):
@@ -43,6 +42,11 @@ def question_about(
     return Question(label, function, sorted(calls, key=_size), aspects)
 
 
+def as_drawn(how: Batch) -> Batch:
+    """Each drawn call finds the same folder, and a generator is judged by what it yields."""
+    return how._replace(fresh_folder=True, lists_iterators=True)
+
+
 class DrawnCalls(CallTask[int]):
     """The task of a `like_solution` failure. A case is a position among the answers.
 
@@ -67,21 +71,24 @@ class DrawnCalls(CallTask[int]):
         return list(self._answers[case].args)
 
     def outcomes(
-        self, function: StudentFunction, cases: Sequence[int], **options: Any
+        self, function: StudentFunction, cases: Sequence[int], how: Batch = AS_USUAL
     ) -> list[Outcome]:
         """Calls the function for each case. The list ends early only at a fault that is not due."""
         outcomes: list[Outcome] = []
         while len(outcomes) < len(cases):
-            outcomes += super().outcomes(function, cases[len(outcomes) :], **CALL_OPTIONS | options)
+            outcomes += super().outcomes(function, cases[len(outcomes) :], how)
             if not self._raised_as_due(cases[len(outcomes) - 1], outcomes[-1]):
                 break
         return outcomes
 
     def call(
-        self, function: StudentFunction, calls: Sequence[tuple[Sequence[Any], int]], **options: Any
+        self,
+        function: StudentFunction,
+        calls: Sequence[tuple[Sequence[Any], int]],
+        how: Batch = AS_USUAL,
     ) -> list[Outcome]:
-        """Builds each set in the worker in the same order on every run."""
-        return super().call(function, with_sets_in_order(calls), **options)
+        """Makes calls as the solution's were made."""
+        return super().call(function, with_sets_in_order(calls), as_drawn(how))
 
     def check(self, function: StudentFunction) -> None:
         """Raises the failure of the smallest call that is wrong, if there is one."""

@@ -1,15 +1,15 @@
 """The task that an ordinary test's failure carries. To try a case again, it runs the test again."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from grader.checks.calls import made_call, snippet
 from grader.checks.failure import Failure
 from grader.checks.plan import Case
-from grader.checks.student import StudentFunction
+from grader.checks.student import AS_USUAL, StudentFunction
 from grader.checks.task import Survey, Task
 from grader.sandbox.replies import Ending, Outcome
-from grader.sandbox.worker.requests import TestCode
+from grader.sandbox.worker.requests import Batch, TestCode
 
 
 class _Graded(NamedTuple):
@@ -61,8 +61,8 @@ class OrdinaryTests(Task[Case]):
     def snippet(self, name: str, cases: Sequence[Case]) -> str:
         return "\n".join(self._graded[case].calls for case in cases if case in self._graded)
 
-    def attempt(self, function: StudentFunction, case: Case, **options: Any) -> Outcome:
-        (failure,) = self.failures(function, [case], **options)
+    def attempt(self, function: StudentFunction, case: Case, how: Batch = AS_USUAL) -> Outcome:
+        (failure,) = self.failures(function, [case], how)
         if failure and failure.mismatch:
             return failure.mismatch.made.outcome
         calls = function.code.calls
@@ -74,11 +74,11 @@ class OrdinaryTests(Task[Case]):
         return next(filter(None, self.failures(function, cases)), None)
 
     def failures(
-        self, function: StudentFunction, cases: Sequence[Case], **options: Any
+        self, function: StudentFunction, cases: Sequence[Case], how: Batch = AS_USUAL
     ) -> list[Failure | None]:
         """Runs cases up to the first that fails. `function.code.calls` are then its calls."""
         calls = [(case, 1) for case in cases]
-        outcomes = function.batch(calls, tests=self._tests, observes=True, **options)
+        outcomes = function.batch(calls, how._replace(tests=self._tests, observes=True))
         failures = []
         for case, outcome in zip(cases, outcomes, strict=False):
             ending = outcome.ending or Ending("failed", outcome.fault)

@@ -1,7 +1,7 @@
 """One submission's functions as the judge calls them: with plain data, through a worker."""
 
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from grader.checks.calls import MadeCall
@@ -10,6 +10,8 @@ from grader.sandbox.replies import RUNAWAY, Fault, Outcome
 from grader.sandbox.runner import Batch, Runner
 from grader.sandbox.values import MARK
 from grader.spec.assignment import Check
+
+AS_USUAL = Batch()
 
 
 def recorder(**methods: tuple[str, ...]) -> dict[str, Any]:
@@ -84,25 +86,22 @@ class StudentFunction:
         self._program = code.program
         self._setups_that_lose_workers: set[str] = set()
 
-    def each(self, calls: Iterable[Sequence[Any]], **options: Any) -> list[Outcome]:
-        """Makes each call once."""
-        return self.batch([(arguments, 1) for arguments in calls], **options)
-
     def batch(
-        self, calls: Sequence[tuple[Sequence[Any], int]], *, salt: object = 0, **options: Any
+        self, calls: Sequence[tuple[Sequence[Any], int]], how: Batch = AS_USUAL
     ) -> list[Outcome]:
-        """Makes each call the given number of times. The options are those of `Batch`.
-
-        `salt` varies the random numbers. With `seed=N` they are those of `random.seed(N)`.
-        """
+        """Makes each call the given number of times, with the options that `how` has."""
         if self.is_out_of_time:
             return [Outcome([], fault=Fault("slow"))]
         if self._runner.last_caller is not self:
             self.reload()
-        if options.get("seed") is None:
-            options["seed"] = zlib.crc32(f"{self.seed} {salt}".encode())
-        options["stepwise"] = bool(self.runaway or options.get("linked"))
-        batch = Batch(self.name, calls, cpu_seconds=self._cpu_seconds(), **options)
+        seed = zlib.crc32(f"{self.seed} {how.salt}".encode()) if how.seed is None else how.seed
+        batch = how._replace(
+            name=self.name,
+            calls=calls,
+            seed=seed,
+            cpu_seconds=self._cpu_seconds(),
+            stepwise=bool(self.runaway or how.linked),
+        )
         outcomes = self._runner.call(batch)
         for outcome in outcomes:
             if outcome.fault and outcome.fault.kind in RUNAWAY:

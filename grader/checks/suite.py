@@ -148,8 +148,8 @@ class Suite:
         cases = self._tests[case[0]].cases
         return cases[min(case[1], len(cases) - 1)]
 
-    def _batch(self, tests: TestCode, code: StudentCode, **options: Any) -> Batch:
-        return Batch("", [], code.seed, self.assignment.limits.cpu_seconds, tests=tests, **options)
+    def _batch(self, tests: TestCode, code: StudentCode) -> Batch:
+        return Batch("", [], code.seed, self.assignment.limits.cpu_seconds, tests=tests)
 
     def _endings(
         self, checks: list[Check], tests: TestCode, code: StudentCode
@@ -182,7 +182,7 @@ class Suite:
         failing = {functions[case[0]] for case, ending in endings.items() if not ending.earns}
         cases = [case for case in endings if functions[case[0]] in failing]
         runaways = [case for case in cases if _has_run_away(endings[case])]
-        batch = self._batch(self._visible[0], code, observes=True)
+        batch = self._batch(self._visible[0], code)._replace(observes=True)
         seen = self._run_cases(code, batch, [case for case in cases if case not in runaways])
         counted = [case for case in runaways if _can_count_steps(endings[case])]
         seen |= endings_of(
@@ -381,14 +381,15 @@ class Suite:
         outcomes = []
         if self._beside([check]):
             tests = self._everything if check.hidden else self._visible[0]
-            batch = self._batch(tests, code, observes=True, watch="uses")
+            batch = self._batch(tests, code)._replace(observes=True, watch="uses")
             for ending in endings_of(code.runner, batch, list(verdict.earning)).values():
                 outcomes += [call.outcome for call in ending.calls]
         for case in verdict.earning:
             for function, judge in self._judges_of(case):
                 task = getattr(judge, "__self__", None)
                 if isinstance(task, DrawnCalls):
-                    outcomes += task.outcomes(code.function(function), task.cases(0), watch="uses")
+                    watched = Batch(watch="uses")
+                    outcomes += task.outcomes(code.function(function), task.cases(0), watched)
         return [event for outcome in outcomes for event in outcome.events]
 
 

@@ -7,8 +7,9 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from grader.checks.calls import Call
 from grader.checks.failure import Failure
-from grader.checks.student import StudentFunction
+from grader.checks.student import AS_USUAL, StudentFunction
 from grader.sandbox.replies import RUNAWAY, Outcome
+from grader.sandbox.worker.requests import Batch
 
 Case = TypeVar("Case")
 
@@ -43,8 +44,8 @@ class Task(ABC, Generic[Case]):
         """Cases that are strictly smaller, so that shrinking ends."""
 
     @abstractmethod
-    def attempt(self, function: StudentFunction, case: Case, **options: Any) -> Outcome:
-        """Runs one case, with `Batch`'s options. Gives the outcome of the call that matters."""
+    def attempt(self, function: StudentFunction, case: Case, how: Batch = AS_USUAL) -> Outcome:
+        """Runs one case, with the options of `how`. Gives the outcome of the call that matters."""
 
     @abstractmethod
     def first_failure(self, function: StudentFunction, cases: Sequence[Case]) -> Failure | None:
@@ -103,22 +104,25 @@ class CallTask(Task[Case]):
         """Holds one call of the function `name` to every rule at once."""
 
     def call(
-        self, function: StudentFunction, calls: Sequence[tuple[Sequence[Any], int]], **options: Any
+        self,
+        function: StudentFunction,
+        calls: Sequence[tuple[Sequence[Any], int]],
+        how: Batch = AS_USUAL,
     ) -> list[Outcome]:
         """Makes each call the given number of times, and notes any needless printing."""
-        outcomes = function.batch(calls, **options)
+        outcomes = function.batch(calls, how)
         if not self.prints and any(outcome.printed for outcome in outcomes):
             function.prints_needlessly = True
         return outcomes
 
     def outcomes(
-        self, function: StudentFunction, cases: Sequence[Case], **options: Any
+        self, function: StudentFunction, cases: Sequence[Case], how: Batch = AS_USUAL
     ) -> list[Outcome]:
         """Calls the function once for each case. The list ends early at a call with a fault."""
-        return self.call(function, [(self.arguments(case), 1) for case in cases], **options)
+        return self.call(function, [(self.arguments(case), 1) for case in cases], how)
 
-    def attempt(self, function: StudentFunction, case: Case, **options: Any) -> Outcome:
-        return self.outcomes(function, [case], **options)[0]
+    def attempt(self, function: StudentFunction, case: Case, how: Batch = AS_USUAL) -> Outcome:
+        return self.outcomes(function, [case], how)[0]
 
     def snippet(self, name: str, cases: Sequence[Case]) -> str:
         calls = [Call(name, tuple(self.arguments(case))) for case in cases]

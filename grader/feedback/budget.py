@@ -10,12 +10,13 @@ from typing import Any
 
 from grader.checks.calls import Call
 from grader.checks.failure import Failure
-from grader.checks.student import StudentCode, StudentFunction
+from grader.checks.student import AS_USUAL, StudentCode, StudentFunction
 from grader.errors import GraderError, Interruption
 from grader.feedback.finding import is_broken_rule
 from grader.feedback.luck import Solution
 from grader.sandbox.program import Program
 from grader.sandbox.replies import Outcome
+from grader.sandbox.worker.requests import Batch
 
 # Runs the visible checks of the function with that name in the handout. Gives failures by check id.
 Recheck = Callable[[StudentCode, str], dict[str, Failure]]
@@ -141,7 +142,7 @@ class _BudgetedFunction(StudentFunction):
         self._seconds = _BASE_SECONDS
 
     def batch(
-        self, calls: Sequence[tuple[Sequence[Any], int]], *, salt: object = 0, **options: Any
+        self, calls: Sequence[tuple[Sequence[Any], int]], how: Batch = AS_USUAL
     ) -> list[Outcome]:
         code = self._budgeted
         code.copies.spend()
@@ -149,15 +150,15 @@ class _BudgetedFunction(StudentFunction):
         # Room for setting up, for a long loop body on each item, and for a short one on each pair.
         ample = max(min(1000 + 200 * size + 3 * size**2, _MOST_STEPS_BY_SIZE), code.least_steps)
         steps = min(ample, MOST_STEPS)
-        if options.get("watch"):
+        if how.watch:
             steps = min(ample, _MOST_WATCHED_STEPS) if code.count_steps else _MOST_WATCHED_STEPS
         elif not code.count_steps or _LARGE_INPUT <= size <= self._largest_ended:
             steps = 0
-        steps = options.setdefault("steps", steps)
+        steps = how.steps or steps
         self._seconds = _BASE_SECONDS + (steps or ample) * _SECONDS_PER_STEP
-        if options.get("watch"):
+        if how.watch:
             self._seconds += min(steps, _MOST_WATCHED_STEPS) * _SECONDS_PER_WATCHED_STEP
-        outcomes = super().batch(calls, salt=salt, **options)
+        outcomes = super().batch(calls, how._replace(steps=steps))
         if not any(outcome.fault for outcome in outcomes):
             self._largest_ended = max(self._largest_ended, size)
         return outcomes

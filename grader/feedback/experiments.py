@@ -16,6 +16,7 @@ from grader.feedback.finding import Finding, Place, catalogue, is_runaway, manne
 from grader.feedback.parsed import Node, Source, spans
 from grader.feedback.search import Repair, Scope, Search
 from grader.sandbox.replies import RUNAWAY, Event, Outcome
+from grader.sandbox.worker.requests import Batch
 
 TaskType = TypeVar("TaskType", bound=Task[Any], covariant=True)
 Case = Any  # whatever the task takes for one input
@@ -82,12 +83,12 @@ class Experiments(Generic[TaskType]):
 
     def watch(self, case: Case, aloud: bool = False) -> Outcome:
         """Runs a case line by line. With `aloud`, a worker that dies still shows its line."""
-        return self.task.attempt(self.function, case, watch="aloud" if aloud else "quietly")
+        return self.task.attempt(self.function, case, Batch(watch="aloud" if aloud else "quietly"))
 
     def watched_calls(self, function: StudentFunction, case: Case) -> list[Outcome]:
         """As `watch`, for a case that may make several calls. The one that matters comes last."""
         function.code.begin_case()
-        outcome = self.task.attempt(function, case, watch="quietly")
+        outcome = self.task.attempt(function, case, Batch(watch="quietly"))
         others = [made.outcome for made in function.code.calls if made.outcome is not outcome]
         return [*others, outcome]
 

@@ -20,6 +20,7 @@ from grader.checks.student import StudentFunction
 from grader.checks.task import CallTask, Task
 from grader.feedback.parsed import Source
 from grader.sandbox.replies import Outcome
+from grader.sandbox.worker.requests import Batch
 
 # What the solution makes of each call. It gives nothing where there is no solution.
 Solution = Callable[[Sequence[Call]], list[Outcome]]
@@ -201,7 +202,7 @@ def _is_plain(value: Any) -> bool:
 
 
 def _outcome(function: StudentFunction, call: Call) -> Outcome:
-    return function.batch([(call.args, 1)], typed=call.typed)[0]
+    return function.batch([(call.args, 1)], Batch(typed=call.typed))[0]
 
 
 def _agree(own: Outcome, right: Outcome, part: _Part) -> bool:

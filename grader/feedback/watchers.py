@@ -17,6 +17,7 @@ from grader.feedback.experiments import Case, Experiments, WatchedRun, lines_of,
 from grader.feedback.finding import Finding, Place, call_of, empty_arguments, place_of_fault
 from grader.feedback.parsed import Loop, Source, called_name, working_statements
 from grader.sandbox.scopes import bound_names, names_in
+from grader.sandbox.worker.requests import Batch
 
 _SAMPLED_CASES = 8  # each costs a fresh load of the module
 _PAIRED_CASES = 4  # these are tried after one another in every order
@@ -425,7 +426,7 @@ def _last_failure(
         task.first_failure(function, cases[:-1])
         return experiments.failure_on(cases[-1:])
     for number, case in enumerate(cases):
-        outcome = task.attempt(function, case, salt=salt + number)
+        outcome = task.attempt(function, case, Batch(salt=salt + number))
     return task.judge(experiments.name, cases[-1], outcome)
 
 

@@ -8,7 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from grader.checks.failure import Failure
-from grader.checks.student import StudentFunction, recorder
+from grader.checks.student import AS_USUAL, StudentFunction, recorder
 from grader.checks.wording import brief
 from grader.feedback.finding import Finding
 from grader.minesweeper import boards, expected, showing
@@ -17,6 +17,7 @@ from grader.minesweeper.mistakes import SWAPS, claiming, mended_by
 from grader.minesweeper.showing import cell_text, square_words
 from grader.minesweeper.task import Draw, GameTask, applying, demand
 from grader.sandbox.replies import Outcome
+from grader.sandbox.worker.requests import Batch
 
 if TYPE_CHECKING:
     from grader.feedback.experiments import Experiments
@@ -231,9 +232,9 @@ class Clicking(GameTask[Game]):
         self._demand_a_loss(function, games.lost)
         self._demand_a_loss(function, self._in_doubt(function, games.each_mine))
 
-    def attempt(self, function: StudentFunction, case: Game, **options: Any) -> Outcome:
+    def attempt(self, function: StudentFunction, case: Game, how: Batch = AS_USUAL) -> Outcome:
         """Plays a game, and gives the outcome of its last click."""
-        return self._play(function, case, **options)[-1]
+        return self._play(function, case, how)[-1]
 
     def first_failure(self, function: StudentFunction, cases: Sequence[Game]) -> Failure | None:
         """Plays the games, up to the first click that gets a wrong answer."""
@@ -285,7 +286,9 @@ class Clicking(GameTask[Game]):
     def _demand_a_loss(self, function: StudentFunction, games: list[Game]) -> None:
         with applying("mine"):
             for game in games:
-                demand(self.judge(function.name, game, self.attempt(function, game, stop=False)))
+                demand(
+                    self.judge(function.name, game, self.attempt(function, game, Batch(stop=False)))
+                )
 
     def _in_doubt(self, function: StudentFunction, games: list[Game]) -> list[Game]:
         """Makes the click of every game after one setup, which is far quicker than one for each.
@@ -298,7 +301,9 @@ class Clicking(GameTask[Game]):
         lists = {game.board: boards.as_lists(game.board) for game in games}
         calls = [([lists[game.board], *game.clicks[0], window], 1) for game in games]
         answered = set()
-        for game, outcome in zip(games, self.call(function, calls, linked=True), strict=False):
+        for game, outcome in zip(
+            games, self.call(function, calls, Batch(linked=True)), strict=False
+        ):
             if Window(game.board).answer(game.clicks[0], outcome) is None:
                 answered.add(game)
         return [game for game in games if game not in answered]
@@ -307,11 +312,11 @@ class Clicking(GameTask[Game]):
         function.reload()
         function.call_other(self._setup, boards.blank(_SHAPE), steps=_SETUP_STEPS)
 
-    def _play(self, function: StudentFunction, game: Game, **options: Any) -> list[Outcome]:
+    def _play(self, function: StudentFunction, game: Game, how: Batch = AS_USUAL) -> list[Outcome]:
         self._set_up(function)
         board, _, _, window = self.arguments(game)
         calls = [([board, row, col, window], 1) for row, col in game.clicks]
-        return self.call(function, calls, linked=True, **options)
+        return self.call(function, calls, how._replace(linked=True))
 
     def _judge_click(
         self, name: str, game: Game, outcome: Outcome, window: Window

@@ -140,7 +140,7 @@ class Runner:
             if outcomes and outcomes[-1].went_wrong and batch.stop:
                 break
             if outcomes:
-                batch = batch._replace(calls=_once_each(rest), seed=batch.seed + 1)
+                batch = batch._replace(calls=_once_each(rest), seed=(batch.seed or 0) + 1)
             if obstacle := self._get_ready(batch, rest):
                 return [*outcomes, Outcome([], fault=obstacle)]
             try:

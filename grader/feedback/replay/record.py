@@ -21,6 +21,7 @@ from grader.result import Replay
 from grader.sandbox.program import Module, Program
 from grader.sandbox.replies import Fault, Garbled, Outcome
 from grader.sandbox.worker.recording import HOOKS_NAME
+from grader.sandbox.worker.requests import Batch
 
 # Lines that a recorded call may run. The worker records the first tenth in detail, and counting
 # the clues of a 10 by 10 board takes up to 8,000.
@@ -98,12 +99,12 @@ def _seek_failing_call(
     task, case = failure.task, failure.case
     recordings = 0
     for salt in range(_MOST_TRIES):
-        options: dict[str, Any] = {"salt": salt, "steps": _most_lines(failure)}
+        how = Batch(salt=salt, steps=_most_lines(failure))
         if salt:  # a call that is not recorded is much quicker
-            trial = task.attempt(function, case, **options)
+            trial = task.attempt(function, case, how)
             if not _is_alike(task.judge(function.name, case, trial), failure):
                 continue
-        outcome = task.attempt(function, case, watch="recording", **options)
+        outcome = task.attempt(function, case, how._replace(watch="recording"))
         again = task.judge(function.name, case, outcome)
         if _is_alike(again, failure):
             return [outcome], again
@@ -118,8 +119,8 @@ def _repeat_test(function: StudentFunction, failure: Failure) -> tuple[list[Outc
 
     What an object does depends on all that was done to it, so its earlier calls are replayed too.
     """
-    options = {"watch": "recording", "steps": _most_lines(failure)}
-    (again,) = failure.task.failures(function, [failure.case], **options)
+    how = Batch(watch="recording", steps=_most_lines(failure))
+    (again,) = failure.task.failures(function, [failure.case], how)
     if not _is_alike(again, failure) or not _is_same_run(again, failure):
         return [], failure
     calls = list(again.calls)

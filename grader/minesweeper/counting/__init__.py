@@ -22,6 +22,7 @@ from grader.minesweeper.showing import cell_text, shape_words, square_words
 from grader.minesweeper.task import Draw, GameTask, applying, demand
 from grader.result import Grid
 from grader.sandbox.replies import Outcome
+from grader.sandbox.worker.requests import Batch
 
 if TYPE_CHECKING:
     from grader.feedback.experiments import Experiments
@@ -284,7 +285,7 @@ class CluesInPlace(GameTask[Board]):
             for each in dict.fromkeys((group, *_GROUPS)):
                 if each not in answers:
                     cases += [(each, board) for board in board_set(each, Draw.of(function))]
-            outcomes = self.outcomes(function, [board for _, board in cases], salt=group)
+            outcomes = self.outcomes(function, [board for _, board in cases], Batch(salt=group))
             for (each, board), outcome in zip(cases, outcomes, strict=False):
                 answers.setdefault(each, []).append(self.read(board, outcome))
         return answers[group]

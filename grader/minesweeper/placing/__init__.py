@@ -14,7 +14,7 @@ from itertools import chain, product
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from grader.checks.failure import Failure
-from grader.checks.student import StudentFunction
+from grader.checks.student import AS_USUAL, StudentFunction
 from grader.checks.wording import counted
 from grader.feedback.finding import Finding
 from grader.minesweeper import boards, expected, showing
@@ -23,6 +23,7 @@ from grader.minesweeper.showing import cell_text, shape_words, square_words
 from grader.minesweeper.task import Draw, GameTask, applying, demand
 from grader.result import Evidence
 from grader.sandbox.replies import Outcome, PackedGrid
+from grader.sandbox.worker.requests import Batch
 
 if TYPE_CHECKING:
     from grader.feedback.experiments import Experiments
@@ -342,11 +343,11 @@ class Placing(GameTask[Deal]):
         """Gives an empty board."""
         return [boards.blank(case.shape)]
 
-    def attempt(self, function: StudentFunction, case: Deal, **options: Any) -> Outcome:
+    def attempt(self, function: StudentFunction, case: Deal, how: Batch = AS_USUAL) -> Outcome:
         """Deals one board."""
         if case.is_stuck:
-            options["stuck_draws"] = _STUCK_DRAWS
-        return super().attempt(function, case, seed=case.seed, **options)
+            how = how._replace(stuck_draws=_STUCK_DRAWS)
+        return super().attempt(function, case, how._replace(seed=case.seed))
 
     def series(self, function: StudentFunction, shape: Shape, size: int) -> list[Placed]:
         """Gives at least `size` boards, unless the last of them is a call that failed."""
@@ -377,7 +378,9 @@ class Placing(GameTask[Deal]):
                 shapes += [shape] * (size - len(series))
                 salt.append((shape, len(series)))
         if calls:
-            for shape, outcome in zip(shapes, self.call(function, calls, salt=salt), strict=False):
+            for shape, outcome in zip(
+                shapes, self.call(function, calls, Batch(salt=salt)), strict=False
+            ):
                 if not dealt[shape] or dealt[shape][-1].mask:
                     dealt[shape].append(self.read(shape, outcome))
 

@@ -66,14 +66,18 @@ class Load(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """Asks for calls of one function, or for runs of tests. The options hold for them all."""
+    """Asks for calls of one function, or for runs of tests. The options hold for them all.
 
-    name: str
+    The judge hands one down with only its options set, and the last to have it adds the calls.
+    """
+
+    name: str = ""
     # Each call's arguments, and how many times to make it. On the way the arguments are pickled.
     # With `tests`, they are a test's id and the number of one of its cases.
-    calls: Sequence[tuple[Any, int]]
-    seed: int
-    cpu_seconds: float
+    calls: Sequence[tuple[Any, int]] = ()
+    seed: int | None = None  # as for `random.seed`; with None, the judge works one out from `salt`
+    cpu_seconds: float = 0
+    salt: object = 0
     steps: int = 0  # lines that one call may run; 0 for no limit
     watch: str = ""  # one of the watchers in `tracing`
     linked: bool = False  # the calls share their argument objects instead of getting copies

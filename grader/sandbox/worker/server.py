@@ -97,7 +97,7 @@ class Server:
         if self.loader.request.tests:
             self.tests.run(batch)
         else:
-            self.world.begin_batch(batch.seed, batch.stuck_draws)
+            self.world.begin_batch(batch.seed or 0, batch.stuck_draws)
             self._make_calls()
         self._retire_if_threads_are_left()
         self.channel.send_outcomes("done")
