@@ -293,6 +293,13 @@ def test_a_program_loses_exactly_its_checks(results, name):
     assert (results[name].status, lost_checks(results[name])) == ("graded", CASES[name][1])
 
 
+def test_a_placer_that_runs_out_of_time_after_the_count_keeps_the_count():
+    # The count takes 100 boards, and the first batch for reach about 50 more.
+    tiring = "CALLS.append(1)\nwhile len(CALLS) > 110: pass\n"
+    result = graded_alone(place(tiring + SAMPLE) + "CALLS = []\n")
+    assert lost_checks(result) == {"mines-reach"}
+
+
 def test_the_starter_scores_nothing_and_the_solution_everything():
     results = graded({"starter": (ROOT / "starter/library" / FILE).read_text(), "solution": GOOD})
     assert [(result.score, result.max_score) for result in results.values()] == [

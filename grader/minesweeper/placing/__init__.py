@@ -201,6 +201,7 @@ class Placing(GameTask[Deal]):
 
     def check_reach(self, function: StudentFunction) -> None:
         """Checks that every square has at least a tenth of its fair chance of a mine."""
+        self._gather(function, {shape: self._first_batch(shape) for shape in self.reach_shapes})
         with applying("reach"):
             for shape in (*self.reach_shapes, *self.large_shapes):
                 failure = self.unreached(function, shape)
@@ -211,14 +212,10 @@ class Placing(GameTask[Deal]):
                     raise failure
 
     def _deal_for_counting(self, function: StudentFunction) -> dict[Shape, int]:
-        """Deals all that a right placer needs here, and in the same batch the first for reach.
-
-        Gives the numbers of small boards that are to be counted.
-        """
+        """Deals in one batch all that a right placer needs, and gives the small boards' numbers."""
         sizes = dict.fromkeys(count_shapes(Draw.of(function)), _FEW_BOARDS)
         sizes[CROWDED] = CROWDED_BOARDS
-        for_reach = (*self.reach_shapes, *self.large_shapes)
-        self._gather(function, sizes | {shape: self._first_batch(shape) for shape in for_reach})
+        self._gather(function, sizes | dict.fromkeys(self.large_shapes, LARGE_BOARDS))
         return sizes
 
     def _demand_exact(self, function: StudentFunction, sizes: Mapping[Shape, int]) -> None:
@@ -279,8 +276,8 @@ class Placing(GameTask[Deal]):
         On a large board that would take too long. There each edge must do as well as one square
         should, which still shows a built-in limit.
         """
-        area, size = boards.area(shape), self._first_batch(shape)
-        edges = _edges(shape) if shape in self.large_shapes else []
+        area, edges = boards.area(shape), _edges(shape) if shape in self.large_shapes else []
+        size = LARGE_BOARDS if edges else self._first_batch(shape)
         while True:
             found = self.series(function, shape, size)[:size]
             mines = min(fullest(found).total, self.count(shape))  # too few cost the count alone
@@ -301,9 +298,7 @@ class Placing(GameTask[Deal]):
             size = max(math.ceil(size * GROWTH), size + min(size, _SPARE_BOARDS))
 
     def _first_batch(self, shape: Shape) -> int:
-        """The number of boards in which an even placer is likely to mine every square, or edge."""
-        if shape in self.large_shapes:
-            return LARGE_BOARDS
+        """The number of boards in which an even placer is likely to mine every square."""
         area = boards.area(shape)
         return math.ceil((math.log(area) + _FIRST_MARGIN) * area / self.count(shape))
 
@@ -378,9 +373,8 @@ class Placing(GameTask[Deal]):
                 shapes += [shape] * (size - len(series))
                 salt.append((shape, len(series)))
         if calls:
-            for shape, outcome in zip(
-                shapes, self.call(function, calls, Batch(salt=salt)), strict=False
-            ):
+            outcomes = self.call(function, calls, Batch(salt=salt))
+            for shape, outcome in zip(shapes, outcomes, strict=False):
                 if not dealt[shape] or dealt[shape][-1].mask:
                     dealt[shape].append(self.read(shape, outcome))
 
