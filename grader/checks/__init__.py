@@ -1,4 +1,4 @@
-"""How code is judged. These five names are all that an assignment's `checks.py` may import."""
+"""How code is judged. These five names are all that a `checks.py` imports of the core."""
 
 from grader.sandbox.worker.authors import Evidence, Failure, Grid, Student, like_solution
 

@@ -252,6 +252,8 @@ def _filled_in(reading: Reading) -> str:
 def _about_objects(calls: Sequence[MadeCall], reading: Reading) -> Failure | None:
     """The failure, if the student's own `==` or the like did the comparing."""
     answer, other, _ = reading
+    while calls and calls[-1].call.member in ("__repr__", "__str__"):  # for unittest's message
+        calls = calls[:-1]
     if not calls or not calls[-1].call.is_comparison or not isinstance(answer.value, Named):
         return None
     made = calls[-1]

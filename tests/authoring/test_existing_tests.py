@@ -45,6 +45,21 @@ def test_each_test_is_a_point_and_a_failure_is_told_with_its_call_and_line(tmp_p
     assert wrong.mistakes[0].replay
 
 
+def test_a_comparison_of_objects_is_told_as_one(tmp_path):
+    tests = """
+        import unittest
+        from work import Coin
+
+        class TestCoin(unittest.TestCase):
+            def test_differ(self):
+                self.assertNotEqual(Coin(1), Coin(2))
+    """
+    coin = "class Coin:\n def __init__(self, n): self.n = n\n def __repr__(self): return 'coin'\n"
+    source = coin + " def __eq__(self, other): return self.n <= other.n"
+    (check,) = grade_source(source, spec_of_tests(tmp_path, {"test_work.py": tests})).checks
+    assert check.message.startswith("After Coin(1), Coin(2), `coin == coin2` was True")
+
+
 def test_a_line_of_checks_sets_points_and_rules(tmp_path):
     lines = "[checks]\nthree = { points = 5 }\ntest_two = { bonus = true, forbid = ['sum'] }\n"
     spec = spec_of_tests(tmp_path, {"test_work.py": UNITTEST}, DOUBLE, lines)
