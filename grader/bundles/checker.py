@@ -22,10 +22,11 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
-from grader import locations
+from grader import DEFAULT_SEED, locations
 from grader.bundles.packing import Files, read_folder, within
 from grader.checks.sources import Sources
 from grader.errors import UsageError
+from grader.instructors_programs import Key
 from grader.reports.text import prose
 from grader.spec.assignment import Assignment, Check
 from grader.spec.assignment_file import FILE_NAME
@@ -102,6 +103,10 @@ def copy_spec(assignment: Assignment, left_out: list[Check]) -> Files:
     hidden = [check.test for check in left_out]
     trees = sources.without(hidden, [check.test for check in assignment.visible_checks])
     files = sources.data_for(trees)
+    if hidden and files:
+        with contextlib.closing(Key(assignment, DEFAULT_SEED)) as key:
+            secret = key.plan.files_only_of(hidden)
+        files = {file: content for file, content in files.items() if file not in secret}
     for file, tree in trees.items():
         listed = sources.doctests.get(file)
         if listed is None:

@@ -37,6 +37,7 @@ METHODS = {
 }
 ONE_SIDED = ("True", "False", "IsNone", "IsNotNone")
 _RAISES = ("raises", "assertRaises", "assertRaisesRegex")
+_COMPUTING_BUILT_INS = {"abs", "all", "any", "bool", "isinstance", "len", "max", "min", "sum"}
 _MOST_LINES = 200  # of one assertion
 
 Flow = tuple[set[str], set[str]]  # the first names may affect the values of the second
@@ -53,6 +54,7 @@ class Side(NamedTuple):
     text: str
     origin: int
     is_stale: bool  # other calls were made after it was worked out
+    is_computed: bool  # the test works it out, so it is no call's answer even if it equals one
     attribute: str  # its last part, if it is written as `run.status` is
     is_of_unittest: bool
     places: frozenset[str]  # the lines of its assertion, as `Ending.place` has them
@@ -111,7 +113,10 @@ class Instrumenter(ast.NodeTransformer):
         if operator != "About":  # whose third argument is a number of places
             operators.append("Words")
         for position, (argument, each) in enumerate(zip(call.args, operators, strict=False)):
-            call.args[position] = self._observed(argument, each)
+            if each == "True":  # `assertTrue(a == b)` has two sides
+                call.args[position] = self._observed_test(argument)
+            else:
+                call.args[position] = self._observed(argument, each)
         for keyword in call.keywords:
             if keyword.arg == "msg":
                 keyword.value = self._observed(keyword.value, "Words")
@@ -160,6 +165,7 @@ class Instrumenter(ast.NodeTransformer):
         if isinstance(value, ast.Starred):
             return value
         text, origin = ast.unparse(value), self.origins.of(value)
+        is_computed = self.origins.is_computed(value)
         if isinstance(value, ast.Attribute) and operator != "Owner":
             value.value = self._observed(value.value, "Owner")
         lines = range(self._statement.lineno, (self._statement.end_lineno or 0) + 1)
@@ -169,6 +175,7 @@ class Instrumenter(ast.NodeTransformer):
                 text=text,
                 origin=origin,
                 is_stale=self.origins.is_stale(value),
+                is_computed=is_computed,
                 attribute=getattr(value, "attr", ""),
                 is_of_unittest=isinstance(self._statement, ast.Expr),
                 places=frozenset(f"{self._file}, line {line}" for line in lines[:_MOST_LINES]),
@@ -216,6 +223,8 @@ class Origins:
         flows = list(_flows(nodes, parameters | _stored_in(function)))
         self._from_student = _affected_by(students_names, flows)
         self._from_parameters = _affected_by(parameters, flows)
+        self._assignments = [node for node in nodes if isinstance(node, ast.Assign)]
+        self._assignments.sort(key=attrgetter("lineno"))
         self._with_calls = []
         for node in nodes:
             if isinstance(node, ast.Assign | ast.Expr | ast.Assert) and self._may_call_student(
@@ -240,6 +249,20 @@ class Origins:
             return False
         earlier = [node for node in self._with_calls if node.lineno <= side.lineno]
         return bool(earlier) and side.id not in _stored_in(earlier[-1])
+
+    def is_computed(self, side: ast.expr) -> bool:
+        """Whether an operator or one of Python's own functions makes this value."""
+        match side:
+            case ast.Name(name):
+                earlier = [
+                    each for each in self._assignments if (each.end_lineno or 0) < side.lineno
+                ]
+                settings = [each for each in earlier if name in _stored_in(*each.targets)]
+                is_whole = bool(settings) and isinstance(settings[-1].targets[0], ast.Name)
+                return bool(settings) and (not is_whole or self.is_computed(settings[-1].value))
+            case ast.Call(ast.Name(name)):
+                return name in _COMPUTING_BUILT_INS
+        return not isinstance(side, ast.Call | ast.Attribute | ast.Await | ast.NamedExpr)
 
     def _may_call_student(self, statement: ast.stmt) -> bool:
         calls = [node for node in ast.walk(statement) if isinstance(node, ast.Call)]

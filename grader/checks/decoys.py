@@ -18,6 +18,7 @@ from typing import Any
 from grader.checks.assertions import (
     FROM_PARAMETERS,
     FROM_STUDENT,
+    ONE_SIDED,
     Instrumenter,
     Origins,
     demand_of,
@@ -29,7 +30,6 @@ from grader.sandbox.program import Program
 from grader.sandbox.values import spoiled
 
 _EQUALITIES = ("Eq", "Is", "About", "SameItems")
-_BY_EQUALITY = ("Eq", "NotEq", "In", "NotIn")
 _FALSE_CLAIMS = {
     **dict.fromkeys(["True", "IsNone"], "0,"),
     **dict.fromkeys(["NotEq", "IsNot", "Lt", "Gt"], "0, 0"),
@@ -142,8 +142,8 @@ class Decoys(Instrumenter):
                 if operator == "SameItems":
                     arguments[expected] = observer_call("with_spoiled_keys", arguments[expected])
             case ast.Call(_, arguments) if operator:
-                if operator in _BY_EQUALITY:
-                    arguments[:2] = _probed(arguments[:2], self.origins)
+                if operator not in ONE_SIDED:
+                    arguments[:2] = _probed(arguments[:2], operator, self.origins)
                 claim = ast.parse(_FALSE_CLAIMS[operator], mode="eval").body
                 for position, false in enumerate(getattr(claim, "elts", [])):
                     # The student's code still runs, since that may be when it tampers.
@@ -170,19 +170,23 @@ class Decoys(Instrumenter):
 
 
 def _probe_comparisons(function: Function, origins: Origins) -> None:
-    """Has the observer look at each answer that meets `==` or `in`, in an assertion or not."""
+    """Has the observer look at each answer that is compared, in an assertion or not."""
     for node in list(ast.walk(function)):
-        if isinstance(node, ast.Compare) and type(node.ops[0]).__name__ in _BY_EQUALITY:
-            node.left, node.comparators[0] = _probed([node.left, node.comparators[0]], origins)
+        if isinstance(node, ast.Compare) and not isinstance(node.ops[0], ast.Is | ast.IsNot):
+            sides = [node.left, node.comparators[0]]
+            node.left, node.comparators[0] = _probed(sides, type(node.ops[0]).__name__, origins)
+        elif isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub):  # `abs(a - b) < 0.01`
+            node.left, node.right = _probed([node.left, node.right], "Sub", origins)
 
 
-def _probed(sides: list[ast.expr], origins: Origins) -> list[ast.expr]:
+def _probed(sides: list[ast.expr], operator: str, origins: Origins) -> list[ast.expr]:
     """Only the student's side is looked at. The other may be a test's own `mock.ANY`."""
-    probed = []
-    for side, other in zip(sides, reversed(sides), strict=True):
-        is_students = origins.of(side) == FROM_STUDENT or origins.of(side) > origins.of(other)
-        is_students &= origins.of(side) >= FROM_PARAMETERS
-        probed.append(observer_call("compared", side) if is_students else side)
+    probed = list(sides)
+    for position, (own, other) in enumerate(itertools.permutations(map(origins.of, sides))):
+        is_container = position == 1 and operator in ("In", "NotIn")
+        if own == FROM_STUDENT or own == FROM_PARAMETERS > other:
+            is_held_to_data = ast.Constant(own > other and not is_container)
+            probed[position] = observer_call("compared", sides[position], is_held_to_data)
     return probed
 
 

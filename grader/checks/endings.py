@@ -317,7 +317,9 @@ def _as_output(answer: Value, made: MadeCall) -> Found | None:
             else None
         )
     # An attribute of an object may hold what a call returned, and yet be something else.
-    if side.attribute in ("", "returned") and not call.is_script:
+    is_an_operator = call.member.startswith("__")  # such as `+`, or what `len` calls
+    may_be_its_answer = is_an_operator or not side.is_computed
+    if side.attribute in ("", "returned") and may_be_its_answer and not call.is_script:
         if _is_same(value, outcome.returned):
             return Found("returned", "returned" if call.is_written_as_call else "was", value)
         if isinstance(outcome.returned, Yielded) and _is_same(value, outcome.returned.items):

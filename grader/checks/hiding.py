@@ -46,6 +46,13 @@ class Statements:
         in_class = [found for found in in_file if [getattr(found[1], "name", "")] == classes[-1:]]
         return [function for _, _, function in in_class or in_file or everywhere]
 
+    def is_wrapped(self, test: str) -> bool:
+        """Whether a decorator that the test files themselves define stands over the test."""
+        functions = self.definitions_of(test)
+        names = self.names_reached_from(each for f in functions for each in f.decorator_list)
+        givers = [statement for name in names for statement in self._givers.get(name, ())]
+        return any(isinstance(each, Function | ast.ClassDef) for each in givers)
+
     def names_reached_by(self, test: str) -> set[str]:
         """Every name that a test uses, itself or through its helpers and what sets it up."""
         own: list[ast.stmt] = list(self.definitions_of(test))
@@ -79,6 +86,8 @@ class Statements:
 
         left = [statement for statement in self._uses if statement not in gone]
         roots = {statement for statement in left if _is_run_by_pytest(statement)}
+        for test in visible:  # a class may have only tests that it inherits
+            roots.update(*(self._givers.get(name, ()) for name in test.split("::")[1:-1]))
         public_names = _NAMES_THAT_PYTEST_READS.union(*(self._uses[root] for root in roots))
         leaked = public_names & {test.name for test in tests} - {test.name for test in shown}
         if leaked:

@@ -33,7 +33,13 @@ from unittest.mock import MagicMock
 def _function(*arguments, **keywords):
     return MagicMock()
 
-class _Class(Exception):
+class _Kind(type):
+    def __getattr__(cls, name):
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return MagicMock()
+
+class _Class(Exception, metaclass=_Kind):
     def __init__(self, *arguments, **keywords):
         pass
 
@@ -43,7 +49,7 @@ class _Class(Exception):
 def __getattr__(name):
     if name.startswith("__"):
         raise AttributeError(name)
-    own = type(name, (_Class,), {}) if name[0].isupper() else lambda *a, **k: _function()
+    own = _Kind(name, (_Class,), {}) if name[0].isupper() else lambda *a, **k: _function()
     return globals().setdefault(name, own)
 """
 
@@ -56,6 +62,7 @@ class PlannedCase:
     is_guarded: bool = False  # its decoy fails, as it must on any honest code
     questions: tuple[str, ...] = ()  # what is judged outside, as `authors.Questions` wrote it
     seconds: float = 0  # that it has in place of `cpu_seconds`
+    opened: tuple[str, ...] = ()  # data files
     crash: str = ""  # how the test itself broke, if it did
     is_cut_short: bool = False  # it stopped before it could ask all of its questions
 
@@ -87,6 +94,22 @@ class Plan:
     """The tests, in the order in which pytest runs them."""
 
     tests: dict[str, PlannedTest] = field(default_factory=dict)
+
+    @property
+    def seconds(self) -> dict[str, float]:
+        """The time of each test that does not have the usual one."""
+        cases = [(id, case) for id, test in self.tests.items() for case in test.cases]
+        cases.sort(key=lambda pair: pair[1].seconds)  # so that the longest holds
+        return {id: case.seconds for id, case in cases if case.seconds}
+
+    def files_only_of(self, hidden: Container[str]) -> set[str]:
+        """The data files that only these tests were seen to open."""
+        secret: set[str] = set()
+        public: set[str] = set()
+        for id, test in self.tests.items():
+            files = secret if id in hidden else public
+            files.update(*(case.opened for case in test.cases))
+        return secret - public
 
 
 def compiled(
@@ -172,7 +195,8 @@ def _refuse_if_broken(loaded: Loaded, assignment: Assignment) -> None:
         )
     if problem:
         where = f"{assignment.folder / problem.place}," if problem.place else "The tests"
-        raise UsageError(f"{where} cannot be loaded: {problem.error}: {problem.message}")
+        advice = "" if assignment.has_solution else " (If they need a real answer, add solution/.)"
+        raise UsageError(f"{where} cannot be loaded: {problem.error}: {problem.message}{advice}")
 
 
 def _only_asks(test: str, sources: Sources, endings: dict[Case, Ending]) -> bool:
@@ -192,7 +216,8 @@ def _planned_case(sources: Sources, test: str, ending: Ending, decoy: Ending | N
         raise UsageError(f"{test} cannot run, since {ending.message}.")
     crash = ""
     has_tripped = ending.error and ending.status == "failed" and not ending.is_assertion
-    if has_tripped and (sources.assignment.has_solution or not ending.call_count):
+    may_be_the_blanks = ending.call_count or ending.error in ("AttributeError", "TypeError")
+    if has_tripped and (sources.assignment.has_solution or not may_be_the_blanks):
         crash = crash_in(ending)
     fault = ending.fault
     if fault and fault.kind == "missing" and fault.text not in sources.assignment.functions:
@@ -208,6 +233,7 @@ def _planned_case(sources: Sources, test: str, ending: Ending, decoy: Ending | N
         is_skipped=ending.status == "skipped",
         is_guarded=decoy is not None and decoy.is_guarded and not decoy.earns,
         questions=tuple(ending.questions),
+        opened=tuple(ending.opened),
         seconds=ending.seconds or _seconds_if_slow(test, ending, sources.assignment.limits),
         crash=crash,
         is_cut_short=is_cut_short,

@@ -244,7 +244,7 @@ def _name_patterns(trees: Trees) -> set[str]:
     for text in texts:
         for part in re.split(r"""[/\\'"\n]""", _GAP.sub("*", text)):
             if re.search(r"\w\w", part):  # a bare `*` would bring along whatever lies there
-                patterns.add(part)
+                patterns.add(f"*{part}" if re.fullmatch(r"\.\w+", part) else part)
     return patterns
 
 

@@ -4,10 +4,9 @@ import ast
 import importlib
 import pickle
 import re
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import groupby
 from typing import Any
 
 from grader.checks import rules
@@ -74,18 +73,29 @@ class Suite:
         if hidden:
             # In a worker of their own, so that no kept state carries their inputs out.
             code.runner.forget_tests()
-            earlier = [check for check in visible if verdicts[check.id].status == "passed"]
+            earlier = [check for check in visible if not _is_runaway(verdicts[check.id].failure)]
             apart = StudentCode(code.runner, code.program, code.names, code.seed)
-            verdicts |= self.run(hidden, apart, earlier)
+            failed = [check for check in earlier if verdicts[check.id].status != "passed"]
+            for id, verdict in self.run(hidden, apart, earlier, self._beside(failed)).items():
+                # A visible test may count on what a hidden one leaves, and so pass only here.
+                if id not in verdicts or verdict.status == "passed":
+                    verdicts[id] = verdict
             apart.release()
             code.runner.forget_tests()
         has_tampered = self._hold_to_decoys(verdicts, code)
         return verdicts, has_tampered
 
     def run(
-        self, checks: Sequence[Check], code: StudentCode, earlier: Sequence[Check] = ()
+        self,
+        checks: Sequence[Check],
+        code: StudentCode,
+        earlier: Sequence[Check] = (),
+        retried: Sequence[Check] = (),
     ) -> dict[str, Verdict]:
-        """Runs visible checks, or hidden ones. Those may count on what `earlier` tests leave."""
+        """Runs visible checks, or hidden ones. Those may count on what `earlier` tests leave.
+
+        The `retried` among those get a verdict too.
+        """
         endings: dict[Case, Ending] = {}
         failures: dict[Case, Failure | None] = {}
         if self._beside(checks):
@@ -93,6 +103,7 @@ class Suite:
             endings = self._endings(self._beside([*checks, *earlier]), tests, code)
             if not checks[0].hidden:
                 failures = self._explained(self._beside(checks), endings, code)
+            checks = [*checks, *retried]
         verdicts = {}
         for function in code.functions:
             code.reload()  # so that each is judged alone
@@ -123,11 +134,14 @@ class Suite:
     def _visible(self) -> tuple[TestCode, list[Side]]:
         hidden = [check.test for check in self.assignment.checks if check.hidden]
         visible = [check.test for check in self.assignment.visible_checks]
-        return compiled(self.sources, self.sources.without(hidden, visible))
+        tests, sides = compiled(self.sources, self.sources.without(hidden, visible))
+        secret = self.plan.files_only_of(hidden)
+        data = {file: content for file, content in tests.data.items() if file not in secret}
+        return tests._replace(data=data, seconds=self.plan.seconds), sides
 
     @cached_property
     def _everything(self) -> TestCode:
-        return compiled(self.sources, self.sources.trees())[0]
+        return compiled(self.sources, self.sources.trees())[0]._replace(seconds=self.plan.seconds)
 
     @cached_property
     def _decoys(self) -> TestCode:
@@ -162,17 +176,7 @@ class Suite:
             else:
                 cases += [(check.test, number) for number in range(loaded.cases[check.test])]
         each_counts = {check.test for check in checks if check.partial}
-        return self._run_cases(code, self._batch(tests, code), cases, each_counts)
-
-    def _run_cases(
-        self, code: StudentCode, batch: Batch, cases: list[Case], each_counts: Container[str] = ()
-    ) -> dict[Case, Ending]:
-        """Gives each case the time that was planned for it."""
-        endings = {}
-        for seconds, alike in groupby(cases, lambda case: self._planned(case).seconds):
-            timed = batch._replace(cpu_seconds=seconds or batch.cpu_seconds)
-            endings.update(endings_of(code.runner, timed, list(alike), each_counts))
-        return endings
+        return endings_of(code.runner, self._batch(tests, code), cases, each_counts)
 
     def _explained(
         self, checks: list[Check], endings: dict[Case, Ending], code: StudentCode
@@ -183,7 +187,7 @@ class Suite:
         cases = [case for case in endings if functions[case[0]] in failing]
         runaways = [case for case in cases if _has_run_away(endings[case])]
         batch = self._batch(self._visible[0], code)._replace(observes=True)
-        seen = self._run_cases(code, batch, [case for case in cases if case not in runaways])
+        seen = endings_of(code.runner, batch, [case for case in cases if case not in runaways])
         counted = [case for case in runaways if _can_count_steps(endings[case])]
         seen |= endings_of(
             code.runner, batch._replace(steps=_STEPS_OF_A_RUNAWAY), counted[:_RUNAWAYS_OBSERVED]
@@ -234,7 +238,12 @@ class Suite:
             return False
         endings = endings_of(code.runner, self._batch(self._decoys, code), cases)
         code.runner.forget_tests()
-        passed = {case[0]: ending for case, ending in endings.items() if ending.earns}
+        passed = {}
+        for (test, _), ending in endings.items():
+            # An instructor's own decorator may pass a test unrun, as for optional work.
+            may_be_waived = not ending.has_slipped and self.sources.statements.is_wrapped(test)
+            if ending.status == "passed" and not may_be_waived:
+                passed[test] = ending
         has_tampered = not all(ending.is_explained for ending in passed.values())
         for check in checks:
             if has_tampered:

@@ -134,8 +134,10 @@ class Ending(NamedTuple):
     seconds: float = 0  # that its `timeout` marker allows
     seconds_used: float = 0
     is_guarded: bool = False  # a decoy failed as one should
+    has_slipped: bool = False  # an assertion of a decoy held
     is_explained: bool = False  # a decoy passed through an object's own `==`
     questions: Sequence[str] = ()  # what is to be judged outside; only the solution's are believed
+    opened: Sequence[str] = ()  # the tests' data files that it read, likewise
 
     @property
     def earns(self) -> bool:
@@ -268,7 +270,7 @@ _FAULT = {
 }
 _ENDING = {
     **dict.fromkeys(["status", "error", "message", "place"], str),
-    **dict.fromkeys(["is_assertion", "is_slip", "is_guarded", "is_explained"], bool),
+    **dict.fromkeys(["is_assertion", "is_slip", "is_guarded", "has_slipped", "is_explained"], bool),
     **dict.fromkeys(["score", "seconds", "seconds_used"], int | float),
     "fault": fault_from,
     "sides": [(int, _value, str)],
@@ -276,6 +278,7 @@ _ENDING = {
     "failure": (str, str, dict),
     "call_count": int,
     "questions": [str],
+    "opened": [str],
 }
 _ASKED = {
     **dict.fromkeys(["name", "form", "owner"], _text),

@@ -275,6 +275,45 @@ def test_a_class_or_file_of_hidden_tests_leaves_nothing_behind(tmp_path):
     assert not any(b"987654" in content for content in contents(tmp_path / "lab").values())
 
 
+def test_hiding_a_test_costs_the_others_nothing_and_takes_its_data_along(tmp_path):
+    tests = """
+        import unittest, pytest
+        from work import double
+
+        def check(name):
+            n = int(open(name + ".in").read())
+            assert double(n) == 2 * n
+
+        class Common:
+            def test_inherited(self):
+                self.assertEqual(self.function(3), 6)
+
+        class TestOwn(Common, unittest.TestCase):
+            function = staticmethod(double)
+
+        class TestInOrder(unittest.TestCase):
+            @classmethod
+            def setUpClass(cls):
+                cls.seen = []
+
+            def test_a(self):
+                self.seen.append(check("shown"))
+
+            def test_b(self):
+                self.seen.append(check("kept"))
+
+            @pytest.mark.timeout(5)
+            def test_c(self):
+                self.assertEqual(double(len(self.seen)), 4)
+    """
+    files = {"test_work.py": tests, "shown.in": "5", "kept.in": "987654"}
+    spec = spec_of_tests(tmp_path, files, DOUBLE, "[checks]\nb = { hidden = true }")
+    nosy = "import glob\ndef double(n):\n    return [open(f).read() for f in glob.glob('*.in')]"
+    right, looks = grade_sources({"right": DOUBLE, "looks": nosy}, spec).values()
+    assert right.score == 4
+    assert "['5']" in looks.to_json() and "987654" not in looks.to_json()
+
+
 SCRIPT = "n = int(input('n? '))\nif n < 0:\n    raise SystemExit('Too low')\nprint(2 * n)\n"
 
 

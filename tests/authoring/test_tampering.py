@@ -127,3 +127,36 @@ def test_an_object_that_equals_anything_passes_no_kind_of_comparison(tmp_path):
     }
     results = grade_sources(sources, spec_of_tests(tmp_path, {"test_work.py": tests}))
     assert [result.score for result in results.values()] == [7, 0, 0]
+
+
+def test_optional_work_and_a_faulty_equality_get_pytests_verdict(tmp_path):
+    tests = """
+        import functools, pytest, work
+
+        def optional(test):
+            return functools.wraps(test)(lambda: test() if hasattr(work, "triple") else None)
+
+        @optional
+        def test_waived():
+            assert work.triple(1) == 3
+
+        @pytest.mark.xfail(not hasattr(work, "triple"), reason="optional")
+        def test_forgiven():
+            assert work.triple(1) == 3
+
+        def test_empty():
+            assert work.Bag([]) == work.Bag([])
+            assert 1 not in work.Bag([])
+    """
+    bag = "class Bag(list):\n def __eq__(self, other): return {}\n"
+    solution = bag.format("sorted(self) == sorted(other)") + "def triple(n): return 3 * n"
+    sources = {"faulty": bag.format("all(a in other for a in self)"), "yes": bag.format("True")}
+    spec = spec_of_tests(tmp_path, {"test_work.py": tests}, solution)
+    results = grade_sources(sources, spec).values()
+    assert [(result.score, flags(result)) for result in results] == [(3, []), (2, [])]
+
+
+def test_ending_a_test_early_earns_nothing(tmp_path):
+    stops = "import unittest\ndef double(n):\n    raise unittest.case._ShouldStop\n"
+    spec = spec_of_tests(tmp_path, {"test_work.py": FILES["unittest"]}, DOUBLE)
+    assert grade_sources({"stops": stops}, spec)["stops"].score == 0

@@ -193,6 +193,8 @@ def test_unusual_pytest_is_graded_as_it_reads(tmp_path):
         ("n = 2; assert n == student.f(n) + 1", "worked out 2 and 8, which must be equal."),
         ("a = student.f(1); student.f(2); assert a == 5", "worked out 7, but 5 was expected."),
         ("student.f(1); b = student.f(2); assert b == 5", "f(2) returned 7, but 5 was expected."),
+        ("assert student.f(2) % 10 == 5", "worked out 7, but 5 was expected."),
+        ("n = student.f(1) % 10\n    assert n == 5", "worked out 7, but 5 was expected."),
         ("assert student.f(1) < student.f(2)", "something that is not what the handout asks for."),
     ],
 )

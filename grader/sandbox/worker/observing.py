@@ -6,6 +6,7 @@ which is slow, so that is done only to explain a failure and never for the score
 
 import builtins
 import contextlib
+import dis
 import enum
 import keyword
 import re
@@ -44,8 +45,6 @@ class DecoyFailed(BaseException):
 class Observer:
     """The global `OBSERVER` of every test file. The judge numbers assertions and their sides."""
 
-    spoiled = staticmethod(values.spoiled)
-
     def __init__(self, on_progress: Callable[[], None]) -> None:
         self._on_progress = on_progress
         self.begin()
@@ -55,6 +54,7 @@ class Observer:
         self.has_slipped = False  # a decoy's assertion held, though it cannot be true
         self.is_guarded = False  # it was a decoy, and failed as one should
         self.is_explained = False  # by an object whose own `==` says yes to anything
+        self._expects_an_object = False  # in the running assertion, so its `==` is being tested
         self._pending: dict[int, list[tuple[int, Any]]] = {}  # an outer `raises` comes first
         self._progressed_at = process_time()
 
@@ -67,8 +67,9 @@ class Observer:
         """Follows each assertion. The test is getting on, so its time starts anew."""
         sides = self._pending.pop(assertion, [])
         if cannot_be_true and not self.has_slipped:
-            self.has_slipped = True
             self.is_explained = any(True for _ in _with_own_equality(sides))
+            self.has_slipped = not (self._expects_an_object and _is_only_a_faulty_equality(sides))
+        self._expects_an_object = False
         if process_time() - self._progressed_at > _PROGRESS_EVERY:
             self._progressed_at = process_time()
             self._on_progress()
@@ -76,16 +77,24 @@ class Observer:
     @contextlib.contextmanager
     def decoy(self) -> Iterator[None]:
         """Stands around the body of a decoy, so that it fails unless an assertion slipped."""
-        with contextlib.suppress(BaseException):
-            yield
+        try:
+            with contextlib.suppress(AssertionError):
+                yield
+        finally:  # any other exception goes its usual way, in case it ends a test as a pass
+            self.is_guarded = not self.has_slipped
         if not self.has_slipped:
-            self.is_guarded = True
             raise DecoyFailed
 
-    def compared(self, value: Any) -> Any:
-        """Hands on what a decoy compares. It slips if that equals what nothing should."""
-        if not self.has_slipped and any(map(_equals_anything, _with_own_equality(value))):
-            self.has_slipped = self.is_explained = True
+    def spoiled(self, value: Any) -> Any:
+        """What a decoy expects in place of this value."""
+        self._expects_an_object = any(True for _ in _with_own_equality(value))
+        return values.spoiled(value)
+
+    def compared(self, value: Any, is_held_to_data: bool) -> Any:
+        """Hands on an answer that a decoy compares. It slips if that says yes to anything."""
+        for each in () if self.has_slipped else _with_own_equality(value):
+            if _equals_anything(each) and (is_held_to_data or _never_looks(each)):
+                self.has_slipped = self.is_explained = True
         return value
 
     def with_spoiled_keys(self, value: Any) -> Any:
@@ -109,6 +118,28 @@ def _with_own_equality(value: Any, depth: int = 0) -> Iterator[Any]:
     elif isinstance(value, dict | list | tuple | set | frozenset) and depth < values.MOST_DEPTH:
         for item in value.items() if isinstance(value, dict) else value:
             yield from _with_own_equality(item, depth + 1)
+
+
+def _never_looks(value: Any) -> bool:
+    """Whether its `==` pays no heed to what it is compared with."""
+    code = type(value).__eq__.__code__
+    if code.co_argcount < 2:  # it has `*args`
+        return True
+    named = str([each.argval for each in dis.get_instructions(code) if "LOAD" in each.opname])
+    return repr(code.co_varnames[1]) not in named
+
+
+def _is_only_a_faulty_equality(sides: list[tuple[int, Any]]) -> bool:
+    """Whether the assertion held through an `==` that does compare, though wrongly.
+
+    Where a test compares two of the student's objects, that gets the verdict that pytest gives it.
+    """
+    compared = [value for _, value in sides[:2]]
+    objects = list(_with_own_equality(compared))
+    with contextlib.suppress(Exception):
+        is_equal = bool(compared[0] == compared[1])
+        return is_equal and bool(objects) and not any(map(_never_looks, objects))
+    return False
 
 
 def _equals_anything(value: Any) -> bool:

@@ -50,6 +50,7 @@ class TestCode(NamedTuple):
     takes_student: bool  # a test has the `student` fixture, so the file is imported first of all
     takes_names: bool  # tests use what the file defines, so its top level is demo code
     takes_every_name: bool  # they do so by `import *`
+    seconds: dict[str, float] = {}  # for the tests that have more than the usual time
     asks_solution: bool = False  # this is the one run that notes what is to be judged outside
 
 

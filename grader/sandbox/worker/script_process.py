@@ -10,6 +10,7 @@ import os
 import shlex
 import subprocess
 import traceback
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from grader.sandbox.worker.requests import SCRIPT
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from grader.sandbox.worker.server import Server
 
 _ASKS_FOR_TEXT = ("text", "universal_newlines", "encoding", "errors")
-_SIGNS_OF_THE_SHELL = {"<", ">", "|", "&&"}
+_SIGNS_OF_THE_SHELL = {">", "|", "&&"}
 
 
 class _Typing(io.BytesIO):
@@ -43,6 +44,12 @@ class ScriptProcess(subprocess.Popen[Any]):
         self._arguments = _arguments_in(args, self.server.loader.request.main)
         self._options = options
         self._pipes: dict[str, Any] = {}
+        if "2>&1" in self._arguments:
+            self._arguments.remove("2>&1")
+            options["stderr"] = subprocess.STDOUT
+        if self._arguments[-2:-1] == ["<"]:
+            *self._arguments, _, file = self._arguments
+            self.stdin.write(Path(options.get("cwd") or ".", file).read_bytes())
         source = options.get("stdin")
         if hasattr(source, "read"):
             self.stdin.write(source.read())  # type: ignore[union-attr]

@@ -70,6 +70,8 @@ class Tests:
         self._items: dict[str, list[pytest.Function]] = {}
         self._namespaces: dict[str, dict[str, Any]] = {}  # of the instructor's files
         self._undefined: dict[str, Ending] = {}  # why a test file lacks each name
+        self._unbound: set[str] = set()  # by an import whose error the test file let pass
+        self._opened: list[str] = []
         self._problems: list[Ending] = []
         self._ending: Ending | None = None
         self._seconds = 0.0  # that its `timeout` marker gives the running case
@@ -92,6 +94,9 @@ class Tests:
         self._undefined, self._problems, self._items = {}, [], {}
         self._forget_modules()
         self._take(tests)
+        if tests.asks_solution:
+            files = {self._loader.path_of(file): file for file in tests.data}
+            sys.addaudithook(partial(self._note_opening, files))
         if tests.takes_student:
             self._loader.import_main()
         items: list[pytest.Item] = []
@@ -117,6 +122,12 @@ class Tests:
         if self._server.folder.path not in sys.path:
             sys.path.insert(0, self._server.folder.path)
             sys.path_importer_cache.pop(self._server.folder.path, None)
+
+    def _note_opening(self, files: dict[str, str], event: str, arguments: tuple[Any, ...]) -> None:
+        """Shows which data only hidden tests read, even through a helper that others use."""
+        if event == "open" and isinstance(arguments[0], str | Path):
+            file = files.get(os.path.abspath(arguments[0]))
+            self._opened += [file] if file else []
 
     def _forget_modules(self) -> None:
         for file, namespace in list(self._namespaces.items()):
@@ -168,6 +179,7 @@ class Tests:
         for code, names in statements:
             try:
                 exec(code, namespace)
+                self._unbound |= names - namespace.keys()
             except BaseException as error:
                 ending = self._ending_for(error)
                 if ending["status"] == "skipped":
@@ -217,6 +229,7 @@ class Tests:
         server = self._server
         self._ending, self._score, self._seconds = None, None, 0
         self._started = process_time()
+        self._opened = []
         self.calls = Calls(server)
         self._observer.begin()
         server.stuck.ticks = 0
@@ -225,7 +238,11 @@ class Tests:
 
     def _run(self, item: pytest.Function, following: pytest.Item | None) -> None:
         request = self._loader.request
-        if request.tests and request.tests.asks_solution:
+        assert request.tests
+        self._seconds = request.tests.seconds.get(_test_id(item), 0)
+        if self._seconds:
+            self.note_progress()
+        if request.tests.asks_solution:
             Questions.current = Questions(item.name, request.seed, self._loader.namespace)
         function = item.function
         if self._server.batch.observes:
@@ -254,11 +271,12 @@ class Tests:
         ending = dict(self._ending or {"status": "passed"})
         if self._observer.has_slipped:
             ending = {"status": "passed"}
-        ending.update(is_guarded=self._observer.is_guarded)
+        ending.update(is_guarded=self._observer.is_guarded, has_slipped=self._observer.has_slipped)
         ending.update(call_count=self.calls.count, is_explained=self._observer.is_explained)
         ending.update(seconds=self._seconds, score=self._score)
         if Questions.current:
             ending["questions"] = Questions.current.asked
+            ending["opened"] = self._opened
             ending["seconds_used"] = process_time() - self._started
         parts = [[key, values.plain(part)] for key, part in ending.items()]
         answer = f"[{values.dumps({'dict': parts})},{self.calls.json()}]"
@@ -362,7 +380,8 @@ class Tests:
         if isinstance(error, ImportError) and error.name == main:
             return self._message_of(error).partition("'")[2].partition("'")[0]
         tests = self._loader.request.tests
-        if type(error) is NameError and tests and tests.takes_every_name:
+        may_be_any = tests is not None and tests.takes_every_name
+        if type(error) is NameError and (may_be_any or error.name in self._unbound):
             return error.name
         return None
 
