@@ -10,6 +10,8 @@ import re
 from collections import Counter
 from collections.abc import Container
 from dataclasses import dataclass, field, replace
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from grader.checks.assertions import Instrumenter, Side
@@ -75,6 +77,7 @@ class PlannedTest:
     label: str
     subject: str  # the student's function or class that it uses, or the whole file
     cases: tuple[PlannedCase, ...]
+    line: int = 0  # of its `def`, if it has one
     weight: float | None = None
     for_gradescope: dict[str, Any] = field(default_factory=dict)  # as in `CheckResult`
     words_on_failure: str = ""  # in place of any account of what went wrong
@@ -268,14 +271,14 @@ def _planned_test(
         raise UsageError(f"{test} is async, but pytest runs only plain functions.")
     if type(about["weight"]) not in (int, float, type(None)) or (about["weight"] or 0) < 0:
         raise UsageError(f"{test} has the weight {about['weight']!r}, which must be 0 or more.")
-    decorators = [
-        each for f in sources.statements.definitions_of(test) for each in f.decorator_list
-    ]
+    definitions = sources.statements.definitions_of(test)
+    decorators = [each for function in definitions for each in function.decorator_list]
     return PlannedTest(
         id=test,
         label=about["label"],
         subject=sources.subject_of(test),
         cases=cases,
+        line=definitions[-1].lineno if definitions else 0,
         weight=about["weight"],
         for_gradescope=about["for_gradescope"],
         words_on_failure=about["words_on_failure"],
@@ -290,7 +293,7 @@ def _planned_test(
 
 def with_checks_of(plan: Plan, assignment: Assignment) -> Assignment:
     """The assignment with a check for each test that counts. `[checks]` has the last word."""
-    ids = _ids_of([test for test in plan.tests if not is_of_checks_file(test)])
+    ids = _ids_of([test for test in _as_written(plan) if not is_of_checks_file(test)])
     lines = {_test_of(line, plan, ids, assignment): line for line in assignment.checks}
     if len(lines) < len(assignment.checks):
         raise UsageError("Two lines of [checks] in assignment.toml are about the same test.")
@@ -327,6 +330,14 @@ def refuse_if_unmatched(plan: Plan, assignment: Assignment) -> None:
             raise UsageError(
                 f"{file}: {name} takes `program`, so its line in [checks] must have no `function`."
             )
+
+
+def _as_written(plan: Plan) -> list[str]:
+    """unittest runs a class's tests by the alphabet, but their author began with the simplest."""
+    tests: list[PlannedTest] = []
+    for _, of_one_class in groupby(plan.tests.values(), lambda test: test.id.rpartition("::")[0]):
+        tests += sorted(of_one_class, key=attrgetter("line"))
+    return [test.id for test in tests]
 
 
 def _ids_of(tests: list[str]) -> dict[str, str]:

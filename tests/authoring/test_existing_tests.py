@@ -69,7 +69,7 @@ def test_a_line_of_checks_sets_points_and_rules(tmp_path):
 
 def test_a_line_for_no_test_is_refused_with_the_tests_that_there_are(tmp_path):
     spec = spec_of_tests(tmp_path, {"test_work.py": UNITTEST}, DOUBLE, "[checks]\nfour = {}\n")
-    with pytest.raises(UsageError, match="There are: several, three, two|two, three, several"):
+    with pytest.raises(UsageError, match="There are: two, three, several"):
         grade_source(DOUBLE, spec)
 
 

@@ -59,7 +59,11 @@ def test_running_again_completes_a_stopped_class(tmp_path, stop):
     )
     command = [sys.executable, "-m", "grader", "grade", folder, "--out", out, "--jobs", "1"]
     with subprocess.Popen(
-        command, stderr=subprocess.DEVNULL, env=os.environ | {"TMPDIR": str(tmp_path)}
+        command,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | {"TMPDIR": str(tmp_path)},
+        # A job in the background would pass on that it ignores Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         deadline = time.monotonic() + 60
         while not results_in(out) and time.monotonic() < deadline:

@@ -1,5 +1,6 @@
 """When the grader's own processes are killed or stopped, no point is lost and nothing is left."""
 
+import contextlib
 import os
 import signal
 import subprocess
@@ -61,6 +62,11 @@ def test_a_killed_worker_is_never_a_zero(tmp_path, victims, spawn, outcome):
     ) as run:
 
         def let_workers_go_on():
+            with contextlib.suppress(FileNotFoundError):  # a scratch folder went as we looked
+                kill_or_release()
+            return run.poll() is not None
+
+        def kill_or_release():
             for sign in set(tmp_path.glob("minekit-*/waiting-*")) - killed:
                 if len(killed) == len(victims):
                     sign.with_name("go").touch()
@@ -70,7 +76,6 @@ def test_a_killed_worker_is_never_a_zero(tmp_path, victims, spawn, outcome):
                     pid = int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1])
                 killed.add(sign)
                 os.kill(pid, signal.SIGKILL)
-            return run.poll() is not None
 
         try:
             assert wait_until(let_workers_go_on)
