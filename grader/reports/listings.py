@@ -1,6 +1,7 @@
 """The student's files as HTML: numbered, highlighted, with lines marked, and of bounded size."""
 
 import html
+import re
 import textwrap
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache, lru_cache
@@ -18,6 +19,11 @@ from grader.result import Listing, Result
 MOST_TO_LEX = 40_000  # characters: about 1,000 lines, which take a tenth of a second
 LONGEST_LINE = 1000
 _MOST_FILES = 30
+_PIECES_REMEMBERED = 2000
+# A line, with any further lines that a string or a backslash joins to it.
+_PIECE = re.compile(
+    r"""(?:\"{3}.*?(?:\"{3}|\Z)|'{3}.*?(?:'{3}|\Z)|\\.|[^\n])*(?:\n|\Z)""", re.DOTALL
+)
 _LONGEST_POINTED_LINE = 160
 _CONTEXT = 2  # lines shown on each side of one that matters
 _TOO_LARGE = "left out to keep this page small"
@@ -131,7 +137,15 @@ def _html_lines(listing: Listing) -> list[str]:
 @lru_cache(maxsize=4)  # the search for copies reads the same tokens, and lexing is slow
 def tokens_of(listing: Listing) -> list[Token]:
     """The file as it is listed, split by Pygments, whether or not it compiles."""
-    tokens = PythonLexer().get_tokens_unprocessed(_as_listed(listing))
+    tokens = []
+    for piece in _PIECE.findall(_as_listed(listing)):
+        tokens += _lexed(piece)
+    return tokens
+
+
+@lru_cache(maxsize=_PIECES_REMEMBERED)  # a class has many lines in common
+def _lexed(piece: str) -> list[Token]:
+    tokens = PythonLexer().get_tokens_unprocessed(piece)
     return [(_class_of(kind), text) for _, kind, text in tokens if text]
 
 

@@ -273,6 +273,7 @@ class Tests:
             ending = {"status": "passed"}
         ending.update(is_guarded=self._observer.is_guarded, has_slipped=self._observer.has_slipped)
         ending.update(call_count=self.calls.count, is_explained=self._observer.is_explained)
+        ending = {key: part for key, part in ending.items() if part}  # the rest are the defaults
         ending.update(seconds=self._seconds, score=self._score)
         if Questions.current:
             ending["questions"] = Questions.current.asked
