@@ -351,6 +351,18 @@ def test_a_test_may_start_the_script_as_a_process(tmp_path):
     assert crash.mistakes[0].line == 4
 
 
+def test_a_script_reads_just_what_the_test_gave(tmp_path):
+    tests = """
+        import subprocess, pytest
+
+        @pytest.mark.parametrize("text", [b"ab", b"ab\\n", b"a\\n\\nb"])
+        def test_length(text):
+            assert int(subprocess.check_output(["python", "work.py"], input=text)) == len(text)
+    """
+    spec = spec_of_tests(tmp_path, {"test_work.py": tests})
+    assert scores(spec, right="import sys\nprint(len(sys.stdin.read()))") == [1]
+
+
 def test_a_test_may_run_the_script_by_importing_it(tmp_path):
     tests = """
         import importlib, runpy, sys

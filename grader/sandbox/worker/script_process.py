@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 from grader.sandbox.worker.requests import SCRIPT
 from grader.sandbox.worker.runs import Run, converse
 from grader.sandbox.worker.world.folder import as_text
+from grader.sandbox.worker.world.terminal import Unended
 
 if TYPE_CHECKING:
     from grader.sandbox.worker.server import Server
@@ -88,7 +89,10 @@ class ScriptProcess(subprocess.Popen[Any]):
 
     def _run(self) -> Run:
         assert isinstance(self.stdin, _Typing)
-        run = Run(SCRIPT, self._arguments, as_text(self.stdin.getvalue()), None)
+        text = as_text(self.stdin.getvalue())
+        run = Run(SCRIPT, self._arguments, text, None)
+        if run.typed and not text.endswith("\n"):
+            run.typed[-1] = Unended(run.typed[-1])
         with contextlib.ExitStack() as undo:
             undo.callback(os.chdir, os.getcwd())
             os.chdir(self._options.get("cwd") or ".")

@@ -24,6 +24,14 @@ _LONGEST_PROMPT = 80
 _read_line = input
 
 
+class Unended(str):
+    """A last line of input that has no line end."""
+
+
+def _as_typed(line: str) -> bytes:
+    return line.encode("utf-8", "replace") + (b"" if isinstance(line, Unended) else b"\n")
+
+
 class _Device(io.RawIOBase):
     """What lies beneath a standard stream. It cannot be closed, since later calls need it."""
 
@@ -231,7 +239,7 @@ class Terminal:
         now = self._now
         if now.unread:
             self._note_typing(now.unread[0])
-            return now.unread.popleft().encode("utf-8", "replace") + b"\n"
+            return _as_typed(now.unread.popleft())
         if now.typed is not None and not now.ends:
             now.shortage = self._shortage(len(now.typed))
         now.ends += 1
@@ -260,7 +268,7 @@ class Terminal:
             open_descriptor(os.devnull, os.O_RDONLY)
         else:
             lines = self._nameless(KEYBOARD_FILE)
-            write(lines, "".join(f"{line}\n" for line in typed).encode("utf-8", "replace"))
+            write(lines, b"".join(map(_as_typed, typed)))
             lseek(lines, 0, os.SEEK_SET)
 
     def _nameless(self, name: str) -> int:
