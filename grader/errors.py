@@ -7,7 +7,3 @@ class UsageError(Exception):
 
 class GraderError(Exception):
     """The grader's own fault: status `error` and exit status 3, never lost points."""
-
-
-class Interruption(Exception):
-    """Not a failure: it ends an experiment early, and passes through any check that is running."""

@@ -67,7 +67,7 @@ class Key:
 
     @cached_property
     def launcher(self) -> Launcher:
-        """For students' code. Without pytest in them, workers start a third faster."""
+        """For students' code. Workers start faster without pytest in them."""
         if any(test.runs_beside for test in self.plan.tests.values()):
             return self._with_pytest
         return self._new_launcher()

@@ -50,10 +50,12 @@ _PLAIN_ATTRIBUTES = {
     for name in dir(owner)
     if not name.startswith("_")
 }
-_PLAIN_BUILTINS = """
+_PLAIN_BUILTINS = frozenset(
+    """
     __name__ abs all any bool chr dict divmod enumerate filter float format input int isinstance len
     list map max min ord pow print range repr reversed round set sorted str sum tuple zip
-"""
+    """.split()  # noqa: SIM905  (as a list it would take a line for each name)
+)
 
 
 def only_computes(program: Program) -> bool:
@@ -75,7 +77,7 @@ def _is_plain(node: ast.AST) -> bool:
             return name in _PLAIN_ATTRIBUTES and isinstance(use, ast.Load)
         case ast.Name(name):
             is_own = not hasattr(builtins, name) and not name.startswith("__")
-            return is_own or name in _PLAIN_BUILTINS.split() or name.endswith("Error")
+            return is_own or name in _PLAIN_BUILTINS or name.endswith("Error")
     return not isinstance(node, ast.ClassDef | ast.MatchClass)
 
 
@@ -182,9 +184,10 @@ def _probe_comparisons(function: Function, origins: Origins) -> None:
 def _probed(sides: list[ast.expr], operator: str, origins: Origins) -> list[ast.expr]:
     """Only the student's side is looked at. The other may be a test's own `mock.ANY`."""
     probed = list(sides)
-    for position, (own, other) in enumerate(itertools.permutations(map(origins.of, sides))):
+    left, right = map(origins.of, sides)
+    for position, own, other in ((0, left, right), (1, right, left)):
         is_container = position == 1 and operator in ("In", "NotIn")
-        if own == FROM_STUDENT or own == FROM_PARAMETERS > other:
+        if own == FROM_STUDENT or (own == FROM_PARAMETERS and own > other):
             is_held_to_data = ast.Constant(own > other and not is_container)
             probed[position] = observer_call("compared", sides[position], is_held_to_data)
     return probed

@@ -11,7 +11,7 @@ from typing import Any
 from grader.checks.calls import Call
 from grader.checks.failure import Failure
 from grader.checks.student import AS_USUAL, StudentCode, StudentFunction
-from grader.errors import GraderError, Interruption
+from grader.errors import GraderError
 from grader.feedback.finding import is_broken_rule
 from grader.feedback.luck import Solution
 from grader.sandbox.program import Program
@@ -40,7 +40,7 @@ _LARGE_INPUT = 64  # items; from here on, counting steps costs more than a lost 
 _USUAL_INPUT = 30  # items, assumed where the input is not a list
 
 
-class OutOfBudget(Interruption):
+class OutOfBudget(Exception):
     """Diagnosis has used up what it may spend on this function."""
 
 
