@@ -19,10 +19,21 @@ from grader.result import Listing, Result
 MOST_TO_LEX = 40_000  # characters: about 1,000 lines, which take a tenth of a second
 LONGEST_LINE = 1000
 _MOST_FILES = 30
-_PIECES_REMEMBERED = 2000
-# A line, with any further lines that a string or a backslash joins to it.
+_PIECES_REMEMBERED = 5000
+# Pygments is slow, so it is given the smallest pieces that it reads rightly on their own.
 _PIECE = re.compile(
-    r"""(?:\"{3}.*?(?:\"{3}|\Z)|'{3}.*?(?:'{3}|\Z)|\\.|[^\n])*(?:\n|\Z)""", re.DOTALL
+    r"""
+      \w{0,2} (?P<quotes>\"{3}|'{3}) (?:\\.|.)*? (?:(?P=quotes)|\Z)
+    | \w{0,2} (?P<quote>["']) (?:\\.|[^\n])*? (?:(?P=quote)|$)
+    | \#[^\n]*
+    | ^[^\n"'\#]* \b(?:match|case)\b [^\n"'\#]* (?![\w"'])  # keywords only in some lines
+    | (?:def|class|from|import) \ + [\w.]*
+    | [@.]?\w+
+    | [^\w\n"'\#@.\\]+
+    | \\\n
+    | .
+    """,
+    re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
 _LONGEST_POINTED_LINE = 160
 _CONTEXT = 2  # lines shown on each side of one that matters
@@ -138,12 +149,12 @@ def _html_lines(listing: Listing) -> list[str]:
 def tokens_of(listing: Listing) -> list[Token]:
     """The file as it is listed, split by Pygments, whether or not it compiles."""
     tokens = []
-    for piece in _PIECE.findall(_as_listed(listing)):
-        tokens += _lexed(piece)
+    for piece in _PIECE.finditer(_as_listed(listing)):
+        tokens += _lexed(piece[0])
     return tokens
 
 
-@lru_cache(maxsize=_PIECES_REMEMBERED)  # a class has many lines in common
+@lru_cache(maxsize=_PIECES_REMEMBERED)  # a class has most of them in common
 def _lexed(piece: str) -> list[Token]:
     tokens = PythonLexer().get_tokens_unprocessed(piece)
     return [(_class_of(kind), text) for _, kind, text in tokens if text]

@@ -334,6 +334,8 @@ def _untagged(tagged: dict[str, Any]) -> Any:
         return Opaque(str(content)[:_LONGEST_DESCRIPTION])
     if type(content) is not list:
         raise ValueError
+    if tag == "grid":  # by far the commonest
+        return _grid(*content)
     if tag in _FROM_ITEMS:
         return _FROM_ITEMS[tag](content)
     if tag in _FROM_KEYS:
@@ -406,7 +408,6 @@ _FROM_DICT: _Makers = {
     "items": dict.items,
 }
 _FROM_PARTS: _Makers = {
-    "grid": _grid,
     "named": lambda name, is_defined: Named(str(name)[:_LONGEST_DESCRIPTION], bool(is_defined)),
     "about": _about,
     "namedtuple": _named_tuple,

@@ -22,6 +22,7 @@ _LOOKS_AT_A_DYING_WORKER = 500
 def main(settings: dict[str, Any]) -> NoReturn:
     """Gets ready, tells the judge how that went, and then serves it."""
     requests, replies = os.dup(0), os.dup(1)
+    gc.disable()  # importing leaves no garbage
     _silence(0, 1)  # a package that prints on import must not spoil the greeting
     sys.modules["_wmi"] = None  # type: ignore[assignment]  # `platform` would wait on Windows
     if settings["runs_tests"]:
@@ -49,6 +50,7 @@ def _serve(settings: dict[str, Any], requests: int, replies: int, session: Any) 
     sys.dont_write_bytecode = True
     StandIns().install()
     gc.freeze()  # a collection in a forked worker would otherwise copy every page
+    gc.enable()
     if settings["fork"]:
         os.close(replies)
         requests = replies = _fork_on_request(requests, settings["scratch"])
