@@ -47,6 +47,9 @@ def examine(suite: Suite, key: Key, program: Program, runner: Runner, blank: Res
     runner.last_caller = None  # the two refer to each other
     if has_tampered:
         flags += (Flag("tampering", _ABOUT_TAMPERING),)
+    if suite.plan.runs_beside and (borrowed := suite.sources.borrowed_by(program)):
+        message = f"The code imports the tests' own {', '.join(borrowed)}. Is the work theirs?"
+        flags += (Flag("imports-the-tests", message),)
     return replace(
         blank,
         message="\n".join(verdict.error for verdict in verdicts.values() if verdict.error),

@@ -68,9 +68,7 @@ class Key:
     @cached_property
     def launcher(self) -> Launcher:
         """For students' code. Workers start faster without pytest in them."""
-        if any(test.runs_beside for test in self.plan.tests.values()):
-            return self._with_pytest
-        return self._new_launcher()
+        return self._with_pytest if self.plan.runs_beside else self._new_launcher()
 
     @cached_property
     def plan(self) -> Plan:
@@ -149,7 +147,7 @@ class Key:
         """The digests of the functions that its hint is about."""
         visible = self._assignment.visible_checks
         with self._running(program.path, self.launcher) as code:
-            verdicts = suite.run(visible, code)
+            verdicts = suite.run_visible(code)
             digests = wrong_answers(visible, verdicts, code)
         about = [name for name in digests if program.may_teach(shown_name(name, self._assignment))]
         failed = [check for check in visible if verdicts[check.id].failure]

@@ -105,8 +105,7 @@ def copy_spec(assignment: Assignment, left_out: list[Check]) -> Files:
     files = sources.data_for(trees)
     if hidden and files:
         with contextlib.closing(Key(assignment, DEFAULT_SEED)) as key:
-            secret = key.plan.files_only_of(hidden)
-        files = {file: content for file, content in files.items() if file not in secret}
+            files = sources.data_for(trees, key.plan.files_only_of(hidden))
     for file, tree in trees.items():
         listed = sources.doctests.get(file)
         if listed is None:

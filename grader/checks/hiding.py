@@ -1,7 +1,8 @@
 """Takes hidden tests out of the test files, and with them whatever only they use.
 
-It works on the top-level statements of all the files, and on those of the classes that hold tests.
-Each one *gives* the names that it sets or changes, and *uses* the names that it reads.
+It works on the top-level statements of all the files, on those of the classes that hold tests, and
+on the data that a `setUp` stores. Each one *gives* the names that it sets or changes, and *uses* the
+names that it reads.
 """
 
 import ast
@@ -121,7 +122,8 @@ class Statements:
     def _add_body(self, file: str, home: ast.Module | ast.ClassDef) -> None:
         home.body = [part for statement in home.body for part in _one_name_each(statement)]
         modules = _gives(each for each in self.trees[file].body if isinstance(each, ast.Import))
-        for statement in home.body:
+        stored = [each for statement in home.body for each in _data_stored_by(statement)]
+        for statement in (*home.body, *stored):
             self._homes[statement] = (file, home)
             self._uses[statement] = _uses(_parts_of(statement))
             # What is done to a module, as by `sys.path.insert`, may be for any test's sake.
@@ -166,10 +168,24 @@ class Statements:
 
 
 def _parts_of(statement: ast.stmt) -> list[ast.AST]:
-    """The statement, but of a class that holds tests only its heading."""
+    """The statement, without those inside it that stand for themselves."""
     if isinstance(statement, ast.ClassDef) and _is_run_by_pytest(statement):
         return [*statement.decorator_list, *statement.bases]
+    stored = list(_data_stored_by(statement))
+    if stored and isinstance(statement, Function):
+        statement = copy.copy(statement)
+        statement.body = [each for each in statement.body if each not in stored] or [ast.Pass()]
     return [statement]
+
+
+def _data_stored_by(statement: ast.stmt) -> Iterator[ast.stmt]:
+    """Each `self.name = ...` of a `setUp`. One with a call may do more than store, so it stays."""
+    if isinstance(statement, Function) and statement.name.startswith(_SETS_UP):
+        for part in statement.body:
+            match part:
+                case ast.Assign([ast.Attribute(ast.Name("self" | "cls"))], value):
+                    if not any(isinstance(node, ast.Call) for node in ast.walk(value)):
+                        yield part
 
 
 def _is_helper(statement: ast.stmt) -> bool:
@@ -266,6 +282,8 @@ def _set_or_changed(node: ast.AST) -> Iterator[str]:
         case ast.alias(name=name, asname=alias):
             yield alias or name.partition(".")[0]
         case ast.Name(id=name, ctx=ast.Store()):
+            yield name
+        case ast.Attribute(ast.Name("self" | "cls"), name, ast.Store()):
             yield name
         case (
             ast.Attribute(value=owner, ctx=ast.Store())  # owner.size = 1

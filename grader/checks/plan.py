@@ -8,7 +8,7 @@ import ast
 import math
 import re
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Collection, Container
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from operator import attrgetter
@@ -66,6 +66,7 @@ class PlannedCase:
     seconds: float = 0  # that it has in place of `cpu_seconds`
     opened: tuple[str, ...] = ()  # data files
     crash: str = ""  # how the test itself broke, if it did
+    unknown_name: str = ""  # that it uses, though the solution lacks it too
     is_cut_short: bool = False  # it stopped before it could ask all of its questions
 
 
@@ -99,6 +100,11 @@ class Plan:
     tests: dict[str, PlannedTest] = field(default_factory=dict)
 
     @property
+    def runs_beside(self) -> bool:
+        """Whether any test runs in the students' workers."""
+        return any(test.runs_beside for test in self.tests.values())
+
+    @property
     def seconds(self) -> dict[str, float]:
         """The time of each test that does not have the usual one."""
         cases = [(id, case) for id, test in self.tests.items() for case in test.cases]
@@ -116,10 +122,10 @@ class Plan:
 
 
 def compiled(
-    sources: Sources, trees: Trees, as_decoys: bool = False
+    sources: Sources, trees: Trees, as_decoys: bool = False, secret_files: Collection[str] = ()
 ) -> tuple[TestCode, list[Side]]:
     """The code for a worker, and what the judge keeps about the sides of its assertions."""
-    data = sources.data_for(trees)
+    data = sources.data_for(trees, secret_files)
     names = sources.statements.names_that_reach(sources.students_names)
     instrumenter = Decoys(names) if as_decoys else Instrumenter(names)
     code = TestCode(
@@ -222,9 +228,10 @@ def _planned_case(sources: Sources, test: str, ending: Ending, decoy: Ending | N
     may_be_the_blanks = ending.call_count or ending.error in ("AttributeError", "TypeError")
     if has_tripped and (sources.assignment.has_solution or not may_be_the_blanks):
         crash = crash_in(ending)
-    fault = ending.fault
+    fault, unknown_name = ending.fault, ""
     if fault and fault.kind == "missing" and fault.text not in sources.assignment.functions:
-        crash = misnamed(fault.text)
+        unknown_name = fault.text
+        crash = f"It uses `{unknown_name}`, which the solution does not define either."
     is_cut_short = ending.status == "failed" and sources.may_ask(test)
     if is_cut_short and not crash:
         crash = f"{ending.place}: the solution does not pass it"
@@ -239,6 +246,7 @@ def _planned_case(sources: Sources, test: str, ending: Ending, decoy: Ending | N
         opened=tuple(ending.opened),
         seconds=ending.seconds or _seconds_if_slow(test, ending, sources.assignment.limits),
         crash=crash,
+        unknown_name=unknown_name,
         is_cut_short=is_cut_short,
     )
 
@@ -248,11 +256,6 @@ def _seconds_if_slow(test: str, ending: Ending, limits: Limits) -> float:
     needed = math.ceil(_TIMES_THE_SOLUTIONS * ending.seconds_used)
     is_limit_chosen = is_of_checks_file(test) or limits.cpu_seconds != Limits.cpu_seconds
     return 0 if is_limit_chosen or needed <= limits.cpu_seconds else needed
-
-
-def misnamed(name: str) -> str:
-    """Why a test that wants this name is broken."""
-    return f"It uses `{name}`, which the solution does not define either."
 
 
 def crash_in(ending: Ending) -> str:

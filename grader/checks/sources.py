@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 from grader.checks.hiding import DOCTEST, Statements, Trees
 from grader.decoding import decode
 from grader.errors import UsageError
+from grader.sandbox.program import Program
 from grader.sandbox.worker.requests import CHECKS_FILE
 from grader.spec.assignment import WHOLE_PROGRAM, Assignment
 
@@ -46,7 +47,7 @@ class Sources:
         statements.take_out(hidden, visible)
         return statements.trees
 
-    def data_for(self, trees: Trees) -> dict[str, bytes]:
+    def data_for(self, trees: Trees, left_out: Collection[str] = ()) -> dict[str, bytes]:
         """The files beside the tests that these trees name, and not only the others do."""
         patterns = _name_patterns(trees)
         secret = _name_patterns(self.statements.trees) - patterns
@@ -54,7 +55,7 @@ class Sources:
         for path in self._named_in(self.assignment.folder, patterns):
             file = path.relative_to(self.assignment.folder)
             is_secret = any(_matches(part, secret) for part in file.parts)
-            if not is_secret or file.name in patterns:
+            if file.as_posix() not in left_out and (not is_secret or file.name in patterns):
                 data[file.as_posix()] = path.read_bytes()
         return data
 
@@ -136,6 +137,32 @@ class Sources:
                 askers |= {alias.name for alias in node.names}
         return not askers.isdisjoint(self.statements.names_reached_by(test))
 
+    def borrowed_by(self, program: Program) -> list[str]:
+        """The tests' own modules that a submission imports, though the instructor's code does not.
+
+        Running the tests under `if __name__ == "__main__"` is not borrowing.
+        """
+        imported = set()
+        for module in program.modules.values():
+            for statement in module.statements:
+                if not isinstance(statement, ast.If) or "__name__" not in ast.dump(statement.test):
+                    imported.update(_imported_by(statement))
+        borrowed = []
+        for file in self.texts:
+            path = PurePosixPath(file[:-3])
+            is_imported = path.name in imported or ".".join(path.parts) in imported
+            is_meant = any(path.name in text for text in self._instructors_texts)
+            if is_imported and not is_meant and path.name not in program.modules:
+                borrowed.append(file)
+        return borrowed
+
+    @cached_property
+    def _instructors_texts(self) -> list[str]:
+        """The students' file as the solution and the starter have it."""
+        assignment = self.assignment
+        paths = [folder / assignment.file for folder in (assignment.solution, assignment.starter)]
+        return [decode(path.read_bytes()) for path in paths if path.is_file()]
+
     @cached_property
     def _nodes(self) -> list[ast.AST]:
         return [node for tree in self.statements.trees.values() for node in ast.walk(tree)]
@@ -144,9 +171,7 @@ class Sources:
     def _defined(self) -> set[str]:
         """The functions and classes that students write, other than exceptions."""
         names = set(self.assignment.functions)
-        for folder in (self.assignment.solution, self.assignment.starter):
-            path = folder / self.assignment.file
-            text = decode(path.read_bytes()) if path.is_file() else ""
+        for text in self._instructors_texts:
             names.update(
                 re.findall(r"(?m)^(?:def|class) (\w+)\b(?!\(\w*(?:Error|Exception)\))", text)
             )
@@ -218,7 +243,7 @@ def is_of_checks_file(test: str) -> bool:
     return test.startswith(f"{CHECKS_FILE}::")
 
 
-def _imported_by(tree: ast.Module) -> Iterator[str]:
+def _imported_by(tree: ast.AST) -> Iterator[str]:
     """Every module that the imports may mean."""
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):

@@ -18,7 +18,7 @@ from grader.checks.endings import failure_of
 from grader.checks.failure import Failure
 from grader.checks.likeness import digest
 from grader.checks.ordinary import OrdinaryTests
-from grader.checks.plan import Case, Plan, PlannedCase, compiled, crash_in, endings_of, misnamed
+from grader.checks.plan import Case, Plan, PlannedCase, compiled, crash_in, endings_of
 from grader.checks.scoring import Verdict
 from grader.checks.sources import Sources
 from grader.checks.student import StudentCode, StudentFunction
@@ -67,49 +67,43 @@ class Suite:
 
     def grade(self, code: StudentCode) -> tuple[dict[str, Verdict], bool]:
         """Each check's verdict by its id, and whether the code has tampered with the tests."""
-        visible = self.assignment.visible_checks
-        hidden = [check for check in self.assignment.checks if check.hidden]
-        verdicts = self.run(visible, code)
-        if hidden:
-            # In a worker of their own, so that no kept state carries their inputs out.
-            code.runner.forget_tests()
-            earlier = [check for check in visible if not _is_runaway(verdicts[check.id].failure)]
-            apart = StudentCode(code.runner, code.program, code.names, code.seed)
-            failed = [check for check in earlier if verdicts[check.id].status != "passed"]
-            for id, verdict in self.run(hidden, apart, earlier, self._beside(failed)).items():
-                # A visible test may count on what a hidden one leaves, and so pass only here.
-                if id not in verdicts or verdict.status == "passed":
-                    verdicts[id] = verdict
-            apart.release()
-            code.runner.forget_tests()
+        verdicts = self.run_visible(code)
+        if any(check.hidden for check in self.assignment.checks):
+            verdicts |= self._run_hidden(code, verdicts)
         has_tampered = self._hold_to_decoys(verdicts, code)
         return verdicts, has_tampered
 
-    def run(
-        self,
-        checks: Sequence[Check],
-        code: StudentCode,
-        earlier: Sequence[Check] = (),
-        retried: Sequence[Check] = (),
-    ) -> dict[str, Verdict]:
-        """Runs visible checks, or hidden ones. Those may count on what `earlier` tests leave.
+    def run_visible(self, code: StudentCode) -> dict[str, Verdict]:
+        """The verdict of each visible check, with all that is known of how it failed."""
+        checks = self.assignment.visible_checks
+        beside = self._beside(checks)
+        if not beside:
+            return self._verdicts(checks, {}, {}, code)
+        endings = self._endings(beside, self._visible[0], code)
+        return self._verdicts(checks, endings, self._explained(beside, endings, code), code)
 
-        The `retried` among those get a verdict too.
+    def _run_hidden(self, code: StudentCode, visible: dict[str, Verdict]) -> dict[str, Verdict]:
+        """Runs them in a worker of their own, so that no kept state carries their inputs out.
+
+        One test may count on what another leaves. So the visible ones run there too, and one that
+        passes only there gets that verdict.
         """
+        hidden = [check for check in self.assignment.checks if check.hidden]
+        code.runner.forget_tests()
+        apart = StudentCode(code.runner, code.program, code.names, code.seed)
         endings: dict[Case, Ending] = {}
-        failures: dict[Case, Failure | None] = {}
-        if self._beside(checks):
-            tests = self._everything if checks[0].hidden else self._visible[0]
-            endings = self._endings(self._beside([*checks, *earlier]), tests, code)
-            if not checks[0].hidden:
-                failures = self._explained(self._beside(checks), endings, code)
-            checks = [*checks, *retried]
-        verdicts = {}
-        for function in code.functions:
-            code.reload()  # so that each is judged alone
-            for check in checks:
-                if check.function == function:
-                    verdicts[check.id] = self._verdict(check, endings, failures, code)
+        retried = []
+        if self._beside(hidden):
+            shown = self._beside(self.assignment.visible_checks)
+            again = [check for check in shown if not _is_runaway(visible[check.id].failure)]
+            endings = self._endings(self._beside([*hidden, *again]), self._everything, apart)
+            retried = [check for check in again if visible[check.id].status != "passed"]
+        verdicts = self._verdicts([*hidden, *retried], endings, {}, apart)
+        apart.release()
+        code.runner.forget_tests()
+        for check in retried:
+            if verdicts[check.id].status != "passed":
+                del verdicts[check.id]
         return verdicts
 
     def recheck(self, code: StudentCode, wanted: str) -> dict[str, Failure]:
@@ -134,10 +128,9 @@ class Suite:
     def _visible(self) -> tuple[TestCode, list[Side]]:
         hidden = [check.test for check in self.assignment.checks if check.hidden]
         visible = [check.test for check in self.assignment.visible_checks]
-        tests, sides = compiled(self.sources, self.sources.without(hidden, visible))
-        secret = self.plan.files_only_of(hidden)
-        data = {file: content for file, content in tests.data.items() if file not in secret}
-        return tests._replace(data=data, seconds=self.plan.seconds), sides
+        trees = self.sources.without(hidden, visible)
+        tests, sides = compiled(self.sources, trees, secret_files=self.plan.files_only_of(hidden))
+        return tests._replace(seconds=self.plan.seconds), sides
 
     @cached_property
     def _everything(self) -> TestCode:
@@ -295,6 +288,21 @@ class Suite:
 
     # Verdicts
 
+    def _verdicts(
+        self,
+        checks: Sequence[Check],
+        endings: dict[Case, Ending],
+        failures: dict[Case, Failure | None],
+        code: StudentCode,
+    ) -> dict[str, Verdict]:
+        verdicts = {}
+        for function in code.functions:
+            code.reload()  # so that each is judged alone
+            for check in checks:
+                if check.function == function:
+                    verdicts[check.id] = self._verdict(check, endings, failures, code)
+        return verdicts
+
     def _verdict(
         self,
         check: Check,
@@ -343,10 +351,11 @@ class Suite:
         if ending.status == "skipped":
             return Verdict("skipped", reason=ending.message or "The check was skipped.")
         has_tripped = bool(ending.error) and not ending.is_assertion
-        if has_tripped and (ending.is_slip or _is_same_crash(ending, self._planned(case).crash)):
+        planned = self._planned(case)
+        if has_tripped and (ending.is_slip or _is_same_crash(ending, planned.crash)):
             raise GraderError(crash_in(ending))
-        if ending.fault and misnamed(ending.fault.text) == self._planned(case).crash:
-            raise GraderError(self._planned(case).crash)
+        if planned.unknown_name and ending.fault and ending.fault.text == planned.unknown_name:
+            raise GraderError(planned.crash)
         words = self._tests[check.test].words_on_failure
         failure = Failure(words) if words else failures.get(case) or failure_of(ending, [])
         # Only without a solution is there any doubt whose fault that is.
