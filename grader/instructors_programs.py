@@ -68,13 +68,15 @@ class Key:
     @cached_property
     def launcher(self) -> Launcher:
         """For students' code. Workers start faster without pytest in them."""
-        return self._with_pytest if self.plan.runs_beside else self._new_launcher()
+        return self._with_pytest if self.plan.runs_beside else self._without_pytest
 
     @cached_property
     def plan(self) -> Plan:
         """What each test is, and where it runs."""
         if self._recording:
             return self._recording.plan
+        if not self._assignment.tests:
+            _ = self._without_pytest  # it is likely to be needed, and gets ready meanwhile
         program = blank_program(self._assignment)
         if self._assignment.has_solution:
             program = self._program_at(self._assignment.solution)
@@ -159,6 +161,10 @@ class Key:
     @cached_property
     def _aside(self) -> Launcher:
         """For asking the solution while a student's worker is running."""
+        return self._without_pytest if self.plan.runs_beside else self._new_launcher()
+
+    @cached_property
+    def _without_pytest(self) -> Launcher:
         return self._new_launcher()
 
     @cached_property

@@ -1,8 +1,8 @@
 """Takes hidden tests out of the test files, and with them whatever only they use.
 
 It works on the top-level statements of all the files, on those of the classes that hold tests, and
-on the data that a `setUp` stores. Each one *gives* the names that it sets or changes, and *uses* the
-names that it reads.
+on the data that a `setUp` stores. Each one *gives* the names that it sets or changes, and *uses*
+the names that it reads.
 """
 
 import ast
