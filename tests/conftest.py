@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -7,6 +8,7 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=100, database=None
 )
 settings.load_profile("seeded")
+os.environ.pop("GITHUB_ACTIONS", None)  # or each `check` would add to the summary of our own job
 
 
 @pytest.fixture(scope="module")

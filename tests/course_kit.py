@@ -4,28 +4,33 @@
 worth, so a test can follow it to a row and to feedback.
 """
 
-import contextlib
 import csv
 import io
 import json
 import re
-import shutil
 import tempfile
 import zipfile
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from email.message import EmailMessage
 from pathlib import Path
 from unittest.mock import patch
 
 import pytest
-from kit import FILE, GOOD, ROOT, replacing, write, zipped
+from kit import (
+    FILE,
+    GOOD,
+    copy_of_spec,
+    minekit_here,
+    read_result,
+    replacing,
+    settings_of,
+    told_by,
+    write,
+    write_all,
+    zipped,
+)
+from records import CheckResult, Flag, Listing, Result
 
-from grader.cli import main
-from grader.errors import UsageError
-from grader.grading import error_result, load_assignment
-from grader.result import CheckResult, Listing, Result
-
-LIBRARY = load_assignment("library")
 NO_STATS = replacing("show_stats", "pass")  # 18 with the bonus
 zipped_or_not = pytest.mark.parametrize("packed", [True, False], ids=["zip", "folder"])
 DUE = "2026-03-06 23:59 America/New_York"
@@ -39,15 +44,9 @@ def signed(name, source=GOOD):
 UNSIGNED = signed("")
 
 
-def laid_out(folder, files):
-    for name, content in files.items():
-        write(folder / name, content)
-    return folder
-
-
 PASSED = tuple(
-    CheckResult(check.id, check.function, check.id, "passed", check.points, check.points)
-    for check in LIBRARY.checks
+    CheckResult(id, check["function"], id, "passed", check["points"], check["points"])
+    for id, check in settings_of("library")["checks"].items()
 )
 
 
@@ -84,18 +83,35 @@ class StandIn:
     def grade(self, submission, student):
         if student in self.made_up:
             return self.made_up[student]
+        flags = submission.flags
         if submission.unreadable:
-            return error_result(LIBRARY, 1, student, submission.problem)
+            flags += (Flag("grader-error", submission.problem),)
+            unscored = {"status": "error", "score": None}
+            return absentee(student, message=submission.problem, flags=flags, **unscored)
         if not submission.sources:
-            return absentee(student, message=submission.problem, flags=submission.flags)
+            return absentee(student, message=submission.problem, flags=flags)
         listings = tuple(Listing(*source) for source in submission.sources.values())
-        score = worth(submission.sources[LIBRARY.module][1])
-        graded = result(student, score=score, listings=listings, notes=(f"worth {score}",))
-        data = tuple(Listing(name, "") for name in submission.data_files)
-        return replace(graded, name=submission.name, flags=submission.flags, data_files=data)
+        score = worth(listings[0].text)
+        data = submission.data_files.items()
+        return result(
+            student,
+            name=submission.name,
+            score=score,
+            listings=listings,
+            data_files=tuple(Listing(name, content.decode("latin-1")) for name, content in data),
+            notes=(f"worth {score}", *submission.notes),
+            deductions=submission.deductions,
+            flags=flags,
+        )
 
     def run_pool(self, job, items, jobs):
         return ((item, job.work(lambda: self, item)) for item in items)
+
+
+def standing_in(made_up=(), gaps=()):
+    """Within this, `minekit grade` has a `StandIn` for its pool of graders."""
+    grader = StandIn({each.student: each for each in made_up}, gaps)
+    return patch("grader.course.batch.run_pool", grader.run_pool)
 
 
 def unzipped(data):
@@ -164,29 +180,33 @@ def run(
     tmp_path, files, book=None, *options,
     name="book.csv", tables=(), packed=True, made_up=(), gaps=(), out=None,
 ):  # fmt: skip
-    """Grades `files`, which may be a path. A refusal is raised as a UsageError with its message."""
+    """Grades `files`, which may be a path. Exit status 2 is raised as `Refused`."""
     folder = Path(tempfile.mkdtemp(dir=tmp_path))
     if isinstance(files, dict):
         lab = folder / "lab"
-        files = write(folder / "lab.zip", zipped(files)) if packed else laid_out(lab, files)
+        files = write(folder / "lab.zip", zipped(files)) if packed else write_all(lab, files)
     out = out or folder / "out"
     arguments = ["grade", files, "--out", out, *options]
     if book is not None:
         arguments += ["--gradebook", write(folder / name, book)]
     for number, table in enumerate(tables, 1):
         arguments += ["--adjustments", write(folder / f"ta{number}.csv", table)]
-    grader = StandIn({each.student: each for each in made_up}, gaps)
-    told = io.StringIO()
-    with (
-        patch("grader.course.batch.run_pool", grader.run_pool),
-        contextlib.redirect_stdout(told),
-        contextlib.redirect_stderr(told),
-    ):
-        status = main(list(map(str, arguments)))
-    if status == 2:
-        raise UsageError(told.getvalue().strip())
-    assert "Traceback" not in told.getvalue(), told.getvalue()
-    return Graded(out, told.getvalue())
+    with standing_in(made_up, gaps):
+        told = told_by(minekit_here(*arguments))
+    assert "Traceback" not in told, told
+    return Graded(out, told)
+
+
+def taken_in(tmp_path, files, *options):
+    """The result.json of a student whose folder holds these files."""
+    download = {f"José [late] (2)/{name}": content for name, content in files.items()}
+    graded = run(tmp_path, download | {f"other/{FILE}": work(0)}, None, *options, packed=False)
+    return read_result(graded.out / "students/José [late] (2)/result.json")
+
+
+def code_in(result):
+    """The files that were graded, with the main one first."""
+    return {listing.file: listing.text for listing in result.listings}
 
 
 def in_moodle(folders):
@@ -228,7 +248,7 @@ def flags_of(result):
 
 
 def spec_with(folder, settings, before=""):
-    shutil.copytree(ROOT / "specs" / "library", folder, ignore=shutil.ignore_patterns("sample*"))
+    copy_of_spec("library", folder)
     text = (
         (folder / "assignment.toml")
         .read_text(encoding="utf-8")

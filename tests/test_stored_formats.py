@@ -2,10 +2,8 @@
 
 import json
 
-from kit import ROOT, grade_source
-
-from grader.course.adjustments import read_adjustments
-from grader.result import Result
+from course_kit import run, work
+from kit import FILE, ROOT, grade_source, read_result
 
 STORED = ROOT / "tests" / "data" / "format-1"
 
@@ -19,8 +17,8 @@ def is_within(old, new):
 
 
 def test_a_result_opens_whole():
-    text = (STORED / "result.json").read_text("utf-8")
-    assert is_within(json.loads(text), json.loads(Result.from_json(text).to_json()))
+    path = STORED / "result.json"
+    assert is_within(json.loads(path.read_bytes()), json.loads(read_result(path).to_json()))
 
 
 def test_a_copied_spec_folder_still_grades():
@@ -28,12 +26,9 @@ def test_a_copied_spec_folder_still_grades():
     assert (result.score, result.max_score) == (6, 5)
 
 
-def test_adjustments_open_whole():
-    (line,), unused = read_adjustments(STORED / "adjustments.csv")
-    assert (line.student, line.values["score"], line.values["comment"], unused) == (
-        "sample",
-        17.5,
-        "Agreed.",
-        [],
-    )
-    assert (line.values["submitted"] - line.values["due"]).total_seconds() == 9.5 * 3600 + 60
+def test_adjustments_open_whole(tmp_path):
+    table = (STORED / "adjustments.csv").read_bytes()
+    graded = run(tmp_path, {f"sample/{FILE}": work(20)}, tables=[table])
+    told = [graded.students["sample"][field] for field in ("score", "comment", "due", "submitted")]
+    assert told == [17.5, "Agreed.", "2026-03-06T23:59:00-05:00", "2026-03-07T09:30:00-05:00"]
+    assert "column" not in graded.told

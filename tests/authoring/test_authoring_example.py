@@ -7,11 +7,10 @@ import shutil
 from dataclasses import fields
 
 import pytest
-from kit import ROOT, minekit, write
+from kit import ROOT, grade_sources, minekit, settings_of, write
 from spec_kit import ANSWER, EXAMPLE, PAGE, build_example
 
-from grader.grading import load_assignment
-from grader.spec.assignment import LatePolicy, Limits
+from grader.spec.assignment import Limits
 
 CLASS = {
     "right": ANSWER,
@@ -105,9 +104,13 @@ def test_a_copied_spec_follows_its_edits_and_is_still_proved(tmp_path):
     done = minekit("verify", "--assignment", copy)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "The solution scores 7.5/6.5." in done.stdout
-    assignment = load_assignment(str(copy))
-    assert assignment.limits.cpu_seconds == 5
-    assert assignment.late == LatePolicy("2027-03-05 23:59 America/Chicago", 15, 10)
+    assert settings_of(copy)["limits"]["cpu_seconds"] == 5
+
+    times = "student,submitted\ns0,2027-03-06T00:14-06:00\ns1,2027-03-06T00:15-06:00\n"
+    table = write(tmp_path / "times.csv", times)
+    solution = (ROOT / "solution/neighbors/neighbors.py").read_text("utf-8")
+    results = grade_sources({"s0": solution, "s1": solution}, copy, "--adjustments", table)
+    assert [result.score for result in results.values()] == [7.5, 6.75]
 
 
 def test_the_reference_gives_every_limit_with_its_default():

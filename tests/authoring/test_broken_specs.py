@@ -1,12 +1,10 @@
 """A spec that cannot be used gets one message that names the cause, and exit status 2."""
 
 import pytest
-from kit import grade_source, minekit
+from kit import Refused, grade_source, minekit
 from spec_kit import ANSWER, EXAMPLE, build_example, edited
 
 from grader.cli import main
-from grader.errors import UsageError
-from grader.grading import load_assignment
 
 TOML, CHECKS, EXPECTED = "assignment.toml", "checks.py", "samples/expected.toml"
 
@@ -76,7 +74,7 @@ def test_broken_settings(tmp_path_factory, capsys, cause):
 
 @pytest.mark.parametrize("cause", IN_CHECKS)
 def test_broken_checks(tmp_path, capfd, cause):
-    with pytest.raises(UsageError) as caught:
+    with pytest.raises(Refused) as caught:
         grade_source(ANSWER, build_example(tmp_path, IN_CHECKS[cause]))
     assert cause in str(caught.value)
     assert capfd.readouterr().err == ""
@@ -94,5 +92,7 @@ def test_each_command_gives_one_message_for_broken_checks(tmp_path, command):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_settings_read_the_same_however_they_are_saved(tmp_path, encoding):
     text = f'title = "Résumé"\n{EXAMPLE[TOML]}'.replace("\n", "\r\n")
-    assignment = load_assignment(str(build_example(tmp_path, {TOML: text.encode(encoding)})))
-    assert (assignment.title, assignment.max_score) == ("Résumé", 10)
+    result = grade_source(
+        {"scores.py": ANSWER}, build_example(tmp_path, {TOML: text.encode(encoding)})
+    )
+    assert (result.title, result.max_score) == ("Résumé", 10)

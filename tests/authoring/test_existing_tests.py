@@ -5,10 +5,8 @@ import sys
 from textwrap import dedent
 
 import pytest
-from kit import contents, grade_source, grade_sources, lost_checks, minekit, write
+from kit import Refused, contents, grade_source, grade_sources, lost_checks, minekit, write
 from spec_kit import EXAMPLES, scores, spec_of_tests
-
-from grader.errors import UsageError
 
 DOUBLE = "def double(n):\n    return 2 * n\n"
 SQUARE = "def double(n):\n    return n * n\n"  # right for 0 and 2
@@ -69,7 +67,7 @@ def test_a_line_of_checks_sets_points_and_rules(tmp_path):
 
 def test_a_line_for_no_test_is_refused_with_the_tests_that_there_are(tmp_path):
     spec = spec_of_tests(tmp_path, {"test_work.py": UNITTEST}, DOUBLE, "[checks]\nfour = {}\n")
-    with pytest.raises(UsageError, match="There are: two, three, several"):
+    with pytest.raises(Refused, match="There are: two, three, several"):
         grade_source(DOUBLE, spec)
 
 

@@ -2,13 +2,10 @@
 
 import json
 import os
-import shutil
 
 import pytest
-from kit import grade_source, grade_sources, minekit, write
-from spec_kit import small_spec
-
-from grader.grading import load_assignment, record_answers
+from kit import grade_source, grade_sources, minekit, minekit_here, write
+from spec_kit import scores, small_spec
 
 LISTS = "lambda random: (sorted(random.sample(range(9), random.randint(2, 6))),)"
 NUMBERS = "lambda random: (random.randint(-9, 9),)"
@@ -28,14 +25,14 @@ def test_the_smallest_drawn_call_is_reported_so_preconditions_hold(tmp_path):
 def test_floats_may_differ_by_rounding_only(tmp_path):
     spec = small_spec(tmp_path, f"like_solution(student.f, {NUMBERS})", "def f(x): return [x / 10]")
     sources = {"right": "def f(x): return [x * 0.1]", "wrong": "def f(x): return [x * 0.1001]"}
-    assert [result.score for result in grade_sources(sources, spec).values()] == [4, 0]
+    assert scores(spec, **sources) == [4, 0]
 
 
 def test_rounding_is_allowed_near_zero_and_in_named_tuples(tmp_path):
     solution = "from collections import *\ndef f(x): return namedtuple('P', 'a b')(x / 10, 0.0)"
     spec = small_spec(tmp_path, f"like_solution(student.f, {NUMBERS})", solution)
     sources = {"right": "def f(x): return x * 0.1, 3e-11", "wrong": "def f(x): return x / 10, 1e-6"}
-    assert [result.score for result in grade_sources(sources, spec).values()] == [4, 0]
+    assert scores(spec, **sources) == [4, 0]
 
 
 def test_rounding_is_allowed_in_sets(tmp_path):
@@ -46,7 +43,7 @@ def test_rounding_is_allowed_in_sets(tmp_path):
         "near": "def f(x): return [{('b', 1), ('a', 0.31)}]",
         "a list": "def f(x): return [[('a', 0.3), ('b', 1.0)]]",
     }
-    assert [result.score for result in grade_sources(sources, spec).values()] == [4, 0, 0]
+    assert scores(spec, **sources) == [4, 0, 0]
 
 
 def test_it_shares_a_test_with_plain_asserts_and_cannot_be_patched(tmp_path):
@@ -135,16 +132,15 @@ def test_the_same_wrong_answers_get_the_instructors_name(tmp_path):
 
 
 def test_recorded_answers_stand_in_for_the_code(tmp_path):
-    spec = small_spec(tmp_path, f"like_solution(student.f, {LISTS})", LARGEST)
+    spec = small_spec(tmp_path / "spec", f"like_solution(student.f, {LISTS})", LARGEST)
     write(spec / "mistakes/least.py", '"""The least"""\ndef f(x): return x[0]')
     sources = {"right": LARGEST, "twin": "def f(x): return min(x)"}
     live = grade_sources(sources, spec)
-    recording = record_answers(load_assignment(str(spec)), 1)
-    assert b"x[" not in recording
-    write(spec / "recorded-answers.json", recording)
-    shutil.rmtree(spec / "solution")
-    shutil.rmtree(spec / "mistakes")
-    assert grade_sources(sources, spec) == live
+    assert minekit_here("handout", "--assignment", spec, "--out", tmp_path / "lab").returncode == 0
+    shipped = tmp_path / "lab/.minekit/assignment"
+    assert b"x[" not in (shipped / "recorded-answers.json").read_bytes()
+    assert not list(shipped.glob("solution/*.py")) + list(shipped.glob("mistakes/*.py"))
+    assert grade_sources(sources, shipped) == live
 
 
 def test_a_title_in_a_failure_names_the_mistake(tmp_path):

@@ -1,24 +1,15 @@
 """`minekit verify` proves the bundled assignments, and says what differs in one that is wrong."""
 
-from dataclasses import replace
-from pathlib import Path
-
 import pytest
-from kit import GOOD, grade_source, minekit
+from kit import minekit
 from spec_kit import ANSWER, EXAMPLE, build_example, edited
-
-from grader.result import Mistake
-from grader.spec.assignment_file import default_name
-from grader.spec.samples import Sample, differences
 
 
 @pytest.mark.parametrize(
     "name, scores", [("library", "22/20"), ("neighbors", "6/5"), ("buttons", "10/10")]
 )
 def test_a_bundled_assignment_is_proved(name, scores):
-    done = minekit(
-        "verify", *([] if name == default_name() else ["--assignment", name]), timeout=280
-    )
+    done = minekit("verify", *([] if name == "library" else ["--assignment", name]), timeout=280)
     assert done.returncode == 0, done.stdout + done.stderr
     assert f"The solution scores {scores}.\nThe starter scores 0/" in done.stdout
     assert done.stdout.endswith(f"{name} is proved.\n")
@@ -32,6 +23,7 @@ def test_every_difference_is_told(tmp_path):
         "samples/drops-every-tie.py": ANSWER,
         "samples/renamed.py": ANSWER.replace("show_bars", "showBars"),
         "samples/misnamed.py": crash,
+        "samples/unlocated.py": ANSWER,
         "samples/either/scores.py": crash,
         "samples/empty/notes.docx": "",
         "samples/expected.toml": """
@@ -41,6 +33,7 @@ def test_every_difference_is_told(tmp_path):
             either.loses = ["drop", "drop-ties"]
             either.mistakes = ["exits|undefined-name"]
             either.lines = [4, 5]
+            unlocated = { lines = [3] }
             empty = {}
         """,
     }
@@ -53,6 +46,7 @@ def test_every_difference_is_told(tmp_path):
         "drops-every-tie",
         "renamed",
         "misnamed",
+        "unlocated",
         "empty",
     ]
     assert (
@@ -67,6 +61,7 @@ def test_every_difference_is_told(tmp_path):
     assert "gets the deduction wrong-name, but should not" in told["renamed"]
     assert "is told of undefined-name, but should be told of exits" in told["misnamed"]
     assert "on line 5, which is not among [1]" in told["misnamed"]
+    assert "is pointed at no line, but should be at one of [3]" in told["unlocated"]
     assert "was not graded" in told["empty"]
 
 
@@ -88,14 +83,6 @@ def test_a_check_that_crashes_is_the_graders_fault(tmp_path):
     assert done.returncode == 3
     assert "NameError" in done.stdout
     assert "scores 0" not in done.stdout
-
-
-def test_a_sample_must_be_pointed_at_one_of_its_lines():
-    sample = Sample("sample", Path(), lines=(3,))
-    unlocated = replace(grade_source(GOOD), mistakes=(Mistake("unrecognized", "f", "", ""),))
-    assert list(differences(sample, unlocated)) == [
-        "is pointed at no line, but should be at one of [3]"
-    ]
 
 
 def test_a_wrong_program_that_can_name_nobodys_mistake_is_not_proved(tmp_path):

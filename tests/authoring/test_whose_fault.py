@@ -2,9 +2,7 @@
 
 import pytest
 from kit import grade_source, grade_sources, write
-from spec_kit import small_spec
-
-from grader.grading import load_assignment
+from spec_kit import scores, small_spec
 
 
 @pytest.mark.parametrize(
@@ -73,7 +71,7 @@ def test_no_state_carries_a_hidden_input_into_a_report(with_secret):
 
 
 def test_a_revealed_check_is_reported_in_full(with_secret):
-    result = grade_source("def f(x): return [2]", load_assignment(str(with_secret)).revealed())
+    result = grade_source("def f(x): return [2]", with_secret, "--reveal")
     assert result.revealed and "f(987654) returned [2]" in result.mistakes[0].message
 
 
@@ -107,7 +105,7 @@ def test_a_missing_exception_class_is_the_students_fault(tmp_path):
     assert absent.checks[0].message == "Empty is not defined."
     checks = spec / "checks.py"
     write(checks, "def test_f(student):\n assert issubclass(student.Empty, Exception)")
-    assert [result.score for result in grade_sources(sources, spec).values()] == [4, 0, 0]
+    assert scores(spec, **sources) == [4, 0, 0]
 
 
 @pytest.mark.parametrize(
@@ -213,7 +211,7 @@ def test_a_missed_bonus_for_speed_costs_nothing_else(tmp_path):
 def test_one_student_cannot_spoil_a_global_for_the_next(tmp_path):
     spec = small_spec(tmp_path, "assert student.f(SCORES) == 9", imports="SCORES = [3, 9]")
     sources = {"pops": "def f(x): return x.pop()", "next": "def f(x): return max(x)"}
-    assert [result.score for result in grade_sources(sources, spec).values()] == [4, 4]
+    assert scores(spec, **sources) == [4, 4]
 
 
 def test_an_endless_recursion_is_told_with_its_call(tmp_path):

@@ -4,7 +4,8 @@ import subprocess
 import sys
 
 import pytest
-from fresh_machine import NAMES, Machine, bundle, hidden_spec
+from fresh_machine import Machine, bundle, hidden_spec
+from kit import BUNDLED
 
 
 @pytest.fixture(scope="session")
@@ -32,4 +33,4 @@ def own_spec(tmp_path_factory):
 @pytest.fixture(scope="session")
 def handouts(tmp_path_factory):
     """The handout of each bundled assignment. Tests that would change one use a copy."""
-    return {name: bundle("handout", name, tmp_path_factory.mktemp(name)) for name in NAMES}
+    return {name: bundle("handout", name, tmp_path_factory.mktemp(name)) for name in BUNDLED}

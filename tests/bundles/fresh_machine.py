@@ -6,11 +6,10 @@ import shutil
 import subprocess
 
 import pytest
-from kit import write
+from kit import write_all
 
 from grader.cli import main
 
-NAMES = ("library", "neighbors", "buttons")
 SCORES = {"library": 22, "neighbors": 6, "buttons": 10}
 
 
@@ -75,18 +74,12 @@ def result_in(handout):
     return json.loads((handout / "feedback/result.json").read_text())
 
 
-def write_all(folder, files):
-    for name, content in files.items():
-        write(folder / name, content)
-    return folder
-
-
 SETTINGS = """
 name = "doubling"
 title = "Twice <b>over"
 file = "twice.py"
 functions = { double = ["number"] }
-late = { percent_per_day = 10, grace_minutes = 5 }
+late = { due = "2026-03-05 23:59 America/Los_Angeles", percent_per_day = 10, grace_minutes = 5 }
 
 [checks]
 small = { function = "double", points = 2 }

@@ -7,10 +7,8 @@ import runpy
 import shutil
 
 import pytest
-from fresh_machine import NAMES, SETTINGS, bundle, hidden_spec, refusal, result_in
-from kit import CORRECT, FILE, GOOD, ROOT, write
-
-from grader.grading import load_assignment
+from fresh_machine import SETTINGS, bundle, hidden_spec, refusal, result_in
+from kit import BUNDLED, CORRECT, FILE, GOOD, ROOT, settings_of, write
 
 
 def key_of(name):
@@ -19,7 +17,7 @@ def key_of(name):
 
 def correct_functions(name):
     functions = {}
-    exec((CORRECT / load_assignment(name).file).read_text(encoding="utf-8"), functions)
+    exec((CORRECT / settings_of(name)["file"]).read_text(encoding="utf-8"), functions)
     return functions
 
 
@@ -57,7 +55,7 @@ def test_it_does_what_correct_code_does(seed, capsys):
         ("neighbors", "3\n3\n0\n1\nplay\ndig 0 0\n", "You win"),
         ("buttons", "".join(f"dig {n // 10} {n % 10}\n" for n in range(100)), "Boom"),
     ],
-    ids=NAMES,
+    ids=BUNDLED,
 )
 def test_the_provided_program_runs_on_it(machine, handouts, tmp_path, name, typed, shown):
     folder = shutil.copytree(handouts[name], tmp_path / "my work")
@@ -68,17 +66,17 @@ def test_the_provided_program_runs_on_it(machine, handouts, tmp_path, name, type
 
 
 def test_importing_or_copying_it_earns_nothing(machine, handouts, tmp_path):
-    assignment = load_assignment("neighbors")  # the three assignments share one key
+    settings = settings_of("neighbors")  # the three assignments share one key
     folder = shutil.copytree(handouts["neighbors"], tmp_path / "my work")
     shutil.copytree(folder / ".minekit/grader", folder / "grader")
     shutil.copy(folder / ".minekit/assignment/key.py", folder)
     calls = ""
-    for function, parameters in assignment.functions.items():
+    for function, parameters in settings["functions"].items():
         names = ", ".join(parameters)
         calls += f"def {function}({names}):\n    answer({function!r}, {names})\n"
     pasted = (folder / "grader/minesweeper/answer_key.py").read_text(encoding="utf-8")
     for source in ("from key import answer\n", pasted):
-        write(folder / assignment.file, source + calls)
+        write(folder / settings["file"], source + calls)
         done = machine.run(folder, "python", "check.py")
         assert (done.returncode, result_in(folder)["score"]) == (1, 0), done.stdout
 

@@ -6,8 +6,8 @@ import shutil
 import zipfile
 
 import pytest
-from fresh_machine import bundle, check_under_wine, refusal, result_in, write_all
-from kit import contents, write
+from fresh_machine import bundle, check_under_wine, refusal, result_in
+from kit import contents, write, write_all
 
 SOLUTION = """
 def average(numbers):

@@ -6,12 +6,18 @@ from dataclasses import replace
 import pytest
 from kit import write
 from markdown_it import MarkdownIt
-
-from grader.bundles.on_gradescope import with_lateness
-from grader.reports.github import annotations, publish, summary
-from grader.reports.gradescope_results import render_results
-from grader.result import CheckResult, Deduction, Evidence, Grid, Listing, Mistake, Result
-from grader.spec.assignment import LatePolicy
+from records import (
+    CheckResult,
+    Deduction,
+    Evidence,
+    Grid,
+    Listing,
+    Mistake,
+    Result,
+    annotations,
+    render_results,
+    summary,
+)
 
 ODD = "100%\n::error::x ``` <img src=x> | [a](b) \x1b[31m"
 BOARD = Evidence(grids=(Grid("Yours", (("9", "7"),), ((0, 1),)),))
@@ -71,15 +77,6 @@ def test_the_summary_keeps_the_students_text_as_text():
     assert not any(tag in page for tag in ("<img", "<a ", "<b>", "\x1b"))
 
 
-def test_the_summary_is_appended_and_an_unwritable_one_is_no_failure(tmp_path, monkeypatch, capsys):
-    earlier = write(tmp_path / "summary.md", "earlier\n")
-    for path in (earlier, tmp_path):
-        monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(path))
-        publish(RESULT, tmp_path)
-    assert earlier.read_bytes().decode() == "earlier\n" + summary(RESULT)
-    assert "was not written" in capsys.readouterr().err
-
-
 def test_our_own_fault_has_no_score_anywhere(tmp_path):
     fault = replace(RESULT, status="error", score=None, message="The disk is full.")
     for text in (summary(fault), *annotations(fault, tmp_path), render_results(fault)):
@@ -122,43 +119,3 @@ def test_gradescope_gets_plain_text_with_each_cause_told_once():
     assert "[7]" in two["output"] and "explained above" in two["output"]
     assert (results["score"], extra["max_score"], extra["status"]) == (10, 0, "failed")
     assert "1 point off" in results["output"]
-
-
-def due(day):
-    return {"due_date": f"2026-03-{day:02}T23:59:00.000000-08:00"}
-
-
-@pytest.mark.parametrize(
-    "facts, score",
-    [
-        ({"assignment": due(6)}, 8),
-        ({"assignment": due(8), "users": [{"assignment": None}]}, 10),
-        ({"assignment": due(6), "users": [{"assignment": due(7)}]}, 9),
-        ({"assignment": due(8), "users": [{"assignment": due(7)}]}, 9),
-        (
-            {
-                "assignment": due(6),
-                "users": [{"assignment": {"due_date": None}}, {"assignment": due(9)}],
-            },
-            10,
-        ),
-        ({"assignment": {"due_date": None}, "users": []}, 7),
-    ],
-    ids=["late", "on time", "extension", "earlier section", "group", "deadline of assignment.toml"],
-)
-def test_lateness_comes_from_the_metadata(tmp_path, facts, score):
-    metadata = write(
-        tmp_path / "metadata.json", json.dumps(facts | {"created_at": "2026-03-08T20:00:00.12Z"})
-    )
-    policy = LatePolicy(due="2026-03-05 23:59 America/Los_Angeles", percent_per_day=10)
-    assert with_lateness(RESULT, policy, metadata).score == score
-
-
-@pytest.mark.parametrize(
-    "text", ["", "[]", "{}", '{"created_at": 5}', '{"created_at": "2026-03-08T20:00"}']
-)
-def test_unreadable_metadata_costs_nothing_and_is_told(tmp_path, text):
-    result = with_lateness(
-        RESULT, LatePolicy(percent_per_day=10), write(tmp_path / "metadata.json", text)
-    )
-    assert result.score == 10 and "no account of lateness" in result.notes[-1]

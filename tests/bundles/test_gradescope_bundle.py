@@ -9,20 +9,33 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from fresh_machine import ANSWER, NAMES, SCORES, Machine, bundle, hidden_spec, refusal, write_all
-from kit import FILE, contents, replacing, write
-
-from grader import DEFAULT_SEED
-from grader.grading import load_assignment
-from grader.spec.seeds import official_seed
+from fresh_machine import ANSWER, SCORES, Machine, bundle, hidden_spec, refusal
+from kit import (
+    BUNDLED,
+    FILE,
+    HANDOUTS_SEED,
+    ROOT,
+    contents,
+    minekit_here,
+    read_result,
+    replacing,
+    write,
+    write_all,
+)
 
 DUE = "2026-03-06T23:59:00.000000-08:00"
+MAXIMA = {"library": 20, "neighbors": 5, "buttons": 10}
+
+
+def handed_in(when, **facts):
+    """The text of submission_metadata.json."""
+    return json.dumps({"created_at": when, "assignment": {"due_date": DUE}, "users": [{}]} | facts)
 
 
 @pytest.fixture(scope="module")
 def roots(oldest_machine, own_spec, tmp_path_factory):
     built = {}
-    for name in (*NAMES, "own"):
+    for name in (*BUNDLED, "own"):
         root = built[name] = tmp_path_factory.mktemp("auto grader")
         if name == "own":
             upload = bundle("gradescope", own_spec, root / "upload.zip", "--seed", "7")
@@ -39,14 +52,13 @@ def roots(oldest_machine, own_spec, tmp_path_factory):
 
 @pytest.fixture
 def submit(oldest_machine, roots):
-    def run(name, files, created_at=DUE):
+    def run(name, files, metadata=None):
         root = roots[name]
         for folder in ("submission", "results"):
             shutil.rmtree(root / folder, ignore_errors=True)
         (root / "submission").mkdir()
         write_all(root / "submission", files)
-        metadata = {"created_at": created_at, "assignment": {"due_date": DUE}, "users": [{}]}
-        write(root / "submission_metadata.json", json.dumps(metadata))
+        write(root / "submission_metadata.json", handed_in(DUE) if metadata is None else metadata)
         done = oldest_machine.run(root, "./run_autograder", AUTOGRADER_ROOT=str(root))
         assert done.returncode == 0, done.stdout
         return json.loads((root / "results/results.json").read_text())
@@ -54,16 +66,18 @@ def submit(oldest_machine, roots):
     return run
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_the_starter_fails_and_the_solution_passes_on_the_official_boards(submit, name):
-    assignment = load_assignment(name)
-    starter = submit(name, contents(assignment.starter))
+@pytest.mark.parametrize("name", BUNDLED)
+def test_the_starter_fails_and_the_solution_passes_on_the_official_boards(submit, name, tmp_path):
+    starter = submit(name, contents(ROOT / "starter" / name))
     assert starter["score"] == 0 and {test["status"] for test in starter["tests"]} == {"failed"}
-    solution = submit(name, contents(assignment.solution))
+    solution = submit(name, contents(ROOT / "solution" / name))
     assert solution["score"] == sum(test["score"] for test in solution["tests"]) == SCORES[name]
-    assert sum(test["max_score"] for test in solution["tests"]) == assignment.max_score
+    assert sum(test["max_score"] for test in solution["tests"]) == MAXIMA[name]
     assert solution["extra_data"]["python"].startswith("3.10.")
-    assert solution["extra_data"]["seed"] == official_seed(assignment) != DEFAULT_SEED
+    write(tmp_path / "class/a/essay.docx", "")
+    minekit_here("grade", tmp_path / "class", "--assignment", name, "--out", tmp_path / "out")
+    official = read_result(tmp_path / "out/students/a/result.json").seed
+    assert solution["extra_data"]["seed"] == official != HANDOUTS_SEED
 
 
 def test_the_zip_holds_no_solution_or_sample(roots):
@@ -96,9 +110,39 @@ def test_whatever_is_handed_in_has_a_result(submit, files):
 
 
 def test_late_work_is_capped(submit):
-    solution = contents(load_assignment("neighbors").solution)
-    results = submit("neighbors", solution, "2026-03-08T09:00:00.120000-07:00")
+    solution = contents(ROOT / "solution/neighbors")
+    results = submit("neighbors", solution, handed_in("2026-03-08T09:00:00.120000-07:00"))
     assert results["score"] == 3 and "late: capped at 3" in results["output"]
+
+
+def due(day):
+    return {"due_date": day and f"2026-03-{day:02}T23:59:00.000000-08:00"}
+
+
+@pytest.mark.parametrize(
+    "general, own, score",
+    [
+        (due(6), [], 4),
+        (due(8), [None], 5),
+        (due(6), [due(7)], 4.5),
+        (due(8), [due(7)], 4.5),
+        (due(6), [due(None), due(9)], 5),
+        (due(None), [], 3.5),
+    ],
+    ids=["late", "on time", "extension", "earlier section", "group", "deadline of assignment.toml"],
+)
+def test_lateness_comes_from_the_metadata(submit, general, own, score):
+    users = [{"assignment": each} for each in own]
+    metadata = handed_in("2026-03-08T20:00:00.12Z", assignment=general, users=users)
+    assert submit("own", {"twice.py": ANSWER}, metadata)["score"] == score
+
+
+@pytest.mark.parametrize(
+    "text", ["", "[]", "{}", '{"created_at": 5}', '{"created_at": "2026-03-08T20:00"}']
+)
+def test_unreadable_metadata_costs_nothing_and_is_told(submit, text):
+    results = submit("own", {"twice.py": ANSWER}, text)
+    assert results["score"] == 5 and "no account of lateness" in " ".join(results["output"].split())
 
 
 def test_a_hidden_check_counts_and_shows_nothing_until_published(submit):
@@ -142,7 +186,7 @@ def test_without_landlock_student_code_cannot_reach_the_checks(roots, open_folde
     shutil.rmtree(open_folder / "source/kit/site-packages/landlockpy")
     files = {
         "submission/twice.py": f"ROOT = {str(open_folder)!r}\n{LOOKS_AROUND}",
-        "submission_metadata.json": json.dumps({"created_at": DUE}),
+        "submission_metadata.json": handed_in(DUE),
         "notice.txt": "",
     }
     write_all(open_folder, files)

@@ -7,10 +7,8 @@ import zipfile
 from importlib import metadata
 
 import pytest
-from fresh_machine import ANSWER, CHECKS, NAMES, SETTINGS, bundle, hidden_spec, refusal
-from kit import ROOT, contents, write
-
-from grader.grading import load_assignment
+from fresh_machine import ANSWER, CHECKS, SETTINGS, bundle, hidden_spec, refusal
+from kit import BUNDLED, ROOT, contents, grade_source, write
 
 
 def functions_in(source):
@@ -27,19 +25,18 @@ def own_handout(own_spec, tmp_path_factory):
     return bundle("handout", own_spec, tmp_path_factory.mktemp("lab"))
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", BUNDLED)
 def test_the_top_holds_only_what_a_student_uses(handouts, name):
-    assignment = load_assignment(name)
     shown = {
         path.name
         for path in handouts[name].iterdir()
         if path.name[0] != "." and path.suffix != ".png"
     }
-    programs = {assignment.file, *(path.name for path in assignment.provided_files())}
+    programs = {path.name for path in (ROOT / "starter" / name).glob("*.py")}
     assert shown == programs | {"README.md", "handout.md", "handout.html", "Makefile", "check.py"}
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", BUNDLED)
 def test_no_solution_sample_or_instructors_part(handouts, name):
     files = contents(handouts[name])
     answers = set().union(
@@ -102,7 +99,7 @@ def test_a_package_that_is_not_installed_is_named(own_spec, tmp_path, capsys, mo
     assert "pip install tomli" in refusal(capsys, "handout", own_spec, tmp_path)
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", BUNDLED)
 def test_the_committed_points_table_is_current(handouts, name):
     committed, current = (
         re.search(
@@ -123,7 +120,7 @@ def test_hidden_checks_leave_no_trace_but_their_points(own_handout):
         assert "/site-packages/" in path or not re.search(
             rb"(?i)zebra|987654321|\[123456789\]|the answer key\n", path.encode() + data
         ), path
-    shipped = load_assignment(str(own_handout / ".minekit/assignment"))
+    shipped = grade_source("def double(number): pass", own_handout / ".minekit/assignment")
     assert ([check.id for check in shipped.checks], shipped.hidden_points) == (["small"], 3)
     for name in ("README.md", "handout.md", "handout.html"):
         assert b"1 hidden check, worth 3 more points" in files[name]

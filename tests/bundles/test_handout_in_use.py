@@ -8,21 +8,19 @@ import zipfile
 from xml.etree import ElementTree
 
 import pytest
-from fresh_machine import (
-    ANSWER,
-    NAMES,
-    SCORES,
-    SETTINGS,
-    bundle,
-    check_under_wine,
-    hidden_spec,
-    result_in,
+from fresh_machine import ANSWER, SCORES, SETTINGS, bundle, check_under_wine, hidden_spec, result_in
+from kit import (
+    BUNDLED,
+    FILE,
+    FULL,
+    GOOD,
+    ROOT,
+    grade_source,
+    replacing,
+    settings_of,
+    write,
     write_all,
 )
-from kit import FILE, FULL, GOOD, grade_source, replacing, write
-
-from grader.bundles.packing import write_zip
-from grader.grading import load_assignment
 
 STOPS = "raise SystemExit('a file of the student ran')"
 SHADOWS = ("string", "random", "pytest", "subprocess", "signal", "zlib", "json", "grader", "jinja2")
@@ -50,18 +48,18 @@ def assert_full_marks(done, folder):
     assert result_in(folder)["score"] == FULL
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", BUNDLED)
 def test_the_starter_fails_and_the_solution_passes(machine, handouts, tmp_path, name):
-    assignment = load_assignment(name)
+    settings = settings_of(name)
     folder = shutil.copytree(handouts[name], tmp_path / "my work")
     starter = machine.run(tmp_path, "python", folder / "check.py")
     assert (starter.returncode, result_in(folder)["score"]) == (1, 0), starter.stdout
 
-    shutil.copy(assignment.solution / assignment.file, folder)
+    shutil.copy(ROOT / "solution" / name / settings["file"], folder)
     solution = machine.run(folder, "make", "check")
     assert (solution.returncode, result_in(folder)["score"]) == (0, SCORES[name]), solution.stdout
 
-    for protected in assignment.protected:
+    for protected in settings.get("protected", ()):
         write(folder / protected, "CHANGED = True\n")
         assert machine.run(folder, "python", "check.py").returncode == 1
         assert result_in(folder)["deductions"][0]["id"] == "provided-code-changed"
@@ -170,11 +168,12 @@ def test_bytecode_is_kept_but_never_that_of_an_earlier_zip(machine, library, tmp
         assert list((library / ".minekit" / folder).glob("__pycache__/*.pyc"))
 
     # Python goes by a file's time and size, and a newer zip may hold a file of the same size.
-    times = set()
+    spec, times = hidden_spec(tmp_path / "spec"), set()
     for text in ("A = 1", "A = 2"):
-        write_zip(tmp_path / "lab.zip", {"tools.py": text.encode()})
-        with zipfile.ZipFile(tmp_path / "lab.zip") as archive:
-            times.add(archive.getinfo("tools.py").date_time)
+        write(spec / "starter/tools.py", text)
+        with zipfile.ZipFile(bundle("handout", spec, tmp_path / "lab.zip")) as archive:
+            (tools, *_) = [each for each in archive.infolist() if "tools.py" in each.filename]
+            times.add(tools.date_time)
     assert len(times) == 2
 
 

@@ -5,8 +5,8 @@ import shutil
 import zipfile
 
 import pytest
-from fresh_machine import bundle, result_in, write_all
-from kit import ROOT, contents, write
+from fresh_machine import bundle, result_in
+from kit import ROOT, contents, write, write_all
 
 SETTINGS = """
 file = "words.py"

@@ -6,9 +6,11 @@ from pathlib import Path
 
 import pytest
 from class_kit import graded_as
-from course_kit import LIBRARY, PASSED, absentee, result, run, spec_with, work
+from course_kit import PASSED, absentee, result, run, spec_with, work
+from kit import FILE, ROOT
+from records import Evidence, Flag, Grid, Mistake
 
-from grader.result import Evidence, Flag, Grid, Mistake
+SPEC = ROOT / "specs" / "library"
 
 
 def unnamed(answers, function="show_stats"):
@@ -77,11 +79,11 @@ def test_tampering_is_told_before_the_figures(tmp_path):
 
 
 def test_an_installed_assignment_is_copied_before_it_gets_a_hint(tmp_path, monkeypatch):
-    monkeypatch.setattr("grader.locations.PACKAGE", LIBRARY.folder)
+    monkeypatch.setattr("grader.locations.PACKAGE", SPEC)
     text = graded_as(tmp_path, [result("a", mistakes=(unnamed("abcdef"),))]).page
     assert "minekit new my-library --like library" in text
     assert str(Path("my-library/mistakes/wrong-show-stats-abcdef.py")) in text
-    assert str(LIBRARY.folder) not in text
+    assert str(SPEC) not in text
 
 
 def test_a_blank_mark_is_not_a_0(tmp_path):
@@ -160,8 +162,8 @@ def test_unnamed_faults_are_grouped_by_their_answers(tmp_path):
     assert groups == [["both", "one-fault"], ["alone"], ["elsewhere"], ["unknown"]]
     ((card, who),) = cards(graded, "reteach")
     assert "My own title" in card and who == ["both"]
-    assert "chosen_code" in graded.page and f'href="code/one-fault/{LIBRARY.file}"' in graded.page
-    assert str(LIBRARY.folder / "mistakes" / "wrong-show-stats-bbb.py") in graded.page
+    assert "chosen_code" in graded.page and f'href="code/one-fault/{FILE}"' in graded.page
+    assert str(SPEC / "mistakes" / "wrong-show-stats-bbb.py") in graded.page
 
 
 @pytest.mark.parametrize(

@@ -8,11 +8,12 @@ import re
 
 import pytest
 from class_kit import graded_as
-from course_kit import LIBRARY, absentee, in_moodle, result, run
-from kit import FILE, GOOD
+from course_kit import absentee, in_moodle, result, run
+from kit import FILE, GOOD, ROOT
+from records import Listing, Mistake
 
 from grader.course.copies import fingerprint
-from grader.result import Listing, Mistake
+from grader.spec.assignment_file import read_assignment
 
 WORK = '''import random
 
@@ -37,7 +38,7 @@ def tally(cells):
         print(f"{digit} tiles = {cells.count(digit)}", end=", ")
 '''
 HEAD, NEAR, FILL, TALLY = WORK.split("\n\n\n")
-STARTER = (LIBRARY.starter / FILE).read_text(encoding="utf-8")
+STARTER = (ROOT / "starter/library" / FILE).read_text(encoding="utf-8")
 
 DISGUISES = {
     "variables": WORK.replace("total", "sum").replace("digit", "n"),
@@ -61,7 +62,7 @@ CHANGES = {
 
 
 def fingerprint_of(text):
-    return fingerprint([Listing(FILE, text)], LIBRARY)
+    return fingerprint([Listing(FILE, text)], read_assignment("library"))
 
 
 def own_work(number):

@@ -7,8 +7,7 @@ import subprocess
 import pytest
 from class_kit import graded_as, opened
 from course_kit import absentee, result
-
-from grader.result import Flag, Mistake
+from records import Flag, Mistake
 
 
 def paper_of(tmp_path, *results):

@@ -7,8 +7,7 @@ import pytest
 from class_kit import column, graded_as, opened
 from course_kit import absentee, result
 from kit import write
-
-from grader.result import Flag, Mistake
+from records import Flag, Mistake
 
 NAMES = {
     "Łukasz Żółć": ["lukasz zolc", "ŁUKASZ"],

@@ -9,10 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
-from kit import FILE, GOOD, contents, minekit, write
-
-from grader.grading import load_assignment
-from grader.spec.assignment_file import bundled_names
+from kit import BUNDLED, FILE, GOOD, ROOT, contents, minekit, settings_of, write
 
 CANVAS = (
     "Student,ID,SIS Login ID,Section,Lab (702)\n    Points Possible,,,,20.00\n"
@@ -40,10 +37,10 @@ def assert_links_lead_somewhere(page):
         assert (page.parent / unquote(link)).exists(), link
 
 
-@pytest.mark.parametrize("name", bundled_names())
+@pytest.mark.parametrize("name", BUNDLED)
 def test_each_assignment_has_a_sample_class(name):
-    assignment = load_assignment(name)
-    assert len(list(assignment.folder.glob(f"sample-class/*/{assignment.file}"))) >= 8
+    samples = (ROOT / "specs" / name).glob(f"sample-class/*/{settings_of(name)['file']}")
+    assert len(list(samples)) >= 8
 
 
 def test_the_sample_class_shows_everything(browser, tmp_path):

@@ -6,9 +6,8 @@ import zipfile
 
 import pytest
 from course_kit import DUE, blackboard_attempt, mailed, run, signed, work, zipped_or_not
-from kit import FILE, GOOD, write, zipped
+from kit import FILE, GOOD, Refused, write, zipped
 
-from grader.errors import UsageError
 from grader.intake import limits
 
 
@@ -213,7 +212,7 @@ def test_zip_names_from_other_tools(tmp_path):
     ("content", "message"), [(b"PK\x03\x04cut short", "as a zip"), (zipped({}), "no submissions")]
 )
 def test_an_unusable_download_gets_a_message(tmp_path, content, message):
-    with pytest.raises(UsageError, match=message):
+    with pytest.raises(Refused, match=message):
         run(tmp_path, write(tmp_path / "class.zip", content))
 
 

@@ -7,17 +7,8 @@ import zipfile
 from types import SimpleNamespace
 
 import pytest
-from course_kit import (
-    BROKEN,
-    DUE,
-    NO_STATS,
-    blackboard_attempt,
-    flags_of,
-    laid_out,
-    results_in,
-    spec_with,
-)
-from kit import FILE, FULL, GOOD, minekit, write, zipped
+from course_kit import BROKEN, DUE, NO_STATS, blackboard_attempt, flags_of, results_in, spec_with
+from kit import FILE, FULL, GOOD, minekit, write, write_all, zipped
 
 from grader.cli import main
 
@@ -128,7 +119,7 @@ def test_canvas_from_download_to_uploads(tmp_path):
 
 
 def test_moodle_takes_its_times_from_the_worksheet(tmp_path):
-    folder = laid_out(tmp_path / "class", {f"Mira Okafor_731_assignsubmission_file/{FILE}": GOOD})
+    folder = write_all(tmp_path / "class", {f"Mira Okafor_731_assignsubmission_file/{FILE}": GOOD})
     sheet = (
         "Identifier,Full name,Grade,Maximum grade,"
         "Last modified (submission),Last modified (grade)\n"
@@ -154,7 +145,7 @@ def test_moodle_takes_its_times_from_the_worksheet(tmp_path):
 
 
 def test_adjustments_find_names_in_any_order_and_never_a_namesake(tmp_path, capsys):
-    folder = laid_out(
+    folder = write_all(
         tmp_path / "class",
         {"a_401_501_lab.py": GOOD, "b_402_502_lab.docx": "x", "cy_409_9_a.pdf": ""},
     )

@@ -5,8 +5,8 @@ import subprocess
 import sys
 
 import pytest
-from course_kit import BROKEN, laid_out, run, spec_with
-from kit import FILE, GOOD, contents
+from course_kit import BROKEN, run, spec_with
+from kit import FILE, GOOD, contents, write_all
 
 from grader.cli import main
 
@@ -34,7 +34,7 @@ from grader.cli import main
 def test_a_wrong_call_gets_one_message_and_changes_nothing(
     tmp_path, monkeypatch, capsys, arguments, cause
 ):
-    laid_out(
+    write_all(
         tmp_path,
         {f"class/a/{FILE}": GOOD, "mine/grades.csv": "student,score\na,1\n", "empty/.DS_Store": ""},
     )
@@ -65,7 +65,7 @@ def test_an_older_python_and_gaps_in_confinement_are_told(tmp_path, monkeypatch)
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 def test_a_terminal_gets_a_progress_bar(tmp_path):
-    laid_out(tmp_path, {"class/a.py": BROKEN, "class/b.py": BROKEN})
+    write_all(tmp_path, {"class/a.py": BROKEN, "class/b.py": BROKEN})
     screen, terminal = os.openpty()
     command = [sys.executable, "-m", "grader", "grade", "class", "--jobs", "1"]
     environment = os.environ | {"TQDM_NCOLS": "80", "TQDM_NROWS": "24"}

@@ -10,20 +10,14 @@ import sys
 import time
 
 import pytest
-from course_kit import (
-    BROKEN,
-    laid_out,
-    results_in,
-    signed,
-    spec_with,
-)
-from kit import FILE, FULL, GOOD, minekit, write, zipped
+from course_kit import BROKEN, results_in, signed, spec_with
+from kit import FILE, FULL, GOOD, minekit, write, write_all, zipped
 
 
 def test_a_grader_that_cannot_start_gives_no_zero(tmp_path):
     spec = spec_with(tmp_path / "spec", "", before='packages = ["not_installed_here"]')
     needy = "import not_installed_here\n" + GOOD
-    folder = laid_out(
+    folder = write_all(
         tmp_path / "class", {"failed.py": needy, "scored.py": needy, "essay.docx": "x"}
     )
     adjustments = write(tmp_path / "adjust.csv", "student,score\nscored,15\n")
@@ -54,7 +48,7 @@ def test_a_grader_that_cannot_start_gives_no_zero(tmp_path):
 def test_running_again_completes_a_stopped_class(tmp_path, stop):
     slow = signed("Slow", GOOD + "\nwhile True:\n    pass\n")
     folder, out = (
-        laid_out(tmp_path / "class", {"a.py": GOOD, "b.py": slow, "c.py": GOOD}),
+        write_all(tmp_path / "class", {"a.py": GOOD, "b.py": slow, "c.py": GOOD}),
         tmp_path / "out",
     )
     command = [sys.executable, "-m", "grader", "grade", folder, "--out", out, "--jobs", "1"]

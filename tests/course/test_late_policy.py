@@ -1,22 +1,25 @@
 from datetime import timedelta
 
 import pytest
+from course_kit import run, spec_with, work
+from kit import FILE, read_result
 
-from grader.course.lateness import apply_lateness
 from grader.course.times import in_course_zone, read_printed_time, read_typed_time
-from grader.result import Result
-from grader.spec.assignment import LatePolicy, LateTier
 
 DUE = "2026-03-06 23:59 America/New_York"  # the clocks go forward two days later
-TIERS = LatePolicy(tiers=(LateTier(2, 15), LateTier(14, 3)))
-DAILY = LatePolicy(percent_per_day=10, grace_minutes=15)
+TIERS = "tiers = [{ days = 2, cap = 15 }, { days = 14, cap = 3 }]"
+DAILY = "percent_per_day = 10\ngrace_minutes = 15"
 
 
-def late(policy, submitted, due=DUE, score=20.0):
-    result = Result(
-        assignment="a", title="A", student="s", status="graded", score=score, max_score=20, seed=0
-    )
-    return apply_lateness(result, policy, read_typed_time(submitted), read_typed_time(due))
+@pytest.fixture
+def late(tmp_path):
+    def result(policy, submitted, due=DUE, score=20):
+        spec = spec_with(tmp_path / "spec", f'[late]\ndue = "{due}"\n{policy}\n')
+        files, table = {f"a/{FILE}": work(score)}, f"student,submitted\na,{submitted}\n"
+        graded = run(tmp_path, files, None, "--assignment", spec, tables=[table])
+        return read_result(graded.out / "students/a/result.json")
+
+    return result
 
 
 @pytest.mark.parametrize(
@@ -31,18 +34,18 @@ def late(policy, submitted, due=DUE, score=20.0):
         (DAILY, "2026-03-09T00:14-04:00", 16),
         (DAILY, "2026-03-09T00:15-04:00", 14),
         (DAILY, "2026-06-01T00:00Z", 0),
-        (LatePolicy(), "2026-06-01T00:00Z", 20),
+        ("", "2026-06-01T00:00Z", 20),
     ],
 )
-def test_scores(policy, submitted, score):
+def test_scores(late, policy, submitted, score):
     assert late(policy, submitted).score == score
 
 
-def test_a_cap_never_raises_a_score():
+def test_a_cap_never_raises_a_score(late):
     assert late(TIERS, "2026-03-10T00:00Z", score=2.0).score == 2
 
 
-def test_the_day_on_which_clocks_go_back_has_25_hours():
+def test_the_day_on_which_clocks_go_back_has_25_hours(late):
     assert (
         late(
             DAILY, "2026-11-01 23:59 America/New_York", due="2026-10-31 23:59 America/New_York"
@@ -51,14 +54,14 @@ def test_the_day_on_which_clocks_go_back_has_25_hours():
     )
 
 
-def test_the_repeated_hour_is_late_although_the_clock_shows_less():
+def test_the_repeated_hour_is_late_although_the_clock_shows_less(late):
     assert (
         late(TIERS, "2026-11-01T01:10-05:00", due="2026-11-01T01:30-04:00 America/New_York").score
         == 15
     )
 
 
-def test_the_report_and_the_instructor_are_told():
+def test_the_report_and_the_instructor_are_told(late):
     result = late(TIERS, "2026-03-08T01:00-05:00")
     assert (result.steps[-1].label, result.steps[-1].score) == (
         "1 day 1 hour 1 minute late: capped at 15",

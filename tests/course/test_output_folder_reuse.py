@@ -1,13 +1,13 @@
 """What a second run keeps, finds and removes in an output folder."""
 
-from course_kit import BROKEN, laid_out, results_in, signed
-from kit import FILE, FULL, GOOD, contents, minekit, write
+from course_kit import BROKEN, results_in, signed
+from kit import FILE, FULL, GOOD, contents, minekit, write, write_all
 
 from grader.cli import main
 
 
 def test_regrading_tells_the_changes_keeps_adjustments_and_leaves_nothing_stale(tmp_path):
-    folder = laid_out(
+    folder = write_all(
         tmp_path / "class", {"o'neil [late]+1.py": BROKEN, "gone.py": BROKEN, "kept.py": BROKEN}
     )
     out = folder / "results" / "first"
@@ -41,7 +41,7 @@ def test_regrading_tells_the_changes_keeps_adjustments_and_leaves_nothing_stale(
 
 
 def test_a_shared_folder_loses_no_work_and_no_adjustments(tmp_path, monkeypatch, capsys):
-    laid_out(tmp_path, {"class/a.docx": "x", "adjust.csv": "student,score\na,9\n"})
+    write_all(tmp_path, {"class/a.docx": "x", "adjust.csv": "student,score\na,9\n"})
     monkeypatch.chdir(tmp_path)
     grade_class = ["grade", "class", "--out", "out"]
     assert (

@@ -5,12 +5,7 @@ import shutil
 import subprocess
 import sys
 
-import tomli
-from kit import ROOT, write
-
-
-def settings_of(name):
-    return tomli.loads((ROOT / "specs" / name / "assignment.toml").read_text(encoding="utf-8"))
+from kit import ROOT, settings_of, write
 
 
 def solution_of(name):

@@ -9,14 +9,10 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import NamedTuple
 
-from kit import CORRECT, ROOT, minekit, write
+from kit import BUNDLED, CORRECT, ROOT, copy_of_spec, minekit, settings_of, write
 
-FILES = {
-    "library": "minesweeper_library.py",
-    "neighbors": "neighbors.py",
-    "buttons": "button_game.py",
-}
-ASSIGNMENTS = tuple(FILES)
+FILES = {name: settings_of(name)["file"] for name in BUNDLED}
+ASSIGNMENTS = BUNDLED
 
 SWAPS = {
     ast.Lt: [ast.LtE, ast.Gt], ast.LtE: [ast.Lt], ast.Gt: [ast.GtE, ast.NotEq],
@@ -40,7 +36,7 @@ def samples(name, pattern="*"):
 
 def copied_spec(name, folder, hidden=""):
     """With a short time limit. The checks whose ids match `hidden` are hidden."""
-    spec = shutil.copytree(ROOT / "specs" / name, folder, ignore=shutil.ignore_patterns("sample*"))
+    spec = copy_of_spec(name, folder)
     shutil.copytree(ROOT / "starter" / name, spec / "starter")
     shutil.copytree(ROOT / "solution" / name, spec / "solution")
     settings = (spec / "assignment.toml").read_text("utf-8")

@@ -2,10 +2,8 @@
 
 import pytest
 from course_kit import absentee, result, run, work
-from kit import FILE
-
-from grader.errors import UsageError
-from grader.result import Flag, Mark
+from kit import FILE, Refused
+from records import Flag, Mark
 
 HEAD = "Student,ID,SIS Login ID,Section,Lab 1 (5501)\r\n    Points Possible,,,,20.00\r\n"
 MIRA = '"Okafor, Mira",4021,0429,A,{}\r\n'
@@ -103,7 +101,7 @@ def test_another_maximum_is_scaled_to_or_ignored_only_on_request(tmp_path):
     assert entered(run(tmp_path, BY_MIRA, book, "--no-scale")) == {"4021": "17.5"}
     scaled = run(tmp_path, BY_MIRA, book, "--scale")
     assert entered(scaled) == {"4021": "6.13"} and "are scaled" in scaled.told
-    with pytest.raises(UsageError, match="no maximum"):
+    with pytest.raises(Refused, match="no maximum"):
         run(tmp_path, BY_MIRA, book.replace("7.00", ""), "--scale")
 
 
@@ -120,13 +118,13 @@ def test_another_maximum_is_scaled_to_or_ignored_only_on_request(tmp_path):
     ],
 )
 def test_another_maximum_is_refused_in_every_system(tmp_path, book):
-    with pytest.raises(UsageError, match="out of 20.*--scale.*--no-scale"):
+    with pytest.raises(Refused, match="out of 20.*--scale.*--no-scale"):
         run(tmp_path, BY_MIRA, book)
 
 
 @pytest.mark.parametrize("title", ["Final Score", "Lab Final Grade (55)", "Override Score 2 (55)"])
 def test_a_column_that_canvas_would_drop_is_refused(tmp_path, title):
-    with pytest.raises(UsageError, match="Canvas drops.*Rename"):
+    with pytest.raises(Refused, match="Canvas drops.*Rename"):
         run(tmp_path, BY_MIRA, f"Student,ID,Section,{title}\nMira,4021,A,\n")
 
 
@@ -140,7 +138,7 @@ def test_a_column_that_canvas_would_drop_is_refused(tmp_path, title):
     ],
 )
 def test_moodles_ordinary_export_gets_the_name_of_the_right_file(tmp_path, header):
-    with pytest.raises(UsageError, match="grading worksheet"):
+    with pytest.raises(Refused, match="grading worksheet"):
         run(tmp_path, BY_MIRA, f"{header}\nSam,Lee,-\n")
 
 
@@ -249,7 +247,7 @@ def test_an_ambiguous_column_lists_the_choices(tmp_path):
     book = "Student,ID,Section,Lab 1 (5501),Lab 20 (5520),Current Score\nMira,4021,A,,,\n"
     choices = r'--column "Lab 1 \(5501\)"\n  --column "Lab 20 \(5520\)"$'
     for options in ([], ["--column", "Lab"], ["--column", "Lab 2"]):
-        with pytest.raises(UsageError, match=choices):
+        with pytest.raises(Refused, match=choices):
             run(tmp_path, BY_MIRA, book, *options)
     for column in ("lab 1", "5501", "Lab 1 (5501)"):
         assert entered(run(tmp_path, BY_MIRA, book, "--column", column)) == {"4021": "17.5"}
@@ -269,7 +267,7 @@ def test_an_ambiguous_column_lists_the_choices(tmp_path):
     ],
 )
 def test_an_unreadable_gradebook_gets_its_cause(tmp_path, content, cause):
-    with pytest.raises(UsageError, match=cause):
+    with pytest.raises(Refused, match=cause):
         run(tmp_path, BY_MIRA, content)
 
 

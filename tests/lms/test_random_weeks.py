@@ -11,7 +11,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from course_kit import StandIn, as_csv, work
+from course_kit import as_csv, standing_in, work
 from kit import contents, write
 from lms_importers import blackboard_grades, brightspace_grades, canvas_grades, moodle_grades
 
@@ -141,7 +141,7 @@ class Week:
         if downloaded | self.seen == self.work.keys() and chance.random() < 0.5:
             options.append("--zero-missing")
 
-        with stop(chance.randint(1, 30) if chance.random() < 0.25 else 0):
+        with standing_in(), stop(chance.randint(1, 30) if chance.random() < 0.25 else 0):
             status = main(["grade", "download", *options])
         kept = b"".join(contents(Path("out")).values())
         assert [text for text in self.typed if text not in kept] == []
@@ -187,7 +187,6 @@ def test_a_random_week(tmp_path, monkeypatch, lms, seed):
             yield
 
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("grader.course.batch.run_pool", StandIn({}).run_pool)
     week = Week(lms(), random.Random(f"{lms.__name__} {seed}"))
     for _ in range(8):
         week.grade(stop)

@@ -6,10 +6,10 @@ import sys
 from collections import Counter
 
 import pytest
-from kit import FILE, GOOD, ROOT, minekit, replacing, write
+import records
+from kit import FILE, GOOD, ROOT, minekit, read_result, replacing, write
 
 from grader.cli import main
-from grader.errors import GraderError
 
 OUTPUTS = {"report.html", "result.json", "junit.xml"}
 
@@ -17,8 +17,6 @@ OUTPUTS = {"report.html", "result.json", "junit.xml"}
 @pytest.fixture(autouse=True)
 def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in ("GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY"):
-        monkeypatch.delenv(name, raising=False)
 
 
 def saved(folder):
@@ -75,16 +73,17 @@ def test_a_folder_without_python_is_missing(tmp_path):
     assert saved(tmp_path / "feedback")["status"] == "missing"
 
 
-def test_on_github_it_also_annotates(tmp_path):
+def test_on_github_it_also_annotates_and_adds_to_the_summary(tmp_path):
     write(tmp_path / FILE, "def show_mines(board)\n")
-    github = {
-        "GITHUB_ACTIONS": "true",
-        "GITHUB_STEP_SUMMARY": "summary.md",
-        "GITHUB_WORKSPACE": str(tmp_path),
-    }
-    done = minekit("check", env=os.environ | github)
+    summary = write(tmp_path / "summary.md", "earlier\n")
+    github = os.environ | {"GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": str(tmp_path)}
+    done = minekit("check", env=github | {"GITHUB_STEP_SUMMARY": "summary.md"})
     assert f"::error file={FILE},line=1" in done.stdout
-    assert (tmp_path / "summary.md").stat().st_size
+    result = read_result(tmp_path / "feedback/result.json")
+    assert summary.read_bytes().decode() == "earlier\n" + records.summary(result)
+
+    unwritable = minekit("check", env=github | {"GITHUB_STEP_SUMMARY": "."})
+    assert unwritable.returncode == 1 and "was not written" in unwritable.stderr
 
 
 @pytest.mark.skipif(
@@ -123,16 +122,16 @@ def test_bad_input_gets_one_message_and_changes_nothing(tmp_path, capsys, argume
 
 @pytest.fixture
 def broken_grader(tmp_path, monkeypatch):
-    def fail(*_):
-        raise GraderError("No worker.")
+    def fail(*_, **__):
+        raise OSError(errno.EIO, "No worker")
 
-    monkeypatch.setattr("grader.commands.check.with_grader", fail)
+    monkeypatch.setattr("subprocess.Popen", fail)
     shutil.copy(ROOT / "solution" / "library" / FILE, tmp_path)
 
 
 def test_the_graders_own_fault_is_no_score(tmp_path, capsys, broken_grader):
     assert main(["check"]) == 3
-    assert "No worker." in capsys.readouterr().out
+    assert "No worker" in capsys.readouterr().out
     result = saved(tmp_path / "feedback")
     assert (result["status"], result["score"]) == ("error", None)
 

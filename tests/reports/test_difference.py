@@ -1,9 +1,9 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from records import Evidence
 
 from grader.reports.pictures import Room, printouts
-from grader.result import Evidence
 
 
 def marked(expected, actual, **limits):

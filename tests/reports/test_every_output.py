@@ -1,6 +1,5 @@
 """What each of a student's outputs must tell, whatever it is drawn in."""
 
-import html
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -10,19 +9,27 @@ import records
 from hypothesis import given
 from hypothesis import strategies as st
 from kit import ROOT
-from records import FAULTY, PERFECT, REPLAY, WRAP, check, with_mistake
-
-from grader.reports.console import Console
-from grader.reports.github import annotations, summary
-from grader.reports.html import render_report
-from grader.reports.junit import render_junit
-from grader.reports.screen import render_screen
-from grader.result import Evidence, Grid, Listing, Mark, Result, Variable
-
-
-def page(result):
-    body = render_report(result).partition("<body>")[2]
-    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", body)).split())
+from records import (
+    FAULTY,
+    PERFECT,
+    REPLAY,
+    WRAP,
+    Console,
+    Evidence,
+    Grid,
+    Listing,
+    Mark,
+    Result,
+    Variable,
+    annotations,
+    check,
+    page,
+    render_junit,
+    render_report,
+    render_screen,
+    summary,
+    with_mistake,
+)
 
 
 def screen(result):

@@ -5,9 +5,7 @@ import pytest
 import records
 from hypothesis import example, given
 from hypothesis import strategies as st
-
-from grader.reports.junit import render_junit
-from grader.result import Deduction
+from records import Deduction, render_junit
 
 
 def parsed(result):

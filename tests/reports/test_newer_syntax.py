@@ -1,9 +1,9 @@
 import sys
 
 import pytest
+from records import Listing
 
 from grader.intake.newer_python import notes_on_newer_python
-from grader.result import Listing
 
 
 def notes(code, version=(3, 10)):

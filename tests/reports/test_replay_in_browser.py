@@ -7,10 +7,7 @@ from dataclasses import replace
 import pytest
 import records
 from browsing import CONTRAST
-from records import NASTY, REPLAY, with_mistake
-
-from grader.reports.html import render_report
-from grader.result import Grid, Listing, Variable
+from records import NASTY, REPLAY, Grid, Listing, Variable, render_report, with_mistake
 
 REPLAYED = with_mistake(replay=REPLAY)
 

@@ -5,10 +5,7 @@ from dataclasses import replace
 import pytest
 import records
 from browsing import CONTRAST
-from records import FAULTY, NASTY, grid, with_mistake
-
-from grader.reports.html import render_report
-from grader.result import Evidence, Grid, Listing
+from records import FAULTY, NASTY, Evidence, Grid, Listing, grid, render_report, with_mistake
 
 LARGE = Evidence(
     (

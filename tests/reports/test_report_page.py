@@ -1,24 +1,29 @@
 import html
+import os
 import re
+import shutil
 from dataclasses import replace
 
 import pytest
 import records
 from hypothesis import given
 from hypothesis import strategies as st
-from kit import GOOD
-from records import FAULTY, check, grid, with_mistake
-
-from grader.reports import templating
-from grader.reports.html import render_report
-from grader.result import Deduction, Evidence, Grid, Listing, Step
+from kit import FILE, GOOD, minekit, write
+from records import (
+    FAULTY,
+    Deduction,
+    Evidence,
+    Grid,
+    Listing,
+    Step,
+    check,
+    grid,
+    render_report,
+    with_mistake,
+)
+from records import page as words_of
 
 KB = 1024
-
-
-def words(result):
-    body = render_report(result).partition("<body>")[2]
-    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", body)).split())
 
 
 def highlighted_lines(source):
@@ -27,7 +32,7 @@ def highlighted_lines(source):
 
 
 def test_the_first_fix_comes_before_the_checks_and_its_cause_is_told_once():
-    text = words(FAULTY)
+    text = words_of(FAULTY)
     order = [text.index(part) for part in ("2 / 6", "Fix this first", "Each check", "Your code")]
     assert order == sorted(order)
     assert text.count("is the last square") == text.count("count([[0, 0, 9]])") == 1
@@ -36,7 +41,7 @@ def test_the_first_fix_comes_before_the_checks_and_its_cause_is_told_once():
 
 
 def test_a_failed_check_with_no_known_cause_tells_its_own_story():
-    text = words(replace(FAULTY, mistakes=()))
+    text = words_of(replace(FAULTY, mistakes=()))
     assert "An edge is wrong." in text and "count([[0, 0, 9]])" in text
 
 
@@ -50,7 +55,7 @@ def test_the_total_is_accounted_for():
         submitted="2026-03-06T21:05:33-05:00",
         due="2026-03-06T17:00:00-05:00",
     )
-    text = words(result)
+    text = words_of(result)
     assert "Checks 2 Bonus 4 Late 1.5 1 point off. Rename it." in text
     assert (
         "Handed in: Fri 6 Mar 2026, 21:05:33 UTC-05:00 Due: Fri 6 Mar 2026, 17:00 UTC-05:00" in text
@@ -68,7 +73,7 @@ def test_the_total_is_accounted_for():
     ],
 )
 def test_pages_without_a_fault_mark_nothing_as_failed(result, said):
-    assert said in words(result)
+    assert said in words_of(result)
     assert 'class="failed"' not in render_report(result)
 
 
@@ -158,7 +163,7 @@ def test_a_comment_on_a_line_stands_beside_it_and_whole_at_the_top(comment, besi
 
 
 def test_the_listing_says_whose_it_is():
-    assert "Your code demo.py mira" in words(FAULTY)
+    assert "Your code demo.py mira" in words_of(FAULTY)
 
 
 def test_an_excerpt_points_at_its_column():
@@ -171,21 +176,26 @@ def test_a_tally_is_a_heat_map_without_mines():
     assert re.findall(r'<td class="(\w+)', page)[:4] == ["heat0", "heat1", "heat3", "heat4"]
 
 
-@pytest.mark.parametrize("damage", ["garbled", "unwritable", "no folder"])
-def test_a_bad_template_cache_changes_nothing(tmp_path, monkeypatch, damage):
-    def fresh_page():
-        templating.environment.cache_clear()
-        return render_report(FAULTY)
+def test_a_bad_template_cache_changes_nothing(tmp_path):
+    work = write(tmp_path / FILE, "def show_mines(board)")
+    temporary = tmp_path / "tmp"
+    temporary.mkdir()
 
-    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    def fresh_page():
+        environment = os.environ | {"TMPDIR": str(temporary)}
+        assert minekit("check", work, cwd=tmp_path, env=environment).returncode == 1
+        return (tmp_path / "feedback/report.html").read_bytes()
+
     page = fresh_page()
-    cached = list(tmp_path.rglob("*.cache"))
+    cached = list(temporary.rglob("*.cache"))
     assert cached
-    for path in cached:
+    for path in cached:  # garbled
         path.write_bytes(path.read_bytes()[:20])
-        if damage == "unwritable":
-            path.unlink()
-            path.mkdir()
-    if damage == "no folder":
-        monkeypatch.setattr("tempfile.tempdir", str(cached[0]))
+    assert fresh_page() == page
+    for path in cached:  # unwritable
+        path.unlink()
+        path.mkdir()
+    assert fresh_page() == page
+    shutil.rmtree(cached[0].parent)  # no folder
+    write(cached[0].parent, "")
     assert fresh_page() == page

@@ -1,16 +1,24 @@
 import io
 import re
+import sys
 from dataclasses import replace
 
 import pytest
 import records
 from hypothesis import example, given
 from hypothesis import strategies as st
-from records import FAULTY, NASTY, grid, with_mistake
-
-from grader.reports.console import Console
-from grader.reports.screen import render_screen
-from grader.result import Deduction, Evidence, Grid, Listing
+from records import (
+    FAULTY,
+    NASTY,
+    Console,
+    Deduction,
+    Evidence,
+    Grid,
+    Listing,
+    grid,
+    render_screen,
+    with_mistake,
+)
 
 PLAIN, COLOURED, ASCII = Console(), Console(colour=True), Console(encoding="ascii", symbols=False)
 COLOUR = re.compile(r"\x1b\[[0-9;]*m")
@@ -118,11 +126,11 @@ def test_no_text_acts_on_a_terminal_or_a_ci_log(parts):
         assert not any(line.lstrip().startswith("::") for line in screen.splitlines())
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows colours only a real console")
 @pytest.mark.parametrize(
     ("is_screen", "no_color", "colour"), [(True, "", True), (True, "1", False), (False, "", False)]
 )
 def test_colour_is_for_screens_whose_user_wants_it(monkeypatch, is_screen, no_color, colour):
-    monkeypatch.setattr("grader.reports.console._enable_colour", lambda _: True)
     monkeypatch.setenv("NO_COLOR", no_color)
     monkeypatch.setenv("TERM", "xterm")
     stream = io.TextIOWrapper(io.BytesIO(), "cp1252")

@@ -2,20 +2,16 @@
 
 import os
 import re
-import shutil
+import subprocess
 import sys
+import tempfile
 import textwrap
 import time
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
-from unittest import mock
 
 import pytest
-from kit import FILE, ROOT, grade_sources, write
-
-from grader.grading import load_assignment, with_grader
-from grader.result import Result
+from kit import FILE, copy_of_spec, grade_sources, minekit_here, read_result, write
 
 SMALL = {
     "cpu_seconds": 0.3,
@@ -25,19 +21,12 @@ SMALL = {
     "disk_mb": 1,
 }
 SPIN = "turns = 0\nwhile True: turns += 1"  # never in the same state, so only the limits end it
-LIBRARY = load_assignment("library")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 
 
-def quick(**limits):
-    return replace(LIBRARY, limits=replace(LIBRARY.limits, **SMALL | limits))
-
-
 def quick_spec(folder, **limits):
-    """A copy of the library spec with small limits, for the command line."""
-    shutil.copytree(
-        ROOT / "specs/library", folder, ignore=shutil.ignore_patterns("samples", "sample-class")
-    )
+    """A copy of the library spec with small limits."""
+    copy_of_spec("library", folder)
     text = (folder / "assignment.toml").read_text(encoding="utf-8")
     table = "".join(f"{key} = {value}\n" for key, value in (SMALL | limits).items())
     write(
@@ -47,9 +36,17 @@ def quick_spec(folder, **limits):
     return folder
 
 
-def without_diagnosis():
-    """Diagnosis never changes a score, and on a runaway it takes longer than the checks do."""
-    return mock.patch("grader.feedback.diagnose.diagnose", return_value=((), ()))
+_WITHOUT_DIAGNOSIS = """
+import sys, grader.cli, grader.feedback.diagnose
+grader.feedback.diagnose.diagnose = lambda *_, **__: ((), ())
+sys.exit(grader.cli.main())
+"""
+
+
+def without_diagnosis(*arguments):
+    """`minekit`. Diagnosis never changes a score, and on a runaway it outlasts the checks."""
+    command = [sys.executable, "-c", _WITHOUT_DIAGNOSIS, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=280)
 
 
 def write_class(folder, sources, file=FILE):
@@ -59,10 +56,7 @@ def write_class(folder, sources, file=FILE):
 
 
 def read_results(out):
-    return {
-        path.parent.name: Result.from_json(path.read_text("utf-8"))
-        for path in out.glob("students/*/result.json")
-    }
+    return {path.parent.name: read_result(path) for path in out.glob("students/*/result.json")}
 
 
 def small_spec(folder, checks, lines, solution="", settings="", **limits):
@@ -98,8 +92,7 @@ def with_body(body, top=""):
 
 def messages(sources, spec):
     """For each student, the message of each check that did not pass."""
-    with without_diagnosis():
-        results = grade_sources(sources, spec)
+    results = grade_sources(sources, spec, run=without_diagnosis)
     assert {name: result.message for name, result in results.items() if result.message} == {}
     return {
         name: {check.id: check.message for check in result.checks if check.status != "passed"}
@@ -108,12 +101,18 @@ def messages(sources, spec):
 
 
 def gaps_here():
-    return with_grader(LIBRARY, 1, [], lambda grader: grader.gaps())
+    """What `minekit grade` says that this machine cannot enforce."""
+    with tempfile.TemporaryDirectory() as scratch:
+        spec = one_call_spec(Path(scratch, "spec"), False)
+        download = write_class(Path(scratch, "class"), {"a": with_body("pass")}, "work.py")
+        done = minekit_here("grade", download, "--assignment", spec, "--out", Path(scratch, "out"))
+    assert done.returncode == 0, done.stderr
+    return done.stderr.partition("Not enforced on this machine: ")[2].strip()
 
 
 def skip_unless_confined():
     if gaps := gaps_here():
-        pytest.skip(f"this machine cannot prevent {'; '.join(gaps)}")
+        pytest.skip(f"this machine cannot prevent {gaps}")
 
 
 def processes_in(folder):

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from kit import FILE, FULL, GOOD, ROOT, grade_sources, minekit, write
+from kit import FILE, FULL, GOOD, ROOT, grade_source, grade_sources, minekit, write
 from sandbox_kit import (
     SPIN,
     gaps_here,
@@ -22,8 +22,6 @@ from sandbox_kit import (
     with_body,
     write_class,
 )
-
-from grader.errors import GraderError
 
 pytestmark = linux_only
 NOBODY = 65534
@@ -42,8 +40,8 @@ def test_no_worker_starts_if_its_rules_cannot_be_drawn_up(tmp_path, monkeypatch)
         file.write("\ndef fail(*_): raise OSError(24, 'no')\nRuleset.allow_path = fail\n")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     monkeypatch.syspath_prepend(tmp_path)
-    with pytest.raises(GraderError, match="too many files"):
-        grade_sources({"a": GOOD})
+    result = grade_source(GOOD)
+    assert result.status == "error" and "too many files" in result.message
 
 
 def test_a_worker_holds_neither_the_rules_nor_the_instructors_environment(tmp_path, monkeypatch):

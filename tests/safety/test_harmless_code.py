@@ -1,8 +1,7 @@
 """Demo code and ordinary uses of the standard library cost nothing."""
 
-from dataclasses import replace
-
 import pytest
+from course_kit import spec_with
 from kit import (
     FILE,
     FULL,
@@ -14,7 +13,7 @@ from kit import (
     replacing,
     write,
 )
-from sandbox_kit import LIBRARY, one_call_spec, quick, read_results, with_body
+from sandbox_kit import one_call_spec, quick_spec, read_results, with_body
 
 LOOP = "\nwhile True:\n    pass\n"
 ASK = """
@@ -73,7 +72,7 @@ ORDINARY = {
         "tools.py": "print(1)\ninput()" + LOOP,
     },
     "imports-under-the-guard": GOOD.replace("import random\n", "") + GUARD,
-    "package": {FILE: "from my.tools import *", "my.py": "", "my.tools.py": GOOD},
+    "package": {FILE: "from my.tools import *", "my/__init__.py": "", "my/tools.py": GOOD},
     "named-like-a-standard-module": {
         FILE: GOOD,
         "random.py": "import random\nprint(random.randint(1, 6))",
@@ -126,13 +125,15 @@ ORDINARY = {
 
 
 @pytest.fixture(scope="module")
-def results():
-    return grade_sources(DEMOS | ORDINARY, quick(cpu_seconds=2, memory_mb=256))
+def results(tmp_path_factory):
+    spec = quick_spec(tmp_path_factory.mktemp("specs") / "spec", cpu_seconds=2, memory_mb=256)
+    return grade_sources(DEMOS | ORDINARY, spec)
 
 
 @pytest.mark.parametrize("name", DEMOS)
 def test_demo_code_gets_a_note_and_costs_nothing(results, name):
-    assert results[name].score == FULL and results[name].notes
+    assert results[name].score == FULL
+    assert [note for note in results[name].notes if "# Name:" not in note]
 
 
 @pytest.mark.parametrize("name", ORDINARY)
@@ -162,10 +163,11 @@ PLACING_WITH_NUMPY = """
 """
 
 
-def test_numpy_works_only_when_listed():
+def test_numpy_works_only_when_listed(tmp_path):
     pytest.importorskip("numpy")
     source = replacing("place_mines", PLACING_WITH_NUMPY)
-    assert grade_source(source, replace(LIBRARY, packages=("numpy",))).score == FULL
+    listing = spec_with(tmp_path / "spec", "", 'packages = ["numpy"]')
+    assert grade_source(source, listing).score == FULL
     unlisted = grade_source(source)
     assert (unlisted.status, failing_functions(unlisted)) == ("graded", {"place_mines"})
 

@@ -1,15 +1,20 @@
+import errno
 import os
-from dataclasses import replace
+from functools import partial
 
 import pytest
-from kit import FILE, GOOD, ROOT, write, zipped
+from course_kit import code_in, run, spec_with, taken_in
+from kit import (
+    FILE,
+    GOOD,
+    ROOT,
+    checked,
+    grade_source,
+    write,
+    write_all,
+    zipped,
+)
 
-from grader.grading import load_assignment, with_grader
-from grader.intake import limits
-from grader.intake.files import Upload
-from grader.intake.submission import read_submission
-
-LIBRARY = load_assignment("library")
 MODULE = "minesweeper_library"
 STARTER = (ROOT / "starter/library" / FILE).read_text(encoding="utf-8")
 ACCENTED = "# Name: José Müller\n" + GOOD
@@ -19,22 +24,20 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX links an
 
 @pytest.fixture
 def read(tmp_path):
-    def read_folder(files, assignment=LIBRARY):
-        folder = tmp_path / "José [late] (2)"
-        folder.mkdir(exist_ok=True)
-        for name, content in files.items():
-            write(folder / name, content)
-        return read_submission([Upload(folder.name, folder)], assignment)
-
-    return read_folder
+    return partial(taken_in, tmp_path)
 
 
 @pytest.fixture
 def guarded(tmp_path):
-    """An assignment with one protected program and one that is merely provided."""
-    write(tmp_path / "spec/starter/window.py", WINDOW)
-    write(tmp_path / "spec/starter/play.py", "SIZE = 1\n")
-    return replace(LIBRARY, folder=tmp_path / "spec", protected=("window.py",))
+    """The options for an assignment with one protected program and one that is merely provided."""
+    spec = spec_with(tmp_path / "spec", "", 'protected = ["window.py"]')
+    write_all(spec / "starter", {FILE: STARTER, "window.py": WINDOW, "play.py": "SIZE = 1\n"})
+    return "--assignment", spec
+
+
+def remarks(result):
+    """The notes, but for those that every made-up result and every unsigned file has."""
+    return [note for note in result.notes[1:] if "# Name:" not in note]
 
 
 SAVED = {
@@ -52,9 +55,9 @@ SAVED = {
 
 @pytest.mark.parametrize("way", SAVED)
 def test_every_way_of_saving_gives_the_same_text(read, way):
-    submission = read({FILE: SAVED[way]})
-    assert submission.sources == {MODULE: (FILE, ACCENTED)}
-    assert (submission.name, submission.notes, submission.flags) == ("José Müller", (), ())
+    result = read({FILE: SAVED[way]})
+    assert code_in(result) == {FILE: ACCENTED}
+    assert (result.name, result.notes[1:], result.flags) == ("José Müller", (), ())
 
 
 @pytest.mark.parametrize(
@@ -70,10 +73,10 @@ def test_every_way_of_saving_gives_the_same_text(read, way):
     ],
 )
 def test_a_wrong_file_name_gets_a_note_and_nothing_worse(read, name):
-    submission = read({name: GOOD, "scratch.py": "print(1)", "notes.txt": "def is hard"})
-    assert submission.sources == {MODULE: (name, GOOD)}
-    assert name in submission.notes[0] and FILE in submission.notes[0]
-    assert not submission.flags and not submission.deductions
+    result = read({name: GOOD, "scratch.py": "print(1)", "notes.txt": "def is hard"})
+    assert code_in(result) == {name: GOOD}
+    assert name in remarks(result)[0] and FILE in remarks(result)[0]
+    assert not result.flags and not result.deductions
 
 
 def test_a_zip_with_a_nested_folder_and_clutter(read):
@@ -84,8 +87,8 @@ def test_a_zip_with_a_nested_folder_and_clutter(read):
         "hw/env/pyvenv.cfg": "x",
         "hw/": "",
     }
-    submission = read({"outer.zip": zipped({"HW.ZIP": zipped(files)})})
-    assert (submission.sources, submission.flags) == ({MODULE: (FILE, GOOD)}, ())
+    result = read({"outer.zip": zipped({"HW.ZIP": zipped(files)})})
+    assert (code_in(result), result.flags) == ({FILE: GOOD}, ())
 
 
 @pytest.mark.parametrize(
@@ -102,24 +105,32 @@ def test_a_zip_with_a_nested_folder_and_clutter(read):
         (FILE, '{\n "cells": [{"cell_type": "code"}]}', "notebook"),
         (FILE, "\n\n<!DOCTYPE html>\n<html>", "web page"),
         (FILE, b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(16) + b">", "not plain text"),
-        (FILE, GOOD + "#" * limits.MAX_SOURCE_BYTES, "256 KB"),
+        (FILE, GOOD + "#" * 256 * 1024, "256 KB"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
 )
 def test_missing_says_what_was_found(read, name, content, said):
-    submission = read({name: content})
-    assert not submission.sources
-    assert name in submission.problem and said in submission.problem
+    result = read({name: content})
+    assert result.status == "missing"
+    assert name in result.message and said in result.message
 
 
 def test_an_empty_folder_is_missing(read):
-    assert "empty" in read({".DS_Store": "x"}).problem
+    assert "empty" in read({".DS_Store": "x"}).message
 
 
-def test_a_file_that_cannot_be_read_is_named(tmp_path):
-    assert (
-        "cannot be read" in read_submission([Upload(FILE, tmp_path / "gone.py")], LIBRARY).problem
-    )
+def test_a_file_that_this_computer_cannot_read_is_named_and_is_no_zero(monkeypatch):
+    real_open = open
+
+    def failing(path, mode="r", *arguments, **options):
+        if str(path).endswith(os.path.join("student", FILE)) and mode == "rb":
+            raise OSError(errno.EIO, "Input/output error")
+        return real_open(path, mode, *arguments, **options)
+
+    monkeypatch.setattr("builtins.open", failing)
+    result = grade_source(GOOD)
+    assert (result.status, result.score) == ("error", None)
+    assert FILE in result.message and "cannot be read" in result.message
 
 
 @posix_only
@@ -130,25 +141,25 @@ def test_links_and_pipes_are_not_opened(tmp_path):
     (own / FILE).symlink_to(classmate)
     (own / "folder").symlink_to(classmate.parent)
     os.mkfifo(own / "pipe.py")
-    for uploads in ([Upload("own", own)], [Upload(path.name, path) for path in own.glob("*.py")]):
-        problem = read_submission(uploads, LIBRARY).problem
-        assert (
-            f"{FILE} (it is a link)" in problem
-            and "pipe.py (it is not an ordinary file)" in problem
-        )
-    assert read_submission([Upload(FILE, own / FILE)], LIBRARY, siblings=True).sources
+    problem = checked(own).message
+    assert f"{FILE} (it is a link)" in problem
+    assert "pipe.py (it is not an ordinary file)" in problem
+    loose = run(tmp_path, own).each("message")
+    assert "it is a link" in loose[MODULE] and "it is not an ordinary file" in loose["pipe"]
+    assert checked(own / FILE).listings
 
 
 def test_a_bad_zip_beside_the_work_does_not_cost_it(read):
-    submission = read({FILE: GOOD, "backup.zip": "PK"})
-    assert submission.sources and [flag.id for flag in submission.flags] == ["file-not-opened"]
+    result = read({FILE: GOOD, "backup.zip": "PK"})
+    assert result.listings and [flag.id for flag in result.flags] == ["file-not-opened"]
 
 
-def test_folders_are_bounded(read, monkeypatch):
-    assert "20 folders deep" in read({"d/" * 21 + FILE: GOOD}).problem
-    assert "2 MB of Python" in read({f"{n}.py": "#" * 250_000 for n in range(9)}).problem
-    monkeypatch.setattr(limits, "MAX_FILES", 5)
-    assert "more than 5 files" in read({}).problem
+def test_folders_are_bounded(read):
+    assert "20 folders deep" in read({"d/" * 21 + FILE: GOOD}).message
+    assert "2 MB of Python" in read({f"{n}.py": "#" * 250_000 for n in range(9)}).message
+    assert "more than 2000 files" in read({f"{n}.txt": "" for n in range(2001)}).message.replace(
+        ",", ""
+    )
 
 
 @pytest.mark.parametrize(
@@ -176,9 +187,9 @@ def test_folders_are_bounded(read, monkeypatch):
     ids=range(10),
 )
 def test_which_file_is_graded(read, files, graded, flagged):
-    submission = read(files)
-    assert submission.sources[MODULE][1] == graded
-    assert [flag.id for flag in submission.flags] == ["several-files"] * flagged
+    result = read(files)
+    assert result.listings[0].text == graded
+    assert [flag.id for flag in result.flags] == ["several-files"] * flagged
 
 
 def test_helpers_and_packages_are_those_that_are_imported(read):
@@ -189,29 +200,29 @@ def test_helpers_and_packages_are_those_that_are_imported(read):
         "extra (1).py": "",
         "lib/deep.py": "",
     }
-    submission = read(
+    result = read(
         {f"hw/{name}": text for name, text in (files | {FILE: main, "conftest.py": ""}).items()}
     )
-    assert {module: file for module, (file, _) in submission.sources.items()} == {
-        MODULE: FILE,
-        "tools": "tools/__init__.py",
-        "tools.grid": "tools/grid.py",
-        "extra": "extra (1).py",
-        "deep": "deep.py",
+    assert set(code_in(result)) == {
+        FILE,
+        "tools/__init__.py",
+        "tools/grid.py",
+        "extra (1).py",
+        "deep.py",
     }
 
 
-def test_siblings_of_a_lone_file_are_read_only_on_request(tmp_path):
-    main = write(tmp_path / FILE, "import tools\n" + GOOD)
-    for name, text in {"tools.py": "from parts import a", "parts/a.py": "", "other.py": ""}.items():
-        write(tmp_path / name, text)
-    assert set(read_submission([Upload(FILE, main)], LIBRARY).sources) == {MODULE}
-    with_siblings = read_submission([Upload(FILE, main)], LIBRARY, siblings=True).sources
-    assert {"tools", "parts.a"} < set(with_siblings) and "other" not in with_siblings
+def test_siblings_of_a_lone_file_are_read_by_check_and_never_in_a_class(tmp_path):
+    files = {"tools.py": "from parts import a", "parts/a.py": "", "other.py": ""}
+    folder = write_all(tmp_path / "work", files | {FILE: "import tools\n" + GOOD})
+    alone = code_in(checked(folder / FILE))
+    assert {"tools.py", "parts/a.py"} < alone.keys() and "other.py" not in alone
+    in_a_class = run(tmp_path, {"a.py": "import tools\n" + GOOD, "tools.py": GOOD}, packed=False)
+    assert [listing["file"] for listing in in_a_class.students["a"]["listings"]] == ["a.py"]
 
 
 def test_a_provided_program_is_never_graded(read, guarded):
-    assert "Play (1).py (a provided program)" in read({"Play (1).py": GOOD}, guarded).problem
+    assert "Play (1).py (a provided program)" in read({"Play (1).py": GOOD}, *guarded).message
 
 
 @pytest.mark.parametrize(
@@ -225,21 +236,18 @@ def test_a_provided_program_is_never_graded(read, guarded):
     ids=range(4),
 )
 def test_a_protected_program_must_keep_its_code_and_never_runs(read, guarded, copy, changed):
-    submission = read(
-        {FILE: "import window, play\n" + GOOD, "window.py": copy, "play.py": "SIZE = 2"}, guarded
+    result = read(
+        {FILE: "import window, play\n" + GOOD, "window.py": copy, "play.py": "SIZE = 2"}, *guarded
     )
-    assert [(each.id, each.points) for each in submission.deductions] == [
+    assert [(each.id, each.points) for each in result.deductions] == [
         ("provided-code-changed", 1)
     ] * changed
-    assert (submission.sources["window"][1], submission.sources["play"][1]) == (WINDOW, "SIZE = 2")
+    assert (code_in(result)["window.py"], code_in(result)["play.py"]) == (WINDOW, "SIZE = 2")
 
 
 def test_provided_programs_can_be_imported_without_being_handed_in(read, guarded):
-    assert set(read({FILE: "import window, play\n" + GOOD}, guarded).sources) == {
-        MODULE,
-        "window",
-        "play",
-    }
+    result = read({FILE: "import window, play\n" + GOOD}, *guarded)
+    assert set(code_in(result)) == {FILE, "window.py", "play.py"}
 
 
 @pytest.mark.parametrize(
@@ -253,10 +261,3 @@ def test_provided_programs_can_be_imported_without_being_handed_in(read, guarded
 )
 def test_the_name_line(read, line, name):
     assert read({FILE: f"{line}\nx = 1\n"}).name == name
-
-
-def test_a_file_that_this_computer_cannot_read_is_an_error_and_not_a_zero(tmp_path):
-    library = load_assignment("library")
-    submission = read_submission([Upload(FILE, tmp_path / "gone.py")], library)
-    result = with_grader(library, 1, [], lambda grader: grader.grade(submission, "student"))
-    assert (result.status, result.score) == ("error", None)

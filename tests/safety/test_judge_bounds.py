@@ -7,9 +7,9 @@ import sys
 import tracemalloc
 
 import pytest
-from kit import GOOD, grade_sources, replacing
+from kit import ROOT, grade_source, minekit_here, read_result, replacing
 
-from grader.errors import GraderError
+from grader.checks.uses import Reach
 from grader.sandbox import supervisor, values
 from grader.sandbox.program import compile_program
 
@@ -61,6 +61,24 @@ def test_four_times_the_code_is_about_four_times_the_work(seed):
     assert work_for(pieces, 48) < 4.5 * work_for(pieces, 12)
 
 
+CALLING_PIECES = [
+    "x = x",
+    "print(x, x)",
+    "class A#:\n def m(self): self.m(); x.m\nA#()",
+    "def g#(): return x.m(x)\ng#()",
+    "from tools import *",
+]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_work_for_a_rule_is_in_proportion_to_the_code(seed):
+    pieces = random.Random(seed).choices(CALLING_PIECES, k=500)
+    source = "\n".join(piece.replace("#", str(number)) for number, piece in enumerate(pieces))
+    sources = {"work": ("work.py", source), "tools": ("tools.py", "def tidy(a): a.sort()")}
+    script = Reach(compile_program("work", sources), "__main__")
+    assert len(script.links) + len(script.uses) < len(source)
+
+
 ITEMS = [[], [[]], {"tuple": []}, {"set": []}, {"deque": []}, 10**6, 0.5, "ab", '[,"\\', None]
 
 
@@ -84,14 +102,16 @@ def test_printed_brackets_and_commas_weigh_no_more_than_other_text():
     ("number", "cause"), [(errno.ENOSPC, "is full"), (errno.EMFILE, "too many files are open")]
 )
 @pytest.mark.parametrize("place", ["tempfile.mkdtemp", "subprocess.Popen"])
-def test_machine_trouble_is_one_line_that_names_the_cause(monkeypatch, place, number, cause):
+def test_machine_trouble_is_one_line_that_names_the_cause(
+    tmp_path, monkeypatch, place, number, cause
+):
     def fail(*_, **__):
         raise OSError(number, "trouble")
 
     monkeypatch.setattr(place, fail)
-    with pytest.raises(GraderError, match=cause) as caught:
-        grade_sources({"a": GOOD})
-    assert "\n" not in str(caught.value)
+    assert minekit_here("check", ROOT / "solution/library", "--out", tmp_path).returncode == 3
+    message = read_result(tmp_path / "result.json").message
+    assert cause in message and "\n" not in message
 
 
 def test_a_write_that_fails_on_a_full_disk_is_not_the_students_fault(monkeypatch):
@@ -100,5 +120,5 @@ def test_a_write_that_fails_on_a_full_disk_is_not_the_students_fault(monkeypatch
 
     source = replacing("show_stats", f"raise OSError({errno.ENOSPC}, 'No space left on device')")
     monkeypatch.setattr("tempfile.TemporaryFile", fail)
-    result = grade_sources({"a": source})["a"]
+    result = grade_source(source)
     assert (result.status, result.score) == ("error", None) and "is full" in result.message

@@ -3,14 +3,14 @@
 import textwrap
 
 import pytest
-from kit import GOOD, grade_source, grade_sources, lost_checks, minekit, replacing
+from kit import GOOD, grade_sources, minekit, replacing
 from sandbox_kit import (
     SMALL,
     SPIN,
     linux_only,
     messages,
     one_call_spec,
-    quick,
+    quick_spec,
     read_results,
     small_spec,
     with_body,
@@ -139,10 +139,11 @@ def slow_once(seconds):
     return "if not seen:\n seen.append(1)\n " + BURN.format(seconds).replace("\n", "\n ")
 
 
-def test_a_hang_is_not_blamed_on_an_earlier_call_that_sets_something_up():
+def test_a_hang_is_not_blamed_on_an_earlier_call_that_sets_something_up(tmp_path):
     source = clues_after(f"if len(board) == 1: exec({SPIN!r})\n{slow_once(0.4)}")
-    with without_diagnosis():
-        assert lost_checks(grade_source(source, quick(cpu_seconds=0.6))) == {"clues-thin"}
+    assert set(messages({"a": source}, quick_spec(tmp_path / "spec", cpu_seconds=0.6))["a"]) == {
+        "clues-thin"
+    }
 
 
 def test_many_jobs_give_the_same_grades_as_the_limits_count_cpu_time(tmp_path):
@@ -156,10 +157,8 @@ def test_many_jobs_give_the_same_grades_as_the_limits_count_cpu_time(tmp_path):
 
 def test_a_call_that_outlasts_the_backstop_is_an_error_for_that_student_alone(tmp_path):
     spec = one_call_spec(tmp_path, False, wait_seconds=100, backstop_seconds=3)
-    with without_diagnosis():
-        results = grade_sources(
-            {"a": with_body(RUNAWAYS["blocked"][0]), "b": with_body("pass")}, spec
-        )
+    sources = {"a": with_body(RUNAWAYS["blocked"][0]), "b": with_body("pass")}
+    results = grade_sources(sources, spec, run=without_diagnosis)
     assert [(each.status, each.score) for each in results.values()] == [
         ("error", None),
         ("graded", 2),

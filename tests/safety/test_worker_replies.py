@@ -4,18 +4,17 @@ import json
 import sys
 from collections import Counter, OrderedDict, deque, namedtuple
 from contextlib import suppress
-from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from fractions import Fraction
 
 import pytest
+from course_kit import spec_with
 from hypothesis import given
 from hypothesis import strategies as st
-from kit import FILE, FULL, GOOD, failing_functions, grade_sources, replacing, write
-from sandbox_kit import LIBRARY, quick, without_diagnosis
+from kit import FILE, FULL, GOOD, failing_functions, grade_source, grade_sources, replacing, write
+from sandbox_kit import quick_spec, without_diagnosis
 
-from grader.errors import GraderError
 from grader.sandbox import replies, values
 
 # A worker's channel is one of its first few descriptors.
@@ -66,14 +65,14 @@ SABOTAGE = {
 
 
 @pytest.fixture(scope="module")
-def results():
+def results(tmp_path_factory):
     sources = {
         name: replacing("calculate_clues", body, base=SEND + GOOD)
         for name, body in SABOTAGE.items()
     }
     sources |= {f"{name} on loading": f"{SEND}send({data!r})" for name, data in FORGED.items()}
-    with without_diagnosis():
-        return grade_sources(sources | {"next": GOOD}, quick(cpu_seconds=0.2, wait_seconds=0.3))
+    spec = quick_spec(tmp_path_factory.mktemp("specs") / "spec", cpu_seconds=0.2, wait_seconds=0.3)
+    return grade_sources(sources | {"next": GOOD}, spec, run=without_diagnosis)
 
 
 @pytest.mark.parametrize("name", SABOTAGE)
@@ -98,8 +97,10 @@ def test_a_worker_that_breaks_on_any_code_is_our_fault(tmp_path, monkeypatch):
     write(tmp_path / "breaker.py", "import sys\nsys.setrecursionlimit = None")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     monkeypatch.syspath_prepend(tmp_path)
-    with pytest.raises(GraderError, match="runs the student's code failed: TypeError"):
-        grade_sources({"a": GOOD}, replace(LIBRARY, packages=("breaker",)))
+    result = grade_source(GOOD, spec_with(tmp_path / "spec", "", 'packages = ["breaker"]'))
+    assert (
+        result.status == "error" and "runs the student's code failed: TypeError" in result.message
+    )
 
 
 WORDS = st.sampled_from(

@@ -5,10 +5,8 @@ from datetime import datetime
 import pytest
 import xlsxwriter
 from course_kit import DUE, as_csv, run, spec_with, work
-from kit import write
+from kit import Refused, write
 from staff_kit import MARKS
-
-from grader.errors import UsageError
 
 
 @pytest.fixture
@@ -78,7 +76,7 @@ def test_files_add_up(adjusted):
 
 def test_a_conflict_names_both_places(adjusted):
     places = r"ta2.csv, line 3 .*`style`, 2, .*ta1.csv, line 2 gives 3"
-    with pytest.raises(UsageError, match=places):
+    with pytest.raises(Refused, match=places):
         adjusted("student,style\n429,3\n", "student,style\n0429,1\n429,2\n")
 
 
@@ -105,7 +103,7 @@ def test_a_conflict_names_both_places(adjusted):
     ],
 )
 def test_doubtful_adjustments_get_their_cause(adjusted, content, cause):
-    with pytest.raises(UsageError, match=cause):
+    with pytest.raises(Refused, match=cause):
         adjusted(content)
 
 
@@ -180,5 +178,5 @@ def test_each_award_of_extra_counts_once(adjusted, tables, extra):
 
 @pytest.mark.parametrize("rows", [("429,1,", "429,1,"), ("429,1,On stats", "429,2,On stats")])
 def test_an_extra_that_may_be_a_copy_a_correction_or_a_second_award_is_questioned(adjusted, rows):
-    with pytest.raises(UsageError, match=r"ta2.csv, line 2.*ta1.csv, line 2.*`comment`"):
+    with pytest.raises(Refused, match=r"ta2.csv, line 2.*ta1.csv, line 2.*`comment`"):
         adjusted(*(f"student,extra,comment\n{row}\n" for row in rows))

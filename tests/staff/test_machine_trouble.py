@@ -15,7 +15,7 @@ from staff_kit import RIGHT, WRONG, Course
 from grader.cli import main
 from grader.course.pool import Job, run_pool
 from grader.errors import GraderError
-from grader.grading import load_assignment
+from grader.spec.assignment_file import read_assignment
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs signals and resource limits")
 
@@ -112,7 +112,7 @@ def die_on_request(folder, grader, item):
 def test_a_grading_process_that_dies_is_replaced(tmp_path):
     Course(tmp_path, {})
     items = ["never", "always", "once", *map(str, range(10))]
-    job = Job(load_assignment(str(tmp_path / "spec")), 1, [], partial(die_on_request, tmp_path))
+    job = Job(read_assignment(str(tmp_path / "spec")), 1, [], partial(die_on_request, tmp_path))
     answered = list(run_pool(job, items, 2))
     answers = dict(answered)
     assert len(answered) == len(items)

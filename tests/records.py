@@ -1,7 +1,19 @@
-"""Results made by hand, so that these tests depend on no wording but their own."""
+"""Results made by hand, and every output of one. They depend on no wording but their own.
 
+A real submission cannot give most of these cases, or only at great cost. Tests take a result's
+parts and the layouts from here, so that no other file knows where the kit keeps them.
+"""
+
+import html
+import re
 from dataclasses import replace
 
+from grader.reports.console import Console
+from grader.reports.github import annotations, summary
+from grader.reports.gradescope_results import render_results
+from grader.reports.html import render_report
+from grader.reports.junit import render_junit
+from grader.reports.screen import render_screen
 from grader.result import (
     CheckResult,
     Deduction,
@@ -18,11 +30,19 @@ from grader.result import (
     Variable,
 )
 
+__all__ = ["annotations", "render_junit", "render_results", "render_screen", "summary", "Console"]
+
 SOURCE = "def show(board):\n    print(board)\n\ndef count(board):\n\treturn board[-1]  # <b>\n"
 NASTY = (
     "<img src=x onerror=alert(1)>\"'&]]>\x1b[2J\x00\x9b\u202e\udcff\uffff🎉\n"
     "::error::x\n  ::debug::y ##[group]z"
 )
+
+
+def page(result):
+    """The words of report.html."""
+    body = render_report(result).partition("<body>")[2]
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", body)).split())
 
 
 def grid(title, text, wrong=(), mine="9", **options):
