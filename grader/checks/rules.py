@@ -47,7 +47,8 @@ def refuse_idle_rules(assignment: Assignment) -> None:
     """A rule that no code can match is a slip, such as "sortd" or "list.sorted"."""
     for check in assignment.checks:
         for word in (*check.forbid, *check.require):
-            if word == check.function or not _can_match(word, assignment):
+            is_only_itself = word == check.function and word not in _library_names()
+            if is_only_itself or not _can_match(word, assignment):
                 raise UsageError(
                     f"The rule about {word!r} in `checks.{check.id}` can never match. Name a"
                     ' function, a method or a module, as in "sorted", "list.sort" or "math.sqrt",'
