@@ -6,11 +6,12 @@ It reads what each name means in the student's modules, classes and functions. N
 import ast
 import importlib
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from grader.sandbox.program import Program
+from grader.sandbox.program import Module, Program
+from grader.sandbox.scopes import COMPREHENSIONS, NAMED_DEFINITIONS, nodes_in
 from grader.spec.assignment import WHOLE_PROGRAM
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
@@ -21,10 +22,10 @@ KNOWN_LIBRARIES = (
     *("heapq", "io", "itertools", "json", "math", "operator", "os", "pathlib", "random", "re"),
     *("statistics", "string", "sys", "textwrap", "time"),
 )
-_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_UNREAD = (*NAMED_DEFINITIONS, ast.arg)  # a definition is a scope of its own, and a hint is no use
 _CONSTRUCTS: dict[str, tuple[type[ast.AST], ...]] = {
-    "for": (ast.For, ast.AsyncFor, *_COMPREHENSIONS),
-    "comprehension": _COMPREHENSIONS,
+    "for": (ast.For, ast.AsyncFor, *COMPREHENSIONS),
+    "comprehension": COMPREHENSIONS,
     "while": (ast.While,),
     "lambda": (ast.Lambda,),
     "break": (ast.Break,),
@@ -42,100 +43,55 @@ class Scope:
     name: str
     file: str
     line: int = 1
-    body: list[ast.AST] = field(default_factory=list)
-    outer: "Scope | None" = None
-    variables: set[str] = field(default_factory=set)
+    nodes: list[ast.AST] = field(default_factory=list)  # in the order of the text
+    variables: set[str] = field(default_factory=set)  # assigned or defined, but not imported
     definitions: dict[str, "Scope"] = field(default_factory=dict)  # by `def` and `class`
     values: dict[str, "Scope"] = field(default_factory=dict)
     imports: dict[str, str] = field(default_factory=dict)  # from a local name to the dotted one
     has_star_import: bool = False  # of a module whose names are not in `imports`
     may_be_called: bool = True  # not so for a global that is only given numbers, lists and the like
 
-    def binder_of(self, name: str) -> "Scope | None":
-        """The innermost scope that gives the name a meaning."""
-        scope: Scope | None = self
-        while scope:
-            is_visible = scope is self or scope.kind != "class"
-            if is_visible and (name in scope.variables or name in scope.imports):
-                return scope
-            scope = scope.outer
-        return None
-
     def meanings_of(self, name: str) -> "list[Scope]":
         """What this scope itself defines or assigns under the name."""
         return [known[name] for known in (self.definitions, self.values) if name in known]
 
-    def with_inner_scopes(self) -> "Iterator[Scope]":
-        """This scope, and every function and class within it."""
-        yield self
-        for inner in self.definitions.values():
-            yield from inner.with_inner_scopes()
+
+_ANONYMOUS = Scope(
+    "function", "", ""
+)  # any lambda or comprehension; they define and import nothing
 
 
-def module_scope(name: str, file: str, statements: list[ast.AST]) -> Scope:
-    """The scope of a whole file."""
-    module = _filled(Scope("module", name, file, body=statements))
-    for statement in statements:
-        # What a call gives is left out, since it is most often a demo: `best = sorted(data)`.
-        if isinstance(statement, ast.Assign) and not isinstance(statement.value, ast.Call):
-            target = statement.targets[0]
-            if isinstance(target, ast.Name):
-                _add_value(module, target.id, statement.value)
-    for value in module.values.values():
-        _filled(value)
-    return module
-
-
-def nodes_in(body: list[ast.AST]) -> Iterator[ast.AST]:
+def _nodes_of(body: Sequence[ast.AST]) -> list[ast.AST]:
     """The nodes in the order of the text, without the insides of definitions or type hints."""
-    waiting = body[::-1]
-    while waiting:
-        node = waiting.pop()
-        yield node
-        if isinstance(node, Definition | ast.arg):
-            continue
-        children = list(ast.iter_child_nodes(node))
-        if isinstance(node, ast.AnnAssign):
-            children.remove(node.annotation)
-        waiting += children[::-1]
+    nodes = list(nodes_in(body, _UNREAD))
+    hints = [node.annotation for node in nodes if isinstance(node, ast.AnnAssign)]
+    in_hints = set(nodes_in(hints, _UNREAD))
+    return [node for node in nodes if node not in in_hints]
 
 
-def _filled(scope: Scope) -> Scope:
-    """Records the names that the scope's body binds."""
-    declared_global: set[str] = set()
-    for node in nodes_in(scope.body):
-        if isinstance(node, Definition):
-            scope.variables.add(node.name)
-            scope.definitions[node.name] = _defined_by(node, scope)  # the last one holds
-        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            scope.variables.add(node.id)
-        elif isinstance(node, ast.arg):
-            scope.variables.add(node.arg)
-        elif isinstance(node, ast.Import | ast.ImportFrom):
-            _add_imports(scope, node)
-        elif isinstance(node, ast.Global | ast.Nonlocal):
-            declared_global.update(node.names)
-    if scope.outer:
-        scope.variables -= declared_global
+def _module_scope(name: str, module: Module) -> Scope:
+    scope = Scope("module", name, module.file, nodes=_nodes_of(module.statements))
+    for statement in module.statements:
+        match statement:
+            # What a call gives is left out, since it is most often a demo: `best = sorted(data)`.
+            case ast.Assign([ast.Name(target), *_], value) if not isinstance(value, ast.Call):
+                _add_value(scope, target, value)
     return scope
 
 
-def _defined_by(node: Definition, outer: Scope) -> Scope:
-    body: list[ast.AST] = [*node.decorator_list, *node.body]
+def _defined_by(node: Definition, file: str) -> Scope:
+    body = [*node.decorator_list, *node.body]
     if isinstance(node, ast.ClassDef):
-        scope = Scope("class", node.name, outer.file, node.lineno, [*node.bases, *body], outer)
-    else:
-        scope = Scope("function", node.name, outer.file, node.lineno, [node.args, *body], outer)
-    return _filled(scope)
+        return Scope("class", node.name, file, node.lineno, _nodes_of([*node.bases, *body]))
+    return Scope("function", node.name, file, node.lineno, _nodes_of([node.args, *body]))
 
 
 def _add_value(module: Scope, name: str, value: ast.expr) -> None:
     """`tidy = sorted` is followed like a definition."""
     if name not in module.values:
-        scope = Scope("value", name, module.file, value.lineno, outer=module, may_be_called=False)
-        module.values[name] = scope
+        module.values[name] = Scope("value", name, module.file, value.lineno, may_be_called=False)
     scope = module.values[name]
-    scope.body.append(value)
+    scope.nodes += _nodes_of([value])
     if isinstance(value, ast.Name | ast.Attribute | ast.Lambda):
         scope.may_be_called = True
     if isinstance(value, ast.Lambda):
@@ -191,32 +147,49 @@ class Reach:
         self._namesakes: dict[str, Scope] = {}
         self._exports: dict[str, Scope] = {}  # the helper module that defines each name
         self._fields: set[str] = set()  # the attributes that the student's code sets
+        self._owners: dict[ast.Name, ast.AST] = {}
+        self._defined: dict[ast.AST, Scope] = {}  # by the `def` or `class`
+        self._files: dict[str, Scope] = {}
         for module_name, module in program.modules.items():
-            scope = module_scope(module_name, module.file, list(module.statements))
-            self._modules[module_name] = scope
+            self._owners |= module.owners
+            scope = _module_scope(module_name, module)
+            self._modules[module_name] = self._files[module.file] = scope
             self._add_members(scope, is_helper=module_name != program.main)
         main = self._modules[program.main]
 
         starts = [main] if is_script else list(main.definitions.values()) or [main]
         self.heading = None  # the file and line of its `def` or `class`
         if name != WHOLE_PROGRAM:
-            starts = self._meanings(name, main)
+            starts = self._meanings(name, self._binder_of(ast.Name(name), main))
             if starts:
                 self.heading = (starts[0].file, starts[0].line)
         self._walk(starts)
 
     def _add_members(self, module: Scope, is_helper: bool) -> None:
-        if is_helper:
-            self._exports |= dict.fromkeys([*module.definitions, *module.values], module)
-        for scope in module.with_inner_scopes():
+        """Records what the module, and each function and class in it, imports, defines and sets."""
+        scopes = [module]
+        for scope in scopes:  # the list grows as it is read
+            for node in scope.nodes:
+                if isinstance(node, ast.Import | ast.ImportFrom):
+                    _add_imports(scope, node)
+                elif isinstance(node, Definition):  # of two with one name, the last holds
+                    self._defined[node] = _defined_by(node, module.file)
+                    scope.definitions[node.name] = self._defined[node]
+                    scope.variables.add(node.name)
+                elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+                    self._fields.add(node.attr)
+                elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                    is_own = self._binder_of(node, scope) is not _ANONYMOUS
+                    if is_own:
+                        scope.variables.add(node.id)
+            scopes += scope.definitions.values()
             if scope.kind == "class" or (scope is module and is_helper):
                 for member in (*scope.definitions.values(), *scope.values.values()):
                     self._members.setdefault(member.name, []).append(member)
             if scope.kind == "class":
                 self._fields |= scope.variables - scope.definitions.keys()
-            for node in nodes_in(scope.body):
-                if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
-                    self._fields.add(node.attr)
+        if is_helper:
+            self._exports |= dict.fromkeys([*module.definitions, *module.values], module)
 
     def _walk(self, starts: list[Scope]) -> None:
         waiting = deque(starts)
@@ -240,7 +213,7 @@ class Reach:
                 self.links.append(Link(scope, member, member.line, is_certain=True))
         called = set()
         owners = set()  # what stands before a dot
-        for node in nodes_in(scope.body):  # a node comes before its parts
+        for node in scope.nodes:  # a node comes before its parts
             for word, kinds in _CONSTRUCTS.items():
                 if isinstance(node, kinds):
                     self.uses.append(Use(word, scope.file, getattr(node, "lineno", scope.line)))
@@ -254,24 +227,25 @@ class Reach:
                     self._read_attribute(node, scope, node in called)
 
     def _read_name(self, node: ast.Name, scope: Scope, is_called: bool, is_owner: bool) -> None:
-        binder = scope.binder_of(node.id)
-        meanings = self._meanings(node.id, scope)
+        binder = self._binder_of(node, scope)
+        meanings = self._meanings(node.id, binder)
         for meaning in meanings:
             if meaning.kind != "function" or not is_owner:  # `f.calls += 1` does not run `f`
                 self.links.append(Link(scope, meaning, node.lineno, meaning.kind != "value"))
         if any(meaning.may_be_called for meaning in meanings):
             self.uses.append(Use(node.id, scope.file, node.lineno, is_students_own=True))
-        elif binder and node.id in binder.imports and node.id not in binder.variables:
+        elif node.id in binder.imports and node.id not in binder.variables:
             dotted = binder.imports[node.id]
             for word in dict.fromkeys([dotted, *dotted.split(".")]):
                 self.uses.append(Use(word, scope.file, node.lineno))
-        elif not binder or (is_called and binder.kind == "module"):  # as in `sum = sum(prices)`
-            self.uses.append(Use(node.id, scope.file, node.lineno))
+        elif binder.kind == "module" and (is_called or node.id not in binder.variables):
+            self.uses.append(Use(node.id, scope.file, node.lineno))  # also in `sum = sum(prices)`
 
     def _read_attribute(self, node: ast.Attribute, scope: Scope, is_called: bool) -> None:
         owner = getattr(node.value, "id", "")
-        binder = scope.binder_of(owner)
-        module = binder.imports.get(owner, "") if binder else ""
+        module = ""
+        if isinstance(node.value, ast.Name):
+            module = self._binder_of(node.value, scope).imports.get(owner, "")
         is_on_self = owner in ("self", "cls")
         if not is_called and "float_info" in (owner, getattr(node.value, "attr", "")):
             return  # its `max` and `min` are numbers
@@ -294,20 +268,22 @@ class Reach:
             self._namesakes[name] = Scope("namesakes", name, first.file, first.line)
         return self._namesakes[name]
 
-    def _meanings(self, name: str, scope: Scope) -> list[Scope]:
-        """The student's definitions that a bare name stands for."""
-        binder = scope.binder_of(name)
-        if binder is None:
-            return self._starred(name, scope)
-        module, _, member = binder.imports.get(name, "").rpartition(".")
-        if module in self._modules and not binder.meanings_of(name):
-            return self._modules[module].meanings_of(member)
-        return binder.meanings_of(name)
+    def _binder_of(self, name: ast.Name, scope: Scope) -> Scope:
+        """The scope that gives a name its meaning. For a built-in, that is the module."""
+        if scope.kind == "class" and name.id in scope.variables:
+            return scope
+        if name in self._owners:
+            return self._defined.get(self._owners[name], _ANONYMOUS)
+        return scope if name.id in scope.imports else self._files[scope.file]
 
-    def _starred(self, name: str, scope: Scope) -> list[Scope]:
-        """What a name may mean if it came from a helper by `import *`."""
-        while scope.outer:
-            scope = scope.outer
-        if scope.has_star_import and name in self._exports:
+    def _meanings(self, name: str, binder: Scope) -> list[Scope]:
+        """The student's definitions that a bare name stands for."""
+        if binder.meanings_of(name):
+            return binder.meanings_of(name)
+        module, _, member = binder.imports.get(name, "").rpartition(".")
+        if module in self._modules:
+            return self._modules[module].meanings_of(member)
+        is_unbound = name not in binder.variables and name not in binder.imports
+        if is_unbound and binder.has_star_import and name in self._exports:
             return self._exports[name].meanings_of(name)
         return []

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from grader.feedback.finding import Place
 from grader.sandbox.program import Program
-from grader.sandbox.scopes import bound_names, free_names
+from grader.sandbox.scopes import Owners, bound_names, free_names
 from grader.spec.assignment import WHOLE_PROGRAM
 
 Node = TypeVar("Node", bound=ast.AST)
@@ -134,7 +134,7 @@ class Source:
             found = [part for part in _top_level(self.program) if part.module == self.program.main]
         binders = self._binders()
         for part in found:  # the list grows as it is read
-            for name in sorted(_names_used_by(part.tree)):
+            for name in sorted(_names_used_by(part.tree, self.program.modules[part.module].owners)):
                 found += [other for other in binders.pop(name, []) if other not in found]
         return found
 
@@ -285,7 +285,7 @@ def spans(statement: ast.stmt, line: int) -> bool:
     return statement.lineno <= line <= (statement.end_lineno or statement.lineno)
 
 
-def _names_used_by(tree: ast.stmt) -> set[str]:
+def _names_used_by(tree: ast.stmt, owners: Owners) -> set[str]:
     """Attributes count too, since `tools.show` may be a function of the student's other file."""
     attributes = {node.attr for node in ast.walk(tree) if isinstance(node, ast.Attribute)}
-    return free_names(tree) | attributes
+    return free_names(tree, owners) | attributes

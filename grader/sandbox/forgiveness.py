@@ -33,8 +33,9 @@ def with_imports_apart(statements: Statements) -> Iterator[ast.stmt]:
 class TopLevel:
     """The statements of one file, and what its functions need of them."""
 
-    def __init__(self, statements: Statements) -> None:
+    def __init__(self, statements: Statements, text: str) -> None:
         self._statements = statements
+        self._text = text
         self._binders: dict[str, list[ast.stmt]] = defaultdict(list)
         for statement in statements:
             is_deletion = isinstance(statement, ast.Delete)
@@ -78,16 +79,12 @@ class TopLevel:
     def _uses(self) -> dict[str, set[str]]:
         """How the functions use each name that they take from the module."""
         uses: dict[str, set[str]] = defaultdict(set)
-        unvisited: list[ast.AST] = list(self._statements)
-        while unvisited:
-            node = unvisited.pop()
-            if isinstance(node, _FUNCTIONS):
-                own = scopes.locals_of(node)
-                for used, way in _ways_of_use([node]):
-                    if isinstance(used, ast.Name) and used.id not in own:
-                        uses[used.id].add(way)
-            else:
-                unvisited += ast.iter_child_nodes(node)
+        owners = scopes.owners_in(self._statements, self._text)
+        outermost = scopes.nodes_in(self._statements, closed=_FUNCTIONS)
+        functions = [node for node in outermost if isinstance(node, _FUNCTIONS)]
+        for used, way in _ways_of_use(functions):
+            if isinstance(used, ast.Name) and used not in owners:
+                uses[used.id].add(way)
         return uses
 
 
@@ -97,13 +94,15 @@ def variables_read_in(statements: Statements) -> set[str]:
     return {node.id if isinstance(node, ast.Name) else node.attr for node in used}
 
 
-def likely_demos(statements: Statements, wanted: Collection[str] | None) -> set[int]:
+def likely_demos(
+    statements: Statements, owners: scopes.Owners, wanted: Collection[str] | None
+) -> set[int]:
     """The indexes of the statements that touch nothing which is needed later.
 
     Needed are the variables that a definition reads, and the `wanted` ones. None stands for all.
     """
     definitions = [each for each in statements if isinstance(each, NAMED_DEFINITIONS)]
-    reads = {each.name: scopes.free_names(each) for each in definitions}
+    reads = {each.name: scopes.free_names(each, owners) for each in definitions}
     others = {
         index: statement
         for index, statement in enumerate(statements)

@@ -15,7 +15,7 @@ from itertools import chain
 from types import CodeType
 
 from grader.sandbox import forgiveness
-from grader.sandbox.scopes import NAMED_DEFINITIONS, bound_names
+from grader.sandbox.scopes import NAMED_DEFINITIONS, Owners, bound_names, owners_in
 from grader.sandbox.worker.requests import ModuleCode, Statement
 
 _HINTS_AS_TEXT = __future__.annotations.compiler_flag
@@ -43,6 +43,12 @@ class Module:
     def reads_hints(self) -> bool:
         """Whether the code may look at its own type hints."""
         return any(word in self.text for word in ("__annotations__", "fields(", "signature("))
+
+    @cached_property
+    def owners(self) -> Owners:
+        """Whose variable each name is, unless it is the module's."""
+        with _compiling():
+            return owners_in(self.statements, self.text) if self.statements else {}
 
     def compile(self, statement: ast.stmt) -> CodeType:
         """Compiles one statement, such as an edited one, as a part of this file."""
@@ -98,7 +104,8 @@ class Program:
     def demos_in(self, file: str) -> set[int]:
         """The statements that seem only to try things out. All of a helper's variables count."""
         wanted = self.variables if file == self.main_module.file else None
-        return forgiveness.likely_demos(self.by_file[file].statements, wanted)
+        module = self.by_file[file]
+        return forgiveness.likely_demos(module.statements, module.owners, wanted)
 
     def without_demos(self) -> "Program":
         """A copy that loads quickly, but may lack some setting up. As a script it is unchanged."""
@@ -174,7 +181,7 @@ def _compile_module(file: str, text: str, variables: frozenset[str]) -> Module:
 
 def _parsed(file: str, text: str, variables: frozenset[str]) -> Module:
     own = list(forgiveness.with_imports_apart(ast.parse(text, file).body))
-    top_level = forgiveness.TopLevel(own)
+    top_level = forgiveness.TopLevel(own, text)
     statements: list[ast.stmt] = []
     added = set()
     for statement in own:

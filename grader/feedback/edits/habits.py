@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from grader.feedback.edits.edit import Edit, Rank, Rule, changed, replacing, rewrites, text
 from grader.feedback.parsed import Source, called_name, parameters_of
-from grader.sandbox.scopes import bound_names, free_names, names_in
+from grader.sandbox.scopes import bound_names, names_in
 
 # These change their object, and return None.
 CHANGERS = {
@@ -287,8 +287,9 @@ def global_for_parameter(node: ast.AST, source: Source) -> Iterator[Edit]:
 
 
 def _reads_global(use: ast.Name, name: str, source: Source) -> bool:
-    tree = source.part_of(use).tree
-    return use.id == name and isinstance(tree, ast.FunctionDef) and name in free_names(tree)
+    part = source.part_of(use)
+    is_global = use not in source.program.modules[part.module].owners
+    return use.id == name and isinstance(part.tree, ast.FunctionDef) and is_global
 
 
 RULES: tuple[Rule, ...] = (
