@@ -35,8 +35,20 @@ USES = [
     ("recursion", "def f(x):\n return f(x - 1)", 2),
     ("recursion", "def g(x):\n return f(x)\ndef f(x):\n return g(x)", 2),
     ("recursion", "class f:\n def go(self):\n  self.go()", 3),
+    ("max", "def f(x):\n y = [max for max in x]\n return max(y)", 3),
+    ("max", "def f(x):\n y = lambda max: max\n return max(x)", 3),
+    ("max", "def f(x):\n return [max for max in max(x)]", 2),
+    ("max", "def f(x, max=max):\n return max(x)", 1),
+    ("max", "class f:\n def max(self):\n  return [max(a) for a in self]", 3),
+    ("math", "def f(x):\n import math\n def g():\n  return math.e\n g()", 4),
 ]
 LOOKALIKES = [
+    ("math", "from math import *\ndef f(x):\n try: x()\n except OSError as e: return e"),
+    ("math", "from math import *\ne = 5\ndef f(x):\n return e"),
+    ("max", "def f(x):\n match x:\n  case [*_, max]: return max"),
+    ("max", "def f(x):\n if any((max := a) for a in x): return max"),
+    ("max", "def f(max):\n def g():\n  return lambda: [max for _ in 'ab']"),
+    ("max", "class f:\n max = 5\n limit = max"),
     ("sorted", "def f(x):  # sorted(x)\n return 'sorted(x)'"),
     ("sorted", "def f(x):\n sorted = []\n return sorted"),
     ("sorted", "def f(sorted):\n return sorted"),
@@ -133,6 +145,17 @@ def test_a_rule_that_can_never_match_is_refused(tmp_path, word):
     spec = small_spec(tmp_path, "pass", options=f', forbid = ["{word}"]')
     with pytest.raises(Refused, match=f"'{word}'"):
         grade_source("def f(x): pass", spec)
+
+
+def test_a_function_may_call_itself_but_not_the_method_whose_name_it_has(tmp_path):
+    settings = 'file = "work.py"\n[functions]\ncount = ["items"]\n[checks]\n'
+    files = {
+        "assignment.toml": settings + 'a = { function = "count", points = 1, forbid = ["count"] }',
+        "checks.py": "def test_a(student): assert student.count([0, 0]) == 2",
+    }
+    recursive = "def count(items): return 1 + count(items[1:]) if items else 0"
+    method = "def count(items): return items.count(0)"
+    assert scores(write_all(tmp_path, files), recursive=recursive, method=method) == [1, 0]
 
 
 def test_forbid_sees_what_is_really_called(tmp_path):
