@@ -142,7 +142,7 @@ class Sources:
 
         Running the tests under `if __name__ == "__main__"` is not borrowing.
         """
-        imported = set()
+        imported: set[str] = set()
         for module in program.modules.values():
             for statement in module.statements:
                 if not isinstance(statement, ast.If) or "__name__" not in ast.dump(statement.test):
