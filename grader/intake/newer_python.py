@@ -25,12 +25,14 @@ _NEW_NAMES: dict[Version, str] = {
         collections.abc.Buffer csv.QUOTE_NOTNULL csv.QUOTE_STRINGS os.path.splitroot
     """,
     (3, 13): """
-        math.fma statistics.kde statistics.kde_random re.PatternError typing.ReadOnly typing.TypeIs
+        math.fma statistics.kde statistics.kde_random copy.replace re.PatternError typing.ReadOnly
+        typing.TypeIs
     """,
     (3, 14): """
         annotationlib compression functools.Placeholder operator.is_none operator.is_not_none
         heapq.heapify_max heapq.heappop_max heapq.heappush_max heapq.heappushpop_max
-        heapq.heapreplace_max builtins.float.from_number
+        heapq.heapreplace_max builtins.float.from_number datetime.date.strptime
+        datetime.time.strptime
     """,
     (3, 15): """
         builtins.frozendict builtins.sentinel math.fmax math.fmin math.integer math.isnormal
@@ -65,9 +67,13 @@ def _too_new_in(text: str, version: Version) -> Iterator[TooNew]:
         return
     if version < (3, 11):
         yield from _starred_indexes(tree)
+    too_new = set()
     for since, names in _NEW_NAMES.items():
         if version < since <= sys.version_info:
-            yield from _uses_of(names.split(), tree)
+            too_new.update(names.split())
+    for line, name in _library_names(tree):
+        if name in too_new:
+            yield line, f"has no `{name.removeprefix('builtins.')}`"
 
 
 def _in_f_strings(text: str) -> Iterator[TooNew]:
@@ -109,22 +115,35 @@ def _starred_indexes(tree: ast.AST) -> Iterator[TooNew]:
                     yield node.lineno, "cannot read a `*` before an index in square brackets"
 
 
-def _uses_of(new_names: list[str], tree: ast.AST) -> Iterator[TooNew]:
-    """A name such as `math.cbrt` is used where `cbrt` is written in a file that imports `math`."""
-    modules, own = {"builtins"}, set()
-    lines: dict[str, int] = {}  # a place where each word is written
+def _library_names(tree: ast.AST) -> Iterator[tuple[int, str]]:
+    """Each line with the full names that it may use: `m.cbrt` after `import math as m`."""
+    imported = {}
+    starred, own = {"builtins"}, set()
     for node in ast.walk(tree):
         match node:
-            case ast.Name(id=name, ctx=ast.Load()) | ast.Attribute(attr=name, ctx=ast.Load()):
-                lines.setdefault(name, node.lineno)
-            case ast.alias(name=name) | ast.ImportFrom(module=str(name)):
-                modules.add(name.partition(".")[0])
-                lines[name] = node.lineno
-            case ast.Name(id=name) | ast.Attribute(attr=name) | ast.arg(arg=name):
+            case ast.Import(aliases):
+                for alias in aliases:
+                    package = alias.name.partition(".")[0]
+                    imported[alias.asname or package] = alias.name if alias.asname else package
+                    yield from [(node.lineno, package), (node.lineno, alias.name)]
+            case ast.ImportFrom(str(module), aliases):
+                yield node.lineno, module.partition(".")[0]
+                for alias in aliases:
+                    imported[alias.asname or alias.name] = f"{module}.{alias.name}"
+                    yield node.lineno, f"{module}.{alias.name}"
+                    if alias.name == "*" and module in sys.stdlib_module_names:
+                        starred.add(module)
+            case ast.Name(name, ast.Store()) | ast.arg(name):
                 own.add(name)
-            case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
+            case ast.FunctionDef(name) | ast.ClassDef(name):
                 own.add(name)
-    for name in new_names:
-        module, word = name.partition(".")[0], name.rpartition(".")[2]
-        if module in modules and word in lines and word not in own:
-            yield lines[word], f"has no `{name.removeprefix('builtins.')}`"
+    for node in ast.walk(tree):
+        match node:
+            case ast.Name(first) | ast.Attribute(ast.Name(first) | ast.Attribute(ast.Name(first))):
+                rest = ast.unparse(node).removeprefix(first)
+                if first in own:
+                    continue
+                if first in imported:
+                    yield node.lineno, imported[first] + rest
+                else:
+                    yield from ((node.lineno, f"{module}.{first}{rest}") for module in starred)

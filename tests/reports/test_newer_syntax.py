@@ -62,17 +62,32 @@ def test_other_code_gets_none(code):
         ("import tomllib", "tomllib"),
         ("raise ExceptionGroup", "ExceptionGroup"),
         ("from itertools import batched", "itertools.batched"),
+        ("import os.path; os.path.splitroot('')", "os.path.splitroot"),
+        ("import copy; copy.replace(x)", "copy.replace"),
+        ("from copy import replace", "copy.replace"),
+        ("from datetime import date; date.strptime(x, x)", "datetime.date.strptime"),
+        ("import datetime as d; d.date.strptime(x, x)", "datetime.date.strptime"),
+        ("from compression.zstd import compress", "compression"),
     ],
 )
 def test_a_newer_library_name_gets_a_note(monkeypatch, code, name):
-    monkeypatch.setattr(sys, "version_info", (3, 12, 0))
+    monkeypatch.setattr(sys, "version_info", (3, 14, 0))
     [note] = notes(code)
     assert note.startswith("Line 2 of a.py") and f"Python 3.10, which has no `{name}`" in note
-    assert notes(code, (3, 12)) == ()
+    assert notes(code, (3, 14)) == ()
 
 
 @pytest.mark.parametrize(
-    "code", ["from math import *\ndef cbrt(n): cbrt(n)", "x.cbrt", "'math.cbrt'"]
+    "code",
+    [
+        "from math import *\ndef cbrt(n): cbrt(n)",
+        "x.cbrt",
+        "'math.cbrt'",
+        "import operator; x.call()",
+        "import copy; 'a'.replace('a', 'b')",
+        "from datetime import datetime, date; datetime.strptime(x, x)",
+    ],
 )
-def test_a_name_of_the_students_own_gets_none(code):
+def test_another_name_that_is_spelled_alike_gets_none(monkeypatch, code):
+    monkeypatch.setattr(sys, "version_info", (3, 14, 0))
     assert notes(code) == ()
