@@ -112,10 +112,14 @@ class GradeFile(Sheet):
     def match(self, student: Student) -> Match | None:
         """A student number settles it, if the export has those: a name could be a namesake's."""
         numbers = [login for login in student.logins if number_key(login)]
-        column = self.table.column("OrgDefinedId")
-        if not numbers or not any(row[column].strip("#") for row in self.table.rows):
+        if not numbers or not self._has_student_numbers:
             return None
         return one_of(self._by_student_number.find(*numbers))
+
+    @cached_property
+    def _has_student_numbers(self) -> bool:
+        column = self.table.column("OrgDefinedId")
+        return any(row[column].strip("#") for row in self.table.rows)
 
     @cached_property
     def _by_student_number(self) -> Index[Person]:
