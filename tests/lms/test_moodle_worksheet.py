@@ -103,6 +103,15 @@ def test_an_unknown_language_gives_names_and_groups_and_doubts_its_dates(tmp_pat
     assert "only English dates" in graded.told
 
 
+def test_a_deadline_that_is_printed_with_its_zone_is_on_the_courses_clock(tmp_path):
+    book = row(1, "Sam Lee", due="6 March 2026, 23:59 CET")
+    book += row(
+        2, "Ana Ruiz", status="Until 13 March 2026, 23:59 CET", due="6 March 2026, 23:59 CET"
+    )
+    graded = run(tmp_path, in_moodle({"Sam Lee_1": 3, "Ana Ruiz_2": 4}), HEADER + book, *DUE)
+    assert own_days(graded) == [None, 13] and "Nobody's due date" not in graded.told
+
+
 def test_an_unreadable_extension_never_makes_anyone_late(tmp_path):
     book = row(1, "Sam Lee", status="Until 13/03/2026 23:59", submitted="10 March 2026, 9:00 AM")
     graded = run(tmp_path, in_moodle({"Sam Lee_1": 3}), HEADER + book, *DUE)
