@@ -21,6 +21,7 @@ from grader.reports.text import points, prose
 from grader.spec.assignment import POINT_DECIMALS, StaffMark
 
 _MINUS_SIGNS = ("-", "\N{MINUS SIGN}", "\N{EN DASH}")
+_OWN_COLUMNS = ("due", "submitted", "score", "extra", "comment")  # the others are marks
 _LONGEST_QUOTE = 60  # characters of a comment, in a message about it
 
 _Reader = Callable[[str], object]  # raises ValueError, with the cause, for a cell that it refuses
@@ -186,9 +187,9 @@ class StudentFinder:
                 others |= set(numbered) - {typed}
             remark = f"{typed!r} is taken for that id, not for {' or '.join(sorted(others))}"
             return [typed], remark if others else ""
-        if ids := list(dict.fromkeys(self._labels.find(typed) + members)) or self._names.find(
-            typed
-        ):
+        labelled = list(dict.fromkeys(self._labels.find(typed) + members))
+        ids = labelled or self._names.find(typed)
+        if ids:
             return ids, ""
         reason = "a spreadsheet drops leading zeros and formats numbers"
         return numbered, f"{typed!r} is taken for {' or '.join(numbered)}, since {reason}"
@@ -220,10 +221,7 @@ def added_up(lines: Sequence[Line]) -> Adjustment:
     values = {title: first_with[title].values[title] for title in sorted(first_with)}
     comments = dict.fromkeys(line.values["comment"] for line in lines if "comment" in line.values)
     values |= {"comment": "\n".join(comments), "extra": _total_extra(lines)}
-    own = {
-        title: values.pop(title, None)
-        for title in ("due", "submitted", "score", "extra", "comment")
-    }
+    own = {title: values.pop(title, None) for title in _OWN_COLUMNS}
     return Adjustment(**own, marks=values)
 
 

@@ -186,9 +186,8 @@ def flag_copies(
     works = []
     for summary, own in outcomes:
         student = students[summary.student]
-        works.append(
-            _Work(summary, own, student.name, (student.group, student.group or student.id))
-        )
+        author = student.group, student.group or student.id
+        works.append(_Work(summary, own, student.name, author))
     # How many can share something before it is simply what the class does. The square root grows
     # as a circle of friends does: it is 5 of 25 students, 17 of 300 and 71 of 5,000.
     few = max(_ALWAYS_FEW, round(math.sqrt(len(_authors(works)))))
@@ -220,10 +219,8 @@ def _same_code(works: Sequence[_Work], few: int) -> Iterator[_Match]:
     uses = Counter(part for work in _authors(works) for part, _ in work.fingerprint.parts)
     by_code = defaultdict(list)
     for work in works:
-        if (
-            sum(size for part, size in work.fingerprint.parts if uses[part] <= few)
-            >= _FEWEST_TOKENS
-        ):
+        rare_tokens = sum(size for part, size in work.fingerprint.parts if uses[part] <= few)
+        if rare_tokens >= _FEWEST_TOKENS:
             by_code[work.fingerprint.code].append(work)
     return ((frozenset(), equal) for equal in by_code.values() if len(_authors(equal)) > 1)
 
@@ -301,10 +298,8 @@ def _render_pairs(
             (first.summary, highlighted_files(left)),
             (other.summary, highlighted_files(right)),
         ]
-        is_identical = [each.text for each in left.listings] == [
-            each.text for each in right.listings
-        ]
-        pairs.append((sides, is_identical, shared))
+        left_texts, right_texts = ([file.text for file in each.listings] for each in (left, right))
+        pairs.append((sides, left_texts == right_texts, shared))
     return template("pair.html").render(
         assignment=run.assignment,
         is_same_code=is_same_code,

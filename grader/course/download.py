@@ -25,7 +25,7 @@ from grader.course.run import Run
 from grader.course.students import Attempt, Student, letters_of, name_words, unused_id
 from grader.decoding import decode
 from grader.errors import UsageError
-from grader.intake import code, kinds, limits, notebooks
+from grader.intake import code, kinds, notebooks
 from grader.intake.submission import student_name
 
 _SAMPLE = 10  # entries to look into: enough to find two students, and cheap for any class
@@ -303,7 +303,8 @@ def _opened(entry: Entry) -> Entry:
 def _code_in(file: Entry) -> str:
     text = decode(file.peek(kinds.bytes_wanted(file.name)))
     if notebooks.is_notebook(text):
-        return notebooks.code_of(text, limits.MAX_SOURCE_BYTES) or ""
+        notebook = notebooks.read(text)
+        return notebook.code if notebook else ""
     return text
 
 

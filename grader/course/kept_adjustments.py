@@ -13,10 +13,11 @@ from pathlib import Path
 
 from grader.course.adjustments import Doubt, Line, StudentFinder, added_up, read_adjustments, shown
 from grader.course.history import KEPT
-from grader.course.output import free_path, is_output, write_file
+from grader.course.output import free_path, is_output
 from grader.course.run import Run
 from grader.course.students import Student, folded
 from grader.errors import UsageError
+from grader.reports.writing import write_atomically
 
 _WORKBOOKS = (".xlsx", ".xls", ".ods")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *_WORKBOOKS)
@@ -75,11 +76,11 @@ class StaffTables:
             self._originals[copy.name] = frozenset(paths)
             if copy.exists() and copy.read_bytes() != file.read_bytes():
                 place = free_path(output.path / f"replaced-adjustments/{output.label}{copy.suffix}")
-                write_file(place, copy.read_bytes())
+                write_atomically(place, copy.read_bytes())
                 lost = self._cells_of(copy).items() - _cells_in(self.lines).items()
                 told = [f"{who} ({title} {shown(value)})" for (who, title, _), value in lost]
                 self._run.tell(f"No longer in {file}, but saved in {place}", sorted(told))
-            write_file(copy, file.read_bytes())
+            write_atomically(copy, file.read_bytes())
 
     def _apply(self, file: Path) -> None:
         lines, notices = self.read(file)

@@ -20,9 +20,11 @@ from grader.json_records import plain, rebuilt
 from grader.reports.writing import (
     cannot_write,
     encoded,
+    not_ours,
     patiently,
     remove,
     remove_unfinished,
+    write_atomically,
     writing_atomically,
 )
 from grader.result import Result
@@ -71,8 +73,7 @@ class Output:
         """Makes the folder, or raises UsageError if somebody else's files or run are in the way."""
         for path in map(self.path.joinpath, names):
             if os.path.lexists(path) and not is_output(self.path):
-                advice = "Move it, or choose another --out."
-                raise UsageError(f"{path} exists, and the kit did not write it. {advice}")
+                raise not_ours(path)
         if not self._lock:
             self._take_lock()
         for folder in {"", *(name.rpartition("/")[0] for name in self.ledger)}:
@@ -89,7 +90,7 @@ class Output:
         lines = []
         for name, digests in sorted(self.ledger.items()):
             lines += [json.dumps([name, each]) + "\n" for each in sorted(digests)]
-        write_file(self.path / _LEDGER, "".join(lines))
+        write_atomically(self.path / _LEDGER, "".join(lines))
 
     def is_untouched(self, name: str) -> bool:
         """Returns whether the file is there, just as the kit wrote it."""
@@ -103,13 +104,18 @@ class Output:
     @contextlib.contextmanager
     def writing(self, name: str) -> Iterator[BinaryIO]:
         """Opens a file that is too large to hold in memory."""
-        with _writing(self.path / name) as file:
-            yield file
-            file.flush()
-            written = digest_of_file(Path(file.name))
-            with (self.path / _LEDGER).open("a", encoding="ascii") as ledger:
-                print(json.dumps([name, written]), file=ledger)
-            self._move_if_edited(name)
+        path = self.path / name
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with writing_atomically(path) as file:
+                yield file
+                file.flush()
+                written = digest_of_file(Path(file.name))
+                with (self.path / _LEDGER).open("a", encoding="ascii") as ledger:
+                    print(json.dumps([name, written]), file=ledger)
+                self._move_if_edited(name)
+        except OSError as error:
+            raise cannot_write(path, error) from None
         self.ledger[name] = {written}
 
     def remove(self, names: Iterable[str]) -> None:
@@ -164,22 +170,6 @@ def free_path(path: Path) -> Path:
     return free
 
 
-def write_file(path: Path, content: str | bytes) -> None:
-    """Writes a file that is in no ledger, or raises UsageError with the cause."""
-    with _writing(path) as file:
-        file.write(encoded(content))
-
-
-@contextlib.contextmanager
-def _writing(path: Path) -> Iterator[BinaryIO]:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with writing_atomically(path) as file:
-            yield file
-    except OSError as error:
-        raise cannot_write(path, error) from None
-
-
 def digest(content: str | bytes) -> str:
     """Returns a short text that only equal contents share."""
     return hashlib.sha256(encoded(content)).hexdigest()
@@ -198,7 +188,7 @@ def digest_of_file(path: Path) -> str:
 def save_record(path: Path, record: object) -> None:
     """Writes a dataclass as JSON, below a digest by which damage will be noticed."""
     text = json.dumps(record, default=plain)
-    write_file(path, f"{digest(text)}\n{text}")
+    write_atomically(path, f"{digest(text)}\n{text}")
 
 
 def load_record(kind: type[Record], path: Path) -> Record | None:

@@ -146,18 +146,15 @@ def _attempt_that_counts(
         )
         return _total(assignment, terms, attempt, grade(submission), is_last=True)
 
-    _, best = max(
-        (result.score, number) for number, result in graded.items()
-    )  # the later, in a tie
+    _, best = max((result.score, number) for number, result in graded.items())  # a tie: the later
     result, count = graded[best], len(attempts)
     if count == 1:
         return result
     if best == count:
         return replace(result, notes=(*result.notes, f"The last of {count} attempts counts."))
-    is_worth_more = best < max(graded)
-    reason = (
-        "a later one is late and worth less" if is_worth_more else "the last has nothing to grade"
-    )
+    reason = "the last has nothing to grade"
+    if best < max(graded):
+        reason = "a later one is late and worth less"
     told = f"Attempt {best} of {count} counts, because {reason}."
     flags = (*result.flags, Flag("earlier-attempt", told))
     return replace(result, notes=(*result.notes, told), flags=flags)

@@ -132,7 +132,7 @@ def _as_code(name: str, content: bytes) -> File:
     if len(content) > limit:
         return File(name, remark=f"it is larger than {limit // 1024} KB", refused=is_meant_as_code)
     if is_notebook:
-        notebook = notebooks.read(text, limits.MAX_SOURCE_BYTES)
+        notebook = notebooks.read(text)
         if notebook:
             return File(name, notebook.code, notebook=notebook)
         is_too_long = len(content) > limits.MAX_SOURCE_BYTES

@@ -11,7 +11,7 @@ import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from grader.intake import code
+from grader.intake import code, limits
 
 _PROMPT = re.compile(r"^(?:>>>|\.\.\.|In \[\d+\]:| *\.{3,}:)(?: |$)", re.MULTILINE)
 _CELL_MAGIC_OF_PYTHON = re.compile(r"%%(time|capture|prun|(write)?file .*\.py)\b")
@@ -50,20 +50,14 @@ def is_notebook(text: str) -> bool:
     return text.lstrip().startswith("{") and '"cell_type"' in text
 
 
-def code_of(text: str, most_characters: int) -> str | None:
-    """Just the `code` of `read`."""
-    notebook = read(text, most_characters)
-    return notebook.code if notebook else None
-
-
-def read(text: str, most_characters: int) -> Notebook | None:
+def read(text: str) -> Notebook | None:
     """The code cells in order, or None if the notebook is damaged or they are too long."""
     try:
         cells = [cell for cell in json.loads(text)["cells"] if cell["cell_type"] == "code"]
         sources = ["".join(cell["source"]) for cell in cells]
     except (ValueError, LookupError, TypeError, RecursionError):
         return None
-    if sum(map(len, sources)) > most_characters:
+    if sum(map(len, sources)) > limits.MAX_SOURCE_BYTES:
         return None
     future_imports: list[str] = []
     cells = [_as_python(source, future_imports) for source in sources]

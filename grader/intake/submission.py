@@ -145,7 +145,9 @@ class Provided(NamedTuple):
     def asked_for(self) -> list[str]:
         """The names that the tests may give to gradescope-utils' `check_submitted_files`."""
         calls = " ".join(re.findall(r"check_submitted_files\([^)]*", self.own_text))
-        names = _QUOTED.findall(calls) or _QUOTED.findall(calls and self.own_text)
+        if not calls:
+            return []
+        names = _QUOTED.findall(calls) or _QUOTED.findall(self.own_text)  # or it gets a variable
         return list(filter(_is_inside, names))
 
 

@@ -1,15 +1,16 @@
 """grades.csv: one row for each student, in a form that Excel opens properly."""
 
-import csv
-import io
+import codecs
 import re
 from collections.abc import Iterable, Sequence
 
 from grader.course.pages.summary import Summary
+from grader.course.tables import TextForm
 from grader.reports.text import points, printable
 from grader.spec.assignment import Assignment
 
 _TITLES = ("student", "name", "status", "score", "max_score", "submitted", "flags", "mistakes")
+_FOR_EXCEL = TextForm(codecs.BOM_UTF8)  # without the mark, it garbles accents
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|\s")
 _AFTER_SEPARATOR = re.compile(r"(?<=[;\t\n])")  # Excel in many countries splits rows at `;`
 
@@ -25,9 +26,8 @@ def render_grades(summaries: Sequence[Summary], assignment: Assignment) -> bytes
         row = [summary.student, summary.name, summary.standing]
         row += [_number(summary.score), points(summary.max_score), summary.submitted or ""]
         row += [" ".join(dict.fromkeys(ids)) for ids in (flags, mistakes)]
-        row += (
-            [""] * len(assignment.checks) if summary.passed is None else map(points, summary.earned)
-        )
+        has_run = summary.passed is not None
+        row += map(points, summary.earned) if has_run else [""] * len(assignment.checks)
         rows.append([*row, summary.section, *(_number(mark.points) for mark in summary.marks)])
     return as_csv(rows)
 
@@ -38,9 +38,7 @@ def _number(value: float | None) -> str:
 
 def as_csv(rows: Iterable[Sequence[str]]) -> bytes:
     """Returns a file for a spreadsheet, in which no cell runs as a formula."""
-    text = io.StringIO()
-    csv.writer(text).writerows(map(as_text, row) for row in rows)
-    return text.getvalue().encode("utf-8-sig")  # without the byte order mark, Excel garbles accents
+    return _FOR_EXCEL.written([list(map(as_text, row)) for row in rows])
 
 
 def as_text(cell: str) -> str:
