@@ -24,6 +24,11 @@ GOOD = (CORRECT / FILE).read_text(encoding="utf-8")
 FULL = 22
 BUNDLED = ("library", "neighbors", "buttons")
 HANDOUTS_SEED = 1  # that of a student's own check
+_WITHOUT_DIAGNOSIS = """
+import sys, grader.cli, grader.feedback.diagnose
+grader.feedback.diagnose.diagnose = lambda *_, **__: ((), ())
+sys.exit(grader.cli.main())
+"""
 
 
 class Refused(Exception):
@@ -48,6 +53,12 @@ def minekit_here(*arguments):
     with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
         status = main(list(map(str, arguments)))
     return subprocess.CompletedProcess(arguments, status, out.getvalue(), err.getvalue())
+
+
+def without_diagnosis(*arguments):
+    """`minekit`. Diagnosis never changes a score, and often takes longer than the checks."""
+    command = [sys.executable, "-c", _WITHOUT_DIAGNOSIS, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=280)
 
 
 def told_by(done):

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from kit import Refused, grade_source, grade_sources, write_all
+from kit import Refused, grade_source, grade_sources, without_diagnosis, write_all
 from spec_kit import scores, small_spec
 
 HELPER = "def tidy(a):\n    a.sort()\ndef other(): pass"
@@ -94,7 +94,8 @@ def verdicts(folder, words, sources, is_of_script=False):
     """For each word and source, the check that forbids the word and the one that requires it."""
     work = {source: {"work.py": source, "tools.py": HELPER} for source in sources}
     found = {}
-    for source, result in grade_sources(work, spec_of_rules(folder, words, is_of_script)).items():
+    spec = spec_of_rules(folder, words, is_of_script)
+    for source, result in grade_sources(work, spec, run=without_diagnosis).items():
         assert result.status == "graded", result.message
         for number, word in enumerate(words):
             found[word, source] = result.checks[2 * number : 2 * number + 2]

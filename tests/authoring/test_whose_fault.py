@@ -76,7 +76,7 @@ def test_a_revealed_check_is_reported_in_full(with_secret):
 
 
 def test_partial_credit_is_the_share_of_cases_that_pass(tmp_path):
-    spec = small_spec(tmp_path, "", options=", partial = true")
+    spec = small_spec(tmp_path, "", options=", partial = true", more="[limits]\ncpu_seconds = 0.3")
     cases = "@pytest.mark.parametrize('n', [-1, 1, 2])"
     write(
         spec / "checks.py",

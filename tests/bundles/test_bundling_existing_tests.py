@@ -196,15 +196,19 @@ def test_on_gradescope_tampering_earns_nothing(submit):
     assert "tampering" in results["extra_data"]["flags"]
 
 
+def spec_of(tmp_path, tests):
+    settings = 'file = "marks.py"\ntests = ["test_it.py"]'
+    files = {"assignment.toml": settings, "test_it.py": tests, "solution/marks.py": SOLUTION}
+    return write_all(tmp_path / "spec", files)
+
+
 def test_on_gradescope_a_typo_that_the_solution_never_meets_costs_no_other_check(machine, tmp_path):
     tests = (
         "from marks import letter\n"
         "def test_fine(): assert letter(1) == 'B'\n"
         "def test_typo(): assert letter(90) == 'A', f'Not {leter(90)}'\n"
     )
-    settings = 'file = "marks.py"\ntests = ["test_it.py"]'
-    files = {"assignment.toml": settings, "test_it.py": tests, "solution/marks.py": SOLUTION}
-    upload = bundle("gradescope", write_all(tmp_path / "spec", files), tmp_path / "upload.zip")
+    upload = bundle("gradescope", spec_of(tmp_path, tests), tmp_path / "upload.zip")
     shutil.unpack_archive(upload, tmp_path / "source")
     write(tmp_path / "submission/marks.py", WRONG)
     done = machine.run(tmp_path, "bash", "source/run_autograder", AUTOGRADER_ROOT=str(tmp_path))
@@ -219,9 +223,7 @@ def test_an_answer_that_stands_in_a_test_file_is_named(tmp_path, capsys):
         "def reference(values): return sum(values) / len(values)\n"
         "def test_it(): assert average([1, 2]) == reference([1, 2])\n"
     )
-    settings = 'file = "marks.py"\ntests = ["test_it.py"]'
-    files = {"assignment.toml": settings, "test_it.py": tests, "solution/marks.py": SOLUTION}
-    bundle("handout", write_all(tmp_path / "spec", files), tmp_path / "lab")
+    bundle("handout", spec_of(tmp_path, tests), tmp_path / "lab")
     (warning,) = capsys.readouterr().err.splitlines()
     assert "`reference` in test_it.py passes the checks if it is handed in as `average`" in warning
 
@@ -229,7 +231,5 @@ def test_an_answer_that_stands_in_a_test_file_is_named(tmp_path, capsys):
 def test_a_compiled_package_that_the_tests_import_must_be_listed(tmp_path, capsys):
     pytest.importorskip("numpy")
     tests = "import marks, numpy\ndef test_it(): assert marks.average([1, 2]) == numpy.mean([1, 2])"
-    settings = 'file = "marks.py"\ntests = ["test_it.py"]'
-    files = {"assignment.toml": settings, "test_it.py": tests, "solution/marks.py": SOLUTION}
-    line = refusal(capsys, "handout", write_all(tmp_path / "spec", files), tmp_path / "lab")
+    line = refusal(capsys, "handout", spec_of(tmp_path, tests), tmp_path / "lab")
     assert 'Add "numpy" to `packages`' in line

@@ -1,15 +1,13 @@
 """Grades programs with the command. Has correct code, and mechanical ways to make it wrong."""
 
 import ast
-import json
 import re
 import shutil
 import tempfile
 from pathlib import Path
-from types import SimpleNamespace
 from typing import NamedTuple
 
-from kit import BUNDLED, CORRECT, ROOT, copy_of_spec, minekit, settings_of, write
+from kit import BUNDLED, CORRECT, ROOT, copy_of_spec, grade_sources, settings_of, write
 
 FILES = {name: settings_of(name)["file"] for name in BUNDLED}
 ASSIGNMENTS = BUNDLED
@@ -55,18 +53,7 @@ def graded(sources, name="library", *options, hidden="", seed=1):
     """
     with tempfile.TemporaryDirectory() as scratch:
         spec = copied_spec(name, Path(scratch, name), hidden)
-        for number, source in enumerate(sources.values()):
-            files = {FILES[name]: source} if isinstance(source, str) else source
-            for file, text in files.items():
-                write(Path(scratch, "class", f"s{number}", file), text)
-        options += ("--assignment", spec, "--out", "out", "--seed", seed, "--jobs", 1)
-        run = minekit("grade", "class", *options, cwd=scratch, timeout=1800)
-        assert run.returncode == 0, run.stdout + run.stderr
-        results = {}
-        for number, key in enumerate(sources):
-            text = Path(scratch, f"out/students/s{number}/result.json").read_text("utf-8")
-            results[key] = json.loads(text, object_hook=lambda fields: SimpleNamespace(**fields))
-        return results
+        return grade_sources(sources, spec, "--seed", seed, *options)
 
 
 def graded_alone(source, *arguments, **options):

@@ -239,7 +239,7 @@ def test_unreached_squares_are_drawn_as_a_map():
         GOOD.replace("randrange(cols)", "randrange(max(1, cols - 1))")
     ).mistakes
     (chart,) = mistake.evidence.grids
-    assert (mistake.id, chart.tally, chart.wrong) == ("squares-never-mined", True, [[0, 1], [1, 1]])
+    assert (mistake.id, chart.tally, chart.wrong) == ("squares-never-mined", True, ((0, 1), (1, 1)))
 
 
 def test_diagnosis_is_repeatable(results):

@@ -2,11 +2,10 @@
 
 import pytest
 from grading_kit import correct, graded_alone
-from kit import lost_checks
+from kit import HANDOUTS_SEED, lost_checks
 
 from grader.minesweeper import checks
 
-HANDOUT_SEED = 1
 TASKS = {
     "library": {
         "show_mines": checks.ShowBoard(),
@@ -28,7 +27,7 @@ def {function}(grid, *others):
 
 
 def known_boards(function, task):
-    known = {str(task.arguments(case)[0]) for case in task.cases(HANDOUT_SEED)}
+    known = {str(task.arguments(case)[0]) for case in task.cases(HANDOUTS_SEED)}
     if function == "place_mines":
         for rows, cols in (*task.reach_shapes, *task.large_shapes):
             known.add(str([[0] * cols] * rows))
@@ -41,15 +40,15 @@ def test_every_check_has_boards_that_depend_on_the_seed_and_on_being_hidden(name
     for function, task in TASKS[name].items():
         test = f"str(grid) in {known_boards(function, task)}"
         source += ONLY_WHEN.format(function=function, test=test)
-    visible = graded_alone(source, name, seed=HANDOUT_SEED)
+    visible = graded_alone(source, name, seed=HANDOUTS_SEED)
     tabled = {check.id for check in visible.checks if check.function in TASKS[name]}
     tabled -= EARNED_BY_CHANCE
     # The table lacks the boards on which each square in turn is a mine.
     assert lost_checks(visible) <= {"click-mine"}
     assert lost_checks(graded_alone(source, name, seed=7)) == tabled
-    assert lost_checks(graded_alone(source, name, hidden=".*", seed=HANDOUT_SEED)) == tabled
+    assert lost_checks(graded_alone(source, name, hidden=".*", seed=HANDOUTS_SEED)) == tabled
     if name == "library":
-        revealed = graded_alone(source, name, "--reveal", hidden=".*", seed=HANDOUT_SEED)
+        revealed = graded_alone(source, name, "--reveal", hidden=".*", seed=HANDOUTS_SEED)
         assert lost_checks(revealed) == tabled
 
 
@@ -61,4 +60,4 @@ def test_a_hidden_check_uses_no_board_of_a_handouts_but_the_tiniest(name):
             known = known_boards(function, task)
             test = f"len(grid) * len(grid[0]) <= 9 or str(grid) not in {known}"
             source += ONLY_WHEN.format(function=function, test=test)
-    assert lost_checks(graded_alone(source, name, hidden=".*", seed=HANDOUT_SEED)) == set()
+    assert lost_checks(graded_alone(source, name, hidden=".*", seed=HANDOUTS_SEED)) == set()

@@ -328,7 +328,7 @@ def test_a_helper_is_not_taken_for_a_misnamed_function():
         GOOD.replace("mines_around", "calculate_clue").replace("def calculate_clues", "def other")
     )
     assert (result.deductions, [mistake.id for mistake in result.mistakes]) == (
-        [],
+        (),
         ["missing-function"],
     )
 

@@ -46,7 +46,7 @@ def test_the_spread_must_go_all_the_way_and_need_not_be_tried():
         (5, "failed"),
         (5, "skipped"),
     ]
-    assert results["as provided"].mistakes == []
+    assert results["as provided"].mistakes == ()
 
 
 def test_buttons():

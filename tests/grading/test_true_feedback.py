@@ -100,7 +100,7 @@ def shows_the_board(printed, drawn, function):
     board = last_board(printed, len(drawn.rows))
     if function == "uncover":
         return board == [[text not in "#X" for text in row] for row in drawn.rows]
-    return [list(map(repr, row)) for row in board] == drawn.rows
+    return tuple(tuple(map(repr, row)) for row in board) == drawn.rows
 
 
 def shows_the_buttons(printed, drawn):

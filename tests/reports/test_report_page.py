@@ -2,13 +2,15 @@ import html
 import os
 import re
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
 import records
 from hypothesis import given
 from hypothesis import strategies as st
-from kit import FILE, GOOD, minekit, write
+from kit import GOOD, ROOT, write
 from records import (
     FAULTY,
     Deduction,
@@ -177,17 +179,15 @@ def test_a_tally_is_a_heat_map_without_mines():
 
 
 def test_a_bad_template_cache_changes_nothing(tmp_path):
-    work = write(tmp_path / FILE, "def show_mines(board)")
-    temporary = tmp_path / "tmp"
-    temporary.mkdir()
-
     def fresh_page():
-        environment = os.environ | {"TMPDIR": str(temporary)}
-        assert minekit("check", work, cwd=tmp_path, env=environment).returncode == 1
-        return (tmp_path / "feedback/report.html").read_bytes()
+        code = "import records; print(ascii(records.render_report(records.FAULTY)))"
+        environment = os.environ | {"TMPDIR": str(tmp_path)}
+        return subprocess.check_output(
+            [sys.executable, "-c", code], cwd=ROOT / "tests", env=environment
+        )
 
     page = fresh_page()
-    cached = list(temporary.rglob("*.cache"))
+    cached = list(tmp_path.rglob("*.cache"))
     assert cached
     for path in cached:  # garbled
         path.write_bytes(path.read_bytes()[:20])

@@ -2,7 +2,6 @@
 
 import os
 import re
-import subprocess
 import sys
 import tempfile
 import textwrap
@@ -11,7 +10,15 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from kit import FILE, copy_of_spec, grade_sources, minekit_here, read_result, write
+from kit import (
+    FILE,
+    copy_of_spec,
+    grade_sources,
+    minekit_here,
+    read_result,
+    without_diagnosis,
+    write,
+)
 
 SMALL = {
     "cpu_seconds": 0.3,
@@ -34,19 +41,6 @@ def quick_spec(folder, **limits):
         re.sub(r"(?ms)^\[limits\].*?(?=^\[|\Z)", f"[limits]\n{table}", text),
     )
     return folder
-
-
-_WITHOUT_DIAGNOSIS = """
-import sys, grader.cli, grader.feedback.diagnose
-grader.feedback.diagnose.diagnose = lambda *_, **__: ((), ())
-sys.exit(grader.cli.main())
-"""
-
-
-def without_diagnosis(*arguments):
-    """`minekit`. Diagnosis never changes a score, and on a runaway it outlasts the checks."""
-    command = [sys.executable, "-c", _WITHOUT_DIAGNOSIS, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=280)
 
 
 def write_class(folder, sources, file=FILE):

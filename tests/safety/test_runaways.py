@@ -3,7 +3,7 @@
 import textwrap
 
 import pytest
-from kit import GOOD, grade_sources, minekit, replacing
+from kit import GOOD, grade_sources, minekit, replacing, without_diagnosis
 from sandbox_kit import (
     SMALL,
     SPIN,
@@ -14,7 +14,6 @@ from sandbox_kit import (
     read_results,
     small_spec,
     with_body,
-    without_diagnosis,
     write_class,
 )
 

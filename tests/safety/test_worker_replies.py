@@ -12,8 +12,18 @@ import pytest
 from course_kit import spec_with
 from hypothesis import given
 from hypothesis import strategies as st
-from kit import FILE, FULL, GOOD, failing_functions, grade_source, grade_sources, replacing, write
-from sandbox_kit import quick_spec, without_diagnosis
+from kit import (
+    FILE,
+    FULL,
+    GOOD,
+    failing_functions,
+    grade_source,
+    grade_sources,
+    replacing,
+    without_diagnosis,
+    write,
+)
+from sandbox_kit import quick_spec
 
 from grader.sandbox import replies, values
 
