@@ -2,12 +2,15 @@
 
 import contextlib
 import io
+import multiprocessing
+import os
 import shutil
 import subprocess
 import sys
 import tempfile
 import textwrap
 import zipfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import tomli
@@ -24,11 +27,8 @@ GOOD = (CORRECT / FILE).read_text(encoding="utf-8")
 FULL = 22
 BUNDLED = ("library", "neighbors", "buttons")
 HANDOUTS_SEED = 1  # that of a student's own check
-_WITHOUT_DIAGNOSIS = """
-import sys, grader.cli, grader.feedback.diagnose
-grader.feedback.diagnose.diagnose = lambda *_, **__: ((), ())
-sys.exit(grader.cli.main())
-"""
+# For speed alone: a module that is not there is passed over.
+_WORTH_IMPORTING = ["grader.cli", "grader.commands.grade", "grader.feedback.diagnose"]
 
 
 class Refused(Exception):
@@ -55,9 +55,28 @@ def minekit_here(*arguments):
     return subprocess.CompletedProcess(arguments, status, out.getvalue(), err.getvalue())
 
 
+def minekit_forked(*arguments):
+    """Like `minekit`, but on Linux the kit is imported just once for all the calls.
+
+    `grade` is slow in this process: beside the threads of pytest-xdist, it cannot fork its pool.
+    """
+    if sys.platform != "linux":
+        return minekit_here(*arguments)
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(_WORTH_IMPORTING)
+    with ProcessPoolExecutor(1, context) as process:
+        return process.submit(_minekit_in, dict(os.environ), arguments).result()
+
+
+def _minekit_in(environment, arguments):
+    os.environ.clear()
+    os.environ.update(environment)
+    return minekit_here(*arguments)
+
+
 def without_diagnosis(*arguments):
     """`minekit`. Diagnosis never changes a score, and often takes longer than the checks."""
-    command = [sys.executable, "-c", _WITHOUT_DIAGNOSIS, *map(str, arguments)]
+    command = [sys.executable, ROOT / "tests/minekit_without_diagnosis.py", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=280)
 
 
@@ -94,7 +113,7 @@ def grade_source(source, assignment="library", *options):
         return checked(work, "--assignment", assignment, *options)
 
 
-def grade_sources(sources, assignment="library", *options, run=minekit_here):
+def grade_sources(sources, assignment="library", *options, run=minekit_forked):
     """Has `minekit grade` grade {key: source} as one class, and gives {key: its result.json}."""
     with tempfile.TemporaryDirectory() as scratch:
         download, out = Path(scratch, "class"), Path(scratch, "out")

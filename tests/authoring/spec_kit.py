@@ -3,7 +3,7 @@
 import json
 import textwrap
 
-from kit import ROOT, contents, grade_sources, without_diagnosis, write
+from kit import ROOT, contents, grade_sources, write
 
 PAGE = (ROOT / "docs" / "authoring.md").read_text(encoding="utf-8")
 EXAMPLES = ROOT / "specs" / "examples"
@@ -51,5 +51,4 @@ def spec_of_tests(folder, files, solution=None, settings=""):
 
 
 def scores(spec, **sources):
-    results = grade_sources(sources, spec, run=without_diagnosis)
-    return [result.score for result in results.values()]
+    return [result.score for result in grade_sources(sources, spec).values()]
