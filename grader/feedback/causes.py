@@ -166,7 +166,7 @@ def _causes_of_failure(
         repairs.sort(key=lambda repair: (-repair.support, repair.place not in suspects))
         card = _one_card(cause, repairs, run)
         if card:
-            mended = experiments.with_edit(repairs[0].edit)
+            mended = experiments.search.edited(repairs[0].edit)
             assert mended
             left = [each for each in forgiven if not (each.is_mended and each.is_mended(mended))]
             return [card, *(_one_of_several(finding, run) for finding in left)]
@@ -230,24 +230,26 @@ def located(experiments: Experiments[Any], finding: Finding) -> Finding:
 def _one_card(cause: Finding, repairs: list[Repair], run: WatchedRun) -> Finding | None:
     """The card for code that one edit mends, if the evidence bears out the first of those edits.
 
-    Where other edits do as well, or the cases are few, the edit gives a line and no name.
+    Where the cases are few, it gives a line and no name. Where an edit of another kind does as well
+    on another line, it gives neither.
     """
     if not repairs:
         return None
     best, *others = repairs
-    is_firm = best.support == Support.FIRM
     if best.edit.rank > _DEEPEST_BELIEVED.get(best.support, Rank.REMOTE):
         return None
     rivals = [each for each in others if each.support == best.support and each.place != best.place]
     rivals = [other for other in rivals if Rank.HABIT < other.edit.rank <= best.edit.rank]
-    has_other_name = any(rival.edit.mistake != best.edit.mistake for rival in rivals)
-    is_nameless = has_other_name or not (is_firm or best.edit.rank <= Rank.TELLING)
+    effect = "is enough to pass the checks."
+    lines = [each.place.line for each in (best, *rivals) if each.place.file == best.place.file]
+    if any(rival.edit.mistake != best.edit.mistake for rival in rivals) and not cause.keeps_name:
+        either = " or ".join(map(str, sorted(set(lines))))
+        return replace(cause, change=f"One small change on line {either} {effect}", checks=None)
+    is_nameless = best.support != Support.FIRM and best.edit.rank > Rank.TELLING
     if run.experiments.trusts_task and best.edit.mistake in catalogue():
         is_nameless = best.edit.rank > Rank.HABIT  # the task has its own names for small slips
-    effect = "is enough to pass the checks."
-    for rival in rivals[:1]:
-        if rival.place.file == best.place.file:
-            effect += f" So is one on line {rival.place.line}, if this line is as you meant it."
+    for line in lines[1:2]:
+        effect += f" So is one on line {line}, if this line is as you meant it."
     return replace(_with_repair(cause, best, run, effect, is_nameless), checks=None)
 
 
@@ -267,6 +269,8 @@ def _with_repair(
     change = f"One small change at {run.source.quoted(edit.subject)} on line {repair.place.line}"
     if len(lines) > 1:
         change = f"A small change to lines {listed(list(map(str, lines)))}"
+    elif repair.place.line not in map(line_of, edit.changes) and edit.rank <= Rank.HABIT:
+        change = "Putting that right"  # which is done on another line
     card = replace(card, change=f"{change} {effect}")
     with contextlib.suppress(OutOfBudget):
         return replace(card, turn=run.turn_that_differs(repair))
@@ -302,7 +306,7 @@ def _mended_alone(cause: Finding, run: WatchedRun) -> Finding:
 
     def is_rid_of_it(edit: Edit) -> bool:
         is_worth_a_try = cause.is_mended or run.source.place_of(edit.subject) in cause.suspects
-        function = experiments.with_edit(edit) if is_worth_a_try else None
+        function = experiments.search.edited(edit) if is_worth_a_try else None
         if function is None or cause.is_mended:
             return bool(function and cause.is_mended and cause.is_mended(function))
         if experiments.task.first_failure(function, [run.failure.case]):
@@ -327,7 +331,7 @@ def _lesser_cause(cause: Finding, run: WatchedRun) -> Finding:
             has_run = slip and (not other.lines or run.source.place_of(slip.subject) in other.lines)
             if slip and has_run:
                 return replace(other.blaming(slip.mistake, slip.subject), checks=cause.checks)
-    mended = partial and experiments.with_edit(partial.edit)
+    mended = partial and experiments.search.edited(partial.edit)
     failing = experiments.copies.checks_failed_by(mended) if mended else {}
     if partial is None or all(map(is_runaway, failing.values())):  # unknown is not failed
         fact = watchers.plain_fact(run) if cause.id == UNRECOGNIZED else None

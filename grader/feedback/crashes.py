@@ -155,7 +155,7 @@ def _more_exactly(mistake: str, failure: Failure, source: Source) -> Finding | N
     if mistake == "number-as-list" and "object is not iterable" in fault.text:
         if source.at(place, ast.For):
             return _settled("loop-over-number", failure, place)
-        if source.at(place, ast.AugAssign):
+        if any(not isinstance(each.value, ast.BinOp) for each in source.at(place, ast.AugAssign)):
             return _settled("item-added-as-list", failure, place)
     if mistake == "item-added-as-list" and re.search(r'not "(int|float|str)"', fault.text):
         return Finding(mistake, failure, place=place)
@@ -327,15 +327,15 @@ def _about_unknown_name(name: str, place: Place, source: Source) -> str:
     sentence = f"Nothing is called `{name}` on line {place.line}."
     for parameter in source.unused_parameters:
         return f"{sentence} The parameter `{parameter}` is never used."
-    alike = _name_like(name, source)
+    alike = _name_like(name, place, source)
     if alike:
         return f"{sentence} A name like it is `{alike}`."
     return sentence
 
 
-def _name_like(name: str, source: Source) -> str:
+def _name_like(name: str, place: Place, source: Source) -> str:
     """The known name that is closest in spelling to an unknown one, or "" if none is close."""
-    known = set(dir(builtins))
+    known = set(dir(builtins)) if place in source.calls(name) else {"True", "False", "None"}
     for statement in source.program.main_module.statements:
         known |= bound_names(statement)
     known.update(node.id for _, node in source.find(ast.Name) if isinstance(node.ctx, ast.Store))

@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from grader.checks.failure import Failure
-from grader.checks.student import StudentFunction
 from grader.checks.task import CallTask, Survey, Task
 from grader.feedback.budget import MOST_STEPS, Copies
 from grader.feedback.edits.edit import Edit, Rank, repeated_slips
@@ -49,10 +48,6 @@ class Experiments(Generic[TaskType]):
         """The edits that mend this case and all others, the most credible first."""
         return self.search.whole(failure, WatchedRun(self, failure).scope(deepest))
 
-    def with_edit(self, edit: Edit) -> StudentFunction | None:
-        """A copy of the function after one edit, if that compiles."""
-        return self.search.edited(edit)
-
     @cached_property
     def is_costly(self) -> bool:
         """Whether counting lines cannot stop its runaways, so that each try would cost a worker."""
@@ -85,13 +80,6 @@ class Experiments(Generic[TaskType]):
         """Runs a case line by line. With `aloud`, a worker that dies still shows its line."""
         return self.task.attempt(self.function, case, Batch(watch="aloud" if aloud else "quietly"))
 
-    def watched_calls(self, function: StudentFunction, case: Case) -> list[Outcome]:
-        """As `watch`, for a case that may make several calls. The one that matters comes last."""
-        function.code.begin_case()
-        outcome = self.task.attempt(function, case, Batch(watch="quietly"))
-        others = [made.outcome for made in function.code.calls if made.outcome is not outcome]
-        return [*others, outcome]
-
     def events(self, case: Case, kind: str) -> list[Event]:
         """The watched events of one kind, in order."""
         return [event for event in self.watch(case).events if event.kind == kind]
@@ -113,8 +101,8 @@ class Experiments(Generic[TaskType]):
         """Each use of a computed negative index or slice start."""
         function = None
         with contextlib.suppress(RecursionError):  # an expression too deep to write out again
-            function = self.with_edit(noting_indexes(self.source))
-        outcomes = self.watched_calls(function, case) if function else []
+            function = self.search.edited(noting_indexes(self.source))
+        outcomes = self.search.watched_calls(function, case) if function else []
         events = [event for outcome in outcomes for event in outcome.events]
         return [event for event in events if event.kind.startswith("negative-")]
 
@@ -148,7 +136,7 @@ class WatchedRun:
 
     @cached_property
     def _outcomes(self) -> list[Outcome]:
-        return self.experiments.watched_calls(self.experiments.function, self.failure.case)
+        return self.experiments.search.watched_calls(self.experiments.function, self.failure.case)
 
     @property
     def outcome(self) -> Outcome:
@@ -193,9 +181,9 @@ class WatchedRun:
 
     def turn_that_differs(self, repair: Repair) -> int:
         """How often the blamed line has run when the edited copy first takes another path."""
-        function = self.experiments.with_edit(repair.edit)
+        function = self.experiments.search.edited(repair.edit)
         assert function
-        mended = lines_of(self.experiments.watched_calls(function, self.failure.case))
+        mended = lines_of(self.experiments.search.watched_calls(function, self.failure.case))
         for position, (own, other) in enumerate(zip(self.lines, mended, strict=False)):
             if own != other:
                 return self.lines[:position].count(repair.place)

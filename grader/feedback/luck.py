@@ -7,14 +7,14 @@ A variation may break a rule that the handout has for inputs. So it can only tak
 import ast
 import random
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
-from itertools import pairwise, product
+from itertools import combinations, pairwise, product
 from typing import Any
 
-from grader.checks.calls import Call
+from grader.checks.calls import Call, MadeCall
 from grader.checks.likeness import allowing_rounding
 from grader.checks.student import StudentFunction
 from grader.checks.task import CallTask, Task
@@ -27,17 +27,21 @@ Solution = Callable[[Sequence[Call]], list[Outcome]]
 _Part = Callable[[Outcome], object]
 
 _ENOUGH_CALLS = 5  # with four examples, most edits that passed had the wrong name
+_MANY_MENDED = 30  # answers; beside so many, a smaller number left wrong may be of invalid inputs
+_CLEAR_MAJORITY = 2  # to one
 _MOST_EXAMPLES = 12
-_MOST_VARIATIONS = 60
-_MOST_VARIED = 8  # items of one value, or numbers between the least and the greatest seen
+_MOST_VARIATIONS = 150
+_MOST_TRIES = 1500  # most break a rule that the examples keep, or have been tried
+_MOST_COMPARED = 8  # items of one value
+_LONGEST_RECORD = 4  # items; a longer line is taken for a list
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 
 
 class Support(IntEnum):
     """How far the evidence bears out an edit that passes the checks."""
 
-    REFUTED = 0  # it spoils an answer that the student had right
-    PARTIAL = 1  # beside the answers that it mends, it leaves many wrong
+    REFUTED = 0  # it spoils an answer that the student had right, or leaves most of them wrong
+    PARTIAL = 1  # beside the answers that it mends, it leaves some wrong
     THIN = 2  # there are too few cases to tell
     FIRM = 3
 
@@ -54,10 +58,11 @@ class Tally:
 
     @property
     def support(self) -> Support:
-        """For an edit that passes the checks."""
-        if self.spoiled:
+        """For an edit that passes the checks. One that undoes the fault leaves no miss."""
+        if self.spoiled or self.wrong > _CLEAR_MAJORITY * (self.mended + 1):
             return Support.REFUTED
-        if self.wrong + self.in_vain > self.mended / 2:
+        misses = self.wrong + self.in_vain  # a wrong answer that it changes counts twice
+        if misses and self.mended < max(_MANY_MENDED, _CLEAR_MAJORITY * misses):
             return Support.PARTIAL
         return Support.THIN if self.calls < _ENOUGH_CALLS else Support.FIRM
 
@@ -71,7 +76,8 @@ class MoreInputs:
         self._task, self._function, self._solution = task, function, solution
         # A number or a text in the code marks a case that the student had in mind.
         self._literals: list[Any] = [node.value for _, node in source.find(ast.Constant)]
-        self._made: list[Call] = []
+        self._made: list[MadeCall] = []
+        self._random = random.Random(0)
 
     def tally_of(self, edited: StudentFunction) -> Tally:
         """Holds an edited copy against the solution, and against the code as it stands."""
@@ -80,11 +86,12 @@ class MoreInputs:
         if not self._made:  # a check ends at its first wrong answer, so a mended copy sees more
             for case in self._task.cases(edited.seed)[:_MOST_EXAMPLES]:
                 self._task.attempt(edited, case)
-                self._made += [made.call for made in edited.code.calls]
-        tally = Tally(calls=len(self._made))
+                self._made += edited.code.calls
         part = self._part_in_common(edited)
-        if part is None:
-            return tally
+        if part is None:  # with yes or no, a wrong edit still has every other answer right
+            answers = {repr((made.outcome.returned, made.outcome.printed)) for made in self._made}
+            return Tally(calls=len(self._made) // (2 if len(answers) == 2 else 1))
+        tally = Tally(calls=len(self._made))
         for call, right, before in self._variations:
             after = _outcome(edited, call)
             was_right, is_right = _agree(before, right, part), _agree(after, right, part)
@@ -92,7 +99,7 @@ class MoreInputs:
             tally.calls += 1
             tally.mended += is_right and not was_right
             tally.spoiled += was_right and not is_right
-            tally.wrong += not is_right
+            tally.wrong += not (is_right or (is_same and after.fault))  # that is another fault
             tally.in_vain += not (was_right or is_right or is_same)
             if tally.spoiled:
                 break
@@ -109,7 +116,7 @@ class MoreInputs:
     @cached_property
     def _examples(self) -> list[tuple[Call, Outcome]]:
         """The calls of the function itself that take nothing but plain data and typed lines."""
-        own = [call for call in self._made if call.name == self._function.name]
+        own = [made.call for made in self._made if made.call.name == self._function.name]
         plain = [call for call in own if not (call.member or call.keywords or call.files)]
         return self._answered([call for call in plain if _is_plain(call.args)][:_MOST_EXAMPLES])
 
@@ -117,47 +124,52 @@ class MoreInputs:
     def _variations(self) -> list[tuple[Call, Outcome, Outcome]]:
         """Each with the solution's answer, and with that of the code as it stands."""
         inputs = [_inputs_of(call) for call, _ in self._examples]
-        always_true = set.intersection(*map(_facts_about, inputs))
-        calls = {}
-        for (call, _), given in zip(self._examples, inputs, strict=True):
-            for varied in self._near(given, inputs, is_record=True):
-                if varied not in inputs and always_true <= _facts_about(varied):
-                    calls[repr(varied)] = _with_inputs(call, varied)
-        chosen = random.Random(0).sample(list(calls.values()), min(len(calls), _MOST_VARIATIONS))
-        return [(*pair, _outcome(self._function, pair[0])) for pair in self._answered(chosen)]
+        known = set().union(*map(_facts_about, inputs))
+        calls = [call for call, _ in self._examples]
+        tried = set(map(repr, inputs))
+        for _ in range(_MOST_TRIES):
+            call = self._random.choice(calls)  # so a variation may be varied again
+            varied = self._varied(_inputs_of(call), inputs, is_record=True)
+            if repr(varied) not in tried and _facts_about(varied) <= known:
+                calls.append(_with_inputs(call, varied))
+            tried.add(repr(varied))
+            if len(calls) == len(inputs) + _MOST_VARIATIONS:
+                break
+        answered = self._answered(calls[len(inputs) :])
+        return [(call, right, _outcome(self._function, call)) for call, right in answered]
 
     def _answered(self, calls: list[Call]) -> list[tuple[Call, Outcome]]:
         """A call that stops the solution is taken for an invalid one."""
         answers = zip(calls, self._solution(calls), strict=False)
         return [(call, outcome) for call, outcome in answers if not outcome.fault]
 
-    def _near(self, value: Any, seen: list[Any], is_record: bool = False) -> Iterator[Any]:
-        """Values like those `seen` in this position. In a record, each position has a meaning."""
-        seen = [other for other in seen if type(other) is type(value)]
+    def _varied(self, value: Any, seen: list[Any], is_record: bool = False) -> Any:
+        """A value like those `seen` in this position. In a record, each position has a meaning."""
+        choice = self._random.choice
+        seen = [other for other in seen if type(other) is type(value)] or [value]
         literals = [other for other in self._literals if type(other) is type(value)]
         if type(value) is int:
-            least, most = min(seen), max(seen)
-            between = range(least, most, max(1, (most - least) // _MOST_VARIED))
-            close = [number + step for number in (value, *literals) for step in (-1, 0, 1)]
-            yield from (number for number in (*close, *between) if least <= number <= most)
-        if type(value) not in (list, tuple, str):
-            return
+            close = choice([value, choice(literals or seen)]) + choice([-1, 0, 1])
+            anywhere = self._random.randint(min(seen), max(seen))
+            return choice([close, anywhere]) if min(seen) <= close <= max(seen) else anywhere
+        if type(value) not in (list, tuple, str) or not value:
+            return choice(seen)
         lengths = set(map(len, seen))
-        is_record = is_record or (type(value) is tuple and len(lengths) == 1)
+        is_record = is_record or (type(value) is not list and len(lengths) == 1)
+        at = self._random.randrange(len(value))
+        before, item, after = value[:at], value[at : at + 1], value[at + 1 :]
+        others = [x for other in seen for x in (other[at : at + 1] if is_record else other)]
         if type(value) is str:
-            yield from (text for text in literals if len(text) in lengths)
-            for digits in re.finditer(r"\d{1,9}", value):  # a number within a word
-                start, end = value[: digits.start()], value[digits.end() :]
-                numbers = [each for each in self._literals if type(each) is int]
-                yield from (f"{start}{number:0{len(digits[0])}}{end}" for number in numbers)
-        for at in range(min(len(value), _MOST_VARIED)):
-            before, item, after = value[:at], value[at : at + 1], value[at + 1 :]
-            if not is_record:
-                yield before + after[:1] + item + after[1:]
-                yield from [before + after] if min(lengths) < len(value) else []
-            others = [x for other in seen for x in (other[at : at + 1] if is_record else other)]
-            for other in () if type(value) is str else self._near(item[0], others):
-                yield before + type(value)([other]) + after
+            options = [before + choice(others or [item]) + after, choice(literals or seen)]
+            numbers = [each for each in self._literals if type(each) is int] or [0]
+            options.append(re.sub(r"\d+", lambda old: f"{choice(numbers):0{len(old[0])}}", value))
+        else:
+            options = [before + type(value)([self._varied(item[0], others)]) + after]
+        if not is_record:
+            swapped = before + after[:1] + item + after[1:]
+            options.append(choice([swapped, before + after, before + item + item + after]))
+        varied = choice(options)
+        return varied if min(lengths) <= len(varied) <= max(lengths) else value
 
 
 def _inputs_of(call: Call) -> tuple[Any, ...]:
@@ -176,23 +188,31 @@ def _with_inputs(call: Call, inputs: tuple[Any, ...]) -> Call:
 
 
 def _facts_about(inputs: tuple[Any, ...]) -> set[tuple[object, ...]]:
-    """How the first numbers and lengths compare, and which values are sorted or have no repeats."""
-    numbers: dict[object, int] = {"lines": len(inputs) - 1}
+    """How numbers and lengths compare, and which values are unsorted, ragged or have repeats.
+
+    An item is held against the first line, which often gives its limits, and against its own line
+    if that is short. Other items compare as they do only by chance.
+    """
     facts: set[tuple[object, ...]] = set()
-    for at, value in enumerate(inputs[:_MOST_VARIED]):
-        parts: dict[object, Any] = {at: value}
+    overall = _sizes(dict(enumerate(inputs[:_MOST_COMPARED]))) | {"lines": len(inputs) - 1}
+    pairs = list(combinations(overall.items(), 2))
+    for at, value in enumerate(inputs[:_MOST_COMPARED]):
         if type(value) is tuple:
-            parts |= {(at, inner): item for inner, item in enumerate(value[:_MOST_VARIED])}
-        for key, part in parts.items():
-            if type(part) in (int, list, tuple, str):
-                numbers[key] = part if type(part) is int else len(part)
-        if type(value) in (list, tuple) and len(set(map(repr, value))) == len(value):
-            facts.add((at, "distinct"))
-        if type(value) in (list, tuple) and all(type(item) is int for item in value):
-            facts |= {(at, "sorted")} if all(a <= b for a, b in pairwise(value)) else set()
-    for (one, a), (other, b) in product(numbers.items(), repeat=2):
-        facts |= {(one, sign, other) for sign, holds in (("<=", a <= b), ("!=", a != b)) if holds}
-    return facts
+            items = _sizes({(at, inner): item for inner, item in enumerate(value[:_MOST_COMPARED])})
+            pairs += product(overall.items(), items.items())
+            pairs += combinations(items.items(), 2) if len(value) <= _LONGEST_RECORD else ()
+            overall |= items if at == 0 else {}
+        if type(value) in (list, tuple):
+            falls = any(type(a) is type(b) is int and a > b for a, b in pairwise(value))
+            widths = {len(row) for row in value if type(row) is list}
+            facts.add((at, "repeats", len(set(map(repr, value))) < len(value)))
+            facts |= {(at, "falls", falls), (at, "ragged", len(widths) > 1)}
+    return facts | {(one, other, a < b, a > b) for (one, a), (other, b) in pairs}
+
+
+def _sizes(values: dict[object, Any]) -> dict[object, int]:
+    kept = {key: each for key, each in values.items() if type(each) in (int, list, tuple, str)}
+    return {key: each if type(each) is int else len(each) for key, each in kept.items()}
 
 
 def _is_plain(value: Any) -> bool:
@@ -220,6 +240,7 @@ def _last_printed(outcome: Outcome) -> str:
 _PARTS: tuple[_Part, ...] = (
     lambda outcome: outcome.returned,
     lambda outcome: [] if outcome.returned is not None or outcome.printed else outcome.args,
+    lambda outcome: outcome.printed.split(),
     lambda outcome: _last_printed(outcome).split(),
     lambda outcome: _NUMBER.findall(_last_printed(outcome)),
 )

@@ -3,7 +3,7 @@
 import ast
 import contextlib
 from collections.abc import Callable, Collection, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -17,13 +17,16 @@ from grader.feedback.finding import Place, is_runaway, place_of_fault
 from grader.feedback.luck import MoreInputs, Support, Tally
 from grader.feedback.parsed import Definition, Source, spans
 from grader.sandbox.program import Program
+from grader.sandbox.replies import Outcome
+from grader.sandbox.worker.requests import Batch
 
-Test = Callable[[Edit], bool]
+Test = Callable[[Edit], object]
 
 # About 300 lines of beginners' code. Some rules take time in the square of the nodes.
 MOST_NODES = 3000
 _MOST_EDITS = 800
 _MOST_EDITS_OF_A_HANG = 150  # most of these hang too, which takes several times as long
+_MOST_WATCHED = 40  # cases, to see whether any of them reaches a line
 _LEAST_MENDED = 3  # answers, by an edit that leaves others wrong
 _MENDED_PER_MISS = 3  # for each answer that it changes and does not mend
 _MOST_VAIN_WAITS = 2  # for an edited copy that turns out to need more than a submission's time
@@ -97,38 +100,61 @@ class Search:
                 if any(repair.edit.rank < edit.rank for repair in passed.values()):
                     break
                 if self._source.place_of(edit.subject) not in passed and test(edit):
-                    edit = _needed_parts(edit, test)
+                    edit = _needed_parts(edit, test, lambda x: self._mends_case(x, failure, scope))
                     place = self._source.place_of(edit.subject)
                     passed.setdefault(place, Repair(edit, place))
         return list(passed.values())
 
     def partial(self, failure: Failure, scope: Scope, survey: Survey) -> Repair | None:
-        """For code with several faults: the one edit that mends this case and more, and harms none.
+        """For code with several faults: the one edit that mends this case and the most others."""
+
+        @cache
+        def mended(edit: Edit) -> int:
+            return self._mended_by(edit, survey) if self._mends_case(edit, failure, scope) else 0
+
+        for habit in self.passing(failure, scope._replace(deepest=Rank.HABIT), mended):
+            return habit
+        most = max([1, *map(mended, self._edits(failure, scope))])
+        repairs = self.passing(failure, scope, lambda edit: mended(edit) >= most)
+        return repairs[0] if len(repairs) == 1 else None
+
+    def _mended_by(self, edit: Edit, survey: Survey) -> int:
+        """How many answers an edit mends. It is 0 if the edit harms any, or may be luck.
 
         Any one answer is soon mended by luck. But an edit that undoes a real fault seldom turns a
-        wrong answer into another wrong one.
+        wrong answer into another wrong one. A line may seem harmful only for lack of another.
         """
+        function = self.edited(edit) if edit.mistake != "harmful-line" else None
+        if function is None or self._task.first_failure(function, survey.passed):
+            return 0
+        tally = Tally() if edit.rank <= Rank.HABIT else self._more_inputs.tally_of(function)
+        for before in survey.failures:
+            after = self._task.first_failure(function, [before.case])
+            tally.mended += after is None
+            tally.in_vain += after is not None and after.message != before.message
+            if after and is_runaway(after):
+                return 0
+        least = 1 if edit.mistake == "boundary-comparison" and survey.passed else _LEAST_MENDED
+        least = max(least, _MENDED_PER_MISS * tally.in_vain)
+        if edit.rank <= Rank.HABIT:
+            least = 1 if survey.passed else 2
+        return tally.mended if tally.mended >= least and not tally.spoiled else 0
 
-        def helps(edit: Edit) -> bool:
-            function = self.edited(edit) if self._mends_case(edit, failure, scope) else None
-            if function is None or self._task.first_failure(function, survey.passed):
-                return False
-            tally = Tally() if edit.rank <= Rank.HABIT else self._more_inputs.tally_of(function)
-            for before in survey.failures:
-                after = self._task.first_failure(function, [before.case])
-                tally.mended += after is None
-                tally.in_vain += after is not None and after.message != before.message
-                if after and is_runaway(after):
-                    return False
-            if edit.rank <= Rank.HABIT:
-                return bool(survey.passed) or tally.mended > 1
-            least = 1 if edit.mistake == "boundary-comparison" and survey.passed else _LEAST_MENDED
-            is_enough = tally.mended >= max(least, _MENDED_PER_MISS * tally.in_vain)
-            return is_enough and not tally.spoiled
+    def ever_reaches(self, function: StudentFunction, statement: ast.stmt) -> bool:
+        """Whether any of the task's cases runs the statement's line."""
+        cases, place = self._task.cases(function.seed), self._source.place_of(statement)
+        for case in cases[:: 1 + len(cases) // _MOST_WATCHED]:
+            for outcome in self.watched_calls(function, case):
+                if any((event.file, event.line) == place for event in outcome.events):
+                    return True
+        return False
 
-        repairs = self.passing(failure, scope, helps) if survey.failures else []
-        credible = [each for each in repairs if len(repairs) == 1 or each.edit.rank <= Rank.HABIT]
-        return credible[0] if credible else None
+    def watched_calls(self, function: StudentFunction, case: Any) -> list[Outcome]:
+        """Runs a case line by line. It may make several calls; the one that matters comes last."""
+        function.code.begin_case()
+        outcome = self._task.attempt(function, case, Batch(watch="quietly"))
+        others = [made.outcome for made in function.code.calls if made.outcome is not outcome]
+        return [*others, outcome]
 
     def slip(self, failure: Failure, mistakes: Collection[str] = ()) -> Edit | None:
         """Undoes code that cannot be what was meant, and that has a bearing on this failure."""
@@ -227,7 +253,18 @@ class Search:
                 return Support.REFUTED
         if edit.rank <= Rank.HABIT:
             return Support.FIRM  # the code itself shows these
+        if edit.rank > Rank.TELLING and self._shuts_a_branch(function, edit):
+            return Support.REFUTED
         return self._more_inputs.tally_of(function).support
+
+    def _shuts_a_branch(self, function: StudentFunction, edit: Edit) -> bool:
+        """A condition that is made to come out one way only hides a fault in the other branch."""
+        choice = self._source.enclosing(edit.subject, ast.If)
+        if self._trusts_task or not choice or choice.test not in self._source.lineage(edit.subject):
+            return False
+        starts = choice.body[:1] + choice.orelse[:1]
+        shut = [start for start in starts if not self.ever_reaches(function, start)]
+        return any(self.ever_reaches(self._patient(self._copies.lean_program), x) for x in shut)
 
     def _mends_everything(self, function: StudentFunction, edit: Edit, failure: Failure) -> bool:
         """A graded helper that is edited must go on passing its own checks."""
@@ -245,13 +282,13 @@ class Search:
         return self._copies.of(program, least_steps=0 if self._trusts_task else MOST_STEPS)
 
 
-def _needed_parts(edit: Edit, test: Test) -> Edit:
-    """An edit of several places, without those that can stay as they are."""
+def _needed_parts(edit: Edit, test: Test, is_cause: Test) -> Edit:
+    """An edit of several places, without those that can stay. It blames one that `is_cause`."""
     for part in edit.parts if len(edit.parts) > 1 else ():
         rest = together([other for other in edit.parts if other is not part])
         if test(rest):
-            return _needed_parts(rest, test)
-    return edit
+            return _needed_parts(rest, test, is_cause)
+    return together(sorted(edit.parts, key=lambda part: not is_cause(part))) if edit.parts else edit
 
 
 def _doubt(repair: Repair) -> tuple[int, ...]:

@@ -85,8 +85,9 @@ def _missing_return(run: WatchedRun) -> Finding | None:
             # A line such as `if a: return 1` may be the last to run, though it did not return.
             is_fixed = isinstance(last, ast.Return) and value_of(last.value, {}) is not None
             if is_fixed or not isinstance(last, ast.Return):
-                end = _end_of(function, run.source)
-                seen = f"`{function.name}` ended, after line {end.line}, without a `return`."
+                last = (working_statements(function.body) or function.body)[-1]
+                end = Place(place.file, last.end_lineno or last.lineno)
+                seen = f"`{function.name}` ended, after line {end.line}, with no `return` reached."
                 return Finding("missing-return", run.failure, seen, end)
     return None
 
@@ -95,12 +96,6 @@ def _is_answer_used(function: ast.FunctionDef, run: WatchedRun) -> bool:
     calls = [call for call in run.nodes_run(ast.Call) if called_name(call) == function.name]
     is_used = any(not isinstance(run.source.parent(call), ast.Expr) for call in calls)
     return is_used or function.name in ("__str__", "__repr__", "__len__")  # by Python itself
-
-
-def _end_of(function: ast.FunctionDef, source: Source) -> Place:
-    """Its last line that does something."""
-    last = (working_statements(function.body) or function.body)[-1]
-    return Place(source.place_of(function).file, last.end_lineno or last.lineno)
 
 
 def _shortened_while_looping(run: WatchedRun) -> Finding | None:
@@ -186,17 +181,17 @@ def _unhandled_empty_input(run: WatchedRun) -> Finding | None:
     """An argument is empty, and that is seen to be what the call stumbles on."""
     parameters = run.source.parameters
     empty = [parameters[at] for at in empty_arguments(run.failure) if at < len(parameters)]
-    if not empty or not run.source.function:
+    if not empty:
         return None
     fault, survey, final = run.failure.fault, run.experiments.survey, run.final_return
     finding = Finding("empty-input", run.failure, place=place_of_fault(fault))
     overrun = fault and bad_index(fault, run.source)
     if fault and (not overrun.items if overrun else "empty" in fault.text or "Zero" in fault.type):
         return _tested_in_vain(empty[0], run) or finding
-    loop = _skipped_loop(run)
-    if loop and survey.passed and (run.returned_none or (fault and "Unbound" in fault.type)):
-        seen = f"`{empty[0]}` is empty, and the loop on line {loop.line} did not run at all."
-        place = finding.place or _end_of(run.source.function, run.source)
+    lacks_a_value = run.returned_none or (fault and "Unbound" in fault.type)
+    for loop in _skipped_loops(run) if survey.passed and lacks_a_value else ():
+        seen = f"`{empty[0]}` is empty, and the loop on line {loop.lineno} did not run at all."
+        place = run.source.place_of(loop)
         return _tested_in_vain(empty[0], run) or replace(finding, seen=seen, place=place)
     fails_only_then = all(map(empty_arguments, [*survey.failures, *run.experiments.failures]))
     if fails_only_then and len(survey.passed) >= _LEAST_CASES and not fault:
@@ -207,13 +202,11 @@ def _unhandled_empty_input(run: WatchedRun) -> Finding | None:
     return None
 
 
-def _skipped_loop(run: WatchedRun) -> Place | None:
-    """The first loop that was reached, and whose body never ran."""
-    for place in dict.fromkeys(run.lines):
-        for loop in run.source.at(place, ast.stmt):
-            if isinstance(loop, Loop) and run.source.place_of(loop.body[0]) not in run.lines:
-                return place
-    return None
+def _skipped_loops(run: WatchedRun) -> list[ast.For | ast.While]:
+    """The loops that were reached, and whose body never ran."""
+    ran = set(run.lines)
+    loops = [x for place, x in run.source.find(ast.stmt) if isinstance(x, Loop) and place in ran]
+    return [loop for loop in loops if run.source.place_of(loop.body[0]) not in ran]
 
 
 def _tested_in_vain(name: str, run: WatchedRun) -> Finding | None:
@@ -227,19 +220,18 @@ def _tested_in_vain(name: str, run: WatchedRun) -> Finding | None:
             seen = f"Line {place.line} notices that `{name}` is empty, but the call goes on"
             return Finding("empty-input", run.failure, f"{seen} after line {end.line}.", end)
         if run.source.place_of(branch.body[0]) not in run.lines:
-            how = "is not true for this one" if place in run.lines else "this call never gets there"
+            how = "it misses this one" if place in run.lines else "this call never gets there"
             seen = f"Line {place.line} tests for an empty `{name}`, but {how}."
             return Finding("empty-input", run.failure, seen, place)
     return None
 
 
 def _idle_loop(run: WatchedRun) -> Finding | None:
-    """A loop never goes round."""
-    loop, failures = _skipped_loop(run), run.experiments.survey.failures[-_SAMPLED_CASES:]
-    runs = [WatchedRun(run.experiments, each) for each in failures if not empty_arguments(each)]
-    if loop and len(runs) >= _LEAST_CASES and all(_skipped_loop(each) == loop for each in runs):
-        seen = f"The loop on line {loop.line} did not go round once, in this example and others."
-        return Finding("loop-never-runs", run.failure, seen, loop)
+    """A loop goes round on no case, not even on those that pass."""
+    for loop in () if empty_arguments(run.failure) else _skipped_loops(run):
+        if not run.experiments.search.ever_reaches(run.experiments.function, loop.body[0]):
+            seen = f"The loop on line {loop.lineno} did not go round once, in any example tried."
+            return Finding("loop-never-runs", run.failure, seen, run.source.place_of(loop))
     return None
 
 
@@ -261,7 +253,7 @@ def _same_path(run: WatchedRun) -> Finding | None:
         return SequenceMatcher(None, *both).ratio()
 
     for case in sorted(experiments.survey.passed, key=likeness, reverse=True)[:_SAMPLED_CASES]:
-        outcomes = experiments.watched_calls(experiments.function, case)
+        outcomes = experiments.search.watched_calls(experiments.function, case)
         calls, other = experiments.function.code.calls, outcomes[-1]
         is_same = (own.returned, own.printed) == (other.returned, other.printed)
         if is_same and len(calls) == 1 and set(lines_of(outcomes)) == set(run.lines):

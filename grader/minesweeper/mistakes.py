@@ -240,7 +240,7 @@ class Sizes:
         for group in (*lines.values(), numbers):
             larger: dict[ast.AST, str] = {each: f"{each.value!r} + 1" for each in group}
             edit = Edit(Rank.HABIT, "hardcoded-size", group[0], larger)
-            function = self._experiments.with_edit(edit)
+            function = self._experiments.search.edited(edit)
             if function and self._suits_a_larger_board(function, shape):
                 return source.place_of(group[0])
         return None

@@ -241,19 +241,9 @@ SAMPLES = {
     "overwrites-total": slip("result += item", "result = item"),
     "wrong-variable": slip("kept.append(item)", "kept.append(limit)"),
     "swapped-values": slip("item - previous", "previous - item"),
-    "swapped-assignments": body(
-        "shape(grid)",
-        "height = len(grid[0])",
-        "width = len(grid)",
-        "answer = [height]",
-        "answer.append(width)",
-        "return tuple(answer)",
-        look="height =",
-    ),
     "assignment-backwards": slip("best = offer\n", "offer = best\n"),
     "wrong-length": slip("width = len(grid[0])", "width = len(grid)"),
     "whole-for-part": slip("offer[1] < best[1]", "offer < best"),
-    "part-for-whole": slip('"Hello " + name', '"Hello " + name[0]'),
     "wrong-function": body(
         "cheapest(offers)", "return max(offers, key=lambda o: o[1])[0]", look="max"
     ),
@@ -262,15 +252,6 @@ SAMPLES = {
     ),
     "loop-left-early": slip(
         "kept.append(item)\n", "kept.append(item)\n        else:\n            break\n", "break"
-    ),
-    "loop-not-left": body(
-        "position(items, wanted)",
-        "found = -1",
-        "for index, item in enumerate(items):",
-        "    if item == wanted:",
-        "        found = index",
-        "return found",
-        look="found = index",
     ),
     "wrong-indentation": slip("        sums.append(subtotal)", "    sums.append(subtotal)"),
     "reset-inside-loop": slip(
@@ -332,7 +313,6 @@ SAMPLES = {
         "return [after - before for before, after in zip([0] + items, items)]",
         look="set(",
     ),
-    "set-drops-repeats": slip("sorted(items,", "sorted(set(items),"),
     "wrong-result-type": body("total(items)", "return [sum(items)]", look="return ["),
     "order-reversed": slip("sorted(items, reverse=True)", "sorted(items)"),
     "negative-index-wrap": slip(
@@ -364,9 +344,7 @@ SAMPLES = {
         "digits(number)", "if number == 0.5:", "    return 'a'", "return digits(number) * 2"
     ),
     "several-numbers": crash("number = int('2 5')"),
-    "capitals-matter": body("is_vowel(letter)", "return letter in 'AE'", look="'AE'"),
     "wrong-rounding": slip("(eggs + size - 1) // size", "eggs // size + 1"),
-    "negative-difference": slip("abs(end - start)", "end - start"),
     "text-never-equals-number": slip("len(items) == 0", "len(items) == '0'"),
     "never-equal": slip('letter == "e"', 'letter.lower() == "E"'),
     "assigned-not-called": slip('print("Hello " + name)', 'print = "Hello " + name'),

@@ -45,24 +45,17 @@ _REWRITES = [
     rewrites(Rank.TELLING, "condition-reversed", "not A -> A"),
     rewrites(Rank.TELLING, "wrong-length", "len(A[B]) -> len(A)", "len(V) -> len(V[0])"),
     rewrites(Rank.TELLING, "swapped-values", "A[B][C] -> A[C][B]"),
-    rewrites(Rank.TELLING, "overwrites-total", "A = B -> A += B"),
     rewrites(Rank.TELLING, "unbeaten-start", "V = 0 -> V = 1e999", "V = 0 -> V = -1e999"),
-    rewrites(Rank.TELLING, "assignment-backwards", "A = V -> V = A", "A = B[C] -> B[C] = A"),
+    rewrites(Rank.LIKELY, "assignment-backwards", "A = V -> V = A", "A = B[C] -> B[C] = A"),
     rewrites(Rank.LIKELY, "wrong-comparison", "A == V -> A in V", "A != V -> A not in V"),
     rewrites(Rank.LIKELY, "off-by-one", "A + 1 -> A", "1 + A -> A", "A - 1 -> A"),
     rewrites(Rank.LIKELY, "off-by-one", "range(A) -> range(1, A)", "range(A) -> range(1, A + 1)"),
-    rewrites(Rank.LIKELY, "needless-step", "A * 2 -> A", "2 * A -> A", "A // 2 -> A"),
     rewrites(Rank.LIKELY, "needless-step", "str(A) -> A", "float(A) -> A"),
     rewrites(Rank.LIKELY, "wrong-operator", "-A -> A", "A += V -> A = V"),
     rewrites(Rank.LIKELY, "swapped-values", "A in B -> B in A", "A not in B -> B not in A"),
     rewrites(Rank.LIKELY, "wrong-container", "() -> []", "(A,) -> [A]", "(A, B) -> [A, B]"),
     rewrites(Rank.POSSIBLE, "wrong-container", "[] -> ()", "[A] -> (A,)", "[A, B] -> (A, B)"),
-    rewrites(Rank.POSSIBLE, "wrong-operator", "A += B -> A = B"),
-    rewrites(Rank.POSSIBLE, "wrong-comparison", "A == N -> A <= N + 1"),
-    rewrites(Rank.POSSIBLE, "wrong-position", "A.pop() -> A.pop(0)"),
     rewrites(Rank.POSSIBLE, "item-or-position", "A[V] -> V", "A[V] -> V + 1"),
-    rewrites(Rank.POSSIBLE, "part-for-whole", "A[B] -> A"),
-    rewrites(Rank.POSSIBLE, "negative-difference", "A - B -> abs(A - B)"),
     rewrites(Rank.POSSIBLE, "item-added-as-list", "A += B -> A += [B]", "A + V -> A + [V]"),
     rewrites(
         Rank.POSSIBLE,
@@ -100,14 +93,9 @@ def signs(node: ast.AST, source: Source) -> Iterator[Edit]:
 
 
 def conditions(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """A part too many, a `not` too few, or `and` for `or` among several."""
+    """A part too many, or a `not` too few."""
     match node:
-        case ast.BoolOp(op=joiner, values=values):
-            other = ast.Or() if isinstance(joiner, ast.And) else ast.And()
-            for start in range(len(values) - 1 if len(values) > 2 else 0):
-                pair = changed(node, op=other, values=values[start : start + 2])
-                regrouped = changed(node, values=[*values[:start], pair, *values[start + 2 :]])
-                yield replacing(node, regrouped, Rank.LIKELY, "and-or-mixed")
+        case ast.BoolOp(values=values):
             for dropped in values:
                 rest = [value for value in values if value is not dropped]
                 shorter = changed(node, values=rest) if len(rest) > 1 else rest[0]
@@ -122,6 +110,14 @@ def conditions(node: ast.AST, source: Source) -> Iterator[Edit]:
     for test in tests:
         if not isinstance(test, ast.Compare | ast.UnaryOp | ast.Constant):
             yield replacing(test, f"not {text(test)}", Rank.LIKELY, "condition-reversed")
+
+
+def overwriting(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """`=` for `+=`, where the new value makes no use of the old."""
+    match node:
+        case ast.Assign([target], value) if text(target) not in map(text, ast.walk(value)):
+            added = f"{text(target)} += {text(value)}"
+            yield replacing(node, added, Rank.TELLING, "overwrites-total", kind=overwriting)
 
 
 def brackets(node: ast.AST, source: Source) -> Iterator[Edit]:
@@ -141,18 +137,16 @@ def brackets(node: ast.AST, source: Source) -> Iterator[Edit]:
 def swaps(node: ast.AST, source: Source) -> Iterator[Edit]:
     """Two arguments, items or operands the wrong way round."""
     items: list[ast.expr] = []
-    rank = Rank.LIKELY
     match node:
         case ast.Call() if called_name(node) not in ("min", "max"):
             items = node.args
-        case ast.Tuple() | ast.List():
-            rank = Rank.LIKELY if isinstance(node.ctx, ast.Load) else Rank.REMOTE
+        case ast.Tuple(ctx=ast.Load()) | ast.List(ctx=ast.Load()):
             items = node.elts
         case ast.BinOp() if not isinstance(node.op, Mult) and not is_number(node.right, 1):
             items = [node.left, node.right]
     for one, other in combinations(items if len(items) <= _MOST_SWAPPED else (), 2):
         subject = node if one.lineno == line_of(node) else one  # it may be spread over lines
-        yield Edit(rank, "swapped-values", subject, {one: other, other: one})
+        yield Edit(Rank.LIKELY, "swapped-values", subject, {one: other, other: one})
 
 
 def numbers(node: ast.AST, source: Source) -> Iterator[Edit]:
@@ -233,10 +227,6 @@ def parts(node: ast.AST, source: Source) -> Iterator[Edit]:
                 if sum(is_number(index, 1 - position) for index in indexes) > 1:
                     both: dict[ast.AST, str] = dict.fromkeys(indexes, str(position))
                     yield Edit(Rank.LIKELY, "wrong-position", node, both)
-            if any(isinstance(getattr(part, "value", 0), str) for part in ast.walk(node)):
-                for side in sides:
-                    for new in (f"{text(side)}.lower()", f"{text(side)}.upper()"):
-                        yield replacing(side, new, Rank.POSSIBLE, "capitals-matter")
 
 
 def functions(node: ast.AST, source: Source) -> Iterator[Edit]:
@@ -282,7 +272,10 @@ class Variables:
         self.names = list(self.roles)[:_MOST_VARIABLES]
 
     def could_stand_for(self, name: str, node: ast.Name, holder: ast.AST | None) -> bool:
-        """Rules out edits that would only crash."""
+        """Rules out edits that would only crash, or compare a variable with itself."""
+        sides = ast.iter_child_nodes(holder) if isinstance(holder, ast.Compare) else ()
+        if name in map(text, sides):
+            return False
         if self._first_lines[name] > node.lineno and self.roles[name] != "loop":
             return False
         if node.id in self._indexed:
@@ -318,7 +311,7 @@ def other_variables(node: ast.AST, source: Source, variables: Variables) -> Iter
             is_likely = variables.are_kindred(name, node.id) and isinstance(node.ctx, ast.Load)
             rank = Rank.LIKELY if is_likely else Rank.REMOTE
             if variables.could_stand_for(name, node, holder):
-                yield replacing(node, name, rank, "wrong-variable")
+                yield replacing(node, name, rank, "wrong-variable", (node.lineno, node.id, name))
 
 
 def other_item(node: ast.AST, source: Source, variables: Variables) -> Iterator[Edit]:
@@ -330,8 +323,9 @@ def other_item(node: ast.AST, source: Source, variables: Variables) -> Iterator[
             yield Edit(Rank.REMOTE, "fixed-for-variable", holder, {node: name})
     if isinstance(node, ast.AugAssign) and (loop := source.enclosing(node, ast.For)):
         items = {ast.unparse(each) for each in ast.walk(loop) if isinstance(each, ast.Subscript)}
+        mistake = "fixed-for-variable" if isinstance(node.value, ast.Constant) else "wrong-variable"
         for item in sorted(items):
-            yield Edit(Rank.REMOTE, "wrong-variable", node, {node.value: item})
+            yield Edit(Rank.REMOTE, mistake, node, {node.value: item})
 
 
 def other_pair(node: ast.AST, source: Source, variables: Variables) -> Iterator[Edit]:
@@ -363,6 +357,7 @@ def variable_rule(source: Source) -> Rule:
 RULES: tuple[Rule, ...] = (
     signs,
     conditions,
+    overwriting,
     *_REWRITES,
     brackets,
     swaps,

@@ -30,7 +30,6 @@ _REWRITES = [
     rewrites(Rank.HABIT, "wrong-empty-test", *(f"V != {x} -> len(V) > 0" for x in _NOTHINGS)),
     rewrites(Rank.HABIT, "wrong-empty-test", "V is None -> len(V) == 0"),
     rewrites(Rank.HABIT, "set-loses-order", "set(A) -> dict.fromkeys(A)"),
-    rewrites(Rank.TELLING, "set-drops-repeats", "set(A) -> list(A)"),
     rewrites(Rank.HABIT, "aliased-rows", "[A] * B -> [A.copy() for _ in range(B)]"),
     rewrites(
         Rank.HABIT,
@@ -225,7 +224,9 @@ def assignment_to_a_copy(node: ast.AST, source: Source) -> Iterator[Edit]:
         return
     for _, origin in source.find(ast.stmt) if isinstance(node.ctx, ast.Store) else ():
         match origin:
-            case ast.Assign([ast.Name(node.id)], ast.Subscript() as slot) if origin != statement:
+            case ast.Assign([ast.Name(node.id)], ast.Subscript(items) as slot):
+                if origin.lineno >= node.lineno or node.id in names_in(items):
+                    continue
                 stored = f"{text(slot)} = {node.id}"
                 yield Edit(Rank.HABIT, "assigns-to-a-copy", node, {statement: [statement, stored]})
             case ast.For(ast.Name(node.id), ast.Name() | ast.Subscript() as items):
