@@ -148,6 +148,14 @@ def test_gradescope_export(tmp_path, zone, offset):
     assert graded.grades["0429"]["flags"] in ("", "late")  # a group's code is no copy
 
 
+def test_gradescopes_export_is_read_where_pyyaml_has_no_compiled_part(tmp_path, monkeypatch):
+    monkeypatch.setattr("yaml.__with_libyaml__", False)
+    monkeypatch.delattr("yaml.CBaseLoader", raising=False)
+    metadata = "submission_1:\n  :submitters:\n  - :sid: 0429\n"
+    files = {"submission_metadata.yml": metadata, f"submission_1/{FILE}": GOOD}
+    assert set(run(tmp_path, files).students) == {"0429"}
+
+
 @zipped_or_not
 def test_mail(tmp_path, packed):
     received = "by mx; Sat, 07 Mar 2026 09:00:00 +0000"

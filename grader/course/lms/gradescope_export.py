@@ -26,8 +26,8 @@ def read_download(entries: list[Entry]) -> Found:
         raise UsageError(f"{_METADATA} is larger than {_MOST_METADATA_BYTES // MB} MB.")
     students, rest = [], []
     try:
-        # This loader keeps every value as text, so a student number keeps its zeros.
-        records = yaml.load(content, yaml.CBaseLoader)
+        # These loaders keep every value as text, so a student number keeps its zeros.
+        records = yaml.load(content, yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader)
         for entry in entries:
             submitters = _submitters(entry, records.get(entry.name, {}))
             students += submitters
