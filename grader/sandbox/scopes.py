@@ -63,6 +63,8 @@ def owners_in(statements: Sequence[ast.stmt], text: str) -> Owners:
 
     Python's symbol table speaks for each `def`. It cannot for lambdas, which may share a line, nor
     from 3.12 for comprehensions, which have no table. Their variables stand in their headings.
+    From 3.12 a comprehension's variable may pass for the function's within another comprehension
+    or a lambda, so a built-in of that name goes unnoticed there.
     """
     tables = _functions_by_line(text)
     owners = {}
