@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from grader.bundles.checker import show_warnings
-from grader.bundles.handout import make_handout
+from grader.bundles.handout_files import make_handout
 from grader.bundles.packing import within, write_folder, write_zip
 from grader.errors import UsageError
 from grader.grading import load_assignment

@@ -150,7 +150,7 @@ class Assignment:
         has_own = self.checks_file.is_file() and CHECKS_FILE not in self.tests
         return [*self.tests, CHECKS_FILE] if has_own else list(self.tests)
 
-    @property
+    @cached_property
     def test_files(self) -> list[Path]:
         """Those files, but for the starter, whose docstrings may be among the tests."""
         return [self.folder / path for path in self.test_paths if not path.startswith("starter/")]
