@@ -13,9 +13,9 @@ from grader.checks.wording import brief
 from grader.feedback.finding import Finding
 from grader.minesweeper import boards, expected, showing
 from grader.minesweeper.boards import MINE, Board, Square
+from grader.minesweeper.game_task import Draw, GameTask, applying, demand
 from grader.minesweeper.mistakes import SWAPS, claiming, mended_by
 from grader.minesweeper.showing import cell_text, square_words
-from grader.minesweeper.task import Draw, GameTask, applying, demand
 from grader.sandbox.replies import Outcome
 from grader.sandbox.worker.requests import Batch
 

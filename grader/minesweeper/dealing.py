@@ -12,8 +12,8 @@ from grader.feedback.finding import Finding
 from grader.minesweeper import boards, expected, mistakes, placing, showing
 from grader.minesweeper.boards import MINE, REGIONS, Board, Shape
 from grader.minesweeper.counting import Answer, CluesInPlace
+from grader.minesweeper.game_task import applying, demand
 from grader.minesweeper.placing import Deal, Placed, Placing
-from grader.minesweeper.task import applying, demand
 from grader.result import Grid
 from grader.sandbox.replies import Outcome
 

@@ -18,9 +18,9 @@ from grader.feedback.finding import Finding
 from grader.feedback.replay.look import BoardLook
 from grader.minesweeper import boards, expected, mistakes, showing
 from grader.minesweeper.boards import CACHED_BOARDS, LONGEST_SIDE, MINE, SIDES, Board, Shape, Square
+from grader.minesweeper.game_task import Draw, GameTask, demand
 from grader.minesweeper.mistakes import EARLY_EXITS, SWAPS, Sizes, mended_by
 from grader.minesweeper.showing import along, square_words
-from grader.minesweeper.task import Draw, GameTask, demand
 from grader.result import Grid
 from grader.sandbox.replies import Fault, Outcome
 

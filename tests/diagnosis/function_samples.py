@@ -253,6 +253,15 @@ SAMPLES = {
     "loop-left-early": slip(
         "kept.append(item)\n", "kept.append(item)\n        else:\n            break\n", "break"
     ),
+    "loop-not-left": body(
+        "position(items, wanted)",
+        "found = -1",
+        "for index, item in enumerate(items):",
+        "    if item == wanted:",
+        "        found = index",
+        "return found",
+        look="found = index",
+    ),
     "wrong-indentation": slip("        sums.append(subtotal)", "    sums.append(subtotal)"),
     "reset-inside-loop": slip(
         "subtotal = 0\n        for number in row:\n",
@@ -313,6 +322,9 @@ SAMPLES = {
         "return [after - before for before, after in zip([0] + items, items)]",
         look="set(",
     ),
+    "set-drops-repeats": slip("sorted(items,", "sorted(set(items),"),
+    "capitals-matter": body("is_vowel(letter)", "return letter in 'AE'", look="'AE'"),
+    "negative-difference": slip("abs(end - start)", "end - start"),
     "wrong-result-type": body("total(items)", "return [sum(items)]", look="return ["),
     "order-reversed": slip("sorted(items, reverse=True)", "sorted(items)"),
     "negative-index-wrap": slip(

@@ -56,6 +56,7 @@ _REWRITES = [
     rewrites(Rank.LIKELY, "wrong-container", "() -> []", "(A,) -> [A]", "(A, B) -> [A, B]"),
     rewrites(Rank.POSSIBLE, "wrong-container", "[] -> ()", "[A] -> (A,)", "[A, B] -> (A, B)"),
     rewrites(Rank.POSSIBLE, "item-or-position", "A[V] -> V", "A[V] -> V + 1"),
+    rewrites(Rank.POSSIBLE, "negative-difference", "A - B -> abs(A - B)"),
     rewrites(Rank.POSSIBLE, "item-added-as-list", "A += B -> A += [B]", "A + V -> A + [V]"),
     rewrites(
         Rank.POSSIBLE,
@@ -227,6 +228,10 @@ def parts(node: ast.AST, source: Source) -> Iterator[Edit]:
                 if sum(is_number(index, 1 - position) for index in indexes) > 1:
                     both: dict[ast.AST, str] = dict.fromkeys(indexes, str(position))
                     yield Edit(Rank.LIKELY, "wrong-position", node, both)
+            if any(isinstance(getattr(part, "value", 0), str) for part in ast.walk(node)):
+                for side in sides:
+                    for new in (f"{text(side)}.lower()", f"{text(side)}.upper()"):
+                        yield replacing(side, new, Rank.POSSIBLE, "capitals-matter")
 
 
 def functions(node: ast.AST, source: Source) -> Iterator[Edit]:

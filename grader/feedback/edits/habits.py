@@ -30,6 +30,7 @@ _REWRITES = [
     rewrites(Rank.HABIT, "wrong-empty-test", *(f"V != {x} -> len(V) > 0" for x in _NOTHINGS)),
     rewrites(Rank.HABIT, "wrong-empty-test", "V is None -> len(V) == 0"),
     rewrites(Rank.HABIT, "set-loses-order", "set(A) -> dict.fromkeys(A)"),
+    rewrites(Rank.TELLING, "set-drops-repeats", "set(A) -> list(A)"),
     rewrites(Rank.HABIT, "aliased-rows", "[A] * B -> [A.copy() for _ in range(B)]"),
     rewrites(
         Rank.HABIT,

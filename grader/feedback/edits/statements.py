@@ -41,7 +41,7 @@ def _always_leaves(block: list[ast.stmt], *exits: type[ast.stmt]) -> bool:
 
 
 def early_exit(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """A `break` or `return` where the loop should go on."""
+    """A `break` or `return` where the loop should go on, or the other way round."""
     if isinstance(node, ast.Break | ast.Return):
         # After other lines of its block, it mostly ends a search that has found its answer.
         rank = Rank.TELLING if source.block_of(node)[0] is node else Rank.POSSIBLE
@@ -52,6 +52,12 @@ def early_exit(node: ast.AST, source: Source) -> Iterator[Edit]:
         if isinstance(node, ast.Return) and isinstance(node.value, ast.Call):
             call_alone = [text(node.value), "continue"]
             yield replacing(node, call_alone, Rank.TELLING, "loop-left-early")
+    elif isinstance(node, ast.Continue):
+        yield replacing(node, "break", Rank.LIKELY, "loop-not-left")
+    elif isinstance(node, ast.If) and isinstance(source.parent(node), Loop):
+        for last in node.body[-1:] + node.orelse[-1:]:
+            if not isinstance(last, ast.Break | ast.Continue | ast.Return | ast.If):
+                yield Edit(Rank.POSSIBLE, "loop-not-left", last, {last: [last, "break"]})
 
 
 def changed_while_looping(node: ast.AST, source: Source) -> Iterator[Edit]:

@@ -18,8 +18,8 @@ from grader.feedback.finding import Finding
 from grader.feedback.replay.look import BoardLook
 from grader.minesweeper import boards, expected, showing
 from grader.minesweeper.boards import LONGEST_SIDE, MINE, REGIONS, Board, Rows, Shape, Square
+from grader.minesweeper.game_task import Draw, GameTask, applying, demand
 from grader.minesweeper.showing import cell_text, shape_words, square_words
-from grader.minesweeper.task import Draw, GameTask, applying, demand
 from grader.result import Grid
 from grader.sandbox.replies import Outcome
 from grader.sandbox.worker.requests import Batch

@@ -19,8 +19,8 @@ from grader.checks.wording import counted
 from grader.feedback.finding import Finding
 from grader.minesweeper import boards, expected, showing
 from grader.minesweeper.boards import LONGEST_SIDE, MINE, Shape
+from grader.minesweeper.game_task import Draw, GameTask, applying, demand
 from grader.minesweeper.showing import cell_text, shape_words, square_words
-from grader.minesweeper.task import Draw, GameTask, applying, demand
 from grader.result import Evidence
 from grader.sandbox.replies import Outcome, PackedGrid
 from grader.sandbox.worker.requests import Batch
