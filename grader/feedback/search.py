@@ -29,6 +29,8 @@ _MOST_EDITS_OF_A_HANG = 150  # most of these hang too, which takes several times
 _MOST_WATCHED = 40  # cases, to see whether any of them reaches a line
 _LEAST_MENDED = 3  # answers, by an edit that leaves others wrong
 _MENDED_PER_MISS = 3  # for each answer that it changes and does not mend
+# These switch right code off, which often helps a little where other code is missing.
+_ONLY_IF_ALL_IS_MENDED = ("harmful-line", "wrong-variable")
 _MOST_VAIN_WAITS = 2  # for an edited copy that turns out to need more than a submission's time
 _STEPS_PER_STEP_SEEN = 4  # a mended function may have more to do than the broken one did
 
@@ -122,9 +124,9 @@ class Search:
         """How many answers an edit mends. It is 0 if the edit harms any, or may be luck.
 
         Any one answer is soon mended by luck. But an edit that undoes a real fault seldom turns a
-        wrong answer into another wrong one. A line may seem harmful only for lack of another.
+        wrong answer into another wrong one.
         """
-        function = self.edited(edit) if edit.mistake != "harmful-line" else None
+        function = self.edited(edit) if edit.mistake not in _ONLY_IF_ALL_IS_MENDED else None
         if function is None or self._task.first_failure(function, survey.passed):
             return 0
         tally = Tally() if edit.rank <= Rank.HABIT else self._more_inputs.tally_of(function)
@@ -138,7 +140,9 @@ class Search:
         least = max(least, _MENDED_PER_MISS * tally.in_vain)
         if edit.rank <= Rank.HABIT:
             least = 1 if survey.passed else 2
-        return tally.mended if tally.mended >= least and not tally.spoiled else 0
+        if tally.mended < least or tally.spoiled or self._shuts_a_branch(function, edit):
+            return 0
+        return tally.mended
 
     def ever_reaches(self, function: StudentFunction, statement: ast.stmt) -> bool:
         """Whether any of the task's cases runs the statement's line."""
@@ -253,16 +257,23 @@ class Search:
                 return Support.REFUTED
         if edit.rank <= Rank.HABIT:
             return Support.FIRM  # the code itself shows these
-        if edit.rank > Rank.TELLING and self._shuts_a_branch(function, edit):
+        if self._shuts_a_branch(function, edit):
             return Support.REFUTED
         return self._more_inputs.tally_of(function).support
 
     def _shuts_a_branch(self, function: StudentFunction, edit: Edit) -> bool:
-        """A condition that is made to come out one way only hides a fault in the other branch."""
+        """A condition that is made to take a branch's cases away only hides a fault in it."""
         choice = self._source.enclosing(edit.subject, ast.If)
-        if self._trusts_task or not choice or choice.test not in self._source.lineage(edit.subject):
+        # The one example that reaches a branch may well lie on its boundary.
+        is_beyond_doubt = edit.rank <= Rank.HABIT or edit.mistake == "boundary-comparison"
+        if is_beyond_doubt or self._trusts_task or not choice:
+            return False
+        if choice.test not in self._source.lineage(edit.subject):
             return False
         starts = choice.body[:1] + choice.orelse[:1]
+        while len(choice.orelse) == 1 and isinstance(choice.orelse[0], ast.If):  # an `elif`
+            choice = choice.orelse[0]
+            starts += choice.body[:1] + choice.orelse[:1]
         shut = [start for start in starts if not self.ever_reaches(function, start)]
         return any(self.ever_reaches(self._patient(self._copies.lean_program), x) for x in shut)
 

@@ -303,10 +303,12 @@ def _wrong_form(run: WatchedRun) -> Finding | None:
         return None
     actual, expected = texts
     own, wanted = _NUMBER_OR_WORD.findall(actual), _NUMBER_OR_WORD.findall(expected)
-    if wanted and (own == wanted or "".join(actual.split()) == "".join(expected.split())):
+    if wanted and "".join(own) == "".join(wanted):
         return Finding("wrong-spacing", run.failure, place=_line_that_prints(expected, run))
     if wanted and " ".join(own).casefold() == " ".join(wanted).casefold():
-        return Finding("wrong-capitals", run.failure, place=_line_that_prints(expected, run))
+        place = _line_that_prints(expected, run)
+        is_made_elsewhere = not place or not run.source.at(place, ast.Constant)
+        return Finding("wrong-capitals", run.failure, place=None if is_made_elsewhere else place)
     others = [_texts(failure) for failure in run.experiments.survey.failures]
     if all(each and _differ_in_digits_shown(*each) for each in [texts, *others]):
         return Finding("number-format", run.failure, place=_line_that_prints(expected, run))

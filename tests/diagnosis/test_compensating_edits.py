@@ -49,6 +49,9 @@ def doubled(items):
 def without_odd(items):
     return [item for item in items if item % 2 == 0]
 
+def seats(guests, chairs):
+    return min(guests, chairs)
+
 def in_range(items):
     for first in range(len(items)):
         if items[first] == 50:
@@ -68,6 +71,7 @@ CHECKS = (
     )
     + examples("finish", ([1, 4], 2, 6), ([3], 1, 4), ([2, 5, 9], 3, 12), ([1], 2, 3), ([], 2, 0))
     + examples("highest", ([1, 5], 2), ([2, 7, 3], 2), ([1, 1], 3), ([4], 1), ([3, 9, 9], 5))
+    + examples("seats", (4, 4, 4), (2, 9, 2), (7, 3, 3), (5, 8, 5), (9, 6, 6), (3, 3, 3), (2, 3, 2))
     + examples("doubled", ([1], [1, 1]), ([2, 3], [2, 2, 3, 3]), ([], []))
     + examples("without_odd", ([1, 3, 2], [2]), ([2, 4], [2, 4]), ([5, 7], []))
     + examples(
@@ -85,6 +89,15 @@ PROGRAMS = {
         "zones + 4 - zones % 4", "(zones + 3) // 4 * 4"
     ),
     "itself": varied(RIGHT, '    return "#" + code\n', "    return code\n"),
+    "shut elif": with_body(
+        "seats(guests, chairs)",
+        "if guests == chairs:",
+        "    return guests",
+        "elif guests < chairs:",
+        "    return 77 * 77",
+        "else:",
+        "    return chairs",
+    ),
     "two faults": with_body(
         "slot(limits, value)",
         "if not limits:",
@@ -151,6 +164,61 @@ def first_card(results, name):
 
 def test_a_right_condition_is_not_blamed_because_it_could_shut_out_a_wrong_branch(results):
     assert first_card(results, "shut branch")[1] != "if zones % 4 == 0:"
+
+
+def test_nor_because_it_could_take_the_cases_of_a_wrong_elif(results):
+    assert first_card(results, "shut elif")[1] != "if guests == chairs:"
+
+
+def test_one_of_two_faults_is_not_hidden_by_switching_right_code_off(tmp_path):
+    right = "def bonus(score, goal):\n    return 10 if score >= goal else 0\n"
+    checks = examples(
+        "bonus",
+        (5, 3, 10), (9, 4, 10), (7, 1, 10), (8, 6, 10), (4, 4, 10), (2, 6, 0), (3, 9, 0),
+        (50, 50, 10),
+    )  # fmt: skip
+    wrong = """
+def bonus(score, goal):
+    extra = 10
+    spare = 2
+    if score < goal:
+        extra = 0
+    if score > goal:
+        extra = extra * extra + 31
+    return str(extra) if score == 50 else extra
+"""
+    with_elif = varied(wrong, "if score > goal", "elif score > goal")
+    for result in grade_all(tmp_path, right, checks, {"if": wrong, "elif": with_elif}).values():
+        assert result.mistakes[0].id == "wrong-result-type"
+
+
+SCRIPT = """word = input()
+marks = ""
+for letter in word:
+    marks += "v" if letter in "aeiou" else "c"
+marks = marks.upper() if len(word) > 3 else marks
+print(marks)
+"""
+SCRIPT_CHECKS = """
+@pytest.mark.parametrize("word", ["dig", "at", "mine", "go", "board", "sea"])
+def test_marks(program, word):
+    marks = {"dig": "cvc", "at": "vc", "mine": "CVCV", "go": "cv", "board": "CVVCC", "sea": "cvv"}
+    assert program.run(typed=[word]).printed.strip() == marks[word]
+"""
+
+
+def test_a_wrong_text_is_blamed_where_it_is_made(tmp_path):
+    programs = {
+        "always capitals": varied(SCRIPT, " if len(word) > 3 else marks", ""),
+        "another sign": varied(SCRIPT, '"c"', '"\N{CENT SIGN}"'),
+        "as a list": varied(SCRIPT, "print(marks)", "print(list(marks))"),
+    }
+    results = grade_all(tmp_path, SCRIPT, SCRIPT_CHECKS, programs)
+    assert [(each.mistakes[0].id, each.mistakes[0].line) for each in results.values()] == [
+        ("wrong-capitals", None),
+        ("wrong-text", 4),
+        ("wrong-spacing", 6),
+    ]
 
 
 def test_a_variable_is_not_called_wrong_because_it_could_be_compared_with_itself(results):

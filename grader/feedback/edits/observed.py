@@ -88,23 +88,31 @@ def _guarded(holder: ast.AST, indexes: list[ast.expr]) -> Replacement:
 def rewordings(failure: Failure, source: Source) -> Iterator[Edit]:
     """Each string that is like a part of the expected answer or of the input, spelled as that."""
     mismatch, call = failure.mismatch, call_of(failure)
-    texts = (mismatch.actual, mismatch.expected) if mismatch and mismatch.is_equality else ()
+    actual = expected = ""
+    are_texts = mismatch and type(mismatch.actual) is type(mismatch.expected) is str
+    if mismatch and are_texts and mismatch.is_equality:
+        actual, expected = mismatch.actual, mismatch.expected
     inputs = (*call.args, *(call.typed or ())) if call else ()
     given = [each for each in inputs if type(each) is str][:_MOST_WORDS]
     given += " ".join(given).split()[:_MOST_WORDS]
-    code = source.program.main_module.text
-    for _, node in source.find(ast.Constant):
+    constants = [node for _, node in source.find(ast.Constant)]
+    in_the_code = {node.value for node in constants}
+    for node in constants:
         written, holder = node.value, source.parent(node)
         if not isinstance(written, str) or len(written) > _LONGEST_TEXT:
             continue
         is_sought = isinstance(holder, ast.Compare | ast.List | ast.Tuple | ast.Set | ast.Dict)
         others = list(given) if is_sought else []
-        if list(map(type, texts)) == [str, str]:
-            others += _in_its_place(written, *texts)
+        if actual or expected:
+            others += _in_its_place(written, actual, expected)
         for wanted in dict.fromkeys(others):
-            is_lacking = wanted.isalpha() and (wanted,) == texts[1:] and wanted not in code
-            if wanted != written and (is_lacking or _is_like(written, wanted)):
+            is_lacking = wanted.isalpha() and wanted in expected and wanted not in in_the_code
+            is_stray = is_lacking and (wanted == expected or written not in expected)
+            is_alike = _is_like(written, wanted)
+            if wanted != written and (is_stray or is_alike):
                 rank = Rank.TELLING if _letters(written) == _letters(wanted) else Rank.LIKELY
+                if is_alike and is_lacking and wanted == expected:  # no input could get it right
+                    rank = Rank.HABIT
                 reworded = changed(node, value=wanted)
                 yield replacing(node, reworded, rank, "wrong-text", kind=(written, wanted))
 
