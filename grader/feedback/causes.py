@@ -39,7 +39,7 @@ _MOST_EXAMPLES = 3  # on which a slip is tried too, since the smallest may not s
 _PASSES_PER_FAILURE = 3  # in code that is mostly right
 
 # A line that changes nothing, or works on other data, would mislead every later explainer.
-_IDLE_LINES = ("compare-instead-of-assign", "global-for-parameter")
+_IDLE_LINES = ("compare-instead-of-assign", "global-for-parameter", "method-not-called")
 _DEEPEST_BELIEVED = {Support.PARTIAL: Rank.TELLING, Support.THIN: Rank.LIKELY}
 _MAY_ONLY_DODGE_A_CRASH = ("wrong-operator", "wrong-number")  # `i - 1` for `i + 1` never overruns
 # The words for these exceptions question the line that stopped, and mislead where that is right.
@@ -211,6 +211,8 @@ def _depth_for(cause: Finding) -> Rank:
     """The more that was seen already, the more telling an edit must be to overrule it."""
     if cause.place is None:
         return Rank.REMOTE
+    if cause.id in _IDLE_LINES:
+        return Rank.HABIT  # an edit elsewhere would only make up for that line
     fault = cause.failure and cause.failure.fault
     if fault and (cause.keeps_name or cause.place == place_of_fault(fault)):
         return Rank.POSSIBLE  # a line may stop on values that another line made
@@ -336,5 +338,6 @@ def _lesser_cause(cause: Finding, run: WatchedRun) -> Finding:
     if partial is None or all(map(is_runaway, failing.values())):  # unknown is not failed
         fact = watchers.plain_fact(run) if cause.id == UNRECOGNIZED else None
         return replace(fact or cause, checks=cause.checks)
-    card = _with_repair(cause, partial, run, "mends this example, but something else is wrong too.")
+    effect = "mends this example, but more is needed to pass the checks."
+    card = _with_repair(cause, partial, run, effect)
     return replace(card, checks=(*(cause.checks or ()), *(experiments.failed.keys() - failing)))

@@ -22,7 +22,10 @@ from grader.sandbox.worker.requests import Batch
 _SAMPLED_CASES = 8  # each costs a fresh load of the module
 _PAIRED_CASES = 4  # these are tried after one another in every order
 _LEAST_CASES = 2  # before a pattern in which cases fail is more than chance
-_EMPTY_TESTS = ("not {0}", "len({0}) == 0", "len({0}) < 1", "{0} == []", "{0} == ()", "{0} == ''")
+_EMPTY_TESTS = (
+    *("not {0}", "len({0}) == 0", "len({0}) < 1"),
+    *("{0} == []", "{0} == ()", "{0} == ''", "{0} == list()", "{0} == tuple()"),
+)
 _TYPE_NAMES: dict[type, str] = {
     list: "a list", tuple: "a tuple", set: "a set", dict: "a dictionary", str: "text",
     int: "a number", float: "a number", bool: "True or False",
@@ -87,7 +90,7 @@ def _missing_return(run: WatchedRun) -> Finding | None:
             if is_fixed or not isinstance(last, ast.Return):
                 last = (working_statements(function.body) or function.body)[-1]
                 end = Place(place.file, last.end_lineno or last.lineno)
-                seen = f"`{function.name}` ended, after line {end.line}, with no `return` reached."
+                seen = f"`{function.name}` reached its end, below line {end.line}, with no answer."
                 return Finding("missing-return", run.failure, seen, end)
     return None
 
@@ -106,7 +109,11 @@ def _shortened_while_looping(run: WatchedRun) -> Finding | None:
         return None
     for start in run.source.loops_around(stopped_at):
         for loop in run.source.at(start, ast.For):
-            for node in resizings(loop):
+            names = names_in(loop.iter)
+            for _, earlier in run.source.find(ast.Assign):  # as in `size = len(items)`
+                if bound_names(earlier) & names and "len" in names_in(earlier.value):
+                    names |= names_in(earlier.value)
+            for node in resizings(loop, names):
                 is_growth = called_name(node) in ("append", "extend", "insert")
                 if not is_growth and run.source.place_of(node) in run.lines:
                     return run.blaming("changed-while-looping", node)
@@ -168,13 +175,18 @@ def _wrong_type(run: WatchedRun) -> Finding | None:
     if not mismatch or not final or mismatch.aspect != "returned" or not mismatch.is_equality:
         return None
     kinds = type(mismatch.actual), type(mismatch.expected)
-    given, wanted = map(_TYPE_NAMES.get, kinds)
+    given, wanted = map(_type_name, kinds)
     if not given or not wanted or given == wanted or {*kinds} <= {int, float, bool}:
         return None  # 1 equals True, so there the type is not what failed it
     place = run.source.place_of(final)
     seen = f"Line {place.line} returns {given}, and the answer should be {wanted}."
-    is_made_elsewhere = getattr(final.value, "id", None) not in (None, *run.source.parameters)
+    stored = {name.id for _, name in run.source.find(ast.Name) if isinstance(name.ctx, ast.Store)}
+    is_made_elsewhere = getattr(final.value, "id", None) in stored
     return Finding("wrong-result-type", run.failure, seen, None if is_made_elsewhere else place)
+
+
+def _type_name(kind: type) -> str | None:
+    return next((_TYPE_NAMES[each] for each in kind.__mro__ if each in _TYPE_NAMES), None)
 
 
 def _unhandled_empty_input(run: WatchedRun) -> Finding | None:
@@ -189,11 +201,14 @@ def _unhandled_empty_input(run: WatchedRun) -> Finding | None:
     if fault and (not overrun.items if overrun else "empty" in fault.text or "Zero" in fault.type):
         return _tested_in_vain(empty[0], run) or finding
     lacks_a_value = run.returned_none or (fault and "Unbound" in fault.type)
+    fails_only_then = all(map(empty_arguments, [*survey.failures, *run.experiments.failures]))
     for loop in _skipped_loops(run) if survey.passed and lacks_a_value else ():
         seen = f"`{empty[0]}` is empty, and the loop on line {loop.lineno} did not run at all."
-        place = run.source.place_of(loop)
+        place = None
+        if fails_only_then:
+            seen += " The other calls that were tried go right. Deal with this one before the loop."
+            place = run.source.place_of(loop)
         return _tested_in_vain(empty[0], run) or replace(finding, seen=seen, place=place)
-    fails_only_then = all(map(empty_arguments, [*survey.failures, *run.experiments.failures]))
     if fails_only_then and len(survey.passed) >= _LEAST_CASES and not fault:
         seen = "Of the calls that were tried, only those with an empty argument go wrong."
         if final and isinstance(run.source.parent(final), ast.If):  # their own special case
@@ -221,6 +236,8 @@ def _tested_in_vain(name: str, run: WatchedRun) -> Finding | None:
             return Finding("empty-input", run.failure, f"{seen} after line {end.line}.", end)
         if run.source.place_of(branch.body[0]) not in run.lines:
             how = "it misses this one" if place in run.lines else "this call never gets there"
+            if place == place_of_fault(run.failure.fault):
+                how = "the rest of that line still uses it"
             seen = f"Line {place.line} tests for an empty `{name}`, but {how}."
             return Finding("empty-input", run.failure, seen, place)
     return None

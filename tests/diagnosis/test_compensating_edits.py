@@ -192,6 +192,39 @@ def bonus(score, goal):
         assert result.mistakes[0].id == "wrong-result-type"
 
 
+def test_each_of_these_is_told_its_own_cause(tmp_path):
+    right = """
+def podium(times):
+    return sorted(times, reverse=True)
+
+def without_zeros(counts):
+    return [count for count in counts if count]
+
+def rounded(price):
+    return int(price + 0.5)
+"""
+    checks = (
+        examples("podium", ([3, 9, 4], [9, 4, 3]), ([1, 2], [2, 1]), ([5, 8, 2], [8, 5, 2]))
+        + examples("without_zeros", ([0, 2, 3], [2, 3]), ([4], [4]), ([0, 0, 1, 7], [1, 7]))
+        + examples("rounded", *[(n + 0.75, n + 1) for n in range(6)])
+    )
+    programs = {
+        "idle line": "def podium(times):\n    order = sorted(times, reverse=False)\n"
+        "    order.reverse\n    return order",
+        "old length": "def without_zeros(counts):\n    size = len(counts)\n"
+        "    for at in range(size):\n        if counts[at] == 0:\n            counts.pop(at)\n"
+        "    return counts",
+        "a counter": "from collections import Counter\n"
+        "def without_zeros(counts):\n    return Counter(filter(None, counts))",
+        "a fraction": "def rounded(price):\n    return int(price + 0.125)",
+    }
+    programs = {name: redefined(right, code) for name, code in programs.items()}
+    results = grade_all(tmp_path, right, checks, programs)
+    ids = {name: result.mistakes[0].id for name, result in results.items()}
+    assert ids.pop("a fraction") != "off-by-one"
+    assert list(ids.values()) == ["method-not-called", "changed-while-looping", "wrong-result-type"]
+
+
 SCRIPT = """word = input()
 marks = ""
 for letter in word:
@@ -268,7 +301,7 @@ def test_a_crash_within_the_added_value_is_not_blamed_on_the_joining(results):
 
 
 def test_a_test_that_the_crash_cut_short_is_not_called_false(results):
-    assert "tests for an empty `limits`, but it misses" in results["late test"].mistakes[0].message
+    assert "empty `limits`, but the rest of that line" in results["late test"].mistakes[0].message
 
 
 def test_the_loop_that_an_empty_input_skips_is_the_line_to_look_at(results):

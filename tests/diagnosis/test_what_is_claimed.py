@@ -88,7 +88,7 @@ def results(tmp_path_factory):
 def test_each_cause_claims_its_own_checks_and_the_costliest_is_first(results):
     told = [(mistake.id, mistake.checks) for mistake in results["two causes"].mistakes]
     assert told == [("condition-reversed", ("largest-usual",)), ("empty-input", ("largest-empty",))]
-    assert "something else is wrong too" in results["two causes"].mistakes[0].message
+    assert "more is needed to pass" in results["two causes"].mistakes[0].message
 
 
 def test_the_smallest_failing_case_is_shown(results):

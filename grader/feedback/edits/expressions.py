@@ -159,7 +159,7 @@ def numbers(node: ast.AST, source: Source) -> Iterator[Edit]:
         yield replacing(node, str(not number), Rank.LIKELY, mistake)
     elif isinstance(number, int | float) and number < _LARGEST_NUMBER:
         subject = _phrase_around(node, source)
-        for near in (number - 1, number + 1):
+        for near in () if number % 1 else (number - 1, number + 1):
             yield Edit(Rank.LIKELY, _one_out(node, source), subject, {node: str(near)})
         others: list[float] = [-1 if number == 1 else 0]
         if number >= 10 or isinstance(number, float):
@@ -196,6 +196,8 @@ def limits(node: ast.AST, source: Source) -> Iterator[Edit]:
     """One more or one less, for a value that is worked out."""
     if not isinstance(node, ast.Name | ast.Call | ast.BinOp | ast.Subscript):
         return
+    if isinstance(node, ast.BinOp) and isinstance(getattr(node.right, "value", 0), float):
+        return  # it is no count or position
     holder = source.parent(node)
     is_argument = isinstance(holder, ast.Call) and node in holder.args
     is_a_limit = is_argument and called_name(holder) in ("range", "randint", "randrange", "min")

@@ -63,20 +63,20 @@ def early_exit(node: ast.AST, source: Source) -> Iterator[Edit]:
 def changed_while_looping(node: ast.AST, source: Source) -> Iterator[Edit]:
     """A loop adds to, or removes from, what it is going through."""
     if isinstance(node, ast.For) and called_name(node.iter) != "range":
-        for change in list(resizings(node))[:1]:
+        for change in list(resizings(node, names_in(node.iter)))[:1]:
             over_a_copy: dict[ast.AST, Replacement] = {node.iter: f"list({text(node.iter)})"}
             yield Edit(Rank.SLIP, "changed-while-looping", change, over_a_copy)
 
 
-def resizings(loop: ast.For) -> Iterator[ast.AST]:
-    """The code in a loop that adds to, or removes from, a collection that its heading names."""
+def resizings(loop: ast.For, names: set[str]) -> Iterator[ast.AST]:
+    """The code in a loop that adds to, or removes from, one of these collections."""
     for node in ast.walk(loop):
         match node:
             case ast.Call(func=ast.Attribute(value=ast.Name(id=name), attr=method)):
-                if name in names_in(loop.iter) and method in _RESIZERS:
+                if name in names and method in _RESIZERS:
                     yield node
             case ast.Delete(targets=[ast.Subscript(value=ast.Name(id=name))]):
-                if name in names_in(loop.iter):
+                if name in names:
                     yield node
 
 
@@ -117,11 +117,13 @@ def into_block(node: ast.AST, source: Source) -> Iterator[Edit]:
 def start_inside_loop(node: ast.AST, source: Source) -> Iterator[Edit]:
     """A starting value may have to be set afresh in each round of a later loop."""
     if isinstance(node, ast.Assign):
+        is_fixed = not names_in(node.value) - {"list", "set", "dict"}
+        rank = Rank.TELLING if is_fixed else Rank.POSSIBLE
         for following in _statements_after(node, source):
             for loop in ast.walk(following):
                 if isinstance(loop, Loop):
                     first = loop.body[0]
-                    yield Edit(Rank.TELLING, "not-reset", node, {node: (), first: [node, first]})
+                    yield Edit(rank, "not-reset", node, {node: (), first: [node, first]})
 
 
 def lines_in_order(node: ast.AST, source: Source) -> Iterator[Edit]:
