@@ -264,16 +264,18 @@ class Search:
     def _shuts_a_branch(self, function: StudentFunction, edit: Edit) -> bool:
         """A condition that is made to take a branch's cases away only hides a fault in it."""
         choice = self._source.enclosing(edit.subject, ast.If)
-        # The one example that reaches a branch may well lie on its boundary.
-        is_beyond_doubt = edit.rank <= Rank.HABIT or edit.mistake == "boundary-comparison"
-        if is_beyond_doubt or self._trusts_task or not choice:
+        if edit.rank <= Rank.HABIT or self._trusts_task or not choice:
             return False
         if choice.test not in self._source.lineage(edit.subject):
             return False
-        starts = choice.body[:1] + choice.orelse[:1]
+        starts = [choice.body[0]]
         while len(choice.orelse) == 1 and isinstance(choice.orelse[0], ast.If):  # an `elif`
             choice = choice.orelse[0]
-            starts += choice.body[:1] + choice.orelse[:1]
+            starts.append(choice.body[0])
+        if edit.mistake == "boundary-comparison":
+            del starts[0]  # the one example on either side may well lie on the boundary
+        else:
+            starts += choice.orelse[:1]
         shut = [start for start in starts if not self.ever_reaches(function, start)]
         return any(self.ever_reaches(self._patient(self._copies.lean_program), x) for x in shut)
 

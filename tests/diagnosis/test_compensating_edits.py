@@ -98,6 +98,14 @@ PROGRAMS = {
         "else:",
         "    return chairs",
     ),
+    "shut boundary": with_body(
+        "seats(guests, chairs)",
+        "if guests < chairs:",
+        "    return guests",
+        "elif guests == chairs:",
+        "    return 77 * 77",
+        "return chairs",
+    ),
     "two faults": with_body(
         "slot(limits, value)",
         "if not limits:",
@@ -168,6 +176,7 @@ def test_a_right_condition_is_not_blamed_because_it_could_shut_out_a_wrong_branc
 
 def test_nor_because_it_could_take_the_cases_of_a_wrong_elif(results):
     assert first_card(results, "shut elif")[1] != "if guests == chairs:"
+    assert first_card(results, "shut boundary")[1] != "if guests < chairs:"
 
 
 def test_one_of_two_faults_is_not_hidden_by_switching_right_code_off(tmp_path):

@@ -135,7 +135,8 @@ def lines_in_order(node: ast.AST, source: Source) -> Iterator[Edit]:
             yield Edit(Rank.POSSIBLE, "wrong-order", node, {node: following, following: node})
         if isinstance(node, ast.Assign) and isinstance(following, ast.Assign):
             one, other = node.value, following.value
-            yield Edit(Rank.LIKELY, "swapped-values", node, {one: other, other: one})
+            if "input" not in names_in(one) & names_in(other):  # or each would read the same line
+                yield Edit(Rank.LIKELY, "swapped-values", node, {one: other, other: one})
 
 
 def branch_order(node: ast.AST, source: Source) -> Iterator[Edit]:
