@@ -41,6 +41,7 @@ _PASSES_PER_FAILURE = 3  # in code that is mostly right
 # A line that changes nothing, or works on other data, would mislead every later explainer.
 _IDLE_LINES = ("compare-instead-of-assign", "global-for-parameter", "method-not-called")
 _DEEPEST_BELIEVED = {Support.PARTIAL: Rank.TELLING, Support.THIN: Rank.LIKELY}
+_BELIEVED_IN_PART = ("boundary-comparison", "branch-order", "return-inside-loop")
 _MAY_ONLY_DODGE_A_CRASH = ("wrong-operator", "wrong-number")  # `i - 1` for `i + 1` never overruns
 # The words for these exceptions question the line that stopped, and mislead where that is right.
 _ABOUT_ONE_LINE = ("AttributeError", "TypeError")
@@ -335,9 +336,17 @@ def _lesser_cause(cause: Finding, run: WatchedRun) -> Finding:
                 return replace(other.blaming(slip.mistake, slip.subject), checks=cause.checks)
     mended = partial and experiments.search.edited(partial.edit)
     failing = experiments.copies.checks_failed_by(mended) if mended else {}
-    if partial is None or all(map(is_runaway, failing.values())):  # unknown is not failed
+    is_unknown = all(map(is_runaway, failing.values()))  # which is not failed
+    mended_checks = experiments.failed.keys() - failing
+    if partial is None or is_unknown or not _is_believed(partial.edit, bool(mended_checks)):
         fact = watchers.plain_fact(run) if cause.id == UNRECOGNIZED else None
         return replace(fact or cause, checks=cause.checks)
     effect = "mends this example, but more is needed to pass the checks."
     card = _with_repair(cause, partial, run, effect)
-    return replace(card, checks=(*(cause.checks or ()), *(experiments.failed.keys() - failing)))
+    return replace(card, checks=(*(cause.checks or ()), *mended_checks))
+
+
+def _is_believed(partial: Edit, mends_a_check: bool) -> bool:
+    """Where much is wrong, most kinds of edit mend a few cases by luck as often as not."""
+    deepest = Rank.TELLING if mends_a_check else Rank.HABIT
+    return partial.rank <= deepest or partial.mistake in _BELIEVED_IN_PART

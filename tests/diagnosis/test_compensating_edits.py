@@ -267,9 +267,9 @@ def test_a_variable_is_not_called_wrong_because_it_could_be_compared_with_itself
     assert first_card(results, "itself")[1] != "if code in letters:"
 
 
-def test_of_two_edits_that_mend_a_case_the_one_that_mends_more_is_told(results):
+def test_an_edit_that_mends_only_some_cases_blames_no_line_unless_its_kind_is_sure(results):
     mistake, line = first_card(results, "two faults")
-    assert (mistake.id, line) == ("off-by-one", "return position - 1")
+    assert line is None and "One small change" not in mistake.message
 
 
 def test_a_line_that_uses_the_old_value_is_not_said_to_throw_it_away(results):
