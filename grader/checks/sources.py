@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 from grader.checks.hiding import DOCTEST, Statements, Trees
 from grader.decoding import decode
 from grader.errors import UsageError
+from grader.sandbox.forgiveness import is_main_guard
 from grader.sandbox.program import Program
 from grader.sandbox.worker.requests import CHECKS_FILE
 from grader.spec.assignment import WHOLE_PROGRAM, Assignment
@@ -145,7 +146,7 @@ class Sources:
         imported: set[str] = set()
         for module in program.modules.values():
             for statement in module.statements:
-                if not isinstance(statement, ast.If) or "__name__" not in ast.dump(statement.test):
+                if not is_main_guard(statement):
                     imported.update(_imported_by(statement))
         borrowed = []
         for file in self.texts:

@@ -9,6 +9,7 @@ import builtins
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import TypeGuard
 
 from grader.sandbox import scopes
 from grader.sandbox.scopes import NAMED_DEFINITIONS, bound_names, names_in
@@ -30,6 +31,11 @@ def with_imports_apart(statements: Statements) -> Iterator[ast.stmt]:
             yield statement
 
 
+def is_main_guard(statement: ast.stmt) -> TypeGuard[ast.If]:
+    """Whether it is `if __name__ == "__main__"`, however that is spelled."""
+    return isinstance(statement, ast.If) and "__name__" in names_in(statement.test)
+
+
 class TopLevel:
     """The statements of one file, and what its functions need of them."""
 
@@ -44,7 +50,7 @@ class TopLevel:
 
     def guarded_imports(self, guard: ast.stmt) -> Iterator[ast.stmt]:
         """The imports under `if __name__ == "__main__"` of names that functions may lack."""
-        if isinstance(guard, ast.If) and "__name__" in names_in(guard.test):
+        if is_main_guard(guard):
             for inner in with_imports_apart(guard.body):
                 names = bound_names(inner) if isinstance(inner, IMPORTS) else ()
                 if any(name == "*" or name in self._uses for name in names):
