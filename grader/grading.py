@@ -2,10 +2,9 @@
 
 import contextlib
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
 
 from grader import DEFAULT_SEED
 from grader.checks.plan import with_checks_of
@@ -22,8 +21,6 @@ from grader.sandbox.runner import Runner
 from grader.spec.assignment import Assignment
 from grader.spec.assignment_file import read_assignment
 
-T = TypeVar("T")
-
 _FRAMES_SHOWN = 3
 
 
@@ -39,28 +36,23 @@ def load_assignment(name: str | None = None) -> Assignment:
         return with_checks_of(key.plan, assignment)
 
 
-def with_grader(
-    assignment: Assignment, seed: int, private: Sequence[Path], work: Callable[["Grader"], T]
-) -> T:
-    """Calls `work` with a grader that serves any number of submissions.
-
-    Student code cannot read the `private` paths.
-    """
+@contextlib.contextmanager
+def open_grader(
+    assignment: Assignment, seed: int, private: Sequence[Path] = ()
+) -> Iterator["Grader"]:
+    """A grader for any number of submissions. Student code cannot read the `private` paths."""
     with contextlib.closing(Key(assignment, seed, private)) as key:
-        return work(Grader(assignment, seed, key))
+        yield Grader(assignment, seed, key)
 
 
 def record_answers(assignment: Assignment, seed: int) -> bytes:
     """The answers that a bundle carries in place of the solution and the wrong programs."""
-
-    def record(grader: Grader) -> bytes:
+    with open_grader(assignment, seed) as grader:
         solution = read_submission([Upload("solution", assignment.solution)], assignment)
         result = grader.grade(solution, "solution")  # this asks for every answer
         if result.status == "error":
             raise GraderError(result.message)
         return grader.key.recording(grader.suite)
-
-    return with_grader(assignment, seed, [], record)
 
 
 def error_result(assignment: Assignment, seed: int, student: str, message: str) -> Result:

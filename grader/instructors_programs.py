@@ -172,7 +172,8 @@ class Key:
         return self._new_launcher(self.sources.imports)
 
     def _new_launcher(self, imports: list[str] | None = None) -> Launcher:
-        return self._launchers.enter_context(Launcher(self._assignment, self._private, imports))
+        launcher = Launcher(self._assignment, self._private, imports)
+        return self._launchers.enter_context(contextlib.closing(launcher))
 
     def _program_at(self, path: Path) -> Program:
         assignment = self._assignment

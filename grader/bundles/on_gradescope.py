@@ -17,7 +17,7 @@ from grader.checks.scoring import totalled
 from grader.course.lateness import apply_lateness
 from grader.course.times import read_typed_time
 from grader.decoding import decode
-from grader.grading import Grader, load_assignment, with_grader
+from grader.grading import load_assignment, open_grader
 from grader.intake.files import Upload
 from grader.intake.submission import read_submission
 from grader.reports.gradescope_results import render_fault, render_results
@@ -81,15 +81,12 @@ def _load(root: Path) -> Assignment:
 def _grade(folder: Path, assignment: Assignment, root: Path) -> Result:
     seed = int((_KIT / "seed.txt").read_text(encoding="utf-8"))
     submission = read_submission([Upload(folder.name, folder)], assignment)
-
-    def work(grader: Grader) -> Result:
+    private = [folder, root / _METADATA, root / "results", _KIT / "seed.txt"]
+    with open_grader(assignment, seed, private) as grader:
         gaps = grader.gaps()
         if gaps:
             print(f"Not enforced on this machine: {'; '.join(gaps)}.")
         return grader.grade(submission, folder.name)
-
-    private = [folder, root / _METADATA, root / "results", _KIT / "seed.txt"]
-    return with_grader(assignment, seed, private, work)
 
 
 def with_lateness(result: Result, policy: LatePolicy, metadata: Path) -> Result:

@@ -19,7 +19,7 @@ from grader.bundles.packing import Files, read_folder, within
 from grader.course.lateness import deadline
 from grader.decoding import decode
 from grader.errors import GraderError, UsageError
-from grader.grading import Grader, load_assignment, record_answers, with_grader
+from grader.grading import Grader, load_assignment, open_grader, record_answers
 from grader.intake.code import Definition, parsed
 from grader.intake.files import Upload
 from grader.intake.submission import Submission, provided_by, read_submission
@@ -72,8 +72,7 @@ def _unpacked(spec: Files, original: Assignment) -> Iterator[Assignment]:
 
 def _try_programs(spec: Assignment, original: Assignment, seed: int) -> Result:
     """Refuses a spec that the solution fails. Gives the starter's result."""
-
-    def work(grader: Grader) -> Result:
+    with open_grader(spec.revealed(), seed) as grader:
         if original.has_solution:
             solution = _grade_folder(grader, original.solution)
             problems = _lost_checks(solution)
@@ -85,8 +84,6 @@ def _try_programs(spec: Assignment, original: Assignment, seed: int) -> Result:
                     "Run `minekit verify` to see more."
                 )
         return _grade_folder(grader, original.starter)
-
-    return with_grader(spec.revealed(), seed, [], work)
 
 
 def _grade_folder(grader: Grader, folder: Path) -> Result:
@@ -113,21 +110,17 @@ def _lost_checks(result: Result) -> list[str]:
 
 def find_giveaways(spec: Files, original: Assignment, files: Files) -> list[str]:
     """Hands in each piece of code in `files`, and gives a warning for any that earns the points."""
-
-    def work(grader: Grader) -> list[str]:
-        assignment = grader.assignment
-        subjects = {check.function for check in assignment.checks} - _mastered(grader, "")
-        warnings = []
-        for what, tree, names in _attempts(files, subjects, assignment.module):
-            for name in sorted(names & _mastered(grader, ast.unparse(tree))):
-                role = "" if name == WHOLE_PROGRAM else f" as `{name}`"
-                warnings.append(f"{what} passes the checks if it is handed in{role}")
-        return [f"{warning}, and students can read it." for warning in warnings]
-
+    warnings = []
     with _unpacked(spec, original) as shipped:
         # Hidden checks are not diagnosed, which would take most of the time.
         quiet_checks = tuple(replace(check, hidden=True) for check in shipped.checks)
-        return with_grader(replace(shipped, checks=quiet_checks), DEFAULT_SEED, [], work)
+        with open_grader(replace(shipped, checks=quiet_checks), DEFAULT_SEED) as grader:
+            subjects = {check.function for check in shipped.checks} - _mastered(grader, "")
+            for what, tree, names in _attempts(files, subjects, shipped.module):
+                for name in sorted(names & _mastered(grader, ast.unparse(tree))):
+                    role = "" if name == WHOLE_PROGRAM else f" as `{name}`"
+                    warnings.append(f"{what} passes the checks if it is handed in{role}")
+    return [f"{warning}, and students can read it." for warning in warnings]
 
 
 def _mastered(grader: Grader, code: str) -> set[str]:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from grader import DEFAULT_SEED, locations
 from grader.errors import GraderError, UsageError
-from grader.grading import error_result, load_assignment, with_grader
+from grader.grading import error_result, load_assignment, open_grader
 from grader.intake.files import Upload
 from grader.intake.newer_python import notes_on_newer_python
 from grader.intake.submission import (
@@ -104,7 +104,8 @@ def _make_room(out: Path, checked: Path) -> None:
 
 def _graded(work: Submission, student: str, assignment: Assignment, seed: int, out: Path) -> Result:
     try:
-        result = with_grader(assignment, seed, [out], lambda grader: grader.grade(work, student))
+        with open_grader(assignment, seed, [out]) as grader:
+            result = grader.grade(work, student)
     except GraderError as error:
         return error_result(assignment, seed, student, str(error))
     warnings = notes_on_newer_python(result.listings, assignment.python)

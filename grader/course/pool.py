@@ -17,8 +17,7 @@ from typing import Any, Generic, TypeVar
 
 from grader.cycle_collector import collect_seldom
 from grader.errors import GraderError, UsageError
-from grader.grading import Grader
-from grader.instructors_programs import Key
+from grader.grading import Grader, open_grader
 from grader.spec.assignment import Assignment
 
 Item = TypeVar("Item")
@@ -181,10 +180,9 @@ class _WhenAskedFor:
     def __call__(self) -> Grader:
         job = self.job
         if not self.grader:
-            key = Key(job.assignment, job.seed, job.private)
-            self.opened.callback(key.close)
+            opening = open_grader(job.assignment, job.seed, job.private)
             try:
-                self.grader = Grader(job.assignment, job.seed, key)
+                self.grader = self.opened.enter_context(opening)
             except GraderError as error:
                 self.grader = error
             gc.freeze()  # all that is loaded by now stays, so no collection need go over it

@@ -65,7 +65,7 @@ def cannot_start(error: Exception) -> GraderError:
     return GraderError(f"A process for the student's code could not be started: {cause}.")
 
 
-class Launcher(contextlib.AbstractContextManager["Launcher"]):
+class Launcher:
     """Runs one worker at a time. `private` names more folders that student code must not read.
 
     Its workers can run tests if it is told which modules the tests import.
@@ -108,9 +108,6 @@ class Launcher(contextlib.AbstractContextManager["Launcher"]):
         if self._template:
             self._template.close()
         self.scratch.remove()
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def _open(self) -> None:
         self._greeting: dict[str, Any] = {}
