@@ -1,5 +1,6 @@
 """The exception by which a check says that student code is wrong."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Final
 
 from grader.checks.calls import MadeCall, Mismatch
@@ -7,6 +8,7 @@ from grader.result import Evidence
 from grader.sandbox.replies import Fault
 
 
+@dataclass(eq=False, repr=False)
 class Failure(AssertionError):
     """A failed check, with a message for the student and evidence to draw.
 
@@ -16,39 +18,25 @@ class Failure(AssertionError):
     `replaced` makes a new one.
     """
 
-    def __init__(
-        self,
-        message: str,
-        evidence: Evidence | None = None,
-        *,
-        title: str = "",
-        hint: str = "",
-        task: Any = None,
-        case: Any = None,
-        symptom: str = "",
-        fault: Fault | None = None,
-        calls: tuple[MadeCall, ...] = (),
-        mismatch: Mismatch | None = None,
-        place: tuple[str, int] | None = None,
-        rule: str = "",
-        answers: str = "",
-    ) -> None:
-        super().__init__(message)
-        if fault:
-            symptom = f"{fault.kind} {fault.type}"
-        self.message: Final = str(message)
-        self.evidence: Final = evidence or Evidence()
-        self.title: Final = str(title)
-        self.hint: Final = str(hint)
-        self.task: Final = task
-        self.case: Final = case
-        self.symptom: Final = symptom
-        self.fault: Final = fault
-        self.calls: Final = calls  # those that the check made before it failed
-        self.mismatch: Final = mismatch
-        self.place: Final = place  # the file and line, where the check itself knows them
-        self.rule: Final = rule  # which of its task's rules the check was applying
-        self.answers: Final = answers  # a digest, if the check saw more than this one answer
+    message: Final[str]
+    evidence: Final[Evidence] = Evidence()
+    _: KW_ONLY
+    title: Final[str] = ""
+    hint: Final[str] = ""
+    task: Final[Any] = None
+    case: Final[Any] = None
+    symptom: str = ""  # a fault brings its own
+    fault: Final[Fault | None] = None
+    calls: Final[tuple[MadeCall, ...]] = ()  # those that the check made before it failed
+    mismatch: Final[Mismatch | None] = None
+    place: Final[tuple[str, int] | None] = None  # the file and line, if the check knows them
+    rule: Final[str] = ""  # which of its task's rules the check was applying
+    answers: Final[str] = ""  # a digest, if the check saw more than this one answer
+
+    def __post_init__(self) -> None:
+        super().__init__(self.message)
+        if self.fault:
+            self.symptom = f"{self.fault.kind} {self.fault.type}"
 
     def replaced(self, **changes: Any) -> "Failure":
         """A copy in which the named parts differ."""
