@@ -104,18 +104,13 @@ class Output:
     @contextlib.contextmanager
     def writing(self, name: str) -> Iterator[BinaryIO]:
         """Opens a file that is too large to hold in memory."""
-        path = self.path / name
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with writing_atomically(path) as file:
-                yield file
-                file.flush()
-                written = digest_of_file(Path(file.name))
-                with (self.path / _LEDGER).open("a", encoding="ascii") as ledger:
-                    print(json.dumps([name, written]), file=ledger)
-                self._move_if_edited(name)
-        except OSError as error:
-            raise cannot_write(path, error) from None
+        with writing_atomically(self.path / name) as file:
+            yield file
+            file.flush()
+            written = digest_of_file(Path(file.name))
+            with (self.path / _LEDGER).open("a", encoding="ascii") as ledger:
+                print(json.dumps([name, written]), file=ledger)
+            self._move_if_edited(name)
         self.ledger[name] = {written}
 
     def remove(self, names: Iterable[str]) -> None:

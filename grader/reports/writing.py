@@ -41,12 +41,8 @@ def encoded(content: str | bytes) -> bytes:
 
 def write_atomically(path: Path, content: str | bytes) -> None:
     """Writes the file whole, with its folder if need be, or raises UsageError with the cause."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with writing_atomically(path) as file:
-            file.write(encoded(content))
-    except OSError as error:
-        raise cannot_write(path, error) from None
+    with writing_atomically(path) as file:
+        file.write(encoded(content))
 
 
 @contextlib.contextmanager
@@ -54,12 +50,15 @@ def writing_atomically(path: Path) -> Iterator[BinaryIO]:
     """Opens a hidden file, which takes the place of `path` if the block ends without an error."""
     unfinished = path.with_name(f".{path.name}.{os.getpid()}{_UNFINISHED}")
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         with unfinished.open("wb") as file:
             yield file
         patiently(os.replace, unfinished, path)
-    except BaseException:
+    except BaseException as error:
         with contextlib.suppress(OSError):
             unfinished.unlink()
+        if isinstance(error, OSError):
+            raise cannot_write(path, error) from None
         raise
 
 
