@@ -181,10 +181,7 @@ def _preparations(call: Call) -> Iterator[str]:
         if call.is_script:
             yield f"# Make a file {name!r} that holds {content!r}."
         else:
-            mode = "w"
-            if isinstance(content, bytes):
-                mode = "wb"
-            yield f"with open({name!r}, {mode!r}) as file:"
+            yield f"with open({name!r}, 'w') as file:"
             yield f"    file.write({content!r})"
     if call.is_script:
         yield call.code

@@ -58,10 +58,10 @@ class Runner:
         """The seconds that all its workers have used so far, loads included."""
         return self._spent_by_ended_workers + (self._worker.seconds if self._worker else 0)
 
-    def reset(self, program: Program | None = None) -> None:
+    def reset(self, program: Program) -> None:
         """The next call finds the module freshly loaded, or this edited copy in its place."""
         earlier = self._loading.program
-        self._loading.program = program = program or earlier
+        self._loading.program = program
         if self._worker and self._loaded and program is earlier and self._loading.was_quick:
             self._worker.send(None)  # it would only report the same, so nobody waits for it
         else:

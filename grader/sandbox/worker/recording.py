@@ -169,10 +169,8 @@ class Recording:
         self,
         files: frozenset[str],
         steps: int,
-        arguments: list[Any],
         output: Terminal,
         abandon: Callable[[dict[str, Any]], NoReturn],
-        announce: Callable[[str, Any], None] | None,
     ) -> None:
         self._files = files
         self._output = output

@@ -68,11 +68,10 @@ class Server:
             return tracing.StepLimit(files, steps)
         if watch == "uses":
             return tracing.Uses(files)
-        announce = self.channel.send if watch == "aloud" else None
-        details = (files, steps, arguments, self.terminal, self._abandon, announce)
         if watch == "recording":
-            return recording.Recording(*details)
-        watcher = tracing.Watcher(*details)
+            return recording.Recording(files, steps, self.terminal, self._abandon)
+        announce = self.channel.send if watch == "aloud" else None
+        watcher = tracing.Watcher(files, steps, arguments, self.terminal, self._abandon, announce)
         self.world.builtins["__note_index__"] = watcher.note_index
         return watcher
 
