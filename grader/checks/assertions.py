@@ -9,13 +9,13 @@ import __future__
 
 import ast
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from operator import attrgetter
 from types import CodeType
 from typing import Any, NamedTuple
 
 from grader.checks.hiding import Function, Trees
-from grader.sandbox.scopes import bound_names
+from grader.sandbox.scopes import bound_names, names_in
 from grader.sandbox.worker.requests import OBSERVER
 
 # How surely a value comes from the student's code. A parameter may be a fixture that holds some.
@@ -235,7 +235,7 @@ class Origins:
 
     def of(self, side: ast.expr) -> int:
         """One of the four grades at the top of this file."""
-        names = _names_in([side])
+        names = names_in(side)
         attributes = {node.attr for node in ast.walk(side) if isinstance(node, ast.Attribute)}
         if (names | attributes) & self._from_student:
             return FROM_STUDENT
@@ -279,16 +279,16 @@ def _flows(nodes: list[ast.AST], variables: set[str]) -> Iterator[Flow]:
     for node in nodes:
         if isinstance(node, ast.Call) and not _is_assertion(node):
             # It may change its arguments, and what it is called on. The kit's `run` does not.
-            names = _names_in([node.func if getattr(node.func, "attr", "") == "run" else node])
+            names = names_in(node.func if getattr(node.func, "attr", "") == "run" else node)
             yield names, names & variables
         elif isinstance(node, ast.If | ast.While):
-            yield _names_in([node.test]), _stored_in(node)
+            yield names_in(node.test), _stored_in(node)
         elif isinstance(node, ast.For | ast.comprehension):
-            yield _names_in([node.iter]), _stored_in(node)
+            yield names_in(node.iter), _stored_in(node)
         elif isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.NamedExpr):
-            yield _names_in([node]), _stored_in(node)
+            yield names_in(node), _stored_in(node)
         elif isinstance(node, ast.With):
-            yield _names_in([node]), _stored_in(*node.items)
+            yield names_in(node), _stored_in(*node.items)
 
 
 def _affected_by(sources: set[str], flows: list[Flow]) -> set[str]:
@@ -302,16 +302,6 @@ def _affected_by(sources: set[str], flows: list[Flow]) -> set[str]:
     return affected
 
 
-def _names_in(trees: Iterable[ast.AST]) -> set[str]:
-    return {name.id for name in _name_nodes(trees)}
-
-
 def _stored_in(*trees: ast.AST) -> set[str]:
-    return {name.id for name in _name_nodes(trees) if isinstance(name.ctx, ast.Store)}
-
-
-def _name_nodes(trees: Iterable[ast.AST]) -> Iterator[ast.Name]:
-    for tree in trees:
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Name):
-                yield node
+    names = [node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Name)]
+    return {name.id for name in names if isinstance(name.ctx, ast.Store)}

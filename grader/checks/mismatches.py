@@ -10,6 +10,7 @@ from grader.checks.likeness import exactly
 from grader.checks.wording import brief, counted
 from grader.result import Evidence, Grid
 from grader.sandbox.values import About
+from grader.texts import shared_start
 
 EQUALITY = "{} was expected"
 _LONGEST_SNIPPET = 20_000  # characters; a snippet is whole or absent, since a part would not run
@@ -189,9 +190,7 @@ def _in_sets(actual: set[Any], expected: set[Any], subject: str) -> str:
 
 
 def _in_texts(actual: str, expected: str, subject: str) -> str:
-    same = 0
-    while same < min(len(actual), len(expected)) and actual[same] == expected[same]:
-        same += 1
+    same = shared_start(actual, expected)
     line = actual.count("\n", 0, same) + 1
     place = f"on line {line}" if "\n" in expected else f"at position {same}"
     around = slice(max(0, same - _TEXT_AROUND), same + _TEXT_AROUND)

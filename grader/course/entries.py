@@ -69,9 +69,8 @@ class Entry:
     def children(self) -> list["Entry"]:
         """Returns what a folder holds, by name, without clutter or an environment's parts."""
         listing = self._listing()
-        environment = kinds.environment_parts({entry.name for entry in listing})
-        own = [entry for entry in listing if entry.name not in environment]
-        return sorted((each for each in own if not kinds.is_clutter(each.name)), key=_BY_NAME)
+        wanted = set(kinds.worth_opening({entry.name for entry in listing}))
+        return sorted((entry for entry in listing if entry.name in wanted), key=_BY_NAME)
 
     def has_environment(self) -> bool:
         """Tells whether a Python environment was made in this very folder."""
