@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 Record = TypeVar("Record")
 
+_hints = cache(typing.get_type_hints)
+
 
 def plain(value: Any) -> Any:
     """For `json.dumps(record, default=plain)`. It writes named tuples as lists by itself."""
@@ -43,8 +45,3 @@ def _rebuilt(kind: Any, value: Any) -> Any:
     if container is tuple and parts[-1] is not ...:
         return tuple(map(_rebuilt, parts, value))
     return container(_rebuilt(parts[0], item) for item in value)
-
-
-@cache
-def _hints(kind: Any) -> dict[str, Any]:
-    return typing.get_type_hints(kind)

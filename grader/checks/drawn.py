@@ -35,13 +35,6 @@ class Question(NamedTuple):
     aspects: tuple[Aspect, ...]
 
 
-def question_about(
-    label: str, function: str, calls: list[Arguments], aspects: tuple[Aspect, ...]
-) -> Question:
-    """The question for the calls that a test drew."""
-    return Question(label, function, sorted(calls, key=_size), aspects)
-
-
 def as_drawn(how: Batch) -> Batch:
     """Each drawn call finds the same folder, and a generator is judged by what it yields."""
     return how._replace(fresh_folder=True, lists_iterators=True)
@@ -150,7 +143,7 @@ def _lines(printed: str) -> list[str]:
     return [line.rstrip() for line in printed.rstrip().splitlines()]
 
 
-def _size(value: Any) -> tuple[int, float]:
+def size_of(value: Any) -> tuple[int, float]:
     """What "smaller" means: fewer items and characters, then numbers that are nearer to 0."""
     if isinstance(value, str):
         return 1 + len(value), 0
@@ -160,5 +153,5 @@ def _size(value: Any) -> tuple[int, float]:
         value = list(value.items())
     if not isinstance(value, list | tuple | set | frozenset):
         return 1, 0
-    sizes = [_size(item) for item in value]
+    sizes = [size_of(item) for item in value]
     return 1 + sum(items for items, _ in sizes), sum(magnitude for _, magnitude in sizes)

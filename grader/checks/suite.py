@@ -13,7 +13,7 @@ from grader.checks import rules
 from grader.checks.assertions import Side
 from grader.checks.calls import made_call
 from grader.checks.decoys import only_computes
-from grader.checks.drawn import Answer, DrawnCalls, Question, question_about
+from grader.checks.drawn import Answer, DrawnCalls, Question, size_of
 from grader.checks.endings import failure_of
 from grader.checks.failure import Failure
 from grader.checks.likeness import digest
@@ -262,8 +262,9 @@ class Suite:
         except (ImportError, AttributeError) as error:
             raise GraderError(f"Only plain data can be drawn for like_solution: {error}") from None
         if kind == "like_solution":
-            question = question_about(label, function, *parts)
-            return function, DrawnCalls(self._answers(question), question.aspects).check
+            calls, aspects = parts
+            question = Question(label, function, sorted(calls, key=size_of), aspects)
+            return function, DrawnCalls(self._answers(question), aspects).check
         (module, name, arguments, keywords, number), method, later, named = parts
         try:
             if number not in self._ready_made:

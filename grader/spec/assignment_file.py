@@ -39,14 +39,11 @@ def bundled_names() -> list[str]:
     return sorted(path.parent.name for path in locations.SPECS.glob(f"*/{FILE_NAME}"))
 
 
-def default_name() -> str:
-    """The assignment that a command works on when it is told no other."""
-    return (locations.SPECS / "default").read_text(encoding="utf-8").strip()
-
-
 def read_assignment(name: str | None = None) -> Assignment:
     """What `assignment.toml` itself says. Its checks are only those that it has lines for."""
-    path = _settings_file(default_name() if name is None else name)
+    if name is None:
+        name = (locations.SPECS / "default").read_text(encoding="utf-8").strip()
+    path = _settings_file(name)
     assignment = read_settings(path, lambda top: _assignment(path.parent, top))
     if not assignment.test_paths:
         raise UsageError(f"{path.parent} has no {CHECKS_FILE}, and {FILE_NAME} lists no `tests`.")

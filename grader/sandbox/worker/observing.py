@@ -366,7 +366,7 @@ class Calls:
 
     def _resume(self, call: Call) -> None:
         self._running = call
-        self._server.world.follow_test(True)
+        self._server.terminal.follow(True, self._server.world.builtins)
         sys.settrace(call.watcher.trace)
 
     def _leave(self, frame: FrameType, value: Any) -> None:
@@ -397,7 +397,7 @@ class Calls:
             call.returned = self.objects.json(returned)
         call.afterwards = list(map(self.objects.json, call.arguments))
         call.conversation += self._server.terminal.finish()
-        self._server.world.follow_test(False)
+        self._server.terminal.follow(False, self._server.world.builtins)
         sys.settrace(self._trace)
 
     def _member(self, code: CodeType) -> _Member:

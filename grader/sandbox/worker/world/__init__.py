@@ -96,10 +96,6 @@ class World:
         self.clock.begin()
         self.chance.begin_test(seed)
 
-    def follow_test(self, follows: bool) -> None:
-        """Whether the terminal is to note too what passes through a test's stand-ins for it."""
-        self.terminal.follow(follows, self.builtins)
-
     def flush_files(self) -> None:
         """Writes out the files that were left open, as the end of a program would."""
         script = vars(sys.modules["__main__"]).values()  # it may have wrapped `sys.stdout` anew
