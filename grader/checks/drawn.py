@@ -66,22 +66,14 @@ class DrawnCalls(CallTask[int]):
     def outcomes(
         self, function: StudentFunction, cases: Sequence[int], how: Batch = AS_USUAL
     ) -> list[Outcome]:
-        """Calls the function for each case. The list ends early only at a fault that is not due."""
+        """Makes the calls as the solution's were made. Only a fault that is not due ends them."""
+        calls = [(with_sets_in_order(self.arguments(case)), 1) for case in cases]
         outcomes: list[Outcome] = []
         while len(outcomes) < len(cases):
-            outcomes += super().outcomes(function, cases[len(outcomes) :], how)
+            outcomes += self.call(function, calls[len(outcomes) :], as_drawn(how))
             if not self._raised_as_due(cases[len(outcomes) - 1], outcomes[-1]):
                 break
         return outcomes
-
-    def call(
-        self,
-        function: StudentFunction,
-        calls: Sequence[tuple[Sequence[Any], int]],
-        how: Batch = AS_USUAL,
-    ) -> list[Outcome]:
-        """Makes calls as the solution's were made."""
-        return super().call(function, with_sets_in_order(calls), as_drawn(how))
 
     def check(self, function: StudentFunction) -> None:
         """Raises the failure of the smallest call that is wrong, if there is one."""
