@@ -5,7 +5,7 @@ from typing import Any, Final
 
 from grader.checks.calls import MadeCall, Mismatch
 from grader.result import Evidence
-from grader.sandbox.replies import Fault
+from grader.sandbox.replies import RUNAWAY, Fault
 
 
 @dataclass(eq=False, repr=False)
@@ -41,3 +41,8 @@ class Failure(AssertionError):
     def replaced(self, **changes: Any) -> "Failure":
         """A copy in which the named parts differ."""
         return Failure(**(vars(self) | changes))
+
+
+def is_runaway(failure: Failure | None) -> bool:
+    """Whether the call had to be stopped, for the time, memory or disk that it took."""
+    return failure is not None and failure.fault is not None and failure.fault.kind in RUNAWAY

@@ -15,7 +15,7 @@ from grader.checks.calls import made_call
 from grader.checks.decoys import only_computes
 from grader.checks.drawn import Answer, DrawnCalls, Question, size_of
 from grader.checks.endings import failure_of
-from grader.checks.failure import Failure
+from grader.checks.failure import Failure, is_runaway
 from grader.checks.likeness import digest
 from grader.checks.ordinary import OrdinaryTests
 from grader.checks.plan import Case, Plan, PlannedCase, compiled, crash_in, endings_of
@@ -95,7 +95,7 @@ class Suite:
         retried = []
         if self._beside(hidden):
             shown = self._beside(self.assignment.visible_checks)
-            again = [check for check in shown if not _is_runaway(visible[check.id].failure)]
+            again = [check for check in shown if not is_runaway(visible[check.id].failure)]
             endings = self._endings(self._beside([*hidden, *again]), self._everything, apart)
             retried = [check for check in again if visible[check.id].status != "passed"]
         verdicts = self._verdicts([*hidden, *retried], endings, {}, apart)
@@ -316,7 +316,7 @@ class Suite:
         try:
             for case in cases:
                 verdicts.append(self._case_verdict(check, case, endings.get(case), failures, code))
-                if _is_runaway(verdicts[-1].failure) and not check.partial:
+                if is_runaway(verdicts[-1].failure) and not check.partial:
                     break  # each further case might cost as much
         except GraderError as error:
             # Students read this message too, and the cause would quote a hidden check.
@@ -418,10 +418,6 @@ def _has_run_away(ending: Ending) -> bool:
 
 def _can_count_steps(ending: Ending) -> bool:
     return ending.fault is not None and ending.fault.kind in ("cpu", "memory")
-
-
-def _is_runaway(failure: Failure | None) -> bool:
-    return failure is not None and failure.fault is not None and failure.fault.kind in RUNAWAY
 
 
 def _ends_alike(again: Ending, graded: Ending) -> bool:

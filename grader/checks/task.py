@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from grader.checks.calls import Call
-from grader.checks.failure import Failure
+from grader.checks.failure import Failure, is_runaway
 from grader.checks.student import AS_USUAL, StudentFunction
-from grader.sandbox.replies import RUNAWAY, Outcome
+from grader.sandbox.replies import Outcome
 from grader.sandbox.worker.requests import Batch
 
 Case = TypeVar("Case")
@@ -74,7 +74,7 @@ class Task(ABC, Generic[Case]):
             failure = self.first_failure(function, [case])
             if failure is None:
                 survey.passed.append(case)
-            elif failure.fault and failure.fault.kind in RUNAWAY:
+            elif is_runaway(failure):
                 break
             else:
                 survey.failures.append(failure)

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from grader.checks.failure import Failure
+from grader.checks.failure import Failure, is_runaway
 from grader.feedback import crashes, watchers
 from grader.feedback.budget import OutOfBudget
 from grader.feedback.edits.edit import Edit, Rank
@@ -22,12 +22,12 @@ from grader.feedback.finding import (
     catalogue,
     crash_alike,
     empty_arguments,
-    is_runaway,
     manner_of,
     place_of_fault,
 )
 from grader.feedback.luck import Support
 from grader.feedback.parsed import line_of
+from grader.feedback.plain_facts import plain_fact
 from grader.feedback.search import Repair, Scope
 from grader.feedback.values_seen import listed
 
@@ -41,7 +41,6 @@ _PASSES_PER_FAILURE = 3  # in code that is mostly right
 # A line that changes nothing, or works on other data, would mislead every later explainer.
 _IDLE_LINES = ("compare-instead-of-assign", "global-for-parameter", "method-not-called")
 _DEEPEST_BELIEVED = {Support.PARTIAL: Rank.TELLING, Support.THIN: Rank.LIKELY}
-_BELIEVED_IN_PART = ("boundary-comparison", "branch-order", "return-inside-loop")
 _MAY_ONLY_DODGE_A_CRASH = ("wrong-operator", "wrong-number")  # `i - 1` for `i + 1` never overruns
 # The words for these exceptions question the line that stopped, and mislead where that is right.
 _ABOUT_ONE_LINE = ("AttributeError", "TypeError")
@@ -150,7 +149,7 @@ def _causes_of_failure(
     experiments: Experiments[Any], check: str, failure: Failure, explainers: tuple[Explainer, ...]
 ) -> list[Finding]:
     """The names from the first explainer that has any, and then what an edit proves of them."""
-    run = WatchedRun(experiments, _smallest(experiments, failure))
+    run = WatchedRun(experiments, experiments.shrunk(failure))
     findings = _names(run, check, explainers)
     if experiments.is_costly or findings[0].is_settled:
         return findings
@@ -191,20 +190,13 @@ def _names(run: WatchedRun, check: str, explainers: tuple[Explainer, ...]) -> li
     return [nameless]
 
 
-def _smallest(experiments: Experiments[Any], failure: Failure) -> Failure:
-    with contextlib.suppress(OutOfBudget):
-        if not experiments.is_costly:
-            return experiments.shrunk(failure)
-    return failure
-
-
 def _on_smallest(finding: Finding, run: WatchedRun) -> tuple[Finding, WatchedRun]:
     """The finding with the smallest case that shows it, and the run of that case."""
     failure = finding.failure or run.experiments.failures[0]
     if failure is run.failure:
         return replace(finding, failure=failure), run
     if not finding.is_smallest:
-        failure = _smallest(run.experiments, failure)
+        failure = run.experiments.shrunk(failure)
     return replace(finding, failure=failure, is_smallest=True), WatchedRun(run.experiments, failure)
 
 
@@ -336,17 +328,9 @@ def _lesser_cause(cause: Finding, run: WatchedRun) -> Finding:
                 return replace(other.blaming(slip.mistake, slip.subject), checks=cause.checks)
     mended = partial and experiments.search.edited(partial.edit)
     failing = experiments.copies.checks_failed_by(mended) if mended else {}
-    is_unknown = all(map(is_runaway, failing.values()))  # which is not failed
-    mended_checks = experiments.failed.keys() - failing
-    if partial is None or is_unknown or not _is_believed(partial.edit, bool(mended_checks)):
-        fact = watchers.plain_fact(run) if cause.id == UNRECOGNIZED else None
+    if partial is None or all(map(is_runaway, failing.values())):  # unknown is not failed
+        fact = plain_fact(run) if cause.id == UNRECOGNIZED else None
         return replace(fact or cause, checks=cause.checks)
     effect = "mends this example, but more is needed to pass the checks."
     card = _with_repair(cause, partial, run, effect)
-    return replace(card, checks=(*(cause.checks or ()), *mended_checks))
-
-
-def _is_believed(partial: Edit, mends_a_check: bool) -> bool:
-    """Where much is wrong, most kinds of edit mend a few cases by luck as often as not."""
-    deepest = Rank.TELLING if mends_a_check else Rank.HABIT
-    return partial.rank <= deepest or partial.mistake in _BELIEVED_IN_PART
+    return replace(card, checks=(*(cause.checks or ()), *(experiments.failed.keys() - failing)))

@@ -7,23 +7,41 @@ import operator
 import re
 import sys
 from dataclasses import replace
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 from grader.checks.failure import Failure
 from grader.checks.wording import brief
 from grader.feedback.budget import OutOfBudget
 from grader.feedback.edits.habits import attributes_of
-from grader.feedback.experiments import WatchedRun, place_of
-from grader.feedback.finding import UNRECOGNIZED, Finding, Place, call_of, name_in, place_of_fault
-from grader.feedback.parsed import Definition, Source, called_name, parameters_of
+from grader.feedback.experiments import WatchedRun
+from grader.feedback.finding import (
+    UNRECOGNIZED,
+    Finding,
+    Place,
+    call_of,
+    name_in,
+    place_of,
+    place_of_fault,
+)
+from grader.feedback.parsed import (
+    Definition,
+    Source,
+    called_name,
+    is_read,
+    is_stored,
+    parameters_of,
+    sets_a_fixed_value,
+)
 from grader.feedback.values_seen import variables_on, with_values
 from grader.sandbox.replies import Fault, Opaque
-from grader.sandbox.scopes import bound_names
+from grader.sandbox.scopes import bound_names, names_in
 
 _LEAST_LIKENESS = 0.7  # of a name that may be the one meant, by difflib's ratio
 _NAMES = {"cpu": "endless-loop", "memory": "out-of-memory"}
 _WORTH_WATCHING = ("cpu", "memory", "died", "wait", "sleep", "disk")
 _EXITS = ("_exit", "exit", "quit", "abort", "kill")
+_WAYS_OUT = ast.Break | ast.Return | ast.Raise
 _CHOICES = ast.If | ast.IfExp | ast.BoolOp | ast.For | ast.While | ast.comprehension | ast.Try
 
 
@@ -80,11 +98,11 @@ _CRASHES = (
     _Crash("TypeError", "concatenate (list|tuple)", "item-added-as-list"),
     _Crash("TypeError", "concatenate str|expected str instance", "text-and-number"),
     _Crash("TypeError", f"{_NUMBER} and 'str'|'str' and {_NUMBER}", "text-and-number"),
-    _Crash("TypeError", "multiply sequence|string formatting|not str$", "text-and-number"),
+    _Crash("TypeError", "multiply seq|string formatting|not str$|<string>", "text-and-number"),
     _Crash("TypeError", "not supported between", "unlike-comparison"),
     _Crash("TypeError", "operand type", "unlike-operands"),
     _Crash("TypeError", "unhashable", "unhashable-key"),
-    _Crash("TypeError", "argument must be|must be str, not", "wrong-argument-type"),
+    _Crash("TypeError", "argument must be|must be str, not|descriptor", "wrong-argument-type"),
     _Crash("TypeError", "(takes|missing|expected|got) .*argument", "wrong-arguments", True),
 )  # fmt: skip
 
@@ -148,15 +166,20 @@ def _more_exactly(mistake: str, failure: Failure, source: Source) -> Finding | N
     place = place_of_fault(fault)
     overrun = bad_index(fault, source)
     if overrun and overrun.items and overrun.index == len(overrun.items):
-        steps_over = isinstance(overrun.node.slice, ast.BinOp | ast.Call)  # on this very line
+        # In a single loop, `i + 1` mostly shows that the loop should end a round earlier.
+        is_a_step = isinstance(overrun.node.slice, ast.BinOp)
+        has_one_loop = place and len(source.loops_around(place)) == 1
+        steps_over = (is_a_step and not has_one_loop) or isinstance(overrun.node.slice, ast.Call)
         return Finding("index-past-end", failure, place=place if steps_over else None)
     if mistake == "not-yet-assigned":
         return _unassigned(failure, fault, source)
     if mistake == "number-as-list" and "object is not iterable" in fault.text:
         if source.at(place, ast.For):
             return _settled("loop-over-number", failure, place)
-        if any(not isinstance(each.value, ast.BinOp) for each in source.at(place, ast.AugAssign)):
-            return _settled("item-added-as-list", failure, place)
+        for step in source.at(place, ast.AugAssign):
+            is_a_number = isinstance(value_of(step.target, fault.variables), int | float)
+            if not is_a_number and not isinstance(step.value, ast.BinOp):
+                return _settled("item-added-as-list", failure, place)
     if mistake == "item-added-as-list" and re.search(r'not "(int|float|str)"', fault.text):
         return Finding(mistake, failure, place=place)
     if mistake == "no-such-attribute" and _belongs_to_nothing(fault, source):
@@ -194,9 +217,8 @@ def _is_global(name: str, source: Source) -> bool:
 
 def _first_assignment(name: str, source: Source) -> Place | None:
     """The first line that gives the name a value without needing one already."""
-    for place, node in source.find(ast.Name):
-        is_stored = node.id == name and isinstance(node.ctx, ast.Store)
-        if is_stored and not isinstance(source.parent(node), ast.AugAssign):
+    for place, node in source.find(ast.Name, is_stored):
+        if node.id == name and not isinstance(source.parent(node), ast.AugAssign):
             return place
     return None
 
@@ -272,12 +294,13 @@ def _where_it_was(run: WatchedRun, fault: Fault) -> Finding:
         finding = replace(finding, seen=f"It was on line {stopped_at.line}.", place=stopped_at)
     if outcome.fault.kind == "cpu" and fault.kind != "died":
         lines = [place_of(event) for event in outcome.events if event.kind == "line"]
-        return _still_looping(run.failure, set(lines[len(lines) // 2 :]), run.source) or finding
+        return _still_looping(run, set(lines[len(lines) // 2 :])) or finding
     return finding
 
 
-def _still_looping(failure: Failure, recent: set[Place], source: Source) -> Finding | None:
+def _still_looping(run: WatchedRun, recent: set[Place]) -> Finding | None:
     """Blames the outermost loop that was still going round in the second half of the run."""
+    failure, source = run.failure, run.source
     assert failure.fault
     # `while True` has no test to run, so only its body shows.
     cycling = {loop for line in recent for loop in source.loops_around(line)[-1:]}
@@ -288,11 +311,39 @@ def _still_looping(failure: Failure, recent: set[Place], source: Source) -> Find
     loop = min(loops, key=lambda place: len(source.loops_around(place)))
     seen = f"The loop that starts on line {loop.line} was still going round."
     name = "never-ends" if failure.fault.is_stuck else _NAMES.get(failure.fault.kind, _NAMES["cpu"])
+    for waiting in source.at(loop, ast.While):
+        return _stuck_test(waiting, run, recent) or Finding(name, failure, seen, loop)
     for counted in source.at(loop, ast.For):
         calls_own = source.defined_functions.keys() & set(map(called_name, ast.walk(counted)))
         if called_name(counted.iter) == "range" and name == "endless-loop" and not calls_own:
             name, seen = "too-slow", f"{seen} It does have an end, but needs too long to get there."
     return Finding(name, failure, seen, loop)
+
+
+def _stuck_test(loop: ast.While, run: WatchedRun, recent: set[Place]) -> Finding | None:
+    """The lines that keep running change none of the variables in the loop's condition."""
+    source, is_stuck = run.source, run.failure.fault and run.failure.fault.is_stuck
+    calls = [node for node in ast.walk(loop.test) if isinstance(node, ast.Call)]
+    names = sorted(names_in(loop.test) & source.variables)
+    changers = [each for name in names for each in source.changers(name)]
+    if is_stuck:  # then a flag that is set to a fixed value stays as it is
+        steps = filterfalse(sets_a_fixed_value, changers)
+        can_end = not recent.isdisjoint(map(source.place_of, steps))
+    else:  # it may be slow, and reach any of its lines in the end
+        can_end = any(x in changers or isinstance(x, _WAYS_OUT) for x in ast.walk(loop))
+    idle = [x for x in names if recent.isdisjoint(map(source.place_of, source.changers(x)))]
+    idle = [name for name in idle if not any(name in names_in(call) for call in calls)] or idle
+    if can_end or not idle or any(called_name(call) != "len" for call in calls):
+        return None
+    seen = f"The loop on line {loop.lineno} keeps going round, and no line that it runs changes"
+    seen += f" {' or '.join(f'`{name}`' for name in idle)}."
+    block = source.block_of(loop)
+    for later in block[block.index(loop) + 1 :][:1]:
+        is_a_step = any(name in bound_names(later) and is_read(name, later) for name in idle)
+        if is_a_step and not hasattr(later, "body"):
+            seen += f" Line {later.lineno} would, but it stands outside the loop."
+            return Finding("loop-stands-still", run.failure, seen, source.place_of(later))
+    return Finding("loop-stands-still", run.failure, seen, source.place_of(loop))
 
 
 class Overrun(NamedTuple):
@@ -327,21 +378,11 @@ def _about_unknown_name(name: str, place: Place, source: Source) -> str:
     sentence = f"Nothing is called `{name}` on line {place.line}."
     for parameter in source.unused_parameters:
         return f"{sentence} The parameter `{parameter}` is never used."
-    alike = _name_like(name, place, source)
-    if alike:
+    known = set(dir(builtins)) if place in source.calls(name) else {"True", "False", "None"}
+    known |= source.variables.union(*map(bound_names, source.program.main_module.statements))
+    for alike in difflib.get_close_matches(name, sorted(known - {name}), 1, _LEAST_LIKENESS):
         return f"{sentence} A name like it is `{alike}`."
     return sentence
-
-
-def _name_like(name: str, place: Place, source: Source) -> str:
-    """The known name that is closest in spelling to an unknown one, or "" if none is close."""
-    known = set(dir(builtins)) if place in source.calls(name) else {"True", "False", "None"}
-    for statement in source.program.main_module.statements:
-        known |= bound_names(statement)
-    known.update(node.id for _, node in source.find(ast.Name) if isinstance(node.ctx, ast.Store))
-    known.update(node.arg for _, node in source.find(ast.arg))
-    matches = difflib.get_close_matches(name, sorted(known - {name}), 1, _LEAST_LIKENESS)
-    return next(iter(matches), "")
 
 
 def _about_overrun(overrun: Overrun, place: Place, source: Source) -> str:

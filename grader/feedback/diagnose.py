@@ -78,9 +78,7 @@ def diagnose(
 
 def _claimed(finding: Finding, failed: dict[str, Failure]) -> tuple[str, ...]:
     """The visible checks that the finding accounts for. Without any, it is not told."""
-    if finding.checks is None:
-        return tuple(failed)
-    return tuple(check for check in failed if check in finding.checks)
+    return tuple(check for check in failed if finding.checks is None or check in finding.checks)
 
 
 def _findings(

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
-from grader.checks.failure import Failure
+from grader.checks.failure import Failure, is_runaway
 from grader.checks.task import CallTask, Survey, Task
-from grader.feedback.budget import MOST_STEPS, Copies
+from grader.feedback.budget import MOST_STEPS, Copies, OutOfBudget
 from grader.feedback.edits.edit import Edit, Rank, repeated_slips
 from grader.feedback.edits.observed import guards, noting_indexes, rewordings
-from grader.feedback.finding import Finding, Place, catalogue, is_runaway, manner_of
-from grader.feedback.parsed import Node, Source, spans
+from grader.feedback.finding import Finding, Place, catalogue, manner_of, place_of
+from grader.feedback.parsed import Loop, Node, Source, spans
 from grader.feedback.search import Repair, Scope, Search
 from grader.sandbox.replies import RUNAWAY, Event, Outcome
 from grader.sandbox.worker.requests import Batch
@@ -108,21 +108,21 @@ class Experiments(Generic[TaskType]):
 
     def shrunk(self, failure: Failure) -> Failure:
         """A failure of the same manner, on a case that no single step makes smaller."""
-        if is_runaway(failure):
-            return failure  # on a smaller case, running out of steps would not show that it hangs
         tried: set[Case] = set()
-        candidates = self.task.simpler(failure.case)
-        while len(tried) < _MOST_SHRINK_TRIES:
-            case = next(candidates, None)
-            if case is None:
-                break
-            if case in tried:
-                continue
-            tried.add(case)
-            smaller = self.failure_on([case])
-            if smaller and manner_of(smaller) == manner_of(failure):
-                failure = smaller
-                candidates = self.task.simpler(smaller.case)
+        with contextlib.suppress(OutOfBudget):  # the smallest so far still holds
+            # On a smaller case, running out of steps would not show that it hangs.
+            if is_runaway(failure) or self.is_costly:
+                return failure
+            candidates = self.task.simpler(failure.case)
+            while len(tried) < _MOST_SHRINK_TRIES:
+                case = next((each for each in candidates if each not in tried), None)
+                if case is None:
+                    break
+                tried.add(case)
+                smaller = self.failure_on([case])
+                if smaller and manner_of(smaller) == manner_of(failure):
+                    failure = smaller
+                    candidates = self.task.simpler(smaller.case)
         return failure
 
 
@@ -166,6 +166,12 @@ class WatchedRun:
                 if where.file == place.file and spans(statement, place.line):
                     return statement
         return None
+
+    @property
+    def skipped_loops(self) -> list[ast.For | ast.While]:
+        """The loops that were reached, and whose body never ran."""
+        loops = [each for each in self.nodes_run(ast.stmt) if isinstance(each, Loop)]
+        return [x for x in reversed(loops) if self.source.place_of(x.body[0]) not in self.lines]
 
     def nodes_run(self, kind: type[Node]) -> Iterator[Node]:
         """The nodes of this kind on the lines that ran, the latest line first."""
@@ -214,16 +220,8 @@ def _goes_down(node: ast.AST) -> bool:
     return isinstance(getattr(node, "op", None), ast.Sub | ast.USub)
 
 
-def place_of(event: Event) -> Place:
-    """The line of a watched event."""
-    return Place(event.file, event.line)
-
-
 def lines_of(outcomes: list[Outcome]) -> list[Place]:
     """Every line that watched calls ran, in order. There are none if one was cut short."""
-    lines = []
-    for outcome in outcomes:
-        if outcome.fault and outcome.fault.kind in RUNAWAY:
-            return []
-        lines += [place_of(event) for event in outcome.events if event.kind == "line"]
-    return lines
+    if any(outcome.fault and outcome.fault.kind in RUNAWAY for outcome in outcomes):
+        return []
+    return [place_of(event) for each in outcomes for event in each.events if event.kind == "line"]

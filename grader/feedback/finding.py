@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.checks.calls import Call
-from grader.checks.failure import Failure
+from grader.checks.failure import Failure, is_runaway
 from grader.checks.student import StudentFunction
+from grader.feedback.replay.steps import RecordedStep
 from grader.result import Evidence, Mistake, Replay
-from grader.sandbox.replies import RUNAWAY, Fault
+from grader.sandbox.replies import RUNAWAY, Event, Fault
 from grader.spec.settings import read_settings
 
 UNRECOGNIZED = "unrecognized"
@@ -149,16 +150,16 @@ def _name_of(failure: Failure, taught: Taught | None) -> Taught | None:
     return taught
 
 
+def place_of(event: Event | RecordedStep) -> Place:
+    """The line of a watched event, or of a recorded step."""
+    return Place(event.file, event.line)
+
+
 def place_of_fault(fault: Fault | None) -> Place | None:
     """The line of the student's on which a call stopped, if that is known."""
     if fault and fault.file and fault.line:
         return Place(fault.file, fault.line)
     return None
-
-
-def is_runaway(failure: Failure) -> bool:
-    """Whether the call had to be stopped, for the time, memory or disk that it took."""
-    return failure.fault is not None and failure.fault.kind in RUNAWAY
 
 
 def call_of(failure: Failure) -> Call | None:
@@ -168,6 +169,12 @@ def call_of(failure: Failure) -> Call | None:
     if failure.calls:
         return failure.calls[-1].call
     return None
+
+
+def texts_given(failure: Failure) -> list[str]:
+    """The call's arguments that are text, and the lines that were typed."""
+    call = call_of(failure)
+    return [each for each in (*call.args, *(call.typed or ())) if type(each) is str] if call else []
 
 
 def empty_arguments(failure: Failure) -> list[int]:

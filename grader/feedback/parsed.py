@@ -8,13 +8,14 @@ from typing import NamedTuple, TypeVar
 
 from grader.feedback.finding import Place
 from grader.sandbox.program import Program
-from grader.sandbox.scopes import Owners, bound_names, free_names
+from grader.sandbox.scopes import Owners, bound_names, free_names, names_in
 from grader.spec.assignment import WHOLE_PROGRAM
 
 Node = TypeVar("Node", bound=ast.AST)
 Loop = ast.For | ast.While
 Definition = ast.FunctionDef | ast.ClassDef
 
+_ONLY_LOOKING = ("", "len", "range", "print", "str", "int", "count", "index")  # calls
 _LONGEST_QUOTE = 60  # characters of code that still read well inside a sentence
 
 
@@ -104,6 +105,33 @@ def called_name(call: ast.AST | None) -> str:
 def parameters_of(function: ast.FunctionDef | None) -> list[str]:
     """The names of its plain parameters. There are none without a function."""
     return [parameter.arg for parameter in function.args.args] if function else []
+
+
+def branches_of(node: ast.AST) -> list[ast.If]:
+    """An `if` and its `elif`s."""
+    if not isinstance(node, ast.If):
+        return []
+    return [node, *(branches_of(node.orelse[0]) if len(node.orelse) == 1 else ())]
+
+
+def is_read(name: str, tree: ast.AST) -> bool:
+    """Whether any code in the tree uses the value of this variable."""
+    for node in ast.walk(tree):
+        match node:
+            case ast.Name(id=used, ctx=ast.Load()) | ast.AugAssign(ast.Name(id=used)):
+                if used == name:
+                    return True
+    return False
+
+
+def is_stored(node: ast.AST) -> bool:
+    """Whether the code is assigned to or deleted, as against read."""
+    return isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)
+
+
+def sets_a_fixed_value(statement: ast.stmt) -> bool:
+    """As `count = 0` and `found = []` do."""
+    return isinstance(statement, ast.Assign) and not names_in(statement.value)
 
 
 def is_number(node: ast.AST, *values: float) -> bool:
@@ -258,6 +286,26 @@ class Source:
         loops = self.find(ast.stmt, lambda node: isinstance(node, Loop) and spans(node, place.line))
         return [start for start, _ in loops if start.file == place.file]
 
+    def assignments(self) -> Iterator[tuple[ast.Name, ast.expr]]:
+        """Each variable that is given a value, with that expression."""
+        for _, assignment in self.find(ast.Assign):
+            targets, values = [assignment.targets[0]], [assignment.value]
+            if isinstance(targets[0], ast.Tuple) and isinstance(values[0], ast.Tuple):
+                targets, values = targets[0].elts, values[0].elts
+            for target, value in zip(targets, values, strict=False):
+                if isinstance(target, ast.Name):
+                    yield target, value
+
+    def changers(self, name: str) -> list[ast.stmt]:
+        """The statements that assign to a variable, or that may change what it holds."""
+        statements = []
+        for _, use in self.find(ast.Name, lambda use: use.id == name):
+            holders = self.lineage(use)
+            is_handed_on = any(called_name(each) not in _ONLY_LOOKING for each in holders)
+            if is_handed_on or any(map(is_stored, holders)):
+                statements.append(self.enclosing(use, ast.stmt))
+        return list(filter(None, statements))
+
     def globals_read(self) -> list[tuple[Place, ast.stmt]]:
         """The top-level assignments that the function depends on."""
         parts = [part for part in self.parts if isinstance(part.tree, ast.Assign | ast.AnnAssign)]
@@ -266,8 +314,14 @@ class Source:
     @cached_property
     def unused_parameters(self) -> list[str]:
         """Those of the graded function that none of its lines reads."""
-        read = {node.id for _, node in self.find(ast.Name) if self.function in self.lineage(node)}
-        return [name for name in self.parameters if name not in read]
+        function = self.function
+        return [name for name in self.parameters if function and not is_read(name, function)]
+
+    @cached_property
+    def variables(self) -> set[str]:
+        """The names that this code assigns to, or takes as parameters."""
+        stored = {node.id for _, node in self.find(ast.Name, is_stored)}
+        return stored | {node.arg for _, node in self.find(ast.arg)}
 
     @cached_property
     def defined_functions(self) -> dict[str, ast.FunctionDef]:

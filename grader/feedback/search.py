@@ -3,19 +3,21 @@
 import ast
 import contextlib
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from functools import cache, cached_property
-from itertools import product
+from itertools import groupby, product
+from operator import itemgetter
 from typing import Any, NamedTuple
 
-from grader.checks.failure import Failure
+from grader.checks.failure import Failure, is_runaway
 from grader.checks.student import StudentFunction
 from grader.checks.task import Survey, Task
 from grader.feedback.budget import MOST_STEPS, Copies, OutOfBudget
 from grader.feedback.edits import expressions, habits, statements
 from grader.feedback.edits.edit import Edit, Rank, Rule, repeated_slips, together, with_edit
-from grader.feedback.finding import Place, is_runaway, place_of_fault
+from grader.feedback.finding import Place, empty_arguments, place_of_fault
 from grader.feedback.luck import MoreInputs, Support, Tally
-from grader.feedback.parsed import Definition, Source, spans
+from grader.feedback.parsed import Definition, Source, branches_of, spans
 from grader.sandbox.program import Program
 from grader.sandbox.replies import Outcome
 from grader.sandbox.worker.requests import Batch
@@ -29,8 +31,8 @@ _MOST_EDITS_OF_A_HANG = 150  # most of these hang too, which takes several times
 _MOST_WATCHED = 40  # cases, to see whether any of them reaches a line
 _LEAST_MENDED = 3  # answers, by an edit that leaves others wrong
 _MENDED_PER_MISS = 3  # for each answer that it changes and does not mend
-# These switch right code off, which often helps a little where other code is missing.
-_ONLY_IF_ALL_IS_MENDED = ("harmful-line", "wrong-variable")
+# Unless only an empty input is left wrong, other kinds mend some cases by luck as often as not.
+_SELDOM_LUCK = ("boundary-comparison", "branch-order", "return-inside-loop")
 _MOST_VAIN_WAITS = 2  # for an edited copy that turns out to need more than a submission's time
 _STEPS_PER_STEP_SEEN = 4  # a mended function may have more to do than the broken one did
 
@@ -53,15 +55,16 @@ class Scope(NamedTuple):
 
 
 def edits_of(source: Source, own: Sequence[Rule] = ()) -> list[Edit]:
-    """Applies every rule, and a task's `own`, to every node. Earlier rules and lines come first."""
+    """Applies every rule, and a task's `own`, to every node. On each line, rules keep order."""
     edits: list[Edit] = []
     if len(source.nodes) > MOST_NODES:
         return edits
     with_variables = [expressions.variable_rule(source)]
     with contextlib.suppress(RecursionError):  # an expression too deep to write out again
         for rules in (own, expressions.RULES, habits.RULES, statements.RULES, with_variables):
-            for (_, node), rule in product(source.nodes, rules):
-                edits += rule(node, source)
+            for _, on_one_line in groupby(source.nodes, key=itemgetter(0)):
+                for rule, (_, node) in product(rules, on_one_line):
+                    edits += rule(node, source)
     return [*edits, *repeated_slips(edits)]
 
 
@@ -92,7 +95,18 @@ class Search:
 
         if self._task.is_right(self._patient(self._copies.lean_program), failure):
             return []  # the failure depends on demo code, or on chance
-        return sorted(self.passing(failure, scope, is_firm) or doubtful, key=_doubt)
+        firm = [self._plainest(each, is_firm) for each in self.passing(failure, scope, is_firm)]
+        return sorted(firm or doubtful, key=_doubt)
+
+    def _plainest(self, repair: Repair, is_firm: Test) -> Repair:
+        """A change to a term that can as well be left out only makes that term harmless."""
+        edit = repair.edit
+        is_exact = edit.rank <= Rank.HABIT or edit.mistake in ("boundary-comparison", "off-by-one")
+        around = [x for x in self._source.lineage(edit.subject)[:2] if isinstance(x, ast.BinOp)]
+        for other in () if is_exact else self._all_edits:
+            if other.mistake == "needless-step" and other.subject in around and is_firm(other):
+                return repair._replace(edit=replace(other, rank=edit.rank))
+        return repair
 
     def passing(self, failure: Failure, scope: Scope, test: Test) -> list[Repair]:
         """The edits of the best rank that pass the test, one for each line."""
@@ -118,7 +132,13 @@ class Search:
             return habit
         most = max([1, *map(mended, self._edits(failure, scope))])
         repairs = self.passing(failure, scope, lambda edit: mended(edit) >= most)
-        return repairs[0] if len(repairs) == 1 else None
+        function = self.edited(repairs[0].edit) if len(repairs) == 1 else None
+        if function is None:
+            return None
+        usual = [each.case for each in survey.failures if not empty_arguments(each)]
+        fails_when_empty = 0 < len(usual) < len(survey.failures)
+        leaves_only_empty = fails_when_empty and not self._task.first_failure(function, usual)
+        return repairs[0] if leaves_only_empty or repairs[0].edit.mistake in _SELDOM_LUCK else None
 
     def _mended_by(self, edit: Edit, survey: Survey) -> int:
         """How many answers an edit mends. It is 0 if the edit harms any, or may be luck.
@@ -126,7 +146,7 @@ class Search:
         Any one answer is soon mended by luck. But an edit that undoes a real fault seldom turns a
         wrong answer into another wrong one.
         """
-        function = self.edited(edit) if edit.mistake not in _ONLY_IF_ALL_IS_MENDED else None
+        function = self.edited(edit)
         if function is None or self._task.first_failure(function, survey.passed):
             return 0
         tally = Tally() if edit.rank <= Rank.HABIT else self._more_inputs.tally_of(function)
@@ -134,12 +154,13 @@ class Search:
             after = self._task.first_failure(function, [before.case])
             tally.mended += after is None
             tally.in_vain += after is not None and after.message != before.message
-            if after and is_runaway(after):
+            if is_runaway(after):
                 return 0
-        least = 1 if edit.mistake == "boundary-comparison" and survey.passed else _LEAST_MENDED
-        least = max(least, _MENDED_PER_MISS * tally.in_vain)
         if edit.rank <= Rank.HABIT:
             least = 1 if survey.passed else 2
+        else:
+            is_narrow = edit.mistake == "boundary-comparison" and survey.passed
+            least = max(1 if is_narrow else _LEAST_MENDED, _MENDED_PER_MISS * tally.in_vain)
         if tally.mended < least or tally.spoiled or self._shuts_a_branch(function, edit):
             return 0
         return tally.mended
@@ -238,8 +259,9 @@ class Search:
         after = self._task.attempt(function, failure.case)
         for made in function.code.calls[: len(failure.calls)]:
             after = made.outcome
-        kinds = {type(after.returned), type(mismatch.expected)}
-        if kinds == {bool, int} and type(after.returned) is not type(mismatch.actual):
+        is_one_for_true = {type(after.returned), type(mismatch.expected)} == {bool, int}
+        is_their_habit = type(mismatch.actual) is type(after.returned) and mismatch.actual in (0, 1)
+        if is_one_for_true and not is_their_habit:
             return True
         return repr(before.args) == repr(list(call.args)) != repr(after.args)
 
@@ -268,14 +290,11 @@ class Search:
             return False
         if choice.test not in self._source.lineage(edit.subject):
             return False
-        starts = [choice.body[0]]
-        while len(choice.orelse) == 1 and isinstance(choice.orelse[0], ast.If):  # an `elif`
-            choice = choice.orelse[0]
-            starts.append(choice.body[0])
+        starts = [branch.body[0] for branch in branches_of(choice)]
         if edit.mistake == "boundary-comparison":
             del starts[0]  # the one example on either side may well lie on the boundary
         else:
-            starts += choice.orelse[:1]
+            starts += branches_of(choice)[-1].orelse[:1]
         shut = [start for start in starts if not self.ever_reaches(function, start)]
         return any(self.ever_reaches(self._patient(self._copies.lean_program), x) for x in shut)
 

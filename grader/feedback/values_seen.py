@@ -2,7 +2,7 @@
 
 import ast
 
-from grader.feedback.finding import Finding, Place, place_of_fault
+from grader.feedback.finding import Finding, Place, place_of, place_of_fault
 from grader.feedback.parsed import Source
 from grader.feedback.replay.record import Recorded
 from grader.feedback.replay.steps import LONGEST_TOLD, RecordedStep, Run
@@ -39,7 +39,7 @@ def _one_turn(steps: list[RecordedStep], turn: int, run: Run, source: Source) ->
     is_counted = run.is_whole and not run.is_cut
     if not 0 < turn <= len(steps):
         turn = len(steps) if is_counted else 1
-    facts, place = _facts(steps[turn - 1], run, source), _place(steps[0])
+    facts, place = _facts(steps[turn - 1], run, source), place_of(steps[0])
     if len(steps) == 1:
         return facts and f"On line {place.line}, {facts}"
     if not is_counted or not _runs_once_a_turn(place, source):
@@ -74,13 +74,13 @@ def _rounds_of(loop: ast.For, headings: list[RecordedStep], run: Run) -> str:
 
 def _way_to_the_answer(run: Run, source: Source) -> str:
     """The last decisions, and the last step that worked something out from variables."""
-    steps = [step for step in run.steps if run.is_whole and _runs_line(step, _place(step), source)]
     guards = source.places(ast.Name, lambda name: name.id == "__name__")
-    steps = [step for step in steps if _place(step) not in guards]
-    deciding = {_place(step): step for step in steps if step.decisions}
+    steps = [step for step in run.steps if run.is_whole and place_of(step) not in guards]
+    steps = [step for step in steps if _runs_line(step, place_of(step), source)]
+    deciding = {place_of(step): step for step in steps if step.decisions}
     told = sorted(deciding.values(), key=lambda step: step.number)[-_MOST_DECISIONS:]
     for step in reversed(steps):
-        kinds = set(map(type, source.at(_place(step), ast.AST)))
+        kinds = set(map(type, source.at(place_of(step), ast.AST)))
         if kinds & {ast.BinOp, ast.AugAssign} and not step.decisions and ast.For not in kinds:
             told = sorted([*told, step], key=lambda step: step.number)
             break
@@ -94,7 +94,7 @@ def _facts(step: RecordedStep, run: Run, source: Source) -> str:
     if step.decisions:
         told = step.decisions[-1].told("was")
         return told[0].lower() + told[1:]
-    place = _place(step)
+    place = place_of(step)
     position = run.steps.index(step)
     read, stored = variables_on(place, source)
     earlier = run.steps[max(0, position - 1)]
@@ -144,7 +144,7 @@ def with_values(names: list[str], variables: dict[str, str], verb: str) -> str:
 def _runs_line(step: RecordedStep, place: Place, source: Source) -> bool:
     """A call's start is no run of its line, and neither is an end without a `return`."""
     is_return = step.kind == "return" and bool(source.at(place, ast.Return))
-    return _place(step) == place and (step.kind == "line" or is_return)
+    return place_of(step) == place and (step.kind == "line" or is_return)
 
 
 def _runs_once_a_turn(place: Place, source: Source) -> bool:
@@ -160,7 +160,3 @@ def _runs_once_a_turn(place: Place, source: Source) -> bool:
 def listed(facts: list[str]) -> str:
     """Such as "a, b and c"."""
     return " and ".join(filter(None, [", ".join(facts[:-1]), *facts[-1:]]))
-
-
-def _place(step: RecordedStep) -> Place:
-    return Place(step.file, step.line)

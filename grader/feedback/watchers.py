@@ -3,7 +3,6 @@
 import ast
 import re
 from dataclasses import replace
-from difflib import SequenceMatcher
 from itertools import permutations
 from typing import Any
 
@@ -13,9 +12,17 @@ from grader.checks.wording import brief, counted
 from grader.feedback.crashes import bad_index, value_of
 from grader.feedback.edits.habits import MUTABLE
 from grader.feedback.edits.statements import resizings
-from grader.feedback.experiments import Case, Experiments, WatchedRun, lines_of, place_of
-from grader.feedback.finding import Finding, Place, call_of, empty_arguments, place_of_fault
-from grader.feedback.parsed import Loop, Source, called_name, working_statements
+from grader.feedback.experiments import Case, Experiments, WatchedRun
+from grader.feedback.finding import (
+    Finding,
+    Place,
+    call_of,
+    empty_arguments,
+    place_of,
+    place_of_fault,
+    texts_given,
+)
+from grader.feedback.parsed import Source, called_name, working_statements
 from grader.sandbox.scopes import bound_names, names_in
 from grader.sandbox.worker.requests import Batch
 
@@ -28,7 +35,7 @@ _EMPTY_TESTS = (
 )
 _TYPE_NAMES: dict[type, str] = {
     list: "a list", tuple: "a tuple", set: "a set", dict: "a dictionary", str: "text",
-    int: "a number", float: "a number", bool: "True or False",
+    int: "a number", float: "a number", bool: "True or False", range: "a range",
 }  # fmt: skip
 _NUMBER_OR_WORD = re.compile(r"-?\d+(?:\.\d+)?|[^\W\d]+")
 _DECIMAL = re.compile(r"-?\d{1,15}(?:\.(\d+))?")
@@ -40,13 +47,6 @@ def watched_cause(run: WatchedRun) -> Finding | None:
     if run.experiments.is_costly:
         return None
     return next(filter(None, (watcher(run) for watcher in _WATCHERS)), None)
-
-
-def plain_fact(run: WatchedRun) -> Finding | None:
-    """For a wrong answer that no edit mends and nothing else explains."""
-    if run.failure.fault or run.experiments.trusts_task:
-        return None
-    return next(filter(None, (fact(run) for fact in _LAST_RESORTS)), None)
 
 
 def _printed_for_returned(run: WatchedRun) -> Finding | None:
@@ -76,9 +76,14 @@ def _missing_return(run: WatchedRun) -> Finding | None:
     tripped_on_none = run.failure.fault and "NoneType" in run.failure.fault.text
     if not run.returned_none and not tripped_on_none:
         return None
+    final = run.final_return
+    gives_none = final and isinstance(final.value, ast.Constant) and final.value.value is None
+    if final and gives_none and len(run.source.places(ast.Return)) == 1:
+        seen = f"The only `return` is on line {final.lineno}, and it gives None."
+        return Finding("missing-return", run.failure, seen, run.source.place_of(final))
     for place in reversed(run.places("gave-none")):
         for last in run.source.at(place, ast.stmt)[-1:]:
-            function = run.source.enclosing(last, ast.FunctionDef)
+            function = run.source.enclosing(run.source.parent(last) or last, ast.FunctionDef)
             is_outermost = run.returned_none and place in run.places("returned")
             if function is None or not (is_outermost or _is_answer_used(function, run)):
                 continue
@@ -148,17 +153,6 @@ def _why_never_equal(side: ast.expr, fixed: str) -> str:
     return ""
 
 
-def _never_raises(run: WatchedRun) -> Finding | None:
-    """Its line is a `print` that stands where the `raise` should."""
-    if run.failure.symptom != "unraised" or run.places("raised"):
-        return None
-    for call in run.nodes_run(ast.Call):
-        if called_name(call) == "print" and isinstance(run.source.lineage(call)[:3][-1], ast.If):
-            place = run.source.place_of(call)
-            return Finding("never-raises", run.failure, f"Line {place.line} only prints.", place)
-    return Finding("never-raises", run.failure)
-
-
 def _changed_input(run: WatchedRun) -> Finding | None:
     mismatch, call = run.failure.mismatch, call_of(run.failure)
     if not mismatch or not call or mismatch.aspect != "args" or not mismatch.is_equality:
@@ -174,14 +168,21 @@ def _wrong_type(run: WatchedRun) -> Finding | None:
     mismatch, final = run.failure.mismatch, run.final_return
     if not mismatch or not final or mismatch.aspect != "returned" or not mismatch.is_equality:
         return None
-    kinds = type(mismatch.actual), type(mismatch.expected)
-    given, wanted = map(_type_name, kinds)
-    if not given or not wanted or given == wanted or {*kinds} <= {int, float, bool}:
-        return None  # 1 equals True, so there the type is not what failed it
+    actual, expected = mismatch.actual, mismatch.expected
+    is_about_items = {type(actual), type(expected)} in ({list}, {tuple}) and actual and expected
+    if is_about_items:
+        actual, expected = actual[0], expected[0]
+    given, wanted = _type_name(type(actual)), _type_name(type(expected))
+    # 1 equals True, so there the type is not what failed it.
+    is_like_a_truth = {type(actual), type(expected)} <= {int, float, bool} and actual in (0, 1)
+    if not given or not wanted or given == wanted or is_like_a_truth:
+        return None
+    if is_about_items:
+        seen = f"Its first item is {given}, and should be {wanted}."
+        return Finding("wrong-item-type", run.failure, seen)
     place = run.source.place_of(final)
     seen = f"Line {place.line} returns {given}, and the answer should be {wanted}."
-    stored = {name.id for _, name in run.source.find(ast.Name) if isinstance(name.ctx, ast.Store)}
-    is_made_elsewhere = getattr(final.value, "id", None) in stored
+    is_made_elsewhere = getattr(final.value, "id", None) in run.source.variables
     return Finding("wrong-result-type", run.failure, seen, None if is_made_elsewhere else place)
 
 
@@ -202,7 +203,7 @@ def _unhandled_empty_input(run: WatchedRun) -> Finding | None:
         return _tested_in_vain(empty[0], run) or finding
     lacks_a_value = run.returned_none or (fault and "Unbound" in fault.type)
     fails_only_then = all(map(empty_arguments, [*survey.failures, *run.experiments.failures]))
-    for loop in _skipped_loops(run) if survey.passed and lacks_a_value else ():
+    for loop in run.skipped_loops if survey.passed and lacks_a_value else ():
         seen = f"`{empty[0]}` is empty, and the loop on line {loop.lineno} did not run at all."
         place = None
         if fails_only_then:
@@ -215,13 +216,6 @@ def _unhandled_empty_input(run: WatchedRun) -> Finding | None:
             return replace(finding, seen=seen, place=run.source.place_of(final))
         return replace(finding, seen=seen)
     return None
-
-
-def _skipped_loops(run: WatchedRun) -> list[ast.For | ast.While]:
-    """The loops that were reached, and whose body never ran."""
-    ran = set(run.lines)
-    loops = [x for place, x in run.source.find(ast.stmt) if isinstance(x, Loop) and place in ran]
-    return [loop for loop in loops if run.source.place_of(loop.body[0]) not in ran]
 
 
 def _tested_in_vain(name: str, run: WatchedRun) -> Finding | None:
@@ -240,42 +234,6 @@ def _tested_in_vain(name: str, run: WatchedRun) -> Finding | None:
                 how = "the rest of that line still uses it"
             seen = f"Line {place.line} tests for an empty `{name}`, but {how}."
             return Finding("empty-input", run.failure, seen, place)
-    return None
-
-
-def _idle_loop(run: WatchedRun) -> Finding | None:
-    """A loop goes round on no case, not even on those that pass."""
-    for loop in () if empty_arguments(run.failure) else _skipped_loops(run):
-        if not run.experiments.search.ever_reaches(run.experiments.function, loop.body[0]):
-            seen = f"The loop on line {loop.lineno} did not go round once, in any example tried."
-            return Finding("loop-never-runs", run.failure, seen, run.source.place_of(loop))
-    return None
-
-
-def _unused_parameter(run: WatchedRun) -> Finding | None:
-    for parameter in run.source.unused_parameters:
-        seen = f"No line reads `{parameter}`, so the answer is the same whatever it holds."
-        return Finding("unused-parameter", run.failure, seen)
-    return None
-
-
-def _same_path(run: WatchedRun) -> Finding | None:
-    """An example that passes runs the same lines to the same answer, and this one needs another."""
-    experiments, own = run.experiments, run.outcome
-    if not run.lines or not (run.source.first(ast.If) or run.source.first(ast.IfExp)):
-        return None
-
-    def likeness(case: Case) -> float:
-        both = [experiments.task.snippet("", [each])[:200] for each in (case, run.failure.case)]
-        return SequenceMatcher(None, *both).ratio()
-
-    for case in sorted(experiments.survey.passed, key=likeness, reverse=True)[:_SAMPLED_CASES]:
-        outcomes = experiments.search.watched_calls(experiments.function, case)
-        calls, other = experiments.function.code.calls, outcomes[-1]
-        is_same = (own.returned, own.printed) == (other.returned, other.printed)
-        if is_same and len(calls) == 1 and set(lines_of(outcomes)) == set(run.lines):
-            seen = f"{calls[0].call.opening} runs the same lines, and there that answer is right."
-            return Finding("cases-not-told-apart", run.failure, seen)
     return None
 
 
@@ -320,9 +278,13 @@ def _wrong_form(run: WatchedRun) -> Finding | None:
         return None
     actual, expected = texts
     own, wanted = _NUMBER_OR_WORD.findall(actual), _NUMBER_OR_WORD.findall(expected)
-    if wanted and "".join(own) == "".join(wanted):
+    # A stray sign that is in the input too is data that went astray, not punctuation.
+    strays = set("".join(actual.split())) ^ set("".join(expected.split()))
+    given = "".join(texts_given(run.failure))
+    is_punctuation = wanted and "".join(own) == "".join(wanted) and strays.isdisjoint(given)
+    if is_punctuation or "".join(actual.split()) == "".join(expected.split()):
         return Finding("wrong-spacing", run.failure, place=_line_that_prints(expected, run))
-    if wanted and " ".join(own).casefold() == " ".join(wanted).casefold():
+    if own != wanted and " ".join(own).casefold() == " ".join(wanted).casefold():
         place = _line_that_prints(expected, run)
         is_made_elsewhere = not place or not run.source.at(place, ast.Constant)
         return Finding("wrong-capitals", run.failure, place=None if is_made_elsewhere else place)
@@ -473,4 +435,3 @@ _WATCHERS = (
     _wrong_form,
     _prints_too_much,
 )
-_LAST_RESORTS = (_never_raises, _idle_loop, _unused_parameter, _same_path)

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from itertools import combinations, islice, permutations, product
 
-from grader.feedback.edits.edit import Edit, Rank, Replacement, changed, replacing, rewrites, text
+from grader.feedback.edits.edit import Edit, Rank, Replacement, replacing, rewrites, text
 from grader.feedback.finding import Place
 from grader.feedback.parsed import Source, called_name
 from grader.minesweeper.mistakes import could_be_a_size
@@ -31,7 +31,7 @@ def other_size(node: ast.AST, source: Source) -> Iterator[Edit]:
     """The board's other size, in two of the places that use one. The core tries single places."""
     if node is not source.function:
         return
-    named = {name: value for name, value in _assignments(source) if _is_length(value)}
+    named = {name.id: value for name, value in source.assignments() if _is_length(value)}
     others: Changes = {}
     for _, use in source.find(ast.expr):
         if _is_length(use) and use not in named.values():
@@ -52,9 +52,9 @@ def misnamed_sizes(node: ast.AST, source: Source) -> Iterator[Edit]:
     if len(source.parameters) > 1:  # only `neighbors` has several grids, and they hold columns
         outer_words, inner_words = inner_words, outer_words
     changes: Changes = {}
-    for name, value in _assignments(source):
+    for name, value in source.assignments():
         wrong_words = outer_words if "[" in text(value) else inner_words
-        if _is_length(value) and wrong_words.search(name):
+        if _is_length(value) and wrong_words.search(name.id):
             changes[value] = _other_length(value)
     if changes:
         yield Edit(Rank.HABIT, "rows-cols-mixed", next(iter(changes)), changes)
@@ -116,18 +116,6 @@ def not_itself(node: ast.AST, source: Source) -> Iterator[Edit]:
             yield replacing(node, guarded, Rank.REMOTE, "counts-self")
 
 
-def separate_tests(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """An `if` for every `elif` of a chain."""
-    if not isinstance(node, ast.If) or isinstance(source.parent(node), ast.If):
-        return
-    branches = [node]
-    while len(branches[-1].orelse) == 1 and isinstance(branches[-1].orelse[0], ast.If):
-        branches.append(branches[-1].orelse[0])
-    if len(branches) > 2:
-        apart: list[ast.stmt] = [changed(branch, orelse=[]) for branch in branches]
-        yield Edit(Rank.TELLING, "clue-capped-at-one", branches[1], {node: apart})
-
-
 def guarded_call(node: ast.AST, source: Source) -> Iterator[Edit]:
     """A helper is called only for a square that is not off the top or the left."""
     if isinstance(node, ast.Call) and trusted_callers(called_name(node), source):
@@ -152,8 +140,8 @@ def shuffled_list(node: ast.AST, source: Source) -> Iterator[Edit]:
     """A `shuffle` that is only named is called, with each variable in turn."""
     match node:
         case ast.Expr(value=ast.Attribute(attr="shuffle") as shuffle):
-            for name, _ in _assignments(source):
-                yield replacing(node, f"{text(shuffle)}({name})", Rank.TELLING, "not-random")
+            for name, _ in source.assignments():
+                yield replacing(node, f"{text(shuffle)}({name.id})", Rank.TELLING, "not-random")
 
 
 def every_value(node: ast.AST, source: Source) -> Iterator[Edit]:
@@ -199,17 +187,6 @@ def tell_the_window(node: ast.AST, source: Source) -> Iterator[Edit]:
         yield replacing(node, f"return {window}.show_message(1)", Rank.POSSIBLE, "no-loss-message")
 
 
-def _assignments(source: Source) -> Iterator[tuple[str, ast.expr]]:
-    """Each variable that is given a value, with that expression."""
-    for _, assignment in source.find(ast.Assign):
-        targets, values = [assignment.targets[0]], [assignment.value]
-        if isinstance(targets[0], ast.Tuple) and isinstance(values[0], ast.Tuple):
-            targets, values = targets[0].elts, values[0].elts
-        for target, value in zip(targets, values, strict=False):
-            if isinstance(target, ast.Name):
-                yield target.id, value
-
-
 def _is_length(node: ast.expr) -> bool:
     return isinstance(node, ast.Call) and called_name(node) == "len" and len(node.args) == 1
 
@@ -250,6 +227,6 @@ RULES = (
     ),
     rewrites(Rank.LIKELY, "wrong-comparison", "A[B][C] -> A[B][C] == 9"),
     *(other_size, misnamed_sizes, turned_board, turned_click, no_limit),
-    *(all_directions, not_itself, separate_tests, guarded_call),
+    *(all_directions, not_itself, guarded_call),
     *(shuffled_list, every_value, spread, tell_the_window),
 )

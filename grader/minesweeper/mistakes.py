@@ -17,12 +17,11 @@ from typing import TYPE_CHECKING, Any
 from grader.checks.failure import Failure
 from grader.checks.student import StudentFunction
 from grader.feedback.edits.edit import Edit, Rank
-from grader.feedback.finding import Finding, Place, place_of_fault
+from grader.feedback.finding import Finding, Place, place_of, place_of_fault
 from grader.feedback.parsed import Source, is_number
 from grader.minesweeper import boards
 from grader.minesweeper.boards import MINE, Shape, is_unchanged
 from grader.minesweeper.showing import shape_words
-from grader.sandbox.replies import Event
 
 if TYPE_CHECKING:
     from grader.feedback.experiments import Experiments
@@ -85,11 +84,6 @@ def mended_by(experiments: Experiments[Any], failure: Failure, kinds: Collection
 
 
 # What a function does to the lists that it is given
-
-
-def place_of(event: Event) -> Place:
-    """Gives the line of a watched event."""
-    return Place(event.file, event.line)
 
 
 def cells(grid: Any) -> list[Any]:

@@ -17,11 +17,11 @@ from typing import TYPE_CHECKING, Any
 
 from grader.checks.failure import Failure
 from grader.checks.student import StudentFunction
-from grader.feedback.finding import Finding, Place
+from grader.feedback.finding import Finding, Place, place_of
 from grader.minesweeper import boards, expected, mistakes, showing
 from grader.minesweeper.boards import LONGEST_SIDE, MINE, Board, Shape
 from grader.minesweeper.game_task import Draw, GameTask, applying, demand
-from grader.minesweeper.mistakes import Sizes, claiming, place_of
+from grader.minesweeper.mistakes import Sizes, claiming
 from grader.sandbox.replies import Outcome
 
 if TYPE_CHECKING:

@@ -98,6 +98,18 @@ def boxes(eggs, size):
 def distance(start, end):
     return abs(end - start)
 
+def product(factors):
+    whole = 1
+    for factor in factors:
+        whole *= factor
+    return whole
+
+def counted(last):
+    text = ""
+    for number in range(1, last + 1):
+        text += str(number)
+    return text
+
 def gaps(items):
     steps = []
     previous = 0
@@ -132,9 +144,11 @@ CHECKS = "".join(
         examples("is_vowel", ("a", True), ("e", True), ("b", False), ("z", False), ("x", False)),
         examples("boxes", (10, 3, 4), (9, 3, 3), (1, 5, 1), (20, 6, 4)),
         examples("distance", (1, 5, 4), (7, 2, 5), (3, 3, 0), (9, 8, 1)),
-        examples("digits", (7, 1), (10, 2), (99, 2), (1234, 4)),
+        examples("digits", (7, 1), (10, 2), (99, 2), (1234, 4), (0, 1), (123, 3)),
         examples("shape", ([[1, 2, 3]], (1, 3)), ([[1], [2]], (2, 1)), ([[1, 2], [3, 4]], (2, 2))),
-        examples("gaps", ([1, 4, 9], [1, 3, 5]), ([5, 2], [5, -3]), ([6], [6]), ([], [])),
+        examples("product", ([2, 3], 6), ([5], 5), ([1, 4, 2], 8)),
+        examples("counted", (1, "1"), (3, "123"), (2, "12")),
+        examples("gaps", ([1, 4, 9], [1, 3, 5]), ([5, 2, 9], [5, -3, 7]), ([6], [6]), ([], [])),
         """
 def test_double_all(student):
     items = [1, 4]
@@ -349,7 +363,8 @@ SAMPLES = {
     "state-kept-between-calls": slip(
         "def above(items, limit):\n    kept = []", "def above(items, limit, kept=[]):", "kept=[]"
     ),
-    "never-ends": slip("        number = number // 10\n", "", "while"),
+    "never-ends": body("total(items)", "while True:", "    last = items", look="while"),
+    "loop-stands-still": slip("        number = number // 10\n", "", "while"),
     "endless-loop": body("total(items)", "n = 1", "while n:", "    n += 2", look="while n"),
     "too-slow": body("total(items)", "for n in range(10**12):", "    last = n", look="for n"),
     "recursion-too-deep": body(
@@ -378,7 +393,62 @@ SAMPLES = {
     "missing-function": (varied(RIGHT, "def shape(", "def _unrelated("), None),
     "not-implemented": body("total(items)", "pass", look="def total"),
     "syntax-error": slip("result = 0", "result = = 0"),
-    "unrecognized": body("total(items)", "return hash(len(items) * 977) + 313"),
+    "unrecognized": body("total(items)", "size = hash(len(items) * 977)", "return size + 313"),
+    "wrong-formula": body("boxes(eggs, size)", "return eggs * 977 % (size + 313)", look="977"),
+    "wrong-decision": body(
+        "is_vowel(letter)",
+        "if letter.isascii() and letter < 'c':",
+        "    return True",
+        "return False",
+        look="isascii",
+    ),
+    "variable-in-quotes": slip("+= str(number)", '+= "number"'),
+    "item-as-position": slip("result += item", "result += items[item]"),
+    "position-as-item": slip(
+        "for item in items:\n        result", "for item in range(len(items)):\n        result", "+="
+    ),
+    "product-from-zero": slip("whole = 1", "whole = 0"),
+    "misspelled-target": slip("        previous = item", "        previus = item"),
+    "if-for-while": slip("while number >= 10:", "if number >= 10:"),
+    "wrong-item-type": body("ranked(items)", "return [f'{item}' for item in sorted(items)]"),
+    "items-out-of-order": body(
+        "gaps(items)",
+        "steps = sorted(after - before for before, after in zip([0] + items, items))",
+        "steps.sort()",
+        "return steps",
+        look="sort",
+    ),
+    "loop-skipped": body(
+        "digits(number)",
+        "count = 0",
+        "while number:",
+        "    number, count = number // 10, count + 1",
+        "return count",
+    ),
+    "leftover-item": body(
+        "cheapest(offers)",
+        "lowest = 99",
+        "for offer in offers:",
+        "    lowest = min(lowest, offer[1])",
+        "return offer[0]",
+        look="return offer[0]",
+    ),
+    "answer-overwritten": body(
+        "position(items, wanted)",
+        "found = -7",
+        "for index, item in enumerate(items):",
+        "    found = index if item == wanted else -1",
+        "return found",
+    ),
+    "never-true": body(
+        "above(items, limit)",
+        "kept = []",
+        "for item in items:",
+        "    if abs(item) + abs(limit) < -50:",
+        "        kept.append(item)",
+        "return kept",
+        look="-50",
+    ),
     "index-past-end": slip(
         "range(len(items)):\n        if", "range(len(items) + 1):\n        if", "+ 1"
     ),

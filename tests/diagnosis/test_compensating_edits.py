@@ -157,6 +157,7 @@ PROGRAMS = {
         "        return len(limits)",
     ),
 }
+PROGRAMS["three faults"] = varied(PROGRAMS["two faults"], "- (value == limits[-1])", "* 77")
 TWO_PLACES = examples("slot", ([10, 20], 20, 1), ([10, 20, 30, 40], 10, 0), ([10, 20], 15, 1))
 
 
@@ -267,14 +268,30 @@ def test_a_variable_is_not_called_wrong_because_it_could_be_compared_with_itself
     assert first_card(results, "itself")[1] != "if code in letters:"
 
 
-def test_an_edit_that_mends_only_some_cases_blames_no_line_unless_its_kind_is_sure(results):
+def test_an_edit_is_told_if_it_leaves_only_an_empty_input_wrong(results):
     mistake, line = first_card(results, "two faults")
+    assert line == "return position - 1" and "more is needed" in mistake.message
+
+
+def test_an_edit_that_leaves_other_cases_wrong_blames_no_line_unless_its_kind_is_sure(results):
+    mistake, line = first_card(results, "three faults")
     assert line is None and "One small change" not in mistake.message
 
 
 def test_a_line_that_uses_the_old_value_is_not_said_to_throw_it_away(results):
     mistake, line = first_card(results, "reads itself")
     assert (mistake.id, line) == ("needless-step", "end = start + length - end")
+
+
+def test_a_term_that_can_be_left_out_is_not_said_to_have_the_wrong_sign(tmp_path):
+    right = "def has_area(width, height):\n    return width * height != 0\n"
+    checks = examples(
+        "has_area",
+        (1, 1, True), (2, 3, True), (0, 4, False), (5, 0, False), (3, 1, True), (0, 0, False),
+    )  # fmt: skip
+    wrong = varied(right, "width * height", "width * height // 2")
+    (mistake,) = grade_all(tmp_path, right, checks, {"wrong": wrong})["wrong"].mistakes
+    assert mistake.id == "needless-step"
 
 
 def test_a_loop_that_runs_on_a_passing_case_is_not_said_never_to_run(results):

@@ -98,7 +98,7 @@ class Digits:
 
 def shrunk(task, failure):
     experiments = object.__new__(Experiments)
-    experiments.task, experiments.function = task, None
+    experiments.task, experiments.function, experiments.is_costly = task, None, False
     return experiments.shrunk(failure)
 
 

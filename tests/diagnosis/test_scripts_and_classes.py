@@ -59,7 +59,12 @@ BARE_SCRIPTS = {
     "several-numbers": ("input().split()", "input()", "input()"),
     "input-is-text": ("map(int, input().split())", "input().split()", "split"),
     "not-a-list": ("first, second = map(int, input().split())", BY_POSITION, "map("),
-    "cases-not-told-apart": ("first > second", "(first, second) in [(5, 2), (4, 4)]", None),
+    "wrong-decision": ("first > second", "(first, second) in [(5, 2), (4, 4)]", "if (first"),
+    "cases-not-told-apart": (
+        "if first > second",
+        "pairs = [(5, 2), (4, 4)]\nif (first, second) in pairs",
+        None,
+    ),
     "prints-nothing": ('print("Yes")', "'Yes'.join([])", None),
 }
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import combinations, pairwise
 
 from grader.feedback.edits.edit import Edit, Rank, Rule, changed, replacing, rewrites, text
-from grader.feedback.parsed import Source, called_name, is_number, line_of
+from grader.feedback.parsed import Source, called_name, is_number, is_stored, line_of
 from grader.sandbox.scopes import names_in
 
 # For each mistake, the signs to try in place of each.
@@ -21,8 +21,9 @@ _OTHER_SIGNS: list[tuple[Rank, str, dict[type, list[type]]]] = [
     (Rank.LIKELY, "wrong-comparison", {Eq: [LtE, GtE]}),
     (Rank.LIKELY, "wrong-operator", {
         Add: [Sub, Mult], Sub: [Add], Mult: [Add, Pow, Div, Mod], Div: [Mult, Mod], Pow: [Mult],
-        FloorDiv: [Mod], Mod: [FloorDiv, Div], ast.BitXor: [Pow], ast.BitAnd: [ast.BitOr],
-        ast.BitOr: [ast.BitAnd], ast.LShift: [ast.RShift], ast.RShift: [ast.LShift],
+        FloorDiv: [Mod], Mod: [FloorDiv, Div], ast.BitXor: [Pow, ast.BitOr],
+        ast.BitAnd: [ast.BitOr, Mod], ast.BitOr: [ast.BitAnd], ast.LShift: [ast.RShift],
+        ast.RShift: [ast.LShift],
     }),
     (Rank.POSSIBLE, "wrong-comparison", {
         Eq: [Lt, Gt], NotEq: [Lt, Gt], Lt: [Eq, NotEq], Gt: [Eq, NotEq], LtE: [Eq], GtE: [Eq],
@@ -37,7 +38,10 @@ _LOOKALIKES = (
     ("keys", "values", "items"), ("strip", "lstrip", "rstrip"), ("startswith", "endswith"),
     ("add", "update"), ("pop", "popleft"), ("append", "appendleft"), ("find", "rfind"),
     ("isdigit", "isalpha", "isalnum"), ("isupper", "islower"), ("union", "intersection"),
+    ("int", "bool"), ("radians", "degrees"),
 )  # fmt: skip
+_NO_DATA = ("list", "str", "dict", "max", "min", "sum")  # Python's own, though named like variables
+_NUMBER_IN: dict[type, str] = {ast.Subscript: "wrong-position", ast.Assign: "wrong-start-value"}
 _MOST_SWAPPED = 5  # items of one call or tuple; longer ones are tables of data
 _LARGEST_NUMBER = 10**18
 
@@ -47,15 +51,18 @@ _REWRITES = [
     rewrites(Rank.LIKELY, "swapped-values", "A[B][C] -> A[C][B]"),
     rewrites(Rank.TELLING, "unbeaten-start", "V = 0 -> V = 1e999", "V = 0 -> V = -1e999"),
     rewrites(Rank.LIKELY, "assignment-backwards", "A = V -> V = A", "A = B[C] -> B[C] = A"),
-    rewrites(Rank.LIKELY, "wrong-comparison", "A == V -> A in V", "A != V -> A not in V"),
+    rewrites(Rank.LIKELY, "wrong-comparison", "A == B -> A in B", "A != B -> A not in B"),
     rewrites(Rank.LIKELY, "off-by-one", "A + 1 -> A", "1 + A -> A", "A - 1 -> A"),
     rewrites(Rank.LIKELY, "off-by-one", "range(A) -> range(1, A)", "range(A) -> range(1, A + 1)"),
     rewrites(Rank.LIKELY, "needless-step", "str(A) -> A", "float(A) -> A", "sorted(A) -> A"),
-    rewrites(Rank.LIKELY, "wrong-operator", "-A -> A", "A += V -> A = V"),
+    rewrites(Rank.LIKELY, "wrong-operator", "-V -> V", "A += V -> A = V"),
     rewrites(Rank.LIKELY, "swapped-values", "A in B -> B in A", "A not in B -> B not in A"),
     rewrites(Rank.LIKELY, "wrong-container", "() -> []", "(A,) -> [A]", "(A, B) -> [A, B]"),
     rewrites(Rank.POSSIBLE, "wrong-container", "[] -> ()", "[A] -> (A,)", "[A, B] -> (A, B)"),
     rewrites(Rank.POSSIBLE, "item-or-position", "A[V] -> V", "A[V] -> V + 1"),
+    rewrites(Rank.POSSIBLE, "whole-for-part", "A[N] -> A"),
+    rewrites(Rank.POSSIBLE, "needless-step", "[A] -> A"),
+    rewrites(Rank.POSSIBLE, "off-by-one", "A ** V -> A ** (V - 1)", "A ** V -> A ** (V + 1)"),
     rewrites(Rank.POSSIBLE, "negative-difference", "A - B -> abs(A - B)"),
     rewrites(Rank.POSSIBLE, "item-added-as-list", "A += B -> A += [B]", "A + V -> A + [V]"),
     rewrites(
@@ -118,7 +125,8 @@ def overwriting(node: ast.AST, source: Source) -> Iterator[Edit]:
     match node:
         case ast.Assign([target], value) if text(target) not in map(text, ast.walk(value)):
             added = f"{text(target)} += {text(value)}"
-            yield replacing(node, added, Rank.TELLING, "overwrites-total", kind=overwriting)
+            if not isinstance(getattr(value, "value", None), bool):  # nobody adds up False
+                yield replacing(node, added, Rank.TELLING, "overwrites-total", kind=overwriting)
 
 
 def brackets(node: ast.AST, source: Source) -> Iterator[Edit]:
@@ -144,7 +152,7 @@ def swaps(node: ast.AST, source: Source) -> Iterator[Edit]:
         case ast.Tuple(ctx=ast.Load()) | ast.List(ctx=ast.Load()):
             items = node.elts
         case ast.BinOp() if not isinstance(node.op, Mult) and not is_number(node.right, 1):
-            items = [node.left, node.right]
+            items = [node.left, node.right] if names_in(node) else []  # `10**9` is one number
     for one, other in combinations(items if len(items) <= _MOST_SWAPPED else (), 2):
         subject = node if one.lineno == line_of(node) else one  # it may be spread over lines
         yield Edit(Rank.LIKELY, "swapped-values", subject, {one: other, other: one})
@@ -180,16 +188,11 @@ def _phrase_around(number: ast.AST, source: Source) -> ast.AST:
 
 
 def _one_out(number: ast.AST, source: Source) -> str:
-    match source.parent(number):
-        case ast.Subscript():
-            return "wrong-position"
-        case ast.Assign():
-            return "wrong-start-value"
-        case ast.Slice() | ast.Compare() | ast.BinOp(op=Add() | Sub()):
-            return "off-by-one"
-        case ast.Call(func=ast.Name(id="range")):
-            return "off-by-one"
-    return "wrong-number"
+    holder = source.parent(number)
+    is_a_step = isinstance(holder, ast.BinOp) and isinstance(holder.op, Add | Sub)
+    if is_a_step or isinstance(holder, ast.Slice | ast.Compare) or called_name(holder) == "range":
+        return "off-by-one"
+    return _NUMBER_IN.get(type(holder), "wrong-number")
 
 
 def limits(node: ast.AST, source: Source) -> Iterator[Edit]:
@@ -269,6 +272,7 @@ class Variables:
         self.roles: dict[str, str] = {}
         self._first_lines: dict[str, int] = {}
         self._indexed: set[str] = set()
+        self.positions = sorted(set(filter(None, map(_list_and_index, nodes))))
         for node in nodes:
             match node:
                 case ast.arg(arg=name) | ast.Name(id=name, ctx=ast.Store()) if name != "self":
@@ -296,6 +300,16 @@ class Variables:
         return len(self.names) <= _MOST_KINDRED or len(roles) == 1 or roles == {"loop", "parameter"}
 
 
+def _list_and_index(node: ast.AST) -> tuple[str, str] | None:
+    """The two names in `items[i]` or `i < len(items)`."""
+    match node:
+        case ast.Subscript(ast.Name(items), ast.Name(index)):
+            return items, index
+        case ast.Compare(ast.Name(index), _, [ast.Call(ast.Name("len"), [ast.Name(items)])]):
+            return items, index
+    return None
+
+
 def _role_of(variable: ast.AST, source: Source) -> str:
     for holder in source.lineage(variable):
         if isinstance(holder, ast.For | ast.comprehension):
@@ -314,6 +328,9 @@ def other_variables(node: ast.AST, source: Source, variables: Variables) -> Iter
         if isinstance(node, ast.Constant) and isinstance(holder, ast.Subscript):
             if variables.roles[name] == "loop":
                 yield Edit(Rank.LIKELY, "wrong-position", holder, {node: name})
+        elif isinstance(node, ast.Name) and node.id in _NO_DATA and node.id not in source.variables:
+            if not isinstance(holder, ast.Call):
+                yield replacing(node, name, Rank.LIKELY, "built-in-as-variable", (node.id, name))
         elif isinstance(node, ast.Name) and node.id in variables.roles and node.id != name:
             is_likely = variables.are_kindred(name, node.id) and isinstance(node.ctx, ast.Load)
             rank = Rank.LIKELY if is_likely else Rank.REMOTE
@@ -321,18 +338,29 @@ def other_variables(node: ast.AST, source: Source, variables: Variables) -> Iter
                 yield replacing(node, name, rank, "wrong-variable", (node.lineno, node.id, name))
 
 
-def other_item(node: ast.AST, source: Source, variables: Variables) -> Iterator[Edit]:
-    """A variable in place of a fixed number, or the loop's item in place of what is added up."""
+def variable_for_number(node: ast.AST, source: Source, variables: Variables) -> Iterator[Edit]:
+    """A variable, its length or its item in place of a fixed number."""
     holder = source.parent(node)
-    is_number_used = isinstance(holder, ast.BinOp | ast.AugAssign | ast.Compare)
-    if holder and is_number_used and type(getattr(node, "value", None)) is int:
+    is_a_limit = called_name(holder) == "range"
+    is_used = is_a_limit or isinstance(holder, ast.BinOp | ast.Compare | ast.stmt)
+    if holder and is_used and type(getattr(node, "value", None)) is int:
         for name in variables.names[:_MOST_KINDRED]:
-            yield Edit(Rank.REMOTE, "fixed-for-variable", holder, {node: name})
-    if isinstance(node, ast.AugAssign) and (loop := source.enclosing(node, ast.For)):
-        items = {ast.unparse(each) for each in ast.walk(loop) if isinstance(each, ast.Subscript)}
-        mistake = "fixed-for-variable" if isinstance(node.value, ast.Constant) else "wrong-variable"
-        for item in sorted(items):
-            yield Edit(Rank.REMOTE, mistake, node, {node.value: item})
+            new = f"len({name})" if is_a_limit else name
+            yield Edit(Rank.REMOTE, "fixed-for-variable", holder, {node: new})
+        for items, index in variables.positions if isinstance(holder, ast.AugAssign) else ():
+            yield Edit(Rank.REMOTE, "fixed-for-variable", holder, {node: f"{items}[{index}]"})
+
+
+def other_item(node: ast.AST, source: Source, variables: Variables) -> Iterator[Edit]:
+    """The loop's item in place of its position, or of the whole list."""
+    holder = source.parent(node)
+    is_taken_apart = isinstance(holder, ast.Subscript) or called_name(holder) == "len"
+    if isinstance(node, ast.Name) and not is_taken_apart and not is_stored(node):
+        for items, index in variables.positions:
+            mistake = {items: "whole-for-part", index: "item-or-position"}.get(node.id)
+            if mistake:
+                kind = (node.lineno, node.id, items, index)
+                yield replacing(node, f"{items}[{index}]", Rank.POSSIBLE, mistake, kind)
 
 
 def other_pair(node: ast.AST, source: Source, variables: Variables) -> Iterator[Edit]:
@@ -355,22 +383,22 @@ def variable_rule(source: Source) -> Rule:
     scopes = {owner: Variables(nodes, source) for owner, nodes in members.items()}
 
     def with_variables(node: ast.AST, source: Source) -> Iterator[Edit]:
-        for rule in (other_variables, other_item, other_pair):
+        for rule in (other_variables, variable_for_number, other_item, other_pair):
             yield from rule(node, source, scopes[owners[node]])
 
     return with_variables
 
 
 RULES: tuple[Rule, ...] = (
-    signs,
     conditions,
     overwriting,
     *_REWRITES,
     brackets,
-    swaps,
-    numbers,
-    limits,
-    parts,
     functions,
+    signs,
+    swaps,
+    limits,
+    numbers,
+    parts,
     sorting,
 )

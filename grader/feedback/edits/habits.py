@@ -2,11 +2,12 @@
 
 import ast
 import builtins
+import difflib
 import re
 from collections.abc import Iterator
 
 from grader.feedback.edits.edit import Edit, Rank, Rule, changed, replacing, rewrites, text
-from grader.feedback.parsed import Source, called_name, parameters_of
+from grader.feedback.parsed import Source, called_name, is_number, is_read, parameters_of
 from grader.sandbox.scopes import bound_names, names_in
 
 # These change their object, and return None.
@@ -20,6 +21,7 @@ _TEXT_METHODS = {"upper", "lower", "strip", "lstrip", "rstrip", "replace", "titl
 _MAKERS = {"sorted", "reversed", "list", "tuple", "int", "float", "str", "abs", "round"}
 _USUAL_ERRORS = ("ValueError", "TypeError", "KeyError", "IndexError", "ZeroDivisionError")
 _NOTHINGS = ("[]", "()", "None", "False", "0", "''")
+_LEAST_LIKENESS = 0.8  # of two names, by difflib's ratio
 _COPIES = ("A.copy()", "A[:]", "list(A)", "copy.copy(A)")
 
 _REWRITES = [
@@ -206,6 +208,58 @@ def unfilled_braces(node: ast.AST, source: Source) -> Iterator[Edit]:
             yield replacing(node, f"f{written!r}", Rank.HABIT, "unfilled-braces")
 
 
+def variable_in_quotes(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """`"count"` or `"word[0]"`, where the value was meant."""
+    holder = source.parent(node)
+    if not isinstance(node, ast.Constant) or isinstance(holder, ast.JoinedStr | ast.Expr):
+        return
+    code = re.fullmatch(r"(\w+)(\[.+\])?", node.value) if isinstance(node.value, str) else None
+    if code and code[1] in source.variables:
+        rank = Rank.TELLING if isinstance(holder, ast.Compare) else Rank.HABIT  # as in `== "i"`
+        for form in ("{}", "str({})"):
+            yield replacing(node, form.format(code[0]), rank, "variable-in-quotes", form)
+
+
+def item_or_position(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """A loop through items is used as one through positions, or the other way round."""
+    if not isinstance(node, ast.For) or not isinstance(node.target, ast.Name):
+        return
+    name = node.target.id
+    uses = [use for _, use in source.find(ast.Name) if use.id == name and use is not node.target]
+    uses = [use for use in uses if node in source.lineage(use)]
+    match node.iter:
+        case ast.Name(items):  # a dictionary has no `index`, and its keys do go in brackets
+            counting = f"range(len({items})) if hasattr({items}, 'index') else {items}"
+            for use in uses:
+                if isinstance(lookup := source.parent(use), ast.Subscript) and lookup.slice is use:
+                    rank = Rank.SLIP if text(lookup.value) == items else Rank.TELLING
+                    yield Edit(rank, "item-as-position", lookup, {node.iter: counting})
+        case ast.Call(args=[*_, ast.Call(ast.Name("len"), [ast.Name(items)])]):
+            if uses and not any(source.enclosing(use, ast.Subscript) for use in uses):
+                yield Edit(Rank.HABIT, "position-as-item", uses[0], {node.iter: items})
+
+
+def product_from_zero(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """`product = 0`, and later `product *= ...` or `product = product * ...`."""
+    is_a_product = isinstance(getattr(node, "op", None), ast.Mult)
+    if is_a_product and not isinstance(source.parent(node), ast.BinOp):
+        set_here = bound_names(source.enclosing(node, ast.stmt) or node)
+        factors = {getattr(side, "id", "") for side in ast.iter_child_nodes(node)}
+        for name, start in source.assignments():
+            if is_number(start, 0) and name.id in set_here & factors:
+                yield Edit(Rank.HABIT, "product-from-zero", name, {start: "1"})
+
+
+def misspelled_target(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """A value is stored under a name that nothing reads, and that is nearly another's."""
+    match node:
+        case ast.Assign([ast.Name(name) as target]):
+            others = sorted(source.variables - {name})
+            for meant in difflib.get_close_matches(name, others, 1, _LEAST_LIKENESS):
+                if not any(is_read(name, part.tree) for part in source.parts):
+                    yield replacing(target, meant, Rank.HABIT, "misspelled-target")
+
+
 def misused_parameter(node: ast.AST, source: Source) -> Iterator[Edit]:
     """`items = ...` leaves the caller's list as it was, and may lose it before it is looked at."""
     function = source.enclosing(node, ast.FunctionDef) if isinstance(node, ast.Assign) else None
@@ -308,6 +362,10 @@ RULES: tuple[Rule, ...] = (
     digits_in_quotes,
     iterator_for_list,
     unfilled_braces,
+    variable_in_quotes,
+    item_or_position,
+    product_from_zero,
+    misspelled_target,
     global_for_parameter,
     misused_parameter,
     assignment_to_a_copy,

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from grader.checks.failure import Failure
 from grader.feedback.edits.edit import Edit, Rank, Replacement, changed, replacing, text
-from grader.feedback.finding import Place, call_of
+from grader.feedback.finding import Place, texts_given
 from grader.feedback.parsed import Source
 from grader.sandbox.scopes import names_in
 from grader.texts import shared_start
@@ -53,7 +53,9 @@ def guards(source: Source, lines: Sequence[Place]) -> Iterator[Edit]:
         yield Edit(Rank.HABIT, "negative-slice-start", next(iter(floors)), floors)
     if not indexes:
         return
-    subject = _bounds_test(next(node for node in subscripts if is_computed(node.slice)), source)
+    computed = [node for node in subscripts if is_computed(node.slice)]
+    first = [node for node in computed if node.lineno == computed[0].lineno]
+    subject = _bounds_test(max(first, key=lambda node: "-" in text(node.slice)), source)
     skipped = {holder: _guarded(holder, used) for holder, used in indexes.items()}
     yield Edit(Rank.HABIT, "negative-index-wrap", subject, skipped)
     zeroed: dict[ast.AST, Replacement] = {}
@@ -87,13 +89,12 @@ def _guarded(holder: ast.AST, indexes: list[ast.expr]) -> Replacement:
 
 def rewordings(failure: Failure, source: Source) -> Iterator[Edit]:
     """Each string that is like a part of the expected answer or of the input, spelled as that."""
-    mismatch, call = failure.mismatch, call_of(failure)
+    mismatch = failure.mismatch
     actual = expected = ""
     are_texts = mismatch and type(mismatch.actual) is type(mismatch.expected) is str
     if mismatch and are_texts and mismatch.is_equality:
         actual, expected = mismatch.actual, mismatch.expected
-    inputs = (*call.args, *(call.typed or ())) if call else ()
-    given = [each for each in inputs if type(each) is str][:_MOST_WORDS]
+    given = texts_given(failure)[:_MOST_WORDS]
     given += " ".join(given).split()[:_MOST_WORDS]
     constants = [node for _, node in source.find(ast.Constant)]
     in_the_code = {node.value for node in constants}

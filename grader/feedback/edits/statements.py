@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from grader.feedback.edits.edit import Edit, Rank, Replacement, changed, replacing, text
 from grader.feedback.edits.habits import CHANGERS
-from grader.feedback.parsed import Loop, Source, called_name
+from grader.feedback.parsed import Loop, Source, branches_of, called_name
 from grader.sandbox.scopes import names_in
 
 _Step = ast.Assign | ast.AugAssign | ast.Expr
@@ -15,15 +15,16 @@ _RESIZERS = (CHANGERS | {"pop"}) - {"sort", "reverse"}
 
 
 def return_inside_loop(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """A `return` that ends a loop's body, or its last `else`, may belong after the loop."""
+    """A `return` that ends a loop's body, or its last branch, may belong after the loop."""
     if not isinstance(node, Loop):
         return
     rank = Rank.TELLING
     if _always_leaves(node.body, ast.Return):
         rank = Rank.SLIP  # the loop can never go round twice
     last = node.body[-1]
-    while isinstance(last, ast.If) and last.orelse:
-        last = last.orelse[-1]
+    # A `return` that stands alone under a condition is meant to be there.
+    while isinstance(last, ast.If) and (last.orelse or len(last.body) > 1):
+        last = (last.orelse or last.body)[-1]
     if isinstance(last, ast.Return):
         yield Edit(rank, "return-inside-loop", last, {last: "pass", node: [node, last]})
         yield replacing(last, "continue", rank, "return-inside-loop")
@@ -141,22 +142,26 @@ def lines_in_order(node: ast.AST, source: Source) -> Iterator[Edit]:
 
 def branch_order(node: ast.AST, source: Source) -> Iterator[Edit]:
     """An `if` and its first `elif`s in the opposite order. The rest stays last."""
-    branches = [node] if isinstance(node, ast.If) else []
-    while branches and len(branches[-1].orelse) == 1 and isinstance(branches[-1].orelse[0], ast.If):
-        branches.append(branches[-1].orelse[0])
-        chain = branches[-1].orelse
-        for branch in branches:
+    branches = branches_of(node)
+    for count in range(2, len(branches) + 1):
+        chain = branches[count - 1].orelse
+        for branch in branches[:count]:
             chain = [changed(branch, orelse=chain)]
         yield replacing(node, chain, Rank.LIKELY, "branch-order")
 
 
 def chained_branches(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """`elif` where both branches should be able to run, or `if` where only one should."""
+    """`elif` where both branches should be able to run, or `if` for `elif` or `while`."""
     match node:
         case ast.If(orelse=[ast.If() as second]):
             apart = [changed(node, orelse=[]), second]
             yield Edit(Rank.TELLING, "if-or-elif", second, {node: apart})
+            if len(branches := branches_of(node)) > 2:
+                apart = [changed(branch, orelse=[]) for branch in branches[:-1]]
+                yield Edit(Rank.TELLING, "if-or-elif", second, {node: [*apart, branches[-1]]})
         case ast.If(orelse=[]):
+            loop = changed(ast.parse("while True: pass").body[0], **vars(node))
+            yield replacing(node, loop, Rank.POSSIBLE, "if-for-while")
             chain = [node]
             for following in _statements_after(node, source):
                 if not isinstance(following, ast.If) or chain[-1].orelse:

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple, get_args, get_type_hints
 
 from grader.result import Conversation, Square
@@ -124,11 +126,6 @@ class Run:
         """Whether no step was only counted."""
         return self.steps[-1].number == len(self.steps)
 
-    @property
-    def decisions(self) -> list[Decision]:
-        """In order. Even a run that is not whole has each condition's first True and False."""
-        return [decision for step in self.steps for decision in step.decisions]
-
     def states_at(self, step: RecordedStep) -> list[State]:
         """The variables just after the step."""
         return [self.states[number] for number in step.states]
@@ -136,6 +133,12 @@ class Run:
     def variables(self, step: RecordedStep) -> dict[str, str]:
         """The same, as text."""
         return {state.name: state.written for state in self.states_at(step)}
+
+    def history_of(self, name: str) -> list[tuple[RecordedStep, str]]:
+        """Each new value of a variable of the outermost call, with the step that set it."""
+        own = [step for step in self.steps if step.frame == self.steps[-1].frame and self.is_whole]
+        values = [(step, self.variables(step).get(name, "")) for step in own]
+        return [next(alike) for value, alike in groupby(values, itemgetter(1)) if value]
 
 
 def between(conversation: Conversation, start: int, end: int) -> Conversation:

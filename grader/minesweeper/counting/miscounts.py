@@ -16,13 +16,13 @@ from typing import Any, NamedTuple
 from grader.checks.failure import Failure
 from grader.checks.student import StudentFunction
 from grader.feedback.experiments import Experiments
-from grader.feedback.finding import Finding, Place
+from grader.feedback.finding import Finding, Place, place_of
 from grader.feedback.parsed import spans
 from grader.minesweeper import boards, mistakes
 from grader.minesweeper.board_edits import trusted_callers
 from grader.minesweeper.boards import MINE, REGIONS, SIDES, Board, Shape, Square
 from grader.minesweeper.counting import Answer, CluesInPlace, junk
-from grader.minesweeper.mistakes import EARLY_EXITS, Sizes, claiming, mended_by, place_of
+from grader.minesweeper.mistakes import EARLY_EXITS, Sizes, claiming, mended_by
 from grader.minesweeper.showing import along, shape_words
 from grader.sandbox.scopes import names_in
 

@@ -9,11 +9,11 @@ from functools import partial
 from grader.checks.failure import Failure
 from grader.checks.student import StudentFunction
 from grader.feedback.experiments import Experiments
-from grader.feedback.finding import Finding, Place
+from grader.feedback.finding import Finding, Place, place_of
 from grader.feedback.parsed import Source, is_number
 from grader.minesweeper import boards, mistakes
 from grader.minesweeper.boards import MINE, Shape
-from grader.minesweeper.mistakes import EARLY_EXITS, Sizes, claiming, mended_by, place_of
+from grader.minesweeper.mistakes import EARLY_EXITS, Sizes, claiming, mended_by
 from grader.minesweeper.placing import Deal, Placed, Placing, fullest, hits_by_position
 from grader.minesweeper.showing import shape_words
 

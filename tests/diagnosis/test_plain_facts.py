@@ -1,0 +1,174 @@
+"""What is told without a repair is true, and is not told where it would mislead."""
+
+import pytest
+from diagnosis_kit import examples, grade_all, line_shown, redefined
+
+RIGHT = """
+def area(width, height):
+    return width * height
+
+def label(width):
+    return "Width: " + str(2 * width)
+
+def total(prices):
+    return sum(prices.values())
+
+def find(items, wanted):
+    return items.index(wanted) if wanted in items else -1
+
+def is_rising(items):
+    return items == sorted(items)
+
+def has_zero(items):
+    return 0 in items
+
+def suffix(name):
+    return name.rpartition(".")[2]
+
+def is_balanced(items):
+    return sum(items) == 0
+"""
+CHECKS = (
+    examples("area", (2, 3, 6), (4, 4, 16), (7, 1, 7), (5, 9, 45), (3, 8, 24))
+    + examples("label", (2, "Width: 4"), (5, "Width: 10"))
+    + examples("total", ({0: 5, 7: 2}, 7), ({"a": 1}, 1), ({1: 3, 2: 4}, 7))
+    + examples("find", ([4, 5], 5, 1), ([4, 5], 9, -1))
+    + examples("is_rising", ([1, 2, 3], True), ([1, 2, 2], True), ([3, 1], False))
+    + examples("has_zero", ([0, 0, 1], True), ([0], True), ([2], False), ([], False))
+    + examples("suffix", ("a.py", "py"), (".txt", "txt"), ("b.c.md", "md"))
+    + examples("is_balanced", ([1, -1], True), ([2], False))
+)
+
+
+def with_body(heading, *lines):
+    return redefined(RIGHT, "\n    ".join([f"def {heading}:", *lines]))
+
+
+PROGRAMS = {
+    "two calculations": with_body(
+        "area(width, height)", "side = width * 977 + height", "return side % 313 + 41"
+    ),
+    "one calculation": with_body(
+        "area(width, height)",
+        "if width < 0:",
+        "    return 0",
+        "return (width + 977) % (height + 313)",
+    ),
+    "other words": with_body(
+        "label(width)", "double = width * 2", "return f'It comes to {double} in all'"
+    ),
+    "keys in brackets": with_body(
+        "total(prices)",
+        "whole = 977",
+        "for key in prices:",
+        "    first = prices[key]",
+        "    whole = whole % 313 + prices[key] * first",
+        "return whole",
+    ),
+    "step outside": with_body(
+        "find(items, wanted)",
+        "at = 0",
+        "while at < len(items):",
+        "    if items[at] == wanted:",
+        "        return 'here'",
+        "at += 1",
+        "return 'nowhere'",
+    ),
+    "slow with a way out": with_body(
+        "is_balanced(items)",
+        "going, count = True, 0",
+        "while going:",
+        "    count += 1",
+        "    if count > 10**12:",
+        "        going = False",
+    ),
+    "flag by chance": with_body(
+        "is_rising(items)",
+        "rising = None",
+        "for before, after in zip(items, items[1:]):",
+        "    rising = after * 977 % 313 < before * 41 + 70",
+        "return rising",
+    ),
+    "a count for a truth": with_body(
+        "has_zero(items)",
+        "found = 0",
+        "for item in items:",
+        "    if item == 0:",
+        "        found = found + 1",
+        "return found",
+    ),
+    "stray data": with_body(
+        "suffix(name)",
+        "dots = name.count('.')",
+        "return name[dots * 2 :] if name[0] != '.' else name",
+    ),
+    "template left in": with_body("area(width, height)", "answer = width * height", "return None"),
+    "helper never called": with_body(
+        "area(width, height)", "def multiplied():", "    return width * height"
+    ),
+    "limit lacking": with_body(
+        "is_rising(items)",
+        "for at in range(len(items) + 977):",
+        "    if items[at] > items[at + 1]:",
+        "        return 'no'",
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def cards(tmp_path_factory):
+    results = grade_all(tmp_path_factory.mktemp("spec"), RIGHT, CHECKS, PROGRAMS)
+    return {
+        name: (result.mistakes[0], line_shown(result, result.mistakes[0]))
+        for name, result in results.items()
+    }
+
+
+def test_a_calculation_is_blamed_only_if_no_other_could_be_at_fault(cards):
+    mistake, line = cards["one calculation"]
+    assert (mistake.id, line) == ("wrong-formula", "return (width + 977) % (height + 313)")
+    for name in ("two calculations", "other words"):
+        assert (cards[name][0].id, cards[name][1]) == ("unrecognized", None)
+
+
+def test_the_key_of_a_dictionary_is_not_taken_for_an_item(cards):
+    assert cards["keys in brackets"][0].id != "item-or-position"
+
+
+def test_a_step_that_stands_below_its_loop_is_the_line_to_look_at(cards):
+    mistake, line = cards["step outside"]
+    assert (mistake.id, line) == ("endless-loop", "at += 1")
+    assert "no line that it runs changes `at`." in mistake.message
+
+
+def test_a_slow_loop_with_a_way_out_is_not_said_never_to_end(cards):
+    assert cards["slow with a way out"][0].title == "It was still running when its time was up"
+
+
+def test_a_flag_that_is_right_on_the_way_by_chance_is_not_called_the_answer(cards):
+    assert cards["flag by chance"][0].id != "answer-overwritten"
+
+
+def test_a_count_is_not_mended_by_making_it_1_for_true(cards):
+    mistake, _ = cards["a count for a truth"]
+    assert mistake.id == "wrong-result-type" and "small change" not in mistake.message
+
+
+def test_a_sign_from_the_input_is_not_called_punctuation(cards):
+    mistake, _ = cards["stray data"]
+    assert "returned '.txt'" in mistake.message
+    assert mistake.id not in ("wrong-spacing", "wrong-capitals")
+
+
+def test_a_function_whose_only_return_gives_none_lacks_its_answer(cards):
+    mistake, line = cards["template left in"]
+    assert (mistake.id, line) == ("missing-return", "return None")
+
+
+def test_the_function_that_ended_is_named_and_not_its_helper(cards):
+    assert "`area` reached its end" in cards["helper never called"][0].message
+
+
+def test_a_step_past_the_end_is_not_blamed_where_the_loop_may_lack_a_limit(cards):
+    mistake, line = cards["limit lacking"]
+    assert mistake.stopped_line and line is None
