@@ -262,9 +262,10 @@ def _with_repair(
     edit = repair.edit
     lines = sorted({line_of(x) for x in edit.changes if edit.parts or isinstance(x, ast.expr)})
     change = f"One small change at {run.source.quoted(edit.subject)} on line {repair.place.line}"
+    is_elsewhere = repair.place.line not in map(line_of, edit.changes)
     if len(lines) > 1:
         change = f"A small change to lines {listed(list(map(str, lines)))}"
-    elif repair.place.line not in map(line_of, edit.changes) and edit.rank <= Rank.HABIT:
+    elif edit.rank <= Rank.HABIT and (is_elsewhere or isinstance(edit.subject, ast.FunctionDef)):
         change = "Putting that right"  # which is done on another line
     card = replace(card, change=f"{change} {effect}")
     with contextlib.suppress(OutOfBudget):

@@ -333,7 +333,7 @@ def _stuck_test(loop: ast.While, run: WatchedRun, recent: set[Place]) -> Finding
         can_end = any(x in changers or isinstance(x, _WAYS_OUT) for x in ast.walk(loop))
     idle = [x for x in names if recent.isdisjoint(map(source.place_of, source.changers(x)))]
     idle = [name for name in idle if not any(name in names_in(call) for call in calls)] or idle
-    if can_end or not idle or any(called_name(call) != "len" for call in calls):
+    if can_end or not idle or "self" in idle or any(called_name(call) != "len" for call in calls):
         return None
     seen = f"The loop on line {loop.lineno} keeps going round, and no line that it runs changes"
     seen += f" {' or '.join(f'`{name}`' for name in idle)}."
@@ -376,10 +376,13 @@ def _about_unknown_name(name: str, place: Place, source: Source) -> str:
     if source.is_script and _is_global(name, source):
         return f"On line {place.line}, `{name}` is read before any line has given it a value."
     sentence = f"Nothing is called `{name}` on line {place.line}."
-    for parameter in source.unused_parameters:
-        return f"{sentence} The parameter `{parameter}` is never used."
-    known = set(dir(builtins)) if place in source.calls(name) else {"True", "False", "None"}
-    known |= source.variables.union(*map(bound_names, source.program.main_module.statements))
+    known = set().union(*map(bound_names, source.program.main_module.statements))
+    if place in source.calls(name):
+        known |= {*dir(builtins), *source.defined_functions}
+    elif source.unused_parameters and name not in source.variables:
+        return f"{sentence} The parameter `{source.unused_parameters[0]}` is never used."
+    else:
+        known |= {"True", "False", "None", *source.variables}
     for alike in difflib.get_close_matches(name, sorted(known - {name}), 1, _LEAST_LIKENESS):
         return f"{sentence} A name like it is `{alike}`."
     return sentence

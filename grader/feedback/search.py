@@ -194,7 +194,9 @@ class Search:
         if function is None:
             return False
         after = self._task.first_failure(function, [failure.case])
-        if after and place_of_fault(after.fault) == self._source.place_of(edit.subject):
+        # Moving a `return` away ends any crash within it.
+        stopped = failure if isinstance(edit.subject, ast.Return) and failure.fault else after
+        if stopped and place_of_fault(stopped.fault) == self._source.place_of(edit.subject):
             return False
         as_it_stands = self._patient(self._copies.lean_program)
         return _look(after) != _look(self._task.first_failure(as_it_stands, [failure.case]))

@@ -11,7 +11,7 @@ _MOST_VALUES = 3  # in one sentence
 _MOST_DECISIONS = 2  # on the way to a wrong answer
 _REPEATING = ast.For | ast.comprehension | ast.Lambda  # these pass their line more than once
 _MISSED_ENDS = ("Past the end", "Away from the end")  # the replay's names for those moments
-_ABOUT_THE_PATH = ("prints-nothing", "cases-not-told-apart")
+_ABOUT_THE_PATH = ("prints-nothing", "cases-not-told-apart", "never-true")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 
 

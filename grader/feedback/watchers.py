@@ -170,7 +170,7 @@ def _wrong_type(run: WatchedRun) -> Finding | None:
         return None
     actual, expected = mismatch.actual, mismatch.expected
     is_about_items = {type(actual), type(expected)} in ({list}, {tuple}) and actual and expected
-    if is_about_items:
+    if is_about_items and set(map(type, actual)).isdisjoint(map(type, expected)):
         actual, expected = actual[0], expected[0]
     given, wanted = _type_name(type(actual)), _type_name(type(expected))
     # 1 equals True, so there the type is not what failed it.

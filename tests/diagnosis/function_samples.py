@@ -148,7 +148,7 @@ CHECKS = "".join(
         examples("shape", ([[1, 2, 3]], (1, 3)), ([[1], [2]], (2, 1)), ([[1, 2], [3, 4]], (2, 2))),
         examples("product", ([2, 3], 6), ([5], 5), ([1, 4, 2], 8)),
         examples("counted", (1, "1"), (3, "123"), (2, "12")),
-        examples("gaps", ([1, 4, 9], [1, 3, 5]), ([5, 2, 9], [5, -3, 7]), ([6], [6]), ([], [])),
+        examples("gaps", ([1, 4, 9], [1, 3, 5]), ([5, 2], [5, -3]), ([6], [6]), ([], [])),
         """
 def test_double_all(student):
     items = [1, 4]
@@ -394,7 +394,15 @@ SAMPLES = {
     "not-implemented": body("total(items)", "pass", look="def total"),
     "syntax-error": slip("result = 0", "result = = 0"),
     "unrecognized": body("total(items)", "size = hash(len(items) * 977)", "return size + 313"),
-    "wrong-formula": body("boxes(eggs, size)", "return eggs * 977 % (size + 313)", look="977"),
+    "test-comes-too-late": body(
+        "position(items, wanted)",
+        "index = 0",
+        "while items[index] != wanted and index < len(items):",
+        "    index += 1",
+        "return index if index < len(items) else -1",
+        look="while",
+    ),
+    "value-for-type": slip('return letter == "a" or', 'return letter == str and letter == "a" or'),
     "wrong-decision": body(
         "is_vowel(letter)",
         "if letter.isascii() and letter < 'c':",
@@ -411,12 +419,13 @@ SAMPLES = {
     "misspelled-target": slip("        previous = item", "        previus = item"),
     "if-for-while": slip("while number >= 10:", "if number >= 10:"),
     "wrong-item-type": body("ranked(items)", "return [f'{item}' for item in sorted(items)]"),
-    "items-out-of-order": body(
-        "gaps(items)",
-        "steps = sorted(after - before for before, after in zip([0] + items, items))",
-        "steps.sort()",
-        "return steps",
-        look="sort",
+    "never-true": body(
+        "above(items, limit)",
+        "kept = []",
+        "for item in items:",
+        "    if abs(item) + abs(limit) < -50:",
+        "        kept.append(item)",
+        "return kept",
     ),
     "loop-skipped": body(
         "digits(number)",
@@ -439,15 +448,6 @@ SAMPLES = {
         "for index, item in enumerate(items):",
         "    found = index if item == wanted else -1",
         "return found",
-    ),
-    "never-true": body(
-        "above(items, limit)",
-        "kept = []",
-        "for item in items:",
-        "    if abs(item) + abs(limit) < -50:",
-        "        kept.append(item)",
-        "return kept",
-        look="-50",
     ),
     "index-past-end": slip(
         "range(len(items)):\n        if", "range(len(items) + 1):\n        if", "+ 1"

@@ -158,6 +158,9 @@ PROGRAMS = {
     ),
 }
 PROGRAMS["three faults"] = varied(PROGRAMS["two faults"], "- (value == limits[-1])", "* 77")
+PROGRAMS["late and wrong"] = varied(
+    PROGRAMS["late test"], "s:\n        return len(limits)", "s:\n        return len(limits) or 977"
+)
 TWO_PLACES = examples("slot", ([10, 20], 20, 1), ([10, 20, 30, 40], 10, 0), ([10, 20], 15, 1))
 
 
@@ -327,7 +330,9 @@ def test_a_crash_within_the_added_value_is_not_blamed_on_the_joining(results):
 
 
 def test_a_test_that_the_crash_cut_short_is_not_called_false(results):
-    assert "empty `limits`, but the rest of that line" in results["late test"].mistakes[0].message
+    assert first_card(results, "late test")[0].id == "test-comes-too-late"
+    message = first_card(results, "late and wrong")[0].message
+    assert "empty `limits`, but the rest of that line" in message
 
 
 def test_the_loop_that_an_empty_input_skips_is_the_line_to_look_at(results):

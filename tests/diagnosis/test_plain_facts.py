@@ -7,8 +7,14 @@ RIGHT = """
 def area(width, height):
     return width * height
 
-def label(width):
-    return "Width: " + str(2 * width)
+def overlap(start, end, other_start, other_end):
+    return end >= other_start and other_end >= start
+
+def tagged(name, number):
+    return [number, name]
+
+def has_pair(items):
+    return any(one == other for one, other in zip(items, items[1:]))
 
 def total(prices):
     return sum(prices.values())
@@ -30,7 +36,9 @@ def is_balanced(items):
 """
 CHECKS = (
     examples("area", (2, 3, 6), (4, 4, 16), (7, 1, 7), (5, 9, 45), (3, 8, 24))
-    + examples("label", (2, "Width: 4"), (5, "Width: 10"))
+    + examples("overlap", (1, 3, 5, 9, False), (1, 6, 5, 9, True), (7, 9, 1, 2, False))
+    + examples("tagged", ("n", 1, [1, "n"]))
+    + examples("has_pair", ([0, 1], False), ([2, 2], True), ([1, 2], False), ([0], False))
     + examples("total", ({0: 5, 7: 2}, 7), ({"a": 1}, 1), ({1: 3, 2: 4}, 7))
     + examples("find", ([4, 5], 5, 1), ([4, 5], 9, -1))
     + examples("is_rising", ([1, 2, 3], True), ([1, 2, 2], True), ([3, 1], False))
@@ -45,17 +53,50 @@ def with_body(heading, *lines):
 
 
 PROGRAMS = {
-    "two calculations": with_body(
-        "area(width, height)", "side = width * 977 + height", "return side % 313 + 41"
+    "own variable": with_body(
+        "find(items, wanted)",
+        "seen = []",
+        "for item in items:",
+        "    seen.append(item * 977)",
+        "return sum(item % 313 for item in seen)",
     ),
-    "one calculation": with_body(
+    "passing through": with_body(
         "area(width, height)",
-        "if width < 0:",
-        "    return 0",
-        "return (width + 977) % (height + 313)",
+        "low, high = 0, 6",
+        "for _ in range(width + height):",
+        "    low = high",
+        "    high = low * 977 + high",
+        "return low",
     ),
-    "other words": with_body(
-        "label(width)", "double = width * 2", "return f'It comes to {double} in all'"
+    "idle guard": with_body(
+        "total(prices)",
+        "for price in prices.values():",
+        "    if price < 0:",
+        "        continue",
+        "return 977",
+    ),
+    "inner test": with_body(
+        "overlap(start, end, other_start, other_end)",
+        "if end >= other_start:",
+        "    return True",
+        "else:",
+        "    if other_end >= start:",
+        "        return True",
+        "    return False",
+    ),
+    "two items": with_body("tagged(name, number)", "return list({name: number}.popitem())"),
+    "crash in a return": with_body(
+        "suffix(name)", "for at in range(len(name)):", "    return at[0] + at[1]"
+    ),
+    "called name": with_body("find(items, wanted)", "return item(wanted) + len(items)"),
+    "no contest": with_body(
+        "has_pair(items)",
+        "previous = 0",
+        "for item in items:",
+        "    if item == previous:",
+        "        return True",
+        "    previous = item",
+        "return False",
     ),
     "keys in brackets": with_body(
         "total(prices)",
@@ -124,11 +165,44 @@ def cards(tmp_path_factory):
     }
 
 
-def test_a_calculation_is_blamed_only_if_no_other_could_be_at_fault(cards):
-    mistake, line = cards["one calculation"]
-    assert (mistake.id, line) == ("wrong-formula", "return (width + 977) % (height + 313)")
-    for name in ("two calculations", "other words"):
-        assert (cards[name][0].id, cards[name][1]) == ("unrecognized", None)
+@pytest.mark.parametrize(
+    "program, untrue",
+    [
+        ("own variable", "leftover-item"),
+        ("passing through", "answer-overwritten"),
+        ("inner test", "wrong-decision"),
+        ("idle guard", "never-true"),
+        ("two items", "wrong-result-type"),
+        ("crash in a return", "return-inside-loop"),
+        ("no contest", "unbeaten-start"),
+    ],
+)
+def test_what_only_looks_like_a_known_cause_is_not_named_as_it(cards, program, untrue):
+    assert cards[program][0].id != untrue
+
+
+def test_a_variable_is_not_offered_for_a_name_that_is_called(cards):
+    mistake, _ = cards["called name"]
+    assert mistake.id == "undefined-name" and "`items`" not in mistake.message
+
+
+def test_a_line_that_only_an_earlier_call_ran_is_not_blamed(tmp_path):
+    right = "def last(items, plain):\n    return items[-1] if plain else sum(items)\n"
+    checks = """
+def test_last(student):
+    assert student.last([2, 1], True) == 1
+    assert student.last([2, 3, 1], False) == 6
+"""
+    wrong = """
+def last(items, plain):
+    if plain:
+        for item in items:
+            print(item)
+        return item
+    return len(items) * 977 % 313
+"""
+    (mistake,) = grade_all(tmp_path, right, checks, {"wrong": wrong})["wrong"].mistakes
+    assert (mistake.id, mistake.line) == ("unrecognized", None)
 
 
 def test_the_key_of_a_dictionary_is_not_taken_for_an_item(cards):

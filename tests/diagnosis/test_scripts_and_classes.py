@@ -65,6 +65,11 @@ BARE_SCRIPTS = {
         "pairs = [(5, 2), (4, 4)]\nif (first, second) in pairs",
         None,
     ),
+    "break-goes-on": (
+        'if first > second:\n    print("Yes")\nelse:\n',
+        'while first > second:\n    print("Yes")\n    break\nfor _ in "1":\n',
+        "break",
+    ),
     "prints-nothing": ('print("Yes")', "'Yes'.join([])", None),
 }
 

@@ -20,8 +20,8 @@ _OTHER_SIGNS: list[tuple[Rank, str, dict[type, list[type]]]] = [
     (Rank.TELLING, "wrong-division", {Div: [FloorDiv], FloorDiv: [Div]}),
     (Rank.LIKELY, "wrong-comparison", {Eq: [LtE, GtE]}),
     (Rank.LIKELY, "wrong-operator", {
-        Add: [Sub, Mult], Sub: [Add], Mult: [Add, Pow, Div, Mod], Div: [Mult, Mod], Pow: [Mult],
-        FloorDiv: [Mod], Mod: [FloorDiv, Div], ast.BitXor: [Pow, ast.BitOr],
+        Add: [Sub, Mult], Sub: [Add, Mod], Mult: [Add, Pow, Div, Mod], Div: [Mult, Mod],
+        Pow: [Mult], FloorDiv: [Mod], Mod: [FloorDiv, Div], ast.BitXor: [Pow, ast.BitOr],
         ast.BitAnd: [ast.BitOr, Mod], ast.BitOr: [ast.BitAnd], ast.LShift: [ast.RShift],
         ast.RShift: [ast.LShift],
     }),
@@ -49,7 +49,7 @@ _REWRITES = [
     rewrites(Rank.TELLING, "condition-reversed", "not A -> A"),
     rewrites(Rank.TELLING, "wrong-length", "len(A[B]) -> len(A)", "len(V) -> len(V[0])"),
     rewrites(Rank.LIKELY, "swapped-values", "A[B][C] -> A[C][B]"),
-    rewrites(Rank.TELLING, "unbeaten-start", "V = 0 -> V = 1e999", "V = 0 -> V = -1e999"),
+    rewrites(Rank.LIKELY, "needless-step", "A.replace(B, C) -> A"),
     rewrites(Rank.LIKELY, "assignment-backwards", "A = V -> V = A", "A = B[C] -> B[C] = A"),
     rewrites(Rank.LIKELY, "wrong-comparison", "A == B -> A in B", "A != B -> A not in B"),
     rewrites(Rank.LIKELY, "off-by-one", "A + 1 -> A", "1 + A -> A", "A - 1 -> A"),
@@ -101,18 +101,23 @@ def signs(node: ast.AST, source: Source) -> Iterator[Edit]:
 
 
 def conditions(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """A part too many, or a `not` too few."""
+    """A part too many or too late, or a `not` too few."""
     match node:
         case ast.BoolOp(values=values):
             for dropped in values:
                 rest = [value for value in values if value is not dropped]
                 shorter = changed(node, values=rest) if len(rest) > 1 else rest[0]
                 yield Edit(Rank.LIKELY, "needless-condition", dropped, {node: shorter})
+                if dropped is not values[0] and isinstance(dropped, ast.Compare | ast.UnaryOp):
+                    first = changed(node, values=[dropped, *rest])
+                    yield Edit(Rank.HABIT, "test-comes-too-late", dropped, {node: first})
             tests = values
         case ast.If(test=test) | ast.While(test=test) | ast.IfExp(test=test):
             if isinstance(node, ast.If) and not node.orelse:
                 yield replacing(test, "True", Rank.LIKELY, "needless-condition")
             tests = [test]
+        case ast.Return(ast.BoolOp() | ast.Name() as answer):
+            tests = [answer]
         case _:
             return
     for test in tests:
@@ -127,6 +132,16 @@ def overwriting(node: ast.AST, source: Source) -> Iterator[Edit]:
             added = f"{text(target)} += {text(value)}"
             if not isinstance(getattr(value, "value", None), bool):  # nobody adds up False
                 yield replacing(node, added, Rank.TELLING, "overwrites-total", kind=overwriting)
+
+
+def unbeaten_start(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """A search for the largest or the smallest starts from 0."""
+    is_a_contest = isinstance(node, ast.Compare) and isinstance(node.ops[0], Lt | LtE | Gt | GtE)
+    if is_a_contest or called_name(node) in ("min", "max"):
+        for name, start in source.assignments():
+            if is_number(start, 0) and name.id in map(text, ast.iter_child_nodes(node)):
+                for far in ("1e999", "-1e999"):
+                    yield Edit(Rank.TELLING, "unbeaten-start", name, {start: far})
 
 
 def brackets(node: ast.AST, source: Source) -> Iterator[Edit]:
@@ -324,13 +339,12 @@ def _role_of(variable: ast.AST, source: Source) -> str:
 def other_variables(node: ast.AST, source: Source, variables: Variables) -> Iterator[Edit]:
     """Each other variable in place of this one, or of a fixed index."""
     holder = source.parent(node)
-    for name in variables.names:
+    for name in variables.names if node is not getattr(holder, "func", None) else ():
         if isinstance(node, ast.Constant) and isinstance(holder, ast.Subscript):
             if variables.roles[name] == "loop":
                 yield Edit(Rank.LIKELY, "wrong-position", holder, {node: name})
         elif isinstance(node, ast.Name) and node.id in _NO_DATA and node.id not in source.variables:
-            if not isinstance(holder, ast.Call):
-                yield replacing(node, name, Rank.LIKELY, "built-in-as-variable", (node.id, name))
+            yield replacing(node, name, Rank.LIKELY, "built-in-as-variable", (node.id, name))
         elif isinstance(node, ast.Name) and node.id in variables.roles and node.id != name:
             is_likely = variables.are_kindred(name, node.id) and isinstance(node.ctx, ast.Load)
             rank = Rank.LIKELY if is_likely else Rank.REMOTE
@@ -345,8 +359,8 @@ def variable_for_number(node: ast.AST, source: Source, variables: Variables) -> 
     is_used = is_a_limit or isinstance(holder, ast.BinOp | ast.Compare | ast.stmt)
     if holder and is_used and type(getattr(node, "value", None)) is int:
         for name in variables.names[:_MOST_KINDRED]:
-            new = f"len({name})" if is_a_limit else name
-            yield Edit(Rank.REMOTE, "fixed-for-variable", holder, {node: new})
+            for new in (name, f"len({name})") if is_a_limit else [name]:
+                yield Edit(Rank.REMOTE, "fixed-for-variable", holder, {node: new})
         for items, index in variables.positions if isinstance(holder, ast.AugAssign) else ():
             yield Edit(Rank.REMOTE, "fixed-for-variable", holder, {node: f"{items}[{index}]"})
 
@@ -392,6 +406,7 @@ def variable_rule(source: Source) -> Rule:
 RULES: tuple[Rule, ...] = (
     conditions,
     overwriting,
+    unbeaten_start,
     *_REWRITES,
     brackets,
     functions,

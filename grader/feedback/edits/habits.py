@@ -22,6 +22,7 @@ _MAKERS = {"sorted", "reversed", "list", "tuple", "int", "float", "str", "abs", 
 _USUAL_ERRORS = ("ValueError", "TypeError", "KeyError", "IndexError", "ZeroDivisionError")
 _NOTHINGS = ("[]", "()", "None", "False", "0", "''")
 _LEAST_LIKENESS = 0.8  # of two names, by difflib's ratio
+_TYPES = ("int", "float", "str", "bool", "list")
 _COPIES = ("A.copy()", "A[:]", "list(A)", "copy.copy(A)")
 
 _REWRITES = [
@@ -31,6 +32,7 @@ _REWRITES = [
     rewrites(Rank.HABIT, "wrong-empty-test", *(f"V == {x} -> len(V) == 0" for x in _NOTHINGS)),
     rewrites(Rank.HABIT, "wrong-empty-test", *(f"V != {x} -> len(V) > 0" for x in _NOTHINGS)),
     rewrites(Rank.HABIT, "wrong-empty-test", "V is None -> len(V) == 0"),
+    rewrites(Rank.HABIT, "value-for-type", *(f"V == {x} -> type(V) == {x}" for x in _TYPES)),
     rewrites(Rank.HABIT, "set-loses-order", "set(A) -> dict.fromkeys(A)"),
     rewrites(Rank.TELLING, "set-drops-repeats", "set(A) -> list(A)"),
     rewrites(Rank.HABIT, "aliased-rows", "[A] * B -> [A.copy() for _ in range(B)]"),
@@ -53,13 +55,13 @@ _REWRITES = [
 
 
 def discarded_result(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """`x + 1`, `name.upper()` or a call of the student's own function, on a line by itself."""
+    """`x + 1`, `word[1:]`, `name.upper()` or a call of their own function, on a line by itself."""
     if not isinstance(node, ast.Expr) or isinstance(source.parent(node), ast.Try):
         return  # in a `try`, the point may be to see whether it raises
     value = text(node.value)
     match node.value:
-        case ast.BinOp(left=owner, right=right):
-            for target in (owner, right):
+        case ast.BinOp() | ast.Subscript(slice=ast.Slice()):
+            for target in filter(names_in, ast.iter_child_nodes(node.value)):
                 yield replacing(node, f"{text(target)} = {value}", Rank.SLIP, "result-discarded")
         case ast.Call(func=ast.Attribute(value=owner, attr=name)) if name in _TEXT_METHODS:
             yield replacing(node, f"{text(owner)} = {value}", Rank.SLIP, "result-discarded")
@@ -214,7 +216,7 @@ def variable_in_quotes(node: ast.AST, source: Source) -> Iterator[Edit]:
     if not isinstance(node, ast.Constant) or isinstance(holder, ast.JoinedStr | ast.Expr):
         return
     code = re.fullmatch(r"(\w+)(\[.+\])?", node.value) if isinstance(node.value, str) else None
-    if code and code[1] in source.variables:
+    if code and code[1] in {*source.variables, "True", "False", "None"}:
         rank = Rank.TELLING if isinstance(holder, ast.Compare) else Rank.HABIT  # as in `== "i"`
         for form in ("{}", "str({})"):
             yield replacing(node, form.format(code[0]), rank, "variable-in-quotes", form)
@@ -255,7 +257,7 @@ def misspelled_target(node: ast.AST, source: Source) -> Iterator[Edit]:
     match node:
         case ast.Assign([ast.Name(name) as target]):
             others = sorted(source.variables - {name})
-            for meant in difflib.get_close_matches(name, others, 1, _LEAST_LIKENESS):
+            for meant in difflib.get_close_matches(name.lower(), others, 1, _LEAST_LIKENESS):
                 if not any(is_read(name, part.tree) for part in source.parts):
                     yield replacing(target, meant, Rank.HABIT, "misspelled-target")
 

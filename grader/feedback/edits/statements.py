@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from grader.feedback.edits.edit import Edit, Rank, Replacement, changed, replacing, text
 from grader.feedback.edits.habits import CHANGERS
 from grader.feedback.parsed import Loop, Source, branches_of, called_name
-from grader.sandbox.scopes import names_in
+from grader.sandbox.scopes import bound_names, names_in
 
 _Step = ast.Assign | ast.AugAssign | ast.Expr
 _Block = ast.For | ast.While | ast.If
@@ -50,14 +50,17 @@ def early_exit(node: ast.AST, source: Source) -> Iterator[Edit]:
         if loop and _always_leaves(loop.body, ast.Break, ast.Return):
             rank = Rank.SLIP  # the loop can never go round twice
         yield replacing(node, "continue", rank, "loop-left-early")
+        if source.is_script and isinstance(node, ast.Break):
+            yield replacing(node, "raise SystemExit", Rank.TELLING, "break-goes-on")
         if isinstance(node, ast.Return) and isinstance(node.value, ast.Call):
             call_alone = [text(node.value), "continue"]
             yield replacing(node, call_alone, Rank.TELLING, "loop-left-early")
     elif isinstance(node, ast.Continue):
         yield replacing(node, "break", Rank.LIKELY, "loop-not-left")
-    elif isinstance(node, ast.If) and isinstance(source.parent(node), Loop):
+    elif isinstance(node, ast.If) and isinstance(outer := source.parent(node), Loop):
         for last in node.body[-1:] + node.orelse[-1:]:
-            if not isinstance(last, ast.Break | ast.Continue | ast.Return | ast.If):
+            sets_its_flag = bound_names(last) & names_in(getattr(outer, "test", ast.Pass()))
+            if isinstance(last, _Step) and not sets_its_flag:
                 yield Edit(Rank.POSSIBLE, "loop-not-left", last, {last: [last, "break"]})
 
 
