@@ -95,10 +95,11 @@ _CRASHES = (
     _Crash("TypeError", "cannot unpack", "unpacking-mismatch"),
     _Crash("TypeError", "is not subscriptable|has no len", "not-a-sequence"),
     _Crash("TypeError", "does(n't| not) support item (assignment|deletion)", "cannot-be-changed"),
-    _Crash("TypeError", "concatenate (list|tuple)", "item-added-as-list"),
-    _Crash("TypeError", "concatenate str|expected str instance", "text-and-number"),
+    _Crash("TypeError", '(str .not "|str instance, |operand, not )(int|float)', "text-and-number"),
+    _Crash("TypeError", "concatenate (list|tuple|str)", "item-added-as-list"),
+    _Crash("TypeError", "expected str instance|left operand", "wrong-argument-type"),
     _Crash("TypeError", f"{_NUMBER} and 'str'|'str' and {_NUMBER}", "text-and-number"),
-    _Crash("TypeError", "multiply seq|string formatting|not str$|<string>", "text-and-number"),
+    _Crash("TypeError", "multiply sequence|string formatting|not str$", "text-and-number"),
     _Crash("TypeError", "not supported between", "unlike-comparison"),
     _Crash("TypeError", "operand type", "unlike-operands"),
     _Crash("TypeError", "unhashable", "unhashable-key"),
@@ -382,7 +383,8 @@ def _about_unknown_name(name: str, place: Place, source: Source) -> str:
     elif source.unused_parameters and name not in source.variables:
         return f"{sentence} The parameter `{source.unused_parameters[0]}` is never used."
     else:
-        known |= {"True", "False", "None", *source.variables}
+        near = [names_in(source.lineage(each)[-1]) for each in source.at(place, ast.Name)[:1]]
+        known |= {"True", "False", "None", *source.variables.intersection(*near)}
     for alike in difflib.get_close_matches(name, sorted(known - {name}), 1, _LEAST_LIKENESS):
         return f"{sentence} A name like it is `{alike}`."
     return sentence

@@ -89,6 +89,9 @@ PROGRAMS = {
         "suffix(name)", "for at in range(len(name)):", "    return at[0] + at[1]"
     ),
     "called name": with_body("find(items, wanted)", "return item(wanted) + len(items)"),
+    "list onto text": with_body("suffix(name)", "return name + [name]"),
+    "other's local": with_body("area(width, height)", "return side1 + part(width, height)")
+    + "def part(width, height):\n    side2 = width * height\n    return side2\n",
     "no contest": with_body(
         "has_pair(items)",
         "previous = 0",
@@ -175,6 +178,7 @@ def cards(tmp_path_factory):
         ("two items", "wrong-result-type"),
         ("crash in a return", "return-inside-loop"),
         ("no contest", "unbeaten-start"),
+        ("list onto text", "text-and-number"),
     ],
 )
 def test_what_only_looks_like_a_known_cause_is_not_named_as_it(cards, program, untrue):
@@ -184,6 +188,11 @@ def test_what_only_looks_like_a_known_cause_is_not_named_as_it(cards, program, u
 def test_a_variable_is_not_offered_for_a_name_that_is_called(cards):
     mistake, _ = cards["called name"]
     assert mistake.id == "undefined-name" and "`items`" not in mistake.message
+
+
+def test_nor_is_a_variable_of_another_function(cards):
+    mistake, _ = cards["other's local"]
+    assert mistake.id == "undefined-name" and "side2" not in mistake.message
 
 
 def test_a_line_that_only_an_earlier_call_ran_is_not_blamed(tmp_path):
