@@ -105,7 +105,8 @@ def _overwritten_answer(run: WatchedRun) -> Finding | None:
     for (setter, value), (spoiler, _) in pairwise(history[1:]):
         if value == repr(mismatch.expected):
             seen = f"Line {setter.line} gave `{name}` the right answer."
-            seen += f" Later, line {spoiler.line} replaced it."
+            later = "a later round" if spoiler.line == setter.line else f"line {spoiler.line}"
+            seen += f" Then {later} replaced it."
             return Finding("answer-overwritten", run.failure, seen)
     return None
 

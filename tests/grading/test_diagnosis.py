@@ -73,7 +73,7 @@ CASES = {
         ),
         ["endless-loop"],
         "while len(board)",
-        "still going round",
+        "keeps going round",
     ),
     "hang on one line": (
         replacing("show_mines", "while True: pass"),
