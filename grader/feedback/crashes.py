@@ -7,7 +7,6 @@ import operator
 import re
 import sys
 from dataclasses import replace
-from itertools import filterfalse
 from typing import Any, NamedTuple
 
 from grader.checks.failure import Failure
@@ -323,16 +322,18 @@ def _still_looping(run: WatchedRun, recent: set[Place]) -> Finding | None:
 
 def _stuck_test(loop: ast.While, run: WatchedRun, recent: set[Place]) -> Finding | None:
     """The lines that keep running change none of the variables in the loop's condition."""
-    source, is_stuck = run.source, run.failure.fault and run.failure.fault.is_stuck
-    calls = [node for node in ast.walk(loop.test) if isinstance(node, ast.Call)]
+    source, fault = run.source, run.failure.fault
     names = sorted(names_in(loop.test) & source.variables)
-    changers = [each for name in names for each in source.changers(name)]
-    if is_stuck:  # then a flag that is set to a fixed value stays as it is
-        steps = filterfalse(sets_a_fixed_value, changers)
-        can_end = not recent.isdisjoint(map(source.place_of, steps))
+    changers = {name: source.changers(name) for name in names}
+    all_changers = [line for lines in changers.values() for line in lines]
+    running = {line for line in all_changers if source.place_of(line) in recent}
+    if fault and fault.is_stuck:  # then a flag that is set to a fixed value stays as it is
+        can_end = not all(map(sets_a_fixed_value, running))
     else:  # it may be slow, and reach any of its lines in the end
-        can_end = any(x in changers or isinstance(x, _WAYS_OUT) for x in ast.walk(loop))
-    idle = [x for x in names if recent.isdisjoint(map(source.place_of, source.changers(x)))]
+        can_end = any(x in all_changers or isinstance(x, _WAYS_OUT) for x in ast.walk(loop))
+    calls = [node for node in ast.walk(loop.test) if isinstance(node, ast.Call)]
+    idle = [name for name in names if running.isdisjoint(changers[name])]
+    # In `i < len(items)`, it is not the list that should change.
     idle = [name for name in idle if not any(name in names_in(call) for call in calls)] or idle
     if can_end or not idle or "self" in idle or any(called_name(call) != "len" for call in calls):
         return None
