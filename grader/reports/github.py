@@ -11,7 +11,7 @@ from pathlib import Path
 from grader.intake.kinds import is_clutter
 from grader.reports.plain_text import mistake_text, paragraphs
 from grader.reports.text import printable, prose
-from grader.reports.view import MistakeView, View, listing_named, view_of
+from grader.reports.view import MistakeView, View, listing_named
 from grader.result import Result
 
 _MOST_ANNOTATIONS = 10  # GitHub shows no more errors than this for one step
@@ -46,7 +46,7 @@ def publish(result: Result, submission_path: Path) -> None:
 
 def annotations(result: Result, submission_path: Path) -> Iterator[str]:
     """The workflow commands that put the score and each mistake on the commit."""
-    view = view_of(result)
+    view = View(result)
     if result.status != "graded":
         yield _command("error", view.message, title=view.headline)
         return
@@ -73,7 +73,7 @@ def _annotation(result: Result, mistake: MistakeView, submission_path: Path) -> 
 
 def summary(result: Result) -> str:
     """Markdown, in which nothing that the student wrote or printed acts as Markdown."""
-    view = view_of(result)
+    view = View(result)
     parts = [f"## {_literal(view.title)}: {view.score}", _literal(view.headline)]
     if result.status != "graded":
         return paragraphs(*parts, _fenced(prose(view.message))) + "\n\n"

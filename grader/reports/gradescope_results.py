@@ -7,7 +7,7 @@ from typing import Any
 
 from grader.reports.plain_text import check_text, mistake_text, paragraphs
 from grader.reports.text import counted, prose
-from grader.reports.view import CheckView, MistakeView, View, view_of
+from grader.reports.view import CheckView, MistakeView, View
 from grader.result import Result
 
 _SETTINGS = {
@@ -37,7 +37,7 @@ def render_results(result: Result) -> str:
         "due": result.due,
         "flags": [flag.id for flag in result.flags],
     }
-    view = view_of(result)
+    view = View(result)
     return _document(
         score=result.score,
         output=_overview(result, view),

@@ -15,7 +15,7 @@ from grader.feedback.replay.steps import between
 from grader.reports.listings import Code, render_excerpt, render_lines, render_listings
 from grader.reports.templating import TEMPLATES, environment, prose_with_code
 from grader.reports.text import printable, prose
-from grader.reports.view import lines_of, listing_named, view_of
+from grader.reports.view import View, lines_of, listing_named
 from grader.result import Replay, ReplayStep, Result
 
 _MOST_BYTES = 900_000  # short of 1 MB by more than the last line and the file headings can add
@@ -53,7 +53,7 @@ def render_report(result: Result) -> str:
 
 
 def _render(result: Result, room_for_listings: int) -> str:
-    view = view_of(result)
+    view = View(result)
     script = ""
     if any(mistake.replay for mistake in view.mistakes):
         script = (TEMPLATES / "replay.js").read_text(encoding="utf-8")

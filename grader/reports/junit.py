@@ -4,7 +4,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from grader.reports.plain_text import check_text, paragraphs
 from grader.reports.text import points, printable, prose
-from grader.reports.view import CheckView, view_of
+from grader.reports.view import CheckView, View
 from grader.result import Result
 
 _TOTALS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
@@ -12,7 +12,7 @@ _TOTALS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipp
 
 def render_junit(result: Result) -> str:
     """The result as XML, with a failure or an error exactly when `minekit check` has one."""
-    view = view_of(result)
+    view = View(result)
     root = Element("testsuites", name=printable(view.title))
     suite = _add(root, "testsuite", name=result.assignment)
     _add_properties(suite, result)

@@ -7,7 +7,7 @@ from grader.reports.console import Console, padded, width_of
 from grader.reports.pictures import Room
 from grader.reports.plain_text import evidence_lines, place_lines
 from grader.reports.text import counted, prose
-from grader.reports.view import CheckView, Line, MistakeView, State, View, view_of
+from grader.reports.view import CheckView, Line, MistakeView, State, View
 from grader.result import Result
 
 
@@ -37,7 +37,7 @@ _LONGEST_CHECK_MESSAGE = 200
 
 def render_screen(result: Result, console: Console, report: str = "") -> str:
     """Draws the screen. `report` is where the whole report can be read."""
-    view = view_of(result)
+    view = View(result)
     parts = [_heading(view, console)]
     if result.status == "graded":
         parts.append(_checks(view, console))

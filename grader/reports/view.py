@@ -1,7 +1,7 @@
 """A result in the words that its student reads. Every report only lays out a `View`.
 
 To add a report format, write a module beside `screen.py` with a function that takes a `Result`,
-calls `view_of` and lays it out, and add it to `commands/check.py`. Texts that a student or a
+makes its `View` and lays that out, and add it to `commands/check.py`. Texts that a student or a
 program wrote are still raw, so pass them through `text.prose` and the format's own escaping.
 """
 
@@ -12,10 +12,11 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from grader.reports.text import counted, points
-from grader.result import CheckResult, Evidence, Listing, Mark, Mistake, Replay, Result
+from grader.result import CheckResult, Evidence, Listing, Mark, Mistake, Result
 
 Tone = Literal["good", "bad", "warn", "calm"]
 State = Literal["passed", "partial", "failed", "skipped", "open"]  # "open" is work still to come
+Line = tuple[str, str]  # one line of the account of a total: its label and its value
 
 _NOT_WRITTEN = "not-implemented"  # the id of the mistake that is only work still to do
 _ROUNDING = 1e-6  # sums of partial credit are not exact
@@ -25,6 +26,7 @@ _FAILED_IN_PART = (
     "This score is not final. The grader failed on a check, which counts as 0 for now; the other "
     "checks keep their points. This is not your mistake: please tell your instructor."
 )
+_SHOW_THE_MESSAGE = "Check again, and if it fails again, show this to your instructor:"
 _REVEALS = "This report reveals hidden checks and their inputs. Take care whom you show it to."
 # "Line 19:", "Lines 19-21:" or "tools.py, line 3:", at the start of a line or a sentence.
 _ABOUT_A_LINE = re.compile(
@@ -58,34 +60,44 @@ class Place(NamedTuple):
         return f"look at {self.where}" if self.is_blamed else f"it stopped on {self.where}"
 
 
-class MistakeView(NamedTuple):
+class MistakeView:
     """One mistake, as it is told."""
 
-    record: Mistake
-    number: int  # from 1
-    heading: str  # such as "Fix this first" or "After that"
-    tone: Tone
-    cost: str  # what mending it would earn, such as "2 points"
-    evidence: Evidence
-    places: list[Place]  # the line to look at, then the line where it stopped if that is another
-    replay: Replay | None  # never one of a hidden check
+    def __init__(self, result: Result, mistake: Mistake, number: int) -> None:
+        checks = [check for check in result.checks if check.id in mistake.checks]
+        lost = [check for check in checks if check.status != "passed"]
+        others = [other for other in result.mistakes if other is not mistake]
+        self.record = mistake
+        self.number = number  # from 1
+        self.heading = _call_to_action(result, lost) if number == 1 else "After that"
+        self.tone = _tone({_state(result, check) for check in lost})
+        self.cost = _cost(lost, others)  # what mending it would earn, such as "2 points"
+        self.places = _places(result, mistake)
+        self.is_unwritten = mistake.id == _NOT_WRITTEN
+        self.evidence = mistake.evidence
+        if self.is_unwritten:  # a picture of nothing happening teaches nothing
+            self.evidence = Evidence(reproduce=mistake.evidence.reproduce)
+        is_withheld = lost and all(_is_withheld(result, check) for check in lost)
+        self.replay = None if is_withheld else mistake.replay  # never one of a hidden check
 
-    @property
-    def is_unwritten(self) -> bool:
-        """Whether it is only work still to do."""
-        return self.record.id == _NOT_WRITTEN
 
-
-class CheckView(NamedTuple):
+class CheckView:
     """One check, as it is told."""
 
-    record: CheckResult
-    label: str
-    tagged_label: str  # with "(bonus)", for a format that has no badge
-    state: State
-    earned: str  # such as "1.5 / 2"
-    share: str  # a sentence on partial credit
-    cause: MistakeView | None  # None too if the check is hidden
+    def __init__(self, result: Result, check: CheckResult, mistakes: list[MistakeView]) -> None:
+        self.record = check
+        self.label = check.label.strip() or check.id
+        self.tagged_label = self.label  # for a format that has no badge
+        if check.bonus and "bonus" not in self.label.lower():
+            self.tagged_label += " (bonus)"
+        self.state = _state(result, check)
+        self.earned = _out_of(check.points, check.max_points)  # such as "1.5 / 2"
+        self.share = ""  # a sentence on partial credit
+        if self.state == "partial":
+            self.share = f"Partly right: {points(check.points)} of {points(check.max_points)}."
+        self.cause: MistakeView | None = None  # None too if the check is hidden
+        if self.state != "passed" and not _is_withheld(result, check):
+            self.cause = next((each for each in mistakes if check.id in each.record.checks), None)
 
 
 class Group(NamedTuple):
@@ -94,13 +106,6 @@ class Group(NamedTuple):
     name: str  # empty if the assignment has only checks of the whole file
     checks: list[CheckView]
     worth: str  # the points that are still to be had
-
-
-class Line(NamedTuple):
-    """One line of the account of a total."""
-
-    label: str
-    value: str
 
 
 @dataclass
@@ -113,81 +118,46 @@ class MarkedFile:
     comments: dict[int, list[str]] = field(default_factory=dict)  # the instructor's
 
 
-@dataclass(frozen=True)
 class View:
     """All that a report may tell. It has no flags, which are for the instructor."""
 
-    title: str
-    who: str
-    score: str  # such as "17 / 20", or "no score"
-    tone: Tone
-    headline: str  # the one sentence under the score
-    provisos: list[str]  # what a reader must know, such as points that are still to come
-    warning: str
-    has_failed: bool  # the grader itself, and then `message` is for the instructor
-    message: str
-    comment: str
-    steps: list[Line]  # none if the total is just the checks and the bonus
-    deductions: list[Line]  # "1 point off", and why
-    times: list[Line]
-    marks: list[Line]
-    mistakes: list[MistakeView]
-    checks: list[CheckView]
-    groups: list[Group]
-    is_untouched: bool  # the work has not begun, which is no reason to show red
-    is_stopped: bool  # one cause kept every check from running, so they would all say the same
-    notes: tuple[str, ...]
-    files: list[MarkedFile]
+    def __init__(self, result: Result) -> None:
+        self.title = result.title
+        self.who = result.name or result.student
+        self.score = "no score" if result.score is None else _out_of(result.score, result.max_score)
+        self.tone, self.headline = _headline(result)  # the one sentence under the score
+        self.provisos = _provisos(result)  # what a reader must know, such as points still to come
+        self.warning = _REVEALS if result.revealed else ""
+        self.message = result.message
+        self.has_failed = result.status == "error"  # the grader itself
+        self.advice = _SHOW_THE_MESSAGE if self.has_failed else ""
+        self.comment = result.comment
+        self.notes = result.notes
 
-    @property
-    def advice(self) -> str:
-        """What to do with the message, when the grader has failed."""
-        if not self.has_failed:
-            return ""
-        return "Check again, and if it fails again, show this to your instructor:"
+        self.steps = _steps(result)  # none if the total is just the checks and the bonus
+        self.times = _times(result)
+        self.marks = [(mark.label, _mark_words(mark)) for mark in result.marks]
+        self.deductions: list[Line] = []  # "1 point off", and why
+        for each in result.deductions:
+            self.deductions.append(
+                (f"{counted(each.points, 'point')} off", each.message or each.id)
+            )
 
-    @property
-    def has_many_checks(self) -> bool:
-        """Whether a list of them all would bury those that failed."""
-        return len(self.checks) > _MANY_CHECKS
+        self.is_untouched = _is_untouched(result)  # not having begun is no reason to show red
+        told = result.mistakes
+        if self.is_untouched:  # the others would only say the same of each function
+            told = told[:1]
+        self.mistakes = [MistakeView(result, each, number) for number, each in enumerate(told, 1)]
+        self.files = _marked_files(result, self.mistakes)
 
-
-def view_of(result: Result) -> View:
-    """Words the result."""
-    tone, headline = _headline(result)
-    mistakes = _mistakes(result)
-    checks = [_check(result, check, mistakes) for check in result.checks]
-    marks = [Line(mark.label, _mark_words(mark)) for mark in result.marks]
-    message = result.message
-    if _is_not_owed(result):  # the headline has said why, and nothing is lost
-        checks, marks, message = [], [], ""
-    deductions = []
-    for each in result.deductions:
-        deductions.append(Line(f"{counted(each.points, 'point')} off", each.message or each.id))
-    never_ran = all(check.status == "skipped" for check in result.checks)
-    return View(
-        title=result.title,
-        who=result.name or result.student,
-        score="no score" if result.score is None else _out_of(result.score, result.max_score),
-        tone=tone,
-        headline=headline,
-        provisos=_provisos(result),
-        warning=_REVEALS if result.revealed else "",
-        has_failed=result.status == "error",
-        message=message,
-        comment=result.comment,
-        steps=_steps(result),
-        deductions=deductions,
-        times=_times(result),
-        marks=marks,
-        mistakes=mistakes,
-        checks=checks,
-        groups=_groups(checks),
-        is_untouched=_is_untouched(result),
-        is_stopped=never_ran and bool(result.mistakes or result.status != "graded"),
-        notes=result.notes,
-        files=_marked_files(result, mistakes),
-    )
+        self.checks = [CheckView(result, check, self.mistakes) for check in result.checks]
+        if _is_not_owed(result):  # the headline has said why, and nothing is lost
+            self.checks, self.marks, self.message = [], [], ""
+        self.groups = _groups(self.checks)
+        self.has_many_checks = len(self.checks) > _MANY_CHECKS  # a list would bury the failed ones
+        # Where one cause kept every check from running, they would all say the same.
+        never_ran = all(check.status == "skipped" for check in result.checks)
+        self.is_stopped = never_ran and bool(result.mistakes or result.status != "graded")
 
 
 # The score.
@@ -274,16 +244,16 @@ def _steps(result: Result) -> list[Line]:
     plain_steps = 2 if has_bonus else 1  # one adds up the checks
     if len(result.steps) <= plain_steps and not result.by_hand:
         return []
-    return [Line(step.label, points(step.score)) for step in result.steps]
+    return [(step.label, points(step.score)) for step in result.steps]
 
 
 def _times(result: Result) -> list[Line]:
     times = []
     if result.submitted:
-        times.append(Line("Handed in", _time_in_words(result.submitted)))
+        times.append(("Handed in", _time_in_words(result.submitted)))
     if result.due and not _is_not_owed(result):
         whose = " (your own deadline)" if result.own_deadline else ""
-        times.append(Line("Due", _time_in_words(result.due) + whose))
+        times.append(("Due", _time_in_words(result.due) + whose))
     return times
 
 
@@ -308,21 +278,6 @@ def _out_of(earned: float, most: float) -> str:
 
 
 # The checks.
-
-
-def _check(result: Result, check: CheckResult, mistakes: list[MistakeView]) -> CheckView:
-    label = tagged_label = check.label.strip() or check.id
-    if check.bonus and "bonus" not in label.lower():
-        tagged_label += " (bonus)"
-    state = _state(result, check)
-    share = ""
-    if state == "partial":
-        share = f"Partly right: {points(check.points)} of {points(check.max_points)}."
-    cause = None
-    if state != "passed" and not _is_withheld(result, check):
-        cause = next((each for each in mistakes if check.id in each.record.checks), None)
-    earned = _out_of(check.points, check.max_points)
-    return CheckView(check, label, tagged_label, state, earned, share, cause)
 
 
 def _state(result: Result, check: CheckResult) -> State:
@@ -363,32 +318,6 @@ def _worth(checks: Sequence[CheckResult]) -> str:
 # The mistakes.
 
 
-def _mistakes(result: Result) -> list[MistakeView]:
-    told = result.mistakes
-    if _is_untouched(result):  # the others would only say the same of each function
-        told = told[:1]
-    views = []
-    for number, mistake in enumerate(told, 1):
-        evidence = mistake.evidence
-        if mistake.id == _NOT_WRITTEN:  # a picture of nothing happening teaches nothing
-            evidence = Evidence(reproduce=evidence.reproduce)
-        checks = [check for check in result.checks if check.id in mistake.checks]
-        lost = [check for check in checks if check.status != "passed"]
-        is_withheld = lost and all(_is_withheld(result, check) for check in lost)
-        view = MistakeView(
-            record=mistake,
-            number=number,
-            heading=_call_to_action(result, lost) if number == 1 else "After that",
-            tone=_tone({_state(result, check) for check in lost}),
-            cost=_cost(lost, [other for other in result.mistakes if other is not mistake]),
-            evidence=evidence,
-            places=_places(result, mistake),
-            replay=None if is_withheld else mistake.replay,
-        )
-        views.append(view)
-    return views
-
-
 def _call_to_action(result: Result, lost: list[CheckResult]) -> str:
     if _is_untouched(result):
         return "Start here"
@@ -417,6 +346,7 @@ def _cost(lost: list[CheckResult], others: list[Mistake]) -> str:
 
 
 def _places(result: Result, mistake: Mistake) -> list[Place]:
+    """The line to look at, then the line where it stopped if that is another."""
     blamed = _place(result, mistake.file, mistake.line)
     stop = _place(result, mistake.stopped_file, mistake.stopped_line)
     places = []

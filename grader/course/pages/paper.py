@@ -13,7 +13,7 @@ from grader.course.pages.summary import Summary, template
 from grader.course.students import roster_order
 from grader.reports.plain_text import evidence_text
 from grader.reports.text import printable, prose
-from grader.reports.view import MarkedFile, lines_of, view_of
+from grader.reports.view import MarkedFile, View, lines_of
 from grader.result import Evidence, Listing, Result
 from grader.spec.assignment import Assignment
 
@@ -27,7 +27,7 @@ _MOST_LINES_OF_EVIDENCE = 24  # a third of a side, for each mistake
 
 def render_sheet(result: Result) -> str:
     """Returns one student's part of the page. It is theirs to keep, so it holds no flags."""
-    view = view_of(result)
+    view = View(result)
     return template("paper_sheet.html").render(
         result=result, view=view, evidence_of=_printed_evidence, files=_printed_files(view.files)
     )
