@@ -70,15 +70,11 @@ class Console:
             return text
         return f"\x1b[{';'.join(codes)}m{text}\x1b[0m"
 
-    def paint_lines(self, lines: list[str], *styles: str) -> list[str]:
-        """Colours each line by itself."""
-        return [self.paint(line, *styles) for line in lines]
-
     def safe(self, text: str) -> str:
         """The text as it will appear, so that it can be measured."""
         return self.finished(printable(text))
 
-    def wrapped(self, text: str, first: str = "  ", rest: str = "  ") -> list[str]:
+    def wrapped(self, text: str, *styles: str, first: str = "  ", rest: str = "  ") -> list[str]:
         """Breaks prose into lines. `first` goes before the first, and `rest` before the others."""
         if not self.symbols:
             text = text.translate(_LOOKALIKES)
@@ -87,7 +83,7 @@ class Console:
         indent = first
         for paragraph in self.safe(prose(text)).split("\n"):
             for line in textwrap.wrap(paragraph, room, break_on_hyphens=False):
-                lines.append(indent + line)
+                lines.append(self.paint(indent + line, *styles))
                 indent = rest
         return lines
 

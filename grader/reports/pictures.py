@@ -120,8 +120,9 @@ class Printout(NamedTuple):
 
 
 class Room(NamedTuple):
-    """How much of a printout a report can show, and how."""
+    """How much of the evidence a report can show, and how."""
 
+    grid_rows: int = MOST_SQUARES_A_SIDE
     compared_lines: int = 30
     conversation_lines: int = 40
     columns: int = 240

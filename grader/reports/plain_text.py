@@ -48,7 +48,7 @@ def check_text(check: CheckView) -> str:
 
 def evidence_text(evidence: Evidence) -> str:
     """The pictures, for a box of text."""
-    return "\n".join(evidence_lines(evidence, _TEXT_BOX, MOST_SQUARES_A_SIDE, Room()))
+    return "\n".join(evidence_lines(evidence, _TEXT_BOX, Room()))
 
 
 def paragraphs(*texts: str) -> str:
@@ -56,11 +56,11 @@ def paragraphs(*texts: str) -> str:
     return "\n\n".join(text.rstrip("\n") for text in texts if text)
 
 
-def evidence_lines(evidence: Evidence, console: Console, most_rows: int, room: Room) -> list[str]:
+def evidence_lines(evidence: Evidence, console: Console, room: Room) -> list[str]:
     """The pictures, side by side where they fit, with a legend under them."""
     blocks = []
     for grid in evidence.grids:
-        blocks.append(_board(_fitted(grid, evidence.grids, console.width, most_rows), console))
+        blocks.append(_board(_fitted(grid, evidence.grids, console.width, room.grid_rows), console))
     compared = []
     for printout in printouts(evidence, room=room):
         if printout.role:
@@ -77,7 +77,7 @@ def evidence_lines(evidence: Evidence, console: Console, most_rows: int, room: R
         blocks.append(side_by_side(compared, console.width))
         line_end = room.symbols.get("\n", r"\n")
         legend.append(f"{room.symbols[' ']} is a space, {line_end} ends a line")
-    return side_by_side(blocks, console.width) + console.paint_lines(legend, "faint")
+    return side_by_side(blocks, console.width) + [console.paint(line, "faint") for line in legend]
 
 
 def _fitted(grid: Grid, beside: Sequence[Grid], width: int, most_rows: int) -> BoardView:

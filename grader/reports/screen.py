@@ -28,8 +28,7 @@ _INDENT = "    "
 _WIDE_ENOUGH = 72  # for a function's name to stand beside its checks
 # These keep the feedback to about one screen.
 _MOST_OF_MANY_CHECKS = 10
-_MOST_ROWS = 10
-_ROOM = Room(compared_lines=4, conversation_lines=9)
+_ROOM = Room(grid_rows=10, compared_lines=4, conversation_lines=9)
 _MOST_NOTES = 4
 _LONGEST_NOTE = 500
 _LONGEST_CHECK_MESSAGE = 200
@@ -54,7 +53,7 @@ def render_screen(result: Result, console: Console, report: str = "") -> str:
 
 def _sentence(console: Console, text: str, *styles: str) -> list[str]:
     """Prose that starts at the left edge."""
-    return console.paint_lines(console.wrapped(text, "", ""), *styles)
+    return console.wrapped(text, *styles, first="", rest="")
 
 
 def _heading(view: View, console: Console) -> list[str]:
@@ -108,10 +107,10 @@ def _check(check: CheckView, margin: str, console: Console) -> list[str]:
     earned = console.paint(check.earned.replace(" ", ""), _SIGNS[check.state].style)
     start = f"{margin} {_sign(check.state, console)} {earned} "
     indent = " " * width_of(start)
-    lines = console.wrapped(check.tagged_label, start, indent)
+    lines = console.wrapped(check.tagged_label, first=start, rest=indent)
     if check.state != "passed" and not check.cause:
         message = prose(check.record.message, _LONGEST_CHECK_MESSAGE)
-        lines += console.paint_lines(console.wrapped(message, indent, indent), "faint")
+        lines += console.wrapped(message, "faint", first=indent, rest=indent)
     return lines
 
 
@@ -124,15 +123,14 @@ def _account(heading: str, account: list[Line], console: Console) -> list[str]:
 
 def _mistake(mistake: MistakeView, console: Console) -> list[str]:
     said = mistake.record
-    title = console.wrapped(f"{mistake.heading}: {said.title}", first="")
-    lines = console.paint_lines(title, "strong", mistake.tone)
+    lines = console.wrapped(f"{mistake.heading}: {said.title}", "strong", mistake.tone, first="")
     lines += console.wrapped(said.message)
 
     indented = replace(console, width=console.width - len(_INDENT))
     room = _ROOM._replace(columns=2 * indented.width)
     if not console.symbols:
         room = room._replace(symbols={" ": "_"})  # the others are spelled as Python does
-    pictures = evidence_lines(mistake.evidence, indented, _MOST_ROWS, room)
+    pictures = evidence_lines(mistake.evidence, indented, room)
     if pictures:
         lines += ["", *((_INDENT + line).rstrip() for line in pictures)]
 
@@ -140,7 +138,7 @@ def _mistake(mistake: MistakeView, console: Console) -> list[str]:
     for place in mistake.places:
         advice += [_INDENT + line for line in place_lines(place, indented)]
     if said.hint:
-        advice += console.paint_lines(console.wrapped(f"Hint: {said.hint}"), "calm")
+        advice += console.wrapped(f"Hint: {said.hint}", "calm")
     return [*lines, "", *advice] if advice else lines
 
 
@@ -160,7 +158,7 @@ def _later_mistakes(view: View, console: Console) -> list[str]:
 def _remarks(view: View, console: Console) -> list[str]:
     lines = []
     for cost, reason in view.deductions:
-        lines += console.paint_lines(console.wrapped(f"{cost}: {reason}", first=""), "warn")
+        lines += console.wrapped(f"{cost}: {reason}", "warn", first="")
     for note in view.notes[:_MOST_NOTES]:
         lines += console.wrapped(f"Note: {prose(note, _LONGEST_NOTE)}", first="")
     more = len(view.notes) - _MOST_NOTES
