@@ -158,7 +158,7 @@ def _blank(assignment: Assignment, seed: int, student: str) -> Result:
         status="graded",
         score=0.0,
         max_score=assignment.max_score,
-        staff_points=sum(mark.points for mark in assignment.marks),
+        staff_points=assignment.staff_points,
         hidden_points=assignment.hidden_points,
         revealed=assignment.is_revealed,
         seed=seed,

@@ -46,10 +46,9 @@ def _table(assignment: Assignment, labels: Mapping[str, str]) -> Iterator[str]:
     ):
         checks = [check for check in assignment.checks if check.function == function]
         yield from _group(_subject(function, assignment), _check_rows(checks, labels))
-    marks = [(_literal(mark.label), points(mark.points)) for mark in assignment.marks]
+    marks = [(_literal(mark.label), points(mark.max_points)) for mark in assignment.marks]
     yield from _group("Marked by staff", marks)
-    by_staff = sum(mark.points for mark in assignment.marks)
-    yield f"| **Total** | | **{_worth(assignment.checks, by_staff)}** |"
+    yield f"| **Total** | | **{_worth(assignment.checks, assignment.staff_points)}** |"
 
 
 def _group(heading: str, rows: Iterable[tuple[str, str]]) -> Iterator[str]:
@@ -99,7 +98,7 @@ def _rules(assignment: Assignment) -> Iterator[str]:
             "pass. Any other check earns all of its points or none."
         )
     if assignment.marks:
-        worth = counted(sum(mark.points for mark in assignment.marks), "point")
+        worth = counted(assignment.staff_points, "point")
         yield (
             f"**Marked by staff.** They read your work and give up to {worth}. "
             "`make check` does not count those."

@@ -33,6 +33,7 @@ def run(options: argparse.Namespace) -> int:
         f"whose autograder is worth {counted(assignment.max_score, 'point')}."
     )
     for mark in assignment.marks:
-        print(f"Add a manually graded question worth {counted(mark.points, 'point')}: {mark.label}")
+        worth = counted(mark.max_points, "point")
+        print(f"Add a manually graded question worth {worth}: {mark.label}")
     show_warnings(assignment)
     return 0

@@ -18,7 +18,8 @@ from grader.course.tables import Row, Table, plain_title, read_number, read_tabl
 from grader.course.times import read_typed_time
 from grader.errors import UsageError
 from grader.reports.text import points, prose
-from grader.spec.assignment import POINT_DECIMALS, StaffMark
+from grader.result import Mark
+from grader.spec.assignment import POINT_DECIMALS
 
 _MINUS_SIGNS = ("-", "\N{MINUS SIGN}", "\N{EN DASH}")
 _OWN_COLUMNS = ("due", "submitted", "score", "extra", "comment")  # the others are marks
@@ -40,7 +41,7 @@ class Line:
 
 
 def read_adjustments(
-    path: Path, marks: Sequence[StaffMark] = (), zone: tzinfo | None = None
+    path: Path, marks: Sequence[Mark], zone: tzinfo | None
 ) -> tuple[list[Line], list[str]]:
     """Returns a table's rows, and notices about it. `zone` is that of the class's deadline."""
     titles = ["due", "submitted", "score", "extra", *(mark.id for mark in marks), "comment"]
@@ -123,10 +124,10 @@ def _read_score(text: str) -> float:
     return score
 
 
-def _read_mark(mark: StaffMark, text: str) -> float:
+def _read_mark(mark: Mark, text: str) -> float:
     given = _read_signed(text)
-    if not 0 <= given <= mark.points:
-        raise ValueError(f"{text!r} is not between 0 and {points(mark.points)}")
+    if not 0 <= given <= mark.max_points:
+        raise ValueError(f"{text!r} is not between 0 and {points(mark.max_points)}")
     return given
 
 

@@ -57,8 +57,7 @@ class Gradebook:
         self._column = self._chosen_column(run.options.column)
         if self._column.problem:
             raise UsageError(f"{path}: {self._column.problem}")
-        marks = sum(mark.points for mark in run.assignment.marks)
-        self._out_of = round(run.assignment.max_score + marks, POINT_DECIMALS)
+        self._out_of = round(run.assignment.max_score + run.assignment.staff_points, POINT_DECIMALS)
         self._scales = run.options.scale == "yes"
         self._settle_the_maximum()
         # By row, the kit's grades that the LMS may hold, oldest first. This run's are added.

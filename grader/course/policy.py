@@ -18,7 +18,7 @@ from grader.course.students import Attempt, Student
 from grader.course.times import in_course_zone
 from grader.intake.submission import Submission
 from grader.reports.text import points
-from grader.result import BY_HAND, CheckResult, Flag, Mark, Result, Step
+from grader.result import BY_HAND, CheckResult, Flag, Result, Step
 from grader.spec.assignment import POINT_DECIMALS, Assignment
 
 _LAST_ZONE = timezone(timedelta(hours=-12))  # a time with no zone has passed once it has there
@@ -80,8 +80,7 @@ def _tell_of_times(
 
 def _tell_of_points(run: Run, student: Student, adjustment: Adjustment) -> None:
     """175 is likelier a slip for 17.5 than a gift."""
-    most = sum(check.points for check in run.assignment.checks)
-    most += sum(mark.points for mark in run.assignment.marks)
+    most = sum(check.points for check in run.assignment.checks) + run.assignment.staff_points
     if max(adjustment.score or 0, abs(adjustment.extra)) > most:
         text = f"`score` or `extra` is more than the {points(most)} that can be earned"
         run.tell(text, [student.id])
@@ -186,11 +185,9 @@ def _with_marks(result: Result, given: dict[str, float], assignment: Assignment)
     """Adds the staff's marks to the total and to the maximum. A mark not given stays blank."""
     if not assignment.marks:
         return result
-    marks = [
-        Mark(mark.id, mark.label, given.get(mark.id), mark.points) for mark in assignment.marks
-    ]
-    max_score = round(assignment.max_score + sum(mark.max_points for mark in marks), POINT_DECIMALS)
-    result = replace(result, marks=tuple(marks), max_score=max_score, staff_points=0)
+    marks = tuple(replace(mark, points=given.get(mark.id)) for mark in assignment.marks)
+    max_score = round(assignment.max_score + assignment.staff_points, POINT_DECIMALS)
+    result = replace(result, marks=marks, max_score=max_score, staff_points=0)
     if any(given.values()):
         result = _never_missing(result)
     return totalled(result) if result.status == "graded" else result

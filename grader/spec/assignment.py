@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from grader import locations
+from grader.result import Mark
 
 WHOLE_PROGRAM = "__main__"  # stands in place of a function, for a check of the whole file
 CHECKS_FILE = "checks.py"
@@ -45,15 +46,6 @@ class Check:
     def test_name(self) -> str:
         """The name of its function in `checks.py`."""
         return "test_" + self.id.replace("-", "_")
-
-
-@dataclass(frozen=True)
-class StaffMark:
-    """Something that staff mark by hand, out of `points`."""
-
-    id: str
-    label: str
-    points: float
 
 
 @dataclass(frozen=True)
@@ -113,7 +105,7 @@ class Assignment:
     tests: tuple[str, ...] = ()  # files of tests that know nothing of the kit
     play: str = ""  # the provided program that `minekit play` runs
     data: tuple[str, ...] = ()  # files of the starter that student code finds in its folder
-    marks: tuple[StaffMark, ...] = ()
+    marks: tuple[Mark, ...] = ()  # all still blank
     hidden_points: float = 0  # in a handout's copy: the worth of the checks that were left out
     is_revealed: bool = False
 
@@ -122,6 +114,11 @@ class Assignment:
         """What the required checks are worth. The bonus and staff marks come on top."""
         required = [check.points for check in self.checks if not check.bonus]
         return round(sum(required), POINT_DECIMALS)
+
+    @property
+    def staff_points(self) -> float:
+        """What the marks that staff give by hand are worth."""
+        return sum(mark.max_points for mark in self.marks)
 
     @property
     def visible_checks(self) -> list[Check]:

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from grader import locations
 from grader.errors import UsageError
+from grader.result import Mark
 from grader.spec.assignment import (
     CHECKS_FILE,
     CONSTRUCTS,
@@ -17,7 +18,6 @@ from grader.spec.assignment import (
     LatePolicy,
     LateTier,
     Limits,
-    StaffMark,
 )
 from grader.spec.settings import Table, read_settings
 
@@ -209,7 +209,7 @@ def _deductions(table: Table) -> dict[str, float]:
     return deductions
 
 
-def _marks(table: Table) -> tuple[StaffMark, ...]:
+def _marks(table: Table) -> tuple[Mark, ...]:
     marks = []
     taken = set(_COLUMNS_IN_USE)
     for id in table.values:
@@ -220,7 +220,7 @@ def _marks(table: Table) -> tuple[StaffMark, ...]:
             raise ValueError(f"`marks.{id}` needs another name: the marking sheet has that column")
         taken.add(column)
         entry = table.table(id)
-        marks.append(StaffMark(id, entry.take("label", str, id), entry.take("points", float)))
+        marks.append(Mark(id, entry.take("label", str, id), None, entry.take("points", float)))
         entry.finish()
     return tuple(marks)
 
