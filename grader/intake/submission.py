@@ -97,12 +97,12 @@ def _read(uploads: Sequence[Upload], assignment: Assignment, siblings: bool) -> 
     provided = provided_by(assignment)
     python = [_with_errors_to_show(file, assignment) for file in files if file.text is not None]
     own = [file for file in python if _proper_name(file) not in provided.programs]
-    choice = _choose(own, assignment)
-    if not choice:
+    chosen = _choose(own, assignment)
+    if not chosen:
         problem = _why_nothing_is_graded(files, assignment)
         return Submission(problem=problem, unreadable=any(file.unreadable for file in files))
 
-    main = choice.file
+    main, *rivals = chosen
     helpers = [file for file in python if file is not main]
     beside = []
     if siblings and len(uploads) == 1 and uploads[0].name == main.name:
@@ -111,7 +111,7 @@ def _read(uploads: Sequence[Upload], assignment: Assignment, siblings: bool) -> 
     all_code = "\n".join(text for _, text in sources.values())
     data = _data_files(files + beside, main.folder, all_code, provided)
     name = student_name(main.text or "")
-    notes, flags = _remarks(choice, files, assignment)
+    notes, flags = _remarks(main, rivals, files, assignment)
     if not name and _NAME_LINE.search(main.text or "") and not assignment.deductions["no-name"]:
         notes += (_ABOUT_A_BLANK_NAME,)
     return Submission(
@@ -151,19 +151,14 @@ class Provided(NamedTuple):
         return list(filter(_is_inside, names))
 
 
+@cache
 def provided_by(assignment: Assignment) -> Provided:
     """The assignment's provided files. They are read once, and not for each student."""
-    own_files = [*assignment.test_files, assignment.solution / assignment.file]
-    return _read_provided(assignment.starter, assignment.file, assignment.data, *own_files)
-
-
-@cache
-def _read_provided(starter: Path, file: str, data: tuple[str, ...], *own_files: Path) -> Provided:
     programs = {}
-    for path in sorted(starter.glob("*.py")):
-        if path.name != file:
-            programs[path.name.lower()] = (path.name, decode(path.read_bytes()))
-    contents = {name: (starter / name).read_bytes() for name in data}
+    for path in assignment.provided_files():
+        programs[path.name.lower()] = (path.name, decode(path.read_bytes()))
+    contents = {name: (assignment.starter / name).read_bytes() for name in assignment.data}
+    own_files = [*assignment.test_files, assignment.solution / assignment.file]
     texts = [decode(path.read_bytes()) for path in own_files if path.is_file()]
     return Provided(programs, contents, "\n".join(texts))
 
@@ -171,23 +166,17 @@ def _read_provided(starter: Path, file: str, data: tuple[str, ...], *own_files: 
 # Which file is graded
 
 
-class _Choice(NamedTuple):
-    """The file to grade, and others that the student may have meant."""
+def _choose(files: Sequence[File], assignment: Assignment) -> list[File]:
+    """The file to grade, if there is one, and then others that the student may have meant.
 
-    file: File
-    rivals: Sequence[File] = ()
-
-
-def _choose(files: Sequence[File], assignment: Assignment) -> _Choice | None:
-    """The exact name wins, else the only file that defines the functions, else the likeliest.
-
+    The exact name wins, else the only file that defines the functions, else the likeliest.
     All the files have text, and none is a provided program.
     """
     if len(files) == 1 and kinds.is_named_python(files[0].name):
-        return _Choice(files[0])
+        return [files[0]]
     candidates = _candidates(files, assignment)
     if not candidates:
-        return None
+        return []
     written = {file: _amount_written(file, assignment) for file in files}
     imported: set[str] = set()
     for file in candidates:
@@ -216,7 +205,7 @@ def _choose(files: Sequence[File], assignment: Assignment) -> _Choice | None:
     for file in dict.fromkeys(candidates + fuller):
         if file.text != best.text and not is_helper(file):
             rivals.append(file)
-    return _Choice(best, rivals)
+    return [best, *rivals]
 
 
 def _candidates(files: Sequence[File], assignment: Assignment) -> list[File]:
@@ -372,10 +361,9 @@ def _deductions(
 
 
 def _remarks(
-    choice: _Choice, files: Sequence[File], assignment: Assignment
+    main: File, rivals: Sequence[File], files: Sequence[File], assignment: Assignment
 ) -> tuple[tuple[str, ...], tuple[Flag, ...]]:
     """The notes for the student, and the flags for the instructor."""
-    main = choice.file
     notes = []
     flags = []
     if kinds.suffix_of(main.name) == "ipynb":
@@ -384,12 +372,12 @@ def _remarks(
         notes.append(f"{_about_file_name(main, assignment)} That costs nothing.")
     if main.notebook:
         notes += main.notebook.errors[:_MOST_LISTED]
-    if choice.rivals:
-        rivals = _listed([file.name for file in choice.rivals])
+    if rivals:
+        names = _listed([file.name for file in rivals])
         notes.append(
-            f"Several files could be your work. The one graded is {main.name}, not {rivals}."
+            f"Several files could be your work. The one graded is {main.name}, not {names}."
         )
-        flags.append(Flag("several-files", f"Graded {main.name}, but the work may be in {rivals}."))
+        flags.append(Flag("several-files", f"Graded {main.name}, but the work may be in {names}."))
     refused = [_described(file) for file in files if file.refused]
     if refused:
         notes.append(f"Not opened: {_listed(refused)}.")

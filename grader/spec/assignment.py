@@ -86,7 +86,7 @@ class LatePolicy:
         return bool(self.tiers or self.percent_per_day)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # so that it can be the key of a cache
 class Assignment:
     """The settings of one spec folder, and where its other parts are."""
 
@@ -147,7 +147,7 @@ class Assignment:
         has_own = self.checks_file.is_file() and CHECKS_FILE not in self.tests
         return [*self.tests, CHECKS_FILE] if has_own else list(self.tests)
 
-    @cached_property
+    @property
     def test_files(self) -> list[Path]:
         """Those files, but for the starter, whose docstrings may be among the tests."""
         return [self.folder / path for path in self.test_paths if not path.startswith("starter/")]
