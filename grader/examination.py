@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from grader.checks.scoring import Verdict, check_results, shown_name
 from grader.checks.student import StudentCode
-from grader.checks.suite import Suite
 from grader.feedback.finding import UNRECOGNIZED
 from grader.feedback.parsed import body_of
 from grader.instructors_programs import Key, wrong_answers
@@ -28,9 +27,9 @@ _ABOUT_TAMPERING = (
 _UNTRIED = Verdict("skipped", reason="Not attempted. It is extra credit, so nothing is lost.")
 
 
-def examine(suite: Suite, key: Key, program: Program, runner: Runner, blank: Result) -> Result:
+def examine(key: Key, program: Program, runner: Runner, blank: Result) -> Result:
     """The blank result, filled in with all that running the program shows."""
-    assignment = suite.assignment
+    assignment, suite = key.assignment, key.suite
     loaded = suite.load(runner)
     names = all_names(assignment, program, runner, loaded)
     code = StudentCode(runner, program, names, blank.seed)
@@ -42,7 +41,7 @@ def examine(suite: Suite, key: Key, program: Program, runner: Runner, blank: Res
     notes = _notes_on_printing(code)
     if not assignment.runs_as_program:  # a script's top level is no demo
         notes = _notes_on_loading(loaded) + notes
-    mistakes, flags = _explain(suite, key, verdicts, code)
+    mistakes, flags = _explain(key, verdicts, code)
     code.release()
     runner.last_caller = None  # the two refer to each other
     if has_tampered:
@@ -62,9 +61,9 @@ def examine(suite: Suite, key: Key, program: Program, runner: Runner, blank: Res
 
 
 def _explain(
-    suite: Suite, key: Key, verdicts: dict[str, Verdict], code: StudentCode
+    key: Key, verdicts: dict[str, Verdict], code: StudentCode
 ) -> tuple[tuple[Mistake, ...], tuple[Flag, ...]]:
-    assignment = suite.assignment
+    assignment = key.assignment
     verdicts_seen = [verdicts[check.id] for check in assignment.visible_checks]
     if not any(verdict.failure or verdict.broken_rule for verdict in verdicts_seen):
         return (), ()
@@ -78,13 +77,13 @@ def _explain(
     digests = wrong_answers(assignment.visible_checks, verdicts, code)
     if key.has_yet_to_learn:
         code.runner.close()  # the launcher is needed for the instructor's wrong programs
-    known = key.taught(suite)
+    known = key.taught()
     loaded = code.runner.load() if set(code.names) != {WHOLE_PROGRAM} else Loaded({}, (), False)
     taught = {function: known[digest] for function, digest in digests.items() if digest in known}
     # A group's hint is for faults with no name, so it never replaces one of the kit's.
     overruling = {name: each for name, each in taught.items() if not is_for_a_group(each.id)}
     found, flags = diagnose(
-        assignment, code, loaded, failed, suite.recheck, overruling, key.outcomes
+        assignment, code, loaded, failed, key.suite.recheck, overruling, key.outcomes
     )
     mistakes = []
     for mistake in found:

@@ -13,10 +13,9 @@ from grader.decoding import decode
 from grader.errors import GraderError
 from grader.examination import examine
 from grader.instructors_programs import Key
-from grader.intake.files import Upload
-from grader.intake.submission import Submission, provided_by, read_submission
+from grader.intake.submission import Submission, provided_by, submission_at
 from grader.result import CheckResult, Flag, Listing, Result
-from grader.sandbox.program import Program, compile_program
+from grader.sandbox.program import Program
 from grader.sandbox.runner import Runner
 from grader.spec.assignment import Assignment
 from grader.spec.assignment_file import read_assignment
@@ -42,17 +41,17 @@ def open_grader(
 ) -> Iterator["Grader"]:
     """A grader for any number of submissions. Student code cannot read the `private` paths."""
     with contextlib.closing(Key(assignment, seed, private)) as key:
-        yield Grader(assignment, seed, key)
+        yield Grader(key)
 
 
 def record_answers(assignment: Assignment, seed: int) -> bytes:
     """The answers that a bundle carries in place of the solution and the wrong programs."""
     with open_grader(assignment, seed) as grader:
-        solution = read_submission([Upload("solution", assignment.solution)], assignment)
+        solution = submission_at(assignment.solution, assignment)
         result = grader.grade(solution, "solution")  # this asks for every answer
         if result.status == "error":
             raise GraderError(result.message)
-        return grader.key.recording(grader.suite)
+        return grader.key.recording()
 
 
 def error_result(assignment: Assignment, seed: int, student: str, message: str) -> Result:
@@ -65,11 +64,10 @@ def error_result(assignment: Assignment, seed: int, student: str, message: str) 
 class Grader:
     """Grades submissions of one assignment, one after another."""
 
-    def __init__(self, assignment: Assignment, seed: int, key: Key) -> None:
-        self.assignment = assignment
-        self.seed = seed
+    def __init__(self, key: Key) -> None:
         self.key = key
-        self.suite = key.suite()
+        self.assignment = key.assignment
+        self._suite = key.suite  # a broken spec is refused here, and is no student's result
         self._launcher = key.launcher
 
     def gaps(self) -> list[str]:
@@ -79,9 +77,9 @@ class Grader:
     def grade(self, submission: Submission, student: str) -> Result:
         """Never raises: our own fault is a result with the status `error`."""
         try:
-            result = self._grade(submission, _blank(self.assignment, self.seed, student))
+            result = self._grade(submission, _blank(self.assignment, self.key.seed, student))
         except Exception as error:
-            result = error_result(self.assignment, self.seed, student, _described(error))
+            result = error_result(self.assignment, self.key.seed, student, _described(error))
         notes = submission.notes + result.notes
         flags = submission.flags + result.flags
         return replace(result, name=submission.name, notes=notes, flags=flags)
@@ -91,17 +89,12 @@ class Grader:
             raise GraderError(submission.problem)
         if not submission.sources:
             return self._missing(submission.problem, blank)
-        program = compile_program(
-            self.assignment.module,
-            submission.sources,
-            submission.data_files,
-            self.key.sources.variables,
-        )
+        program = self.key.compiled(submission)
         if program.main_module.error:
             result = self._not_compiling(program, blank)
         else:
-            with contextlib.closing(Runner(self._launcher, program, self.seed)) as runner:
-                result = examine(self.suite, self.key, program, runner, blank)
+            with contextlib.closing(Runner(self._launcher, program, self.key.seed)) as runner:
+                result = examine(self.key, program, runner, blank)
         result = replace(
             result,
             deductions=result.deductions + submission.deductions,
@@ -147,7 +140,7 @@ class Grader:
     def _not_run(self, reason: str) -> tuple[CheckResult, ...]:
         skipped = Verdict("skipped", reason=reason)
         verdicts = {check.id: skipped for check in self.assignment.checks}
-        return check_results(self.assignment, self.suite.plan, verdicts)
+        return check_results(self.assignment, self._suite.plan, verdicts)
 
 
 def _blank(assignment: Assignment, seed: int, student: str) -> Result:

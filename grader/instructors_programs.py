@@ -25,8 +25,7 @@ from grader.checks.suite import Suite
 from grader.errors import GraderError, UsageError
 from grader.feedback.finding import Taught
 from grader.feedback.parsed import is_stub
-from grader.intake.files import Upload
-from grader.intake.submission import read_submission
+from grader.intake.submission import Submission, submission_at
 from grader.json_records import plain, rebuilt
 from grader.names import all_names
 from grader.sandbox.launcher import Launcher
@@ -53,8 +52,8 @@ class Key:
 
     def __init__(self, assignment: Assignment, seed: int, private: Sequence[Path] = ()) -> None:
         self.sources = Sources(assignment)
-        self._assignment = assignment
-        self._seed = seed
+        self.assignment = assignment
+        self.seed = seed
         self._private = private
         self._wrong_programs = wrong_programs(assignment)
         self._launchers = contextlib.ExitStack()
@@ -75,20 +74,21 @@ class Key:
         """What each test is, and where it runs."""
         if self._recording:
             return self._recording.plan
-        if not self._assignment.tests:
+        if not self.assignment.tests:
             _ = self._without_pytest  # it is likely to be needed, and gets ready meanwhile
-        program = blank_program(self._assignment)
-        if self._assignment.has_solution:
-            program = self._program_at(self._assignment.solution)
-        with contextlib.closing(Runner(self._with_pytest, program, self._seed)) as reference:
-            return make_plan(self.sources, reference, self._seed)
+        program = blank_program(self.assignment)
+        if self.assignment.has_solution:
+            program = self._program_at(self.assignment.solution)
+        with contextlib.closing(Runner(self._with_pytest, program, self.seed)) as reference:
+            return make_plan(self.sources, reference, self.seed)
 
+    @cached_property
     def suite(self) -> Suite:
         """The checks, ready to run."""
-        refuse_if_unmatched(self.plan, self._assignment)
+        refuse_if_unmatched(self.plan, self.assignment)
         if not self._recording:
-            refuse_idle_rules(self._assignment)
-        return Suite(self._assignment, self.sources, self.plan, self.answers)
+            refuse_idle_rules(self.assignment)
+        return Suite(self.assignment, self.sources, self.plan, self.answers)
 
     def answers(self, question: Question) -> Sequence[Answer]:
         """The drawn calls, smallest first, each with the solution's answer."""
@@ -97,22 +97,22 @@ class Key:
         if self._recording:
             stored = parse(self._recording.drawn[question.label])
             answers = [Answer(*answer) for answer in stored]
-        elif self._assignment.has_solution:
-            with self._running(self._assignment.solution, self._aside) as code:
+        elif self.assignment.has_solution:
+            with self._running(self.assignment.solution, self._aside) as code:
                 answers = [_answer(code, question, args) for args in question.calls]
         else:
-            solution = self._assignment.solution / self._assignment.file
+            solution = self.assignment.solution / self.assignment.file
             raise GraderError(f"like_solution needs {solution}, which does not exist.")
         self._drawn[question.label] = answers
         return answers
 
     def outcomes(self, calls: Sequence[Call]) -> list[Outcome]:
         """What the solution makes of each call. Without a solution, the list is empty."""
-        if not self._assignment.has_solution:
+        if not self.assignment.has_solution:
             return []
         unknown = [call for call in calls if repr(call) not in self._outcomes]
         if unknown:
-            with self._running(self._assignment.solution, self._aside) as code:
+            with self._running(self.assignment.solution, self._aside) as code:
                 for call in unknown:
                     (self._outcomes[repr(call)],) = code.function(call.name).batch(
                         [(call.args, 1)], Batch(typed=call.typed, steps=_STEPS_OF_THE_SOLUTION)
@@ -124,34 +124,39 @@ class Key:
         """Whether `taught` will run the wrong programs."""
         return self._taught is None and bool(self._wrong_programs)
 
-    def taught(self, suite: Suite) -> dict[str, Taught]:
+    def taught(self) -> dict[str, Taught]:
         """The mistakes of `mistakes/`. Of two with the same answers, the first by name holds."""
         if self._taught is None:
             taught: dict[str, Taught] = {}
             for program in self._wrong_programs:
-                for answers in self._answers_taught_by(program, suite):
+                for answers in self._answers_taught_by(program):
                     taught.setdefault(answers, Taught(program.id, program.title, program.hint))
             self._taught = taught
         return self._taught
 
-    def recording(self, suite: Suite) -> bytes:
+    def recording(self) -> bytes:
         """What a bundle carries. The key must have been through every check."""
         drawn = {}
         for label, answers in self._drawn.items():
             drawn[label] = to_stored_json(list(map(tuple, answers)))
-        return json.dumps(_Recording(self.plan, drawn, self.taught(suite)), default=plain).encode()
+        return json.dumps(_Recording(self.plan, drawn, self.taught()), default=plain).encode()
+
+    def compiled(self, work: Submission) -> Program:
+        """The submission's code, ready for a worker."""
+        variables = self.sources.variables
+        return compile_program(self.assignment.module, work.sources, work.data_files, variables)
 
     def close(self) -> None:
         """Ends the processes that it started."""
         self._launchers.close()
 
-    def _answers_taught_by(self, program: WrongProgram, suite: Suite) -> list[str]:
+    def _answers_taught_by(self, program: WrongProgram) -> list[str]:
         """The digests of the functions that its hint is about."""
-        visible = self._assignment.visible_checks
+        visible = self.assignment.visible_checks
         with self._running(program.path, self.launcher) as code:
-            verdicts = suite.run_visible(code)
+            verdicts = self.suite.run_visible(code)
             digests = wrong_answers(visible, verdicts, code)
-        about = [name for name in digests if program.may_teach(shown_name(name, self._assignment))]
+        about = [name for name in digests if program.may_teach(shown_name(name, self.assignment))]
         failed = [check for check in visible if verdicts[check.id].failure]
         broken = {check.function for check in failed if not check.bonus}
         # Beside a real fault, a skipped bonus is not what the program is an example of.
@@ -172,17 +177,14 @@ class Key:
         return self._new_launcher(self.sources.imports)
 
     def _new_launcher(self, imports: list[str] | None = None) -> Launcher:
-        launcher = Launcher(self._assignment, self._private, imports)
+        launcher = Launcher(self.assignment, self._private, imports)
         return self._launchers.enter_context(contextlib.closing(launcher))
 
     def _program_at(self, path: Path) -> Program:
-        assignment = self._assignment
-        name = assignment.file if path.is_file() else path.name
-        work = read_submission([Upload(name, path)], assignment)
+        work = submission_at(path, self.assignment)
         if not work.sources:
             raise GraderError(f"{path} cannot be run: {work.problem}")
-        variables = self.sources.variables
-        program = compile_program(assignment.module, work.sources, work.data_files, variables)
+        program = self.compiled(work)
         if program.main_module.error:
             raise UsageError(f"{path} does not compile: {program.main_module.error}")
         return program
@@ -190,11 +192,10 @@ class Key:
     @contextlib.contextmanager
     def _running(self, path: Path, launcher: Launcher) -> Iterator[StudentCode]:
         program = self._program_at(path)
-        with contextlib.closing(Runner(launcher, program, self._seed)) as runner:
-            loaded = runner.load() if self._assignment.functions else None
-            yield StudentCode(
-                runner, program, all_names(self._assignment, program, runner, loaded), self._seed
-            )
+        with contextlib.closing(Runner(launcher, program, self.seed)) as runner:
+            loaded = runner.load() if self.assignment.functions else None
+            names = all_names(self.assignment, program, runner, loaded)
+            yield StudentCode(runner, program, names, self.seed)
 
 
 def wrong_answers(

@@ -18,8 +18,7 @@ from grader.course.lateness import apply_lateness
 from grader.course.times import read_typed_time
 from grader.decoding import decode
 from grader.grading import load_assignment, open_grader
-from grader.intake.files import Upload
-from grader.intake.submission import read_submission
+from grader.intake.submission import submission_at
 from grader.reports.gradescope_results import render_fault, render_results
 from grader.reports.text import prose
 from grader.reports.writing import write_atomically
@@ -80,7 +79,7 @@ def _load(root: Path) -> Assignment:
 
 def _grade(folder: Path, assignment: Assignment, root: Path) -> Result:
     seed = int((_KIT / "seed.txt").read_text(encoding="utf-8"))
-    submission = read_submission([Upload(folder.name, folder)], assignment)
+    submission = submission_at(folder, assignment)
     private = [folder, root / _METADATA, root / "results", _KIT / "seed.txt"]
     with open_grader(assignment, seed, private) as grader:
         gaps = grader.gaps()

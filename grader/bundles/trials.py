@@ -21,8 +21,7 @@ from grader.decoding import decode
 from grader.errors import GraderError, UsageError
 from grader.grading import Grader, load_assignment, open_grader, record_answers
 from grader.intake.code import Definition, parsed
-from grader.intake.files import Upload
-from grader.intake.submission import Submission, provided_by, read_submission
+from grader.intake.submission import Submission, provided_by, submission_at
 from grader.reports.text import prose
 from grader.reports.writing import write_atomically
 from grader.result import Result
@@ -87,8 +86,8 @@ def _try_programs(spec: Assignment, original: Assignment, seed: int) -> Result:
 
 
 def _grade_folder(grader: Grader, folder: Path) -> Result:
-    uploads = [Upload(folder.name, folder)] if folder.is_dir() else []
-    result = grader.grade(read_submission(uploads, grader.assignment), folder.name)
+    work = submission_at(folder, grader.assignment) if folder.is_dir() else Submission()
+    result = grader.grade(work, folder.name)
     if result.status == "error":
         cause = result.message.strip().splitlines()[-1]
         raise UsageError(f"No bundle was made, since the {folder.name} cannot be graded: {cause}")

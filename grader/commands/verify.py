@@ -11,8 +11,7 @@ from grader.course.lateness import deadline
 from grader.course.pool import Job, run_pool
 from grader.errors import GraderError, UsageError
 from grader.grading import Grader, error_result, load_assignment
-from grader.intake.files import Upload
-from grader.intake.submission import read_submission
+from grader.intake.submission import submission_at
 from grader.reports.text import prose
 from grader.result import Result
 from grader.spec.assignment import Assignment
@@ -119,6 +118,4 @@ def _grade_all(assignment: Assignment, samples: list[Sample]) -> dict[Sample, Re
 
 def _grade(started: Callable[[], Grader], sample: Sample) -> Result:
     grader = started()
-    name = grader.assignment.file if sample.path.is_file() else sample.path.name
-    submission = read_submission([Upload(name, sample.path)], grader.assignment)
-    return grader.grade(submission, sample.name)
+    return grader.grade(submission_at(sample.path, grader.assignment), sample.name)

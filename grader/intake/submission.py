@@ -76,6 +76,12 @@ def read_submission(
         return Submission(problem=f"{problem} Hand in {assignment.file}.")
 
 
+def submission_at(path: Path, assignment: Assignment) -> Submission:
+    """Reads one folder, or one of the instructor's files as if it had the assignment's name."""
+    name = assignment.file if path.is_file() else path.name
+    return read_submission([Upload(name, path)], assignment)
+
+
 def exact_names(assignment: Assignment) -> tuple[str, str]:
     """What the work is called, as a file and as a notebook."""
     return assignment.file, f"{assignment.module}.ipynb"
