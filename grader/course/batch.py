@@ -44,6 +44,7 @@ from grader.reports.screen import render_screen
 from grader.result import Result
 
 T = TypeVar("T")
+Outcome = tuple[Summary, Fingerprint]  # what the main process needs to know of one student's result
 
 # What tools leave in a spec folder, and what marks a folder as a cache or an environment.
 _LEFT_BY_TOOLS = (
@@ -51,13 +52,6 @@ _LEFT_BY_TOOLS = (
     ".git", ".hg", ".svn", ".idea", ".vscode",
 )  # fmt: skip
 _MARKS_OF_A_TOOL = ("CACHEDIR.TAG", "pyvenv.cfg", "conda-meta")
-
-
-class Outcome(NamedTuple):
-    """What the main process needs to know of one student's result."""
-
-    summary: Summary
-    fingerprint: Fingerprint
 
 
 @dataclass(frozen=True)
@@ -212,7 +206,7 @@ class _Batch:
             # File names are left out, since an LMS numbers each new upload of the same file.
             work = digest(ascii([listing.text for listing in result.listings]))
         summary = summarise(result, student, work, holds_work)
-        outcome = Outcome(summary, fingerprint(result.listings, assignment))
+        outcome = summary, fingerprint(result.listings, assignment)
         text = ""
         if student.feedback.endswith(".txt"):
             text = render_screen(result, Console(symbols=False))

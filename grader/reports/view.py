@@ -139,9 +139,8 @@ class View:
         self.marks = [(mark.label, _mark_words(mark)) for mark in result.marks]
         self.deductions: list[Line] = []  # "1 point off", and why
         for each in result.deductions:
-            self.deductions.append(
-                (f"{counted(each.points, 'point')} off", each.message or each.id)
-            )
+            cost = counted(each.points, "point")
+            self.deductions.append((f"{cost} off", each.message or each.id))
 
         self.is_untouched = _is_untouched(result)  # not having begun is no reason to show red
         told = result.mistakes

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from grader import locations
 from grader.course.lms.interface import Lms
 from grader.course.output import STUDENTS
-from grader.course.pages.reteach import what_to_reteach
+from grader.course.pages.reteach import Reteach
 from grader.course.pages.summary import Summary, by_heading, heading_of, needs_attention, template
 from grader.course.run import Run
 from grader.reports.console import Console
@@ -48,12 +48,22 @@ class Bar(NamedTuple):
     students: int
 
 
-class Scores(NamedTuple):
-    """The scores of those who handed in something to grade."""
+class Scores:
+    """The final scores, or the points from the checks alone while anyone is unmarked.
 
-    values: list[float]
-    out_of: float
-    are_final: bool  # otherwise they are the points from the checks alone
+    Only those who handed in something to grade count. A blank mark is not a 0, and missing work
+    says nothing about what was learned, so neither may pull the figures down.
+    """
+
+    def __init__(self, assignment: Assignment, summaries: Sequence[Summary]) -> None:
+        graded = [summary for summary in summaries if summary.status == "graded"]
+        self.are_final = not any(summary.is_unmarked for summary in graded)
+        if self.are_final:
+            self.values = [summary.score or 0 for summary in graded]
+            self.out_of = summaries[0].max_score
+        else:
+            self.values = [round(sum(summary.earned), 6) for summary in graded if summary.has_code]
+            self.out_of = assignment.max_score
 
     @property
     def median(self) -> float:
@@ -132,9 +142,9 @@ def render_class_page(run: Run, summaries: Sequence[Summary], links: Links) -> s
         summaries=summaries,
         notices=run.notices,
         links=links,
-        scores=_scores_of(assignment, summaries),
+        scores=Scores(assignment, summaries),
         rates=[PassRate(check, passes[check.id], len(ran)) for check in checks],
-        reteach=what_to_reteach(summaries, run.output),
+        reteach=Reteach(summaries, run.output),
         own_copy=own_copy,
         mistakes_folder=spec_folder / "mistakes",
         sections_in=sections,
@@ -148,19 +158,6 @@ def render_class_page(run: Run, summaries: Sequence[Summary], links: Links) -> s
         heading_of=heading_of,
         needs_attention=needs_attention,
     )
-
-
-def _scores_of(assignment: Assignment, summaries: Sequence[Summary]) -> Scores:
-    """Returns the final scores, or the points from the checks while anyone is unmarked.
-
-    A blank mark is not a 0, and missing work says nothing about what was learned, so neither may
-    pull the figures down.
-    """
-    graded = [summary for summary in summaries if summary.status == "graded"]
-    if any(summary.is_unmarked for summary in graded):
-        checked = [round(sum(summary.earned), 6) for summary in graded if summary.has_code]
-        return Scores(checked, assignment.max_score, are_final=False)
-    return Scores([each.score or 0 for each in graded], summaries[0].max_score, are_final=True)
 
 
 def _sections_in(cells: set[str]) -> dict[str, list[str]]:
@@ -181,7 +178,7 @@ def render_class_text(
 ) -> str:
     """Returns the summary: the median, who needs attention, the notices, and the files written."""
     heading = f"{run.assignment.title}: {counted(len(summaries), 'student')}"
-    scores = _scores_of(run.assignment, summaries)
+    scores = Scores(run.assignment, summaries)
     if scores.values:
         heading += f", median {points(scores.median)} / {points(scores.out_of)}"
         heading += "" if scores.are_final else " from the checks alone"

@@ -4,27 +4,38 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 from grader.course.output import Output
 from grader.course.pages.summary import MistakeSummary, Summary, best_example, highlighted_files
-from grader.reports.listings import Code
 from grader.reports.view import lines_of
-from grader.result import Evidence
 from grader.spec.taught_mistakes import group_id
 
 _MOST_ILLUSTRATED = 6  # of the named, and again of the unnamed: about one lecture's worth
 
 
-class Illustration(NamedTuple):
+class Illustration:
     """The case that the page shows in full."""
 
-    summary: Summary
-    explanation: str
-    message: str
-    evidence: Evidence
-    files: list[Code]  # only for a mistake with no name, where the code is all there is to go on
-    line: int  # where to start reading it
+    def __init__(self, summary: Summary, made: MistakeSummary, output: Output) -> None:
+        result = output.result(summary.folder)
+        mistake = result.mistakes[summary.mistakes.index(made)]
+        example = best_example(result, mistake)
+        self.summary = summary
+        self.explanation = mistake.explanation
+        self.message = example.message
+
+        grids = []
+        for grid in example.evidence.grids:  # no single squares, and no caption that says "your"
+            if sum(map(len, grid.rows)) > 1:
+                title = re.sub(r"\bYours?\b", "The student's", grid.title)
+                grids.append(replace(grid, title=title.replace(" your ", " the student's ")))
+        self.evidence = replace(example.evidence, grids=tuple(grids))
+
+        # For a mistake with no name, the code is all there is to go on. `line` is where to start.
+        self.files = [] if made.is_named else highlighted_files(result)
+        headings = (f"def {mistake.function}(", f"class {mistake.function}")
+        lines = enumerate(lines_of(result.listings[0]) if self.files else [], 1)
+        self.line = max((number for number, text in lines if text.startswith(headings)), default=1)
 
 
 @dataclass
@@ -55,34 +66,28 @@ class SharedMistake:
         return group_id(self.first.function or "", self.first.answers)
 
 
-class Reteach(NamedTuple):
-    """The class's mistakes. Each list has the commonest first."""
+class Reteach:
+    """The class's mistakes, commonest first. A few whole results are read to illustrate them."""
 
-    named: list[SharedMistake]
-    unnamed: list[SharedMistake]  # each is a group whose wrong answers are identical
-    ungrouped: list[Summary]  # the other students with an unnamed fault
-
-
-def what_to_reteach(summaries: Sequence[Summary], output: Output) -> Reteach:
-    """Counts the mistakes, and reads a few whole results to illustrate the commonest."""
-    by_kind: dict[str, SharedMistake] = defaultdict(SharedMistake)
-    for summary in summaries:
-        for mistake in summary.mistakes:
-            by_kind[mistake.kind].cases.append((summary, mistake))
-    named: list[SharedMistake] = []
-    unnamed: list[SharedMistake] = []
-    ungrouped: dict[str, Summary] = {}
-    for shared in sorted(by_kind.values(), key=_commonest_then_clearest):
-        is_worth_a_card = len(shared.students) > 1 or len(unnamed) < _MOST_ILLUSTRATED
-        if shared.first.is_named:
-            named.append(shared)
-        elif shared.first.answers and is_worth_a_card:
-            unnamed.append(shared)
-        else:
-            ungrouped |= {summary.student: summary for summary in shared.students}
-    for shared in named[:_MOST_ILLUSTRATED] + unnamed[:_MOST_ILLUSTRATED]:
-        shared.illustration = _illustration(*min(shared.cases, key=_best_to_show), output)
-    return Reteach(named, unnamed, list(ungrouped.values()))
+    def __init__(self, summaries: Sequence[Summary], output: Output) -> None:
+        by_kind: dict[str, SharedMistake] = defaultdict(SharedMistake)
+        for summary in summaries:
+            for mistake in summary.mistakes:
+                by_kind[mistake.kind].cases.append((summary, mistake))
+        self.named: list[SharedMistake] = []
+        self.unnamed: list[SharedMistake] = []  # each is a group whose wrong answers are identical
+        ungrouped: dict[str, Summary] = {}
+        for shared in sorted(by_kind.values(), key=_commonest_then_clearest):
+            is_worth_a_card = len(shared.students) > 1 or len(self.unnamed) < _MOST_ILLUSTRATED
+            if shared.first.is_named:
+                self.named.append(shared)
+            elif shared.first.answers and is_worth_a_card:
+                self.unnamed.append(shared)
+            else:
+                ungrouped |= {summary.student: summary for summary in shared.students}
+        self.ungrouped = list(ungrouped.values())  # the other students with an unnamed fault
+        for shared in self.named[:_MOST_ILLUSTRATED] + self.unnamed[:_MOST_ILLUSTRATED]:
+            shared.illustration = Illustration(*min(shared.cases, key=_best_to_show), output)
 
 
 def _commonest_then_clearest(shared: SharedMistake) -> tuple[int, tuple[int, int]]:
@@ -95,20 +100,3 @@ def _best_to_show(case: tuple[Summary, MistakeSummary]) -> tuple[int, ...]:
     if mistake.is_named:
         return mistake.example_rank
     return summary.has_helpers, len(summary.mistakes), *mistake.example_rank
-
-
-def _illustration(summary: Summary, made: MistakeSummary, output: Output) -> Illustration:
-    result = output.result(summary.folder)
-    mistake = result.mistakes[summary.mistakes.index(made)]
-    example = best_example(result, mistake)
-    grids = []
-    for grid in example.evidence.grids:  # no single squares, and no caption that says "your"
-        if sum(map(len, grid.rows)) > 1:
-            title = re.sub(r"\bYours?\b", "The student's", grid.title)
-            grids.append(replace(grid, title=title.replace(" your ", " the student's ")))
-    evidence = replace(example.evidence, grids=tuple(grids))
-    files = [] if made.is_named else highlighted_files(result)
-    headings = (f"def {mistake.function}(", f"class {mistake.function}")
-    lines = enumerate(lines_of(result.listings[0]) if files else [], 1)
-    line = max((number for number, text in lines if text.startswith(headings)), default=1)
-    return Illustration(summary, mistake.explanation, example.message, evidence, files, line)
