@@ -46,68 +46,61 @@ def run_pool(
 
     A process can be lost by bad luck once. Twice on one item, that item's answer is the error.
     """
-    cores = list(range(os.cpu_count() or 1))
+    cores: Sequence[int | None] = range(os.cpu_count() or 1)
     if sys.platform == "linux":
         cores = sorted(os.sched_getaffinity(0))
-    pool = _Pool(job, cores if jobs in (None, len(cores)) else [None] * jobs)
+    if jobs and jobs != len(cores):
+        cores = [None] * jobs  # no process can then have a core to itself
     waiting = deque((item, False) for item in items)  # with whether it has been tried
-    busy: dict[Any, tuple[Item, bool]] = {}  # by connection
+    busy: dict[Any, tuple[int | None, Item, bool]] = {}  # by connection, with its process's core
 
-    def hand_out() -> None:
-        while waiting and (connection := pool.free_connection(busy)):
-            item, _ = busy[connection] = waiting.popleft()
-            with contextlib.suppress(OSError):  # if it has died, its answer will say so
-                connection.send(item)
+    def hand_out(connection: Any, core: int | None) -> None:
+        item, was_tried = waiting.popleft()
+        busy[connection] = core, item, was_tried
+        with contextlib.suppress(OSError):  # if it has died, its answer will say so
+            connection.send(item)
 
-    with contextlib.closing(pool):
-        hand_out()
+    with contextlib.closing(_Pool(job)) as pool:
+        for core in cores[: min(len(items), _MOST_JOBS)]:
+            hand_out(pool.start(core), core)
         while busy:
-            connection = wait(list(busy))[0]
-            item, was_tried = busy.pop(connection)
-            answer = pool.answer_from(connection)
+            connection: Any = wait(list(busy))[0]
+            core, item, was_tried = busy.pop(connection)
+            answer = _answer_from(connection)
             is_to_retry = isinstance(answer, GraderError) and not was_tried
             if is_to_retry:
                 waiting.append((item, True))
-            hand_out()
+            if waiting:
+                hand_out(pool.start(core) if connection.closed else connection, core)
             if not is_to_retry:
                 yield item, answer
 
 
+def _answer_from(connection: Any) -> Any:
+    """A broken spec or a full disk ends the run. Any other error is that item's answer."""
+    try:
+        answer = connection.recv()
+    except (EOFError, OSError):
+        connection.close()
+        return GraderError(_LOST)
+    if isinstance(answer, UsageError):
+        raise answer
+    return answer
+
+
 class _Pool:
-    """The grading processes. Each has one of `cores` to itself, unless that is None.
+    """The grading processes.
 
     All of them watch one lifeline, which closes when the main process ends, however it does.
     """
 
-    def __init__(self, job: Job[Any, Any], cores: Sequence[int | None]) -> None:
+    def __init__(self, job: Job[Any, Any]) -> None:
         # A fork is spared importing the kit again, but is safe only on Linux and without threads.
         forks = sys.platform == "linux" and not _thread._count() and not os.getenv("MINEKIT_SPAWN")
         self._context: Any = multiprocessing.get_context("fork" if forks else "spawn")
         self._job = job
-        self._cores = cores[:_MOST_JOBS]
         self._lifeline = self._context.Pipe(duplex=False)
-        self._connections: list[Any] = [None] * len(self._cores)
         self._processes: list[Any] = []
-
-    def free_connection(self, busy: dict[Any, Any]) -> Any:
-        """Returns that of a process with nothing to do, which may be a new one, or else None."""
-        for place, connection in enumerate(self._connections):
-            if not connection or connection.closed:
-                self._connections[place] = self._start(self._cores[place])
-            if connection not in busy:
-                return self._connections[place]
-        return None
-
-    def answer_from(self, connection: Any) -> Any:
-        """A broken spec or a full disk ends the run. Any other error is that item's answer."""
-        try:
-            answer = connection.recv()
-        except (EOFError, OSError):
-            connection.close()
-            return GraderError(_LOST)
-        if isinstance(answer, UsageError):
-            raise answer
-        return answer
 
     def close(self) -> None:
         """Interrupts them, lets them clear up, and then makes sure that they have ended."""
@@ -117,7 +110,8 @@ class _Pool:
             process.join(_SECONDS_TO_CLEAR_UP)
             process.kill()
 
-    def _start(self, core: int | None) -> Any:
+    def start(self, core: int | None) -> Any:
+        """Returns the connection to a new process, which keeps to `core` unless that is None."""
         ours, theirs = self._context.Pipe()
         home = os.getcwd()
         arguments = (self._job, home, core, theirs, *self._lifeline)
