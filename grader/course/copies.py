@@ -205,9 +205,9 @@ def flag_copies(
             run.output.write(pages[who], page)
         for work in with_code:
             summary, flag = summaries[work.summary.student], _flag(work, sharing, name)
-            links = (*summary.pair_links, (flag, pages.get(who, "")))
+            links = summary.page_about | {flag: pages.get(who, "")}
             flags = (*summary.flags, flag)
-            summaries[summary.student] = replace(summary, flags=flags, pair_links=links)
+            summaries[summary.student] = replace(summary, flags=flags, page_about=links)
     return list(summaries.values())
 
 

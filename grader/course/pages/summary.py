@@ -5,7 +5,7 @@ and the templates.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -92,7 +92,7 @@ class Summary:
     has_helpers: bool
     holds_work: bool  # on this assignment, however poor
     work: str  # a digest of the code that a marker reads, or "" if this run has not graded it
-    pair_links: tuple[tuple[Flag, str], ...] = ()  # the page that shows what a flag is about
+    page_about: dict[Flag, str] = field(default_factory=dict)  # the side-by-side page of a flag
 
     @property
     def label(self) -> str:
@@ -114,10 +114,6 @@ class Summary:
     def has_flag(self, id: str) -> bool:
         """Tells whether the student has such a remark for the instructor."""
         return any(flag.id == id for flag in self.flags)
-
-    def page_about(self, flag: Flag) -> str:
-        """Returns the side-by-side page for one of the flags, or nothing if it has none."""
-        return dict(self.pair_links).get(flag, "")
 
 
 def summarise(result: Result, student: Student, work: str, holds_work: bool) -> Summary:
