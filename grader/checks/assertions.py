@@ -8,14 +8,14 @@ So each side gets a number here, under which the judge keeps what its text shows
 import __future__
 
 import ast
-import warnings
 from collections.abc import Iterator
 from operator import attrgetter
 from types import CodeType
 from typing import Any, NamedTuple
 
 from grader.checks.hiding import Function, Trees
-from grader.sandbox.scopes import bound_names, names_in
+from grader.sandbox.program import compiling
+from grader.sandbox.scopes import bound_names, names_in, nodes_in, reachable
 from grader.sandbox.worker.requests import OBSERVER
 
 # How surely a value comes from the student's code. A parameter may be a fixture that holds some.
@@ -79,8 +79,7 @@ class Instrumenter(ast.NodeTransformer):
             modules[self._file] = []
             for statement in self.visit(tree).body:
                 module = ast.fix_missing_locations(ast.Module([statement], []))
-                with warnings.catch_warnings():
-                    warnings.simplefilter("ignore")
+                with compiling():
                     # Under `python -O` there would be no asserts, and everyone would pass.
                     code = compile(module, self._file, "exec", flags, dont_inherit=True, optimize=0)
                 modules[self._file].append((code, frozenset(bound_names(statement))))
@@ -225,12 +224,8 @@ class Origins:
         self._from_parameters = _affected_by(parameters, flows)
         self._assignments = [node for node in nodes if isinstance(node, ast.Assign)]
         self._assignments.sort(key=attrgetter("lineno"))
-        self._with_calls = []
-        for node in nodes:
-            if isinstance(node, ast.Assign | ast.Expr | ast.Assert) and self._may_call_student(
-                node
-            ):
-                self._with_calls.append(node)
+        steps = [node for node in nodes if isinstance(node, ast.Assign | ast.Expr | ast.Assert)]
+        self._with_calls = list(filter(self._may_call_student, steps))
         self._with_calls.sort(key=attrgetter("lineno", "col_offset"))
 
     def of(self, side: ast.expr) -> int:
@@ -292,16 +287,12 @@ def _flows(nodes: list[ast.AST], variables: set[str]) -> Iterator[Flow]:
 
 
 def _affected_by(sources: set[str], flows: list[Flow]) -> set[str]:
-    affected = set(sources)
-    count = -1
-    while len(affected) > count:
-        count = len(affected)
-        for causes, effects in flows:
-            if causes & affected:
-                affected |= effects
-    return affected
+    def effects_of(name: str) -> list[str]:
+        return [effect for causes, effects in flows if name in causes for effect in effects]
+
+    return reachable(sources, effects_of)
 
 
 def _stored_in(*trees: ast.AST) -> set[str]:
-    names = [node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Name)]
+    names = [node for node in nodes_in(trees) if isinstance(node, ast.Name)]
     return {name.id for name in names if isinstance(name.ctx, ast.Store)}

@@ -14,6 +14,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import PurePosixPath
 
 from grader.errors import UsageError
+from grader.sandbox.scopes import reachable
 
 Trees = dict[str, ast.Module]  # by file
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -51,8 +52,7 @@ class Statements:
         """Whether a decorator that the test files themselves define stands over the test."""
         functions = self.definitions_of(test)
         names = self.names_reached_from(each for f in functions for each in f.decorator_list)
-        givers = [statement for name in names for statement in self._givers.get(name, ())]
-        return any(isinstance(each, Function | ast.ClassDef) for each in givers)
+        return any(isinstance(each, Function | ast.ClassDef) for each in self._givers_of(names))
 
     def names_reached_by(self, test: str) -> set[str]:
         """Every name that a test uses, itself or through its helpers and what sets it up."""
@@ -69,8 +69,8 @@ class Statements:
 
     def names_that_reach(self, names: set[str]) -> set[str]:
         """These names, and the helpers that use them, directly or not."""
-        users = self._with_users(set(), [each for each in self._uses if _is_helper(each)], names)
-        return names | _gives(users)
+        helpers = [each for each in self._uses if _is_helper(each)]
+        return names | _gives(self._users_of(names, helpers))
 
     def take_out(self, hidden: Collection[str], visible: Collection[str]) -> None:
         """Removes the hidden tests from the trees, with all that only they use."""
@@ -88,7 +88,7 @@ class Statements:
         left = [statement for statement in self._uses if statement not in gone]
         roots = {statement for statement in left if _is_run_by_pytest(statement)}
         for test in visible:  # a class may have only tests that it inherits
-            roots.update(*(self._givers.get(name, ()) for name in test.split("::")[1:-1]))
+            roots.update(self._givers_of(test.split("::")[1:-1]))
         public_names = _NAMES_THAT_PYTEST_READS.union(*(self._uses[root] for root in roots))
         leaked = public_names & {test.name for test in tests} - {test.name for test in shown}
         if leaked:
@@ -97,7 +97,8 @@ class Statements:
             )
         public = self._needed_for(public_names) | roots
         secret = self._needed_for(secret_names) - public
-        self._remove(self._with_users(secret, [each for each in left if each not in public]))
+        others = [each for each in left if each not in public and each not in secret]
+        self._remove(secret | self._users_of(_gives(secret), others))
 
     def _only_holding(self, hidden: Collection[str], visible: Collection[str]) -> set[ast.stmt]:
         """All that is in the files and classes that hold only hidden tests. Such files are dropped.
@@ -134,27 +135,20 @@ class Statements:
             if isinstance(statement, ast.ClassDef) and _is_run_by_pytest(statement):
                 self._add_body(file, statement)
 
+    def _givers_of(self, names: Iterable[str]) -> list[ast.stmt]:
+        return [statement for name in names for statement in self._givers.get(name, ())]
+
     def _needed_for(self, names: set[str]) -> set[ast.stmt]:
         """The statements that give these names, and those that they need in turn."""
-        needed: set[ast.stmt] = set()
-        unvisited = list(names)
-        while unvisited:
-            for statement in self._givers.get(unvisited.pop(), ()):
-                if statement not in needed:
-                    needed.add(statement)
-                    unvisited += self._uses[statement]
-        return needed
+        return reachable(self._givers_of(names), lambda each: self._givers_of(self._uses[each]))
 
-    def _with_users(
-        self, dropped: set[ast.stmt], others: list[ast.stmt], names: Iterable[str] = ()
-    ) -> set[ast.stmt]:
-        """Adds those of the `others` that could not run without these statements or names."""
-        while True:
-            lost_names = _gives(dropped).union(names)
-            users = {statement for statement in others if self._uses[statement] & lost_names}
-            if users <= dropped:
-                return dropped
-            dropped = dropped | users
+    def _users_of(self, names: set[str], among: list[ast.stmt]) -> set[ast.stmt]:
+        """The statements that could not run without these names, or without one another."""
+
+        def using(given: set[str]) -> list[ast.stmt]:
+            return [statement for statement in among if self._uses[statement] & given]
+
+        return reachable(using(names), lambda user: using(_gives([user])))
 
     def _remove(self, statements: Collection[ast.stmt]) -> None:
         for tree in self.trees.values():

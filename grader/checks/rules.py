@@ -8,6 +8,7 @@ import sys
 from collections.abc import Collection
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
+from operator import attrgetter
 
 from grader.checks.failure import Failure
 from grader.checks.scoring import shown_name
@@ -64,16 +65,13 @@ def _can_match(word: str, assignment: Assignment) -> bool:
         return first in sys.stdlib_module_names or first in _library_names()
     if first in sys.stdlib_module_names and first not in KNOWN_LIBRARIES:
         return True  # it is not safe to import just any module to see
+    owner = getattr(builtins, first, None) or getattr(collections, first, None)
     if first in KNOWN_LIBRARIES:
-        return _has_parts(importlib.import_module(first), rest)
-    return _has_parts(getattr(builtins, first, None) or getattr(collections, first, None), rest)
-
-
-def _has_parts(owner: object, names: list[str]) -> bool:
-    for name in names:
-        if not hasattr(owner, name):
-            return False
-        owner = getattr(owner, name)
+        owner = importlib.import_module(first)
+    try:
+        attrgetter(".".join(rest))(owner)
+    except AttributeError:
+        return False
     return True
 
 

@@ -4,7 +4,6 @@ import ast
 import doctest
 import fnmatch
 import re
-import warnings
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -13,7 +12,7 @@ from grader.checks.hiding import DOCTEST, Statements, Trees
 from grader.decoding import decode
 from grader.errors import UsageError
 from grader.sandbox.forgiveness import is_main_guard
-from grader.sandbox.program import Program
+from grader.sandbox.program import Program, compiling
 from grader.sandbox.worker.requests import CHECKS_FILE
 from grader.spec.assignment import WHOLE_PROGRAM, Assignment
 
@@ -101,21 +100,12 @@ class Sources:
                 return True
             if isinstance(node, ast.Attribute) and node.attr in self._defined:
                 return True
-            if (
-                isinstance(node, ast.Attribute)
-                and getattr(node.value, "id", "") in self.students_names
-            ):
-                return True
-        return self.takes_student
+        return bool(self._attributes_of(self.students_names)) or self.takes_student
 
     @cached_property
     def variables(self) -> frozenset[str]:
         """What tests take from the student's module to compare, and never to call."""
-        owners = self.students_names | {"student"}
-        taken = set(self.students_names)
-        for node in self._nodes:
-            if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") in owners:
-                taken.add(node.attr)
+        taken = self.students_names | self._attributes_of(self.students_names | {"student"})
         called = set()
         for node in self._nodes:
             if isinstance(node, ast.Call):
@@ -156,6 +146,11 @@ class Sources:
             if is_imported and not is_meant and path.name not in program.modules:
                 borrowed.append(file)
         return borrowed
+
+    def _attributes_of(self, owners: set[str]) -> set[str]:
+        """What the tests write after one of these names and a dot."""
+        attributes = [node for node in self._nodes if isinstance(node, ast.Attribute)]
+        return {node.attr for node in attributes if getattr(node.value, "id", "") in owners}
 
     @cached_property
     def _instructors_texts(self) -> list[str]:
@@ -229,8 +224,7 @@ class Sources:
 
     def _parsed(self, file: str) -> ast.Module:
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
+            with compiling():
                 return ast.parse(self.texts[file], file)
         except SyntaxError as error:
             raise UsageError(

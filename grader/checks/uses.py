@@ -5,13 +5,12 @@ It reads what each name means in the student's modules, classes and functions. N
 
 import ast
 import importlib
-from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from grader.sandbox.program import Module, Program
-from grader.sandbox.scopes import COMPREHENSIONS, NAMED_DEFINITIONS, nodes_in
+from grader.sandbox.scopes import COMPREHENSIONS, NAMED_DEFINITIONS, nodes_in, reachable
 from grader.spec.assignment import WHOLE_PROGRAM
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
@@ -56,9 +55,8 @@ class Scope:
         return [known[name] for known in (self.definitions, self.values) if name in known]
 
 
-_ANONYMOUS = Scope(
-    "function", "", ""
-)  # any lambda or comprehension; they define and import nothing
+# Any lambda or comprehension. They define and import nothing.
+_ANONYMOUS = Scope("function", "", "")
 
 
 def _nodes_of(body: Sequence[ast.AST]) -> list[ast.AST]:
@@ -163,7 +161,7 @@ class Reach:
             starts = self._meanings(name, self._binder_of(ast.Name(name), main))
             if starts:
                 self.heading = (starts[0].file, starts[0].line)
-        self._walk(starts)
+        reachable(starts, self._read)
 
     def _add_members(self, module: Scope, is_helper: bool) -> None:
         """Records what the module, and each function and class in it, imports, defines and sets."""
@@ -191,23 +189,9 @@ class Reach:
         if is_helper:
             self._exports |= dict.fromkeys([*module.definitions, *module.values], module)
 
-    def _walk(self, starts: list[Scope]) -> None:
-        waiting = deque(starts)
-        seen = set(starts)
-        while waiting:
-            scope = waiting.popleft()
-            known_links = len(self.links)
-            self._read(scope)
-            reached = [link.called for link in self.links[known_links:]]
-            if scope.kind == "class":
-                reached += scope.definitions.values()
-            for other in reached:
-                if other not in seen:
-                    seen.add(other)
-                    waiting.append(other)
-
-    def _read(self, scope: Scope) -> None:
-        """Notes the uses and links of one scope."""
+    def _read(self, scope: Scope) -> list[Scope]:
+        """Notes the uses and links of one scope, and gives the scopes that it leads to."""
+        known_links = len(self.links)
         if scope.kind == "namesakes":
             for member in self._members[scope.name]:
                 self.links.append(Link(scope, member, member.line, is_certain=True))
@@ -225,6 +209,8 @@ class Reach:
                 owners.add(node.value)
                 if isinstance(node.ctx, ast.Load):
                     self._read_attribute(node, scope, node in called)
+        methods = scope.definitions.values() if scope.kind == "class" else ()
+        return [*(link.called for link in self.links[known_links:]), *methods]
 
     def _read_name(self, node: ast.Name, scope: Scope, is_called: bool, is_owner: bool) -> None:
         binder = self._binder_of(node, scope)

@@ -7,12 +7,12 @@ function here reads each part of a file a fixed number of times.
 import ast
 import builtins
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import TypeGuard
 
 from grader.sandbox import scopes
-from grader.sandbox.scopes import NAMED_DEFINITIONS, bound_names, names_in
+from grader.sandbox.scopes import NAMED_DEFINITIONS, bound_names, names_in, nodes_in
 
 IMPORTS = (ast.Import, ast.ImportFrom)
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
@@ -86,7 +86,7 @@ class TopLevel:
         """How the functions use each name that they take from the module."""
         uses: dict[str, set[str]] = defaultdict(set)
         owners = scopes.owners_in(self._statements, self._text)
-        outermost = scopes.nodes_in(self._statements, closed=_FUNCTIONS)
+        outermost = nodes_in(self._statements, closed=_FUNCTIONS)
         functions = [node for node in outermost if isinstance(node, _FUNCTIONS)]
         for used, way in _ways_of_use(functions):
             if isinstance(used, ast.Name) and used not in owners:
@@ -137,7 +137,7 @@ def likely_demos(
 
 def pauses(statements: Statements) -> frozenset[int]:
     """The lines, outside any loop, that wait for Enter and have no use for what is typed."""
-    nodes = list(_nodes(statements))
+    nodes = list(nodes_in(statements))
     read = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
     lines: set[int] = set()
     for node in nodes if "EOFError" not in read else ():  # then the program means to meet the end
@@ -155,21 +155,17 @@ def pauses(statements: Statements) -> frozenset[int]:
 
 def names_asked_for(statements: Statements) -> set[str]:
     """The names that a file may be taking from other modules."""
-    nodes = list(_nodes(statements))
+    nodes = list(nodes_in(statements))
     names = {node.name for node in nodes if isinstance(node, ast.alias)}
     if "*" in names:
         names.update(*map(names_in, statements))
     return names | {node.attr for node in nodes if isinstance(node, ast.Attribute)}
 
 
-def _nodes(statements: Iterable[ast.AST]) -> Iterator[ast.AST]:
-    return (node for statement in statements for node in ast.walk(statement))
-
-
-def _ways_of_use(trees: Iterable[ast.AST]) -> Iterator[tuple[ast.Name | ast.Attribute, str]]:
+def _ways_of_use(trees: Sequence[ast.AST]) -> Iterator[tuple[ast.Name | ast.Attribute, str]]:
     """Each name and attribute, with `_CALLED`, `_READ` or the attribute that is taken from it."""
     ways: dict[ast.AST, str] = {}
-    for node in _nodes(trees):  # a node comes before its parts
+    for node in nodes_in(trees):  # a node comes before its parts
         if isinstance(node, ast.Call):
             ways[node.func] = _CALLED
         elif isinstance(node, ast.Attribute):
@@ -190,10 +186,5 @@ def _users_of(names: set[str], reads: dict[str, set[str]]) -> set[str]:
     for definition, read in reads.items():
         for name in read:
             readers[name].add(definition)
-    users: set[str] = set()
-    unvisited = list(names)
-    while unvisited:
-        new = readers[unvisited.pop()] - users
-        users |= new
-        unvisited += new
-    return users
+    direct_users = [user for name in names for user in readers[name]]
+    return scopes.reachable(direct_users, lambda user: readers[user])

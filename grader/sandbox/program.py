@@ -32,7 +32,7 @@ class Module:
     file: str
     text: str
     statements: tuple[ast.stmt, ...] = ()
-    code: tuple[CodeType | None, ...] = ()  # one for each statement; None leaves it out
+    code: tuple[CodeType, ...] = ()  # one for each statement
     fallbacks: Mapping[int, CodeType] = field(default_factory=dict)  # for statements that fail
     error: SyntaxError | None = None
     added: frozenset[int] = frozenset()  # imports that the kit has copied out of a `__main__` guard
@@ -47,12 +47,12 @@ class Module:
     @cached_property
     def owners(self) -> Owners:
         """Whose variable each name is, unless it is the module's."""
-        with _compiling():
+        with compiling():
             return owners_in(self.statements, self.text) if self.statements else {}
 
     def compile(self, statement: ast.stmt) -> CodeType:
         """Compiles one statement, such as an edited one, as a part of this file."""
-        with _compiling():
+        with compiling():
             return _compile(ast.Module([statement], []), self.file, flags=_HINTS_AS_TEXT)
 
     def sent(self, skipped: Container[int]) -> ModuleCode:
@@ -60,8 +60,7 @@ class Module:
         statements = []
         for index, (tree, code) in enumerate(zip(self.statements, self.code, strict=True)):
             runs = (index not in skipped, index in self.added, self.fallbacks.get(index))
-            if code:
-                statements.append(Statement(index, tree.lineno, code, _could_hang(tree), *runs))
+            statements.append(Statement(index, tree.lineno, code, _could_hang(tree), *runs))
         return ModuleCode(self.file, None if self.error else statements, self.pauses, self.needs)
 
 
@@ -93,7 +92,7 @@ class Program:
             files[module.file] = module.text.encode("utf-8", "replace")
         return files
 
-    def with_code(self, name: str, changes: Mapping[int, CodeType | None]) -> "Program":
+    def with_code(self, name: str, changes: Mapping[int, CodeType]) -> "Program":
         """A copy in which some statements of one module, by their index, have other code."""
         module = self.modules[name]
         code = tuple(changes.get(index, old) for index, old in enumerate(module.code))
@@ -151,7 +150,7 @@ def _could_hang(statement: ast.stmt) -> bool:
 
 
 @contextlib.contextmanager
-def _compiling() -> Iterator[None]:
+def compiling() -> Iterator[None]:
     """Hides the compiler's warnings, and makes room for a deep tree such as a 500-term sum."""
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, _RECURSION_TO_COMPILE))
@@ -169,7 +168,7 @@ def _compile_module(file: str, text: str, variables: frozenset[str]) -> Module:
             warnings.simplefilter("ignore")
             # Whole first: this refuses nesting so deep that building the tree would crash.
             flags = _compile(text, file).co_flags & _HINTS_AS_TEXT
-        with _compiling():
+        with compiling():
             module = _parsed(file, text, variables)
             code = [_compile_own(module, index, flags) for index in range(len(module.statements))]
             return replace(module, code=tuple(code), fallbacks=_fallbacks(module))

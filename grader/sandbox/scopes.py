@@ -2,7 +2,10 @@
 
 import ast
 import symtable
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
 
 NAMED_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -11,7 +14,18 @@ COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 Owners = Mapping[ast.Name, ast.AST]
 
 
-def nodes_in(trees: Sequence[ast.AST], closed: tuple[type, ...]) -> Iterator[ast.AST]:
+def reachable(starts: Iterable[T], step: Callable[[T], Iterable[T]]) -> set[T]:
+    """The starts, and all that steps lead to. Each is stepped from once, the nearest first."""
+    found: set[T] = set()
+    waiting = list(starts)
+    for item in waiting:  # the list grows as it is read
+        if item not in found:
+            found.add(item)
+            waiting += step(item)
+    return found
+
+
+def nodes_in(trees: Sequence[ast.AST], closed: tuple[type, ...] = ()) -> Iterator[ast.AST]:
     """Like `ast.walk`, but in the order of the text, and never into a `closed` kind of node."""
     unvisited = list(reversed(trees))
     while unvisited:
