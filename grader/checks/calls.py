@@ -3,7 +3,7 @@
 import contextlib
 import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from grader.checks.likeness import with_sets_in_order
@@ -40,14 +40,14 @@ class Call:
     or class as its `target`.
     """
 
-    name: str
+    name: str = ""
     args: tuple[Any, ...] = ()
     keywords: Mapping[str, Any] = field(default_factory=dict)
     typed: tuple[str, ...] | None = None  # None: nobody is at the keyboard
     files: Mapping[str, str] = field(default_factory=dict)
     target: Any = None
     member: str = ""  # the name of the method or property
-    form: str = "function"  # as in `Asked`
+    form: str = "function"  # or "method", "class method", "get", "set" or "unknown"
 
     @property
     def is_comparison(self) -> bool:
@@ -120,22 +120,10 @@ class MadeCall(NamedTuple):
 
 def made_call(asked: Asked) -> MadeCall:
     """A call that a test made."""
-    name, member = asked.name, ""
-    if asked.target is not None:
-        name, member = asked.owner, asked.name
+    call = Call(**asked.call)
     # A test that has put in its own `input` shows what it typed only in the conversation.
-    typed = asked.typed or [text for who, text in asked.outcome.conversation if who == "typed"]
-    call = Call(
-        name,
-        tuple(asked.args),
-        asked.keywords,
-        tuple(typed) or None,
-        asked.files,
-        asked.target,
-        member,
-        asked.form,
-    )
-    return MadeCall(call, asked.outcome)
+    typed = call.typed or [text for who, text in asked.outcome.conversation if who == "typed"]
+    return MadeCall(replace(call, typed=tuple(typed) or None), asked.outcome)
 
 
 class Mismatch(NamedTuple):

@@ -229,11 +229,11 @@ def _readings(values: list[Value]) -> list[Reading]:
         return []
     left, right = values[-2:]
     on_the_left, on_the_right = _DEMANDS[operator]
-    if operator in ("Is", "IsNot") and isinstance(left.value, list | dict | set | Opaque):
-        if operator == "IsNot":
-            on_the_left = on_the_right = _OTHER_OBJECT
-        elif left.value == right.value:
-            on_the_left = on_the_right = _SAME_OBJECT
+    is_an_object = isinstance(left.value, list | dict | set | Opaque)
+    if is_an_object and operator == "IsNot":
+        on_the_left, on_the_right = _naming(right, _OTHER_OBJECT), _naming(left, _OTHER_OBJECT)
+    elif is_an_object and operator == "Is" and left.value == right.value:
+        on_the_left, on_the_right = _naming(right, _SAME_OBJECT), _naming(left, _SAME_OBJECT)
     readings = []
     if left.side.origin >= right.side.origin or not on_the_right:
         readings.append(Reading(left, right, on_the_left))
@@ -242,11 +242,9 @@ def _readings(values: list[Value]) -> list[Reading]:
     return readings
 
 
-def _filled_in(reading: Reading) -> str:
-    """The demand, with a gap only if the other side's value is to stand there."""
-    if reading.demand in (_SAME_OBJECT, _OTHER_OBJECT):
-        return reading.demand.format(reading.other.side.text).replace("{", "{{").replace("}", "}}")
-    return reading.demand
+def _naming(other: Value, demand: str) -> str:
+    """The demand with the other side's code in its gap, so that no gap is left for its value."""
+    return demand.format(other.side.text).replace("{", "{{").replace("}", "}}")
 
 
 def _about_objects(calls: Sequence[MadeCall], reading: Reading) -> Failure | None:
@@ -273,8 +271,7 @@ def _about_an_answer(calls: Sequence[MadeCall], readings: list[Reading]) -> Fail
     ways = [_as_output, _as_leftover]
     if readings[0].answer.side.is_stale and any(_left_traces(*made) for made in calls):
         ways.reverse()  # it is the changed argument, even if that was returned too
-    for find, reading in product(ways, readings):
-        answer, other, demand = reading
+    for find, (answer, other, demand) in product(ways, readings):
         givers = []
         for count, made in enumerate(calls, 1):
             found = find(answer, made)
@@ -293,8 +290,8 @@ def _about_an_answer(calls: Sequence[MadeCall], readings: list[Reading]) -> Fail
             wanted = {"it must be true": True, "it must be false": False}.get(demand)
             is_equality = type(actual) is bool and wanted is not None
             mismatch = mismatch._replace(expected=wanted, is_equality=is_equality)
-            reading = reading._replace(demand=EQUALITY if is_equality else demand)
-        return wrong_answer(mismatch, calls[:count], verb, _filled_in(reading))
+            demand = EQUALITY if is_equality else demand
+        return wrong_answer(mismatch, calls[:count], verb, demand)
     return None
 
 
@@ -362,12 +359,10 @@ def _worked_out(calls: Sequence[MadeCall], readings: list[Reading]) -> Failure |
     if len(readings) > 1:  # either side may be the student's
         return Failure(f"{start} {got} and {wanted}, which must be equal.", evidence)
     quote = _quoted(answer.side)
-    message = (
-        f"{start} {got}{quote and f' as {quote}'}, but {_filled_in(readings[0]).format(wanted)}."
-    )
+    message = f"{start} {got}{quote and f' as {quote}'}, but {demand.format(wanted)}."
     if quote and "(" not in quote:
         after = f"After {_named(calls)}, " if calls else ""
-        message = f"{after}{quote} was {got}, but {_filled_in(readings[0]).format(wanted)}."
+        message = f"{after}{quote} was {got}, but {demand.format(wanted)}."
     if demand == EQUALITY and is_long(actual, expected):
         message = f"{start} a wrong value. {where_they_differ(actual, expected)}"
     if demand == EQUALITY and type(actual) is type(expected) is str:

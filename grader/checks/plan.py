@@ -270,7 +270,8 @@ def _planned_test(
     cases: tuple[PlannedCase, ...],
     runs_beside: bool,
 ) -> PlannedTest:
-    if about["is_async"]:
+    about = dict(about)
+    if about.pop("is_async"):
         raise UsageError(f"{test} is async, but pytest runs only plain functions.")
     if type(about["weight"]) not in (int, float, type(None)) or (about["weight"] or 0) < 0:
         raise UsageError(f"{test} has the weight {about['weight']!r}, which must be 0 or more.")
@@ -278,19 +279,14 @@ def _planned_test(
     decorators = [each for function in definitions for each in function.decorator_list]
     return PlannedTest(
         id=test,
-        label=about["label"],
         subject=sources.subject_of(test),
         cases=cases,
         line=definitions[-1].lineno if definitions else 0,
-        weight=about["weight"],
-        for_gradescope=about["for_gradescope"],
-        words_on_failure=about["words_on_failure"],
-        may_fail=about["may_fail"],
-        runs_program=about["runs_program"],
         runs_beside=runs_beside,
         has_fixed_cases=sources.students_names.isdisjoint(
             sources.statements.names_reached_from(decorators)
         ),
+        **about,  # its label, its weight and the like
     )
 
 

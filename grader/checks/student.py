@@ -83,7 +83,6 @@ class StudentFunction:
         self.is_out_of_time = False  # for all the calls of the running check together
         self.prints_needlessly = False
         self._runner = code.runner
-        self._program = code.program
         self._setups_that_lose_workers: set[str] = set()
 
     def batch(
@@ -111,10 +110,9 @@ class StudentFunction:
 
     def reload(self) -> None:
         """This function's next call finds the module freshly loaded."""
-        if self._runner.last_caller is not None:
-            self._runner.reset(self._program)
         if self._runner.last_caller is not self:
             self._runner.cpu_seconds = 0
+        self.code.reload()
         self._runner.last_caller = self
 
     def call_other(self, name: str, *args: Any, steps: int) -> None:

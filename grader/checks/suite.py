@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.checks import rules
 from grader.checks.assertions import Side
@@ -39,6 +39,13 @@ _TAMPERED = (
     " Staff will look at it."
 )
 _EQUALS_ANYTHING = "What your code gave says that it is equal to anything, so this shows nothing."
+
+
+class _Run(NamedTuple):
+    """What came of the cases that ran beside the student's code."""
+
+    endings: dict[Case, Ending]
+    failures: dict[Case, Failure | None]  # in full, for those that were run again and observed
 
 
 class Suite:
@@ -78,9 +85,9 @@ class Suite:
         checks = self.assignment.visible_checks
         beside = self._beside(checks)
         if not beside:
-            return self._verdicts(checks, {}, {}, code)
+            return self._verdicts(checks, _Run({}, {}), code)
         endings = self._endings(beside, self._visible[0], code)
-        return self._verdicts(checks, endings, self._explained(beside, endings, code), code)
+        return self._verdicts(checks, _Run(endings, self._explained(beside, endings, code)), code)
 
     def _run_hidden(self, code: StudentCode, visible: dict[str, Verdict]) -> dict[str, Verdict]:
         """Runs them in a worker of their own, so that no kept state carries their inputs out.
@@ -98,7 +105,7 @@ class Suite:
             again = [check for check in shown if not is_runaway(visible[check.id].failure)]
             endings = self._endings(self._beside([*hidden, *again]), self._everything, apart)
             retried = [check for check in again if visible[check.id].status != "passed"]
-        verdicts = self._verdicts([*hidden, *retried], endings, {}, apart)
+        verdicts = self._verdicts([*hidden, *retried], _Run(endings, {}), apart)
         apart.release()
         code.runner.forget_tests()
         for check in retried:
@@ -109,18 +116,17 @@ class Suite:
     def recheck(self, code: StudentCode, wanted: str) -> dict[str, Failure]:
         """The first failure of each visible check of one function, by the id of the check."""
         checks = [check for check in self.assignment.visible_checks if check.function == wanted]
-        task = OrdinaryTests(self._visible[0], self._worded) if self._beside(checks) else None
-        failures: dict[str, Failure] = {}
+        failures: dict[str, Failure | None] = {}
         code.reload()
         for check in self._beside(checks):
-            assert task
-            failure = task.first_failure(code.functions[wanted], self._planned_cases(check))
-            failures |= {check.id: failure} if failure else {}
+            task = OrdinaryTests(self._visible[0], self._worded)
+            cases = self._planned_cases(check)
+            failures[check.id] = task.first_failure(code.functions[wanted], cases)
         for check in checks:
             for case in self._planned_cases(check):
-                failure = failures.get(check.id) or self._judged_outside(check, case, code)
-                failures |= {check.id: failure} if failure else {}
-        return failures
+                if not failures.get(check.id):
+                    failures[check.id] = self._judged_outside(check, case, code)
+        return {id: failure for id, failure in failures.items() if failure}
 
     # Beside the student's code
 
@@ -290,32 +296,23 @@ class Suite:
     # Verdicts
 
     def _verdicts(
-        self,
-        checks: Sequence[Check],
-        endings: dict[Case, Ending],
-        failures: dict[Case, Failure | None],
-        code: StudentCode,
+        self, checks: Sequence[Check], run: _Run, code: StudentCode
     ) -> dict[str, Verdict]:
         verdicts = {}
         for function in code.functions:
             code.reload()  # so that each is judged alone
             for check in checks:
                 if check.function == function:
-                    verdicts[check.id] = self._verdict(check, endings, failures, code)
+                    verdicts[check.id] = self._verdict(check, run, code)
         return verdicts
 
-    def _verdict(
-        self,
-        check: Check,
-        endings: dict[Case, Ending],
-        failures: dict[Case, Failure | None],
-        code: StudentCode,
-    ) -> Verdict:
-        cases = [case for case in endings if case[0] == check.test] or self._planned_cases(check)
+    def _verdict(self, check: Check, run: _Run, code: StudentCode) -> Verdict:
+        cases_run = [case for case in run.endings if case[0] == check.test]
+        cases = cases_run or self._planned_cases(check)
         verdicts = []
         try:
             for case in cases:
-                verdicts.append(self._case_verdict(check, case, endings.get(case), failures, code))
+                verdicts.append(self._case_verdict(check, case, run, code))
                 if is_runaway(verdicts[-1].failure) and not check.partial:
                     break  # each further case might cost as much
         except GraderError as error:
@@ -336,14 +333,8 @@ class Suite:
             )
         return self._held_to_rules(verdict, check, code)
 
-    def _case_verdict(
-        self,
-        check: Check,
-        case: Case,
-        ending: Ending | None,
-        failures: dict[Case, Failure | None],
-        code: StudentCode,
-    ) -> Verdict:
+    def _case_verdict(self, check: Check, case: Case, run: _Run, code: StudentCode) -> Verdict:
+        ending = run.endings.get(case)
         if ending is None or ending.earns:
             failure = self._judged_outside(check, case, code)
             if failure:
@@ -358,7 +349,7 @@ class Suite:
         if planned.unknown_name and ending.fault and ending.fault.text == planned.unknown_name:
             raise GraderError(planned.crash)
         words = self._tests[check.test].words_on_failure
-        failure = Failure(words) if words else failures.get(case) or failure_of(ending, [])
+        failure = Failure(words) if words else run.failures.get(case) or failure_of(ending, [])
         # Only without a solution is there any doubt whose fault that is.
         is_doubtful = (
             has_tripped and not self.assignment.has_solution and not self.assignment.is_recorded

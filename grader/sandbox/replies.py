@@ -102,15 +102,8 @@ class Outcome:
 class Asked(NamedTuple):
     """A call that a test made of the student's code, as its worker tells it."""
 
+    call: dict[str, Any]  # the fields of a `Call`, which `checks.calls` explains
     outcome: Outcome
-    name: str = ""  # of the function, class or method
-    form: str = ""  # "function", "method", "class method", "get", "set" or "unknown"
-    owner: str = ""  # the class of a method
-    target: Any = None  # the object or class whose method it is
-    args: list[Any] = []
-    keywords: dict[str, Any] = {}
-    typed: list[str] | None = None
-    files: dict[str, str] = {}
 
 
 class Ending(NamedTuple):
@@ -239,7 +232,7 @@ def _ending(raw: Any) -> Ending:
 
 def _asked(raw: Any) -> Asked:
     parts, outcome = shaped(raw, _ASKED, list)
-    return Asked(outcome_from(outcome, len(parts.get("args", ()))), **parts)
+    return Asked(parts, outcome_from(outcome, len(parts.get("args", ()))))
 
 
 def _event(raw: Any) -> Event:
@@ -281,9 +274,9 @@ _ENDING = {
     "opened": [str],
 }
 _ASKED = {
-    **dict.fromkeys(["name", "form", "owner"], _text),
+    **dict.fromkeys(["name", "form", "member"], _text),
     "target": _value,
-    "args": [_value],
+    "args": lambda raw: tuple(_read(raw, [_value])),
     "keywords": _variables,
     "typed": [str],
     "files": lambda raw: {str(file): str(text) for file, text in _read(raw, dict).items()},

@@ -129,9 +129,6 @@ class _ReadyMade:
 class StandIns:
     """The import hook that gives this module for `grader.checks`, and stand-ins for the rest."""
 
-    def __init__(self) -> None:
-        self._own = sys.modules[__name__]
-
     def install(self) -> None:
         """Takes the real kit out of reach."""
         for name in list(sys.modules):
@@ -157,6 +154,6 @@ class StandIns:
             return lambda *args, **keywords: _ReadyMade(module.__name__, kind, *args, **keywords)
 
         if module.__name__ == "grader.checks":
-            vars(module).update({name: getattr(self._own, name) for name in [*__all__, "__all__"]})
+            vars(module).update({name: globals()[name] for name in [*__all__, "__all__"]})
         else:
             vars(module)["__getattr__"] = ready_made

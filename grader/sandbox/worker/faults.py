@@ -33,7 +33,7 @@ def describe(error: BaseException, files: frozenset[str]) -> dict[str, Any]:
     if fault["kind"] == "input":
         fault.update(type="", text=vars(error)["shortage"])
     if fault["kind"] in ("exception", "exit"):
-        fault["text"] = _text(error)
+        fault["text"] = text_of(error)
         fault["bases"] = [base.__name__ for base in type(error).__mro__[:-1]][:MOST_BASES]
     if fault["kind"] == "exception":
         fault["variables"] = {}
@@ -53,7 +53,7 @@ def here(kind: str, files: frozenset[str]) -> dict[str, Any]:
 def our_own(error: Exception) -> str:
     """One line on an error in the worker's own code."""
     *_, (frame, line) = walk_tb(error.__traceback__)
-    return f"{type(error).__name__}: {_text(error)} (in {frame.f_code.co_name}, line {line})"
+    return f"{type(error).__name__}: {text_of(error)} (in {frame.f_code.co_name}, line {line})"
 
 
 def variables(frame: FrameType) -> dict[str, str]:
@@ -88,8 +88,9 @@ def _kind(error: BaseException) -> str:
     return "exception"
 
 
-def _text(error: BaseException) -> str:
+def text_of(error: BaseException, most: int = LONGEST_TEXT) -> str:
+    """The start of an exception's message."""
     try:
-        return str(error)[:LONGEST_TEXT]
+        return str(error)[:most]
     except BaseException:  # the student's own `__str__` may do anything
         return ""

@@ -165,7 +165,8 @@ class Objects:
 
     def own_repr(self, value: Any) -> str:
         """How one of the student's objects writes itself, if it can."""
-        if self._is_students(type(value)) and "__repr__" in _own_members(type(value)):
+        kind: Any = type(value)
+        if self._is_students(kind) and kind.__repr__ is not object.__repr__:
             with contextlib.suppress(BaseException):
                 return repr(value)[:_LONGEST_REPR]
         return ""
@@ -201,10 +202,6 @@ class Objects:
 
     def _is_students(self, definition: Any) -> bool:
         return definition.__module__ in self._loader.request.modules
-
-
-def _own_members(kind: type) -> set[str]:
-    return {name for ancestor in kind.__mro__[:-1] for name in vars(ancestor)}
 
 
 def _opened(expected: Any, approx: Any) -> Any:
@@ -348,8 +345,8 @@ class Calls:
         elif member.owner and arguments:
             self.objects.name_of(arguments[0])
             asked["target"] = self.objects.json(arguments.pop(0))
-        if member.owner:
-            asked["owner"] = member.owner.__name__
+        if member.owner and asked.get("target", "null") != "null":
+            asked.update(name=member.owner.__name__, member=member.name)
         asked["keywords"] = {name: self.objects.json(value) for name, value in keywords.items()}
         call = self._begin(arguments, **asked)
         call.frame, call.made = frame, made

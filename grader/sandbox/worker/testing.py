@@ -77,7 +77,7 @@ class Tests:
         self._seconds = 0.0  # that its `timeout` marker gives the running case
         self._score: object = None  # that it gave itself, or put on a leaderboard
         self.calls = Calls(server)
-        self._loader.around_script = self._as_one_call
+        self._loader.around_script = lambda: self.calls.noting(SCRIPT, [])
         self._runner = partial(run_in_worker, server)
         session.config.pluginmanager.register(self)
         ScriptProcess.server = server
@@ -389,9 +389,7 @@ class Tests:
     def _message_of(self, error: BaseException) -> str:
         if isinstance(error, pytest.FixtureLookupError):
             return f"no fixture is called `{error.argname}`"
-        with contextlib.suppress(BaseException):
-            return str(error)[:_LONGEST_MESSAGE]
-        return ""
+        return faults.text_of(error, _LONGEST_MESSAGE)
 
     def _place_of(self, error: BaseException) -> str:
         """The last line of the instructor's that was running."""
@@ -414,9 +412,6 @@ class Tests:
     def program(self) -> Program:
         """The student's file, to run as a script."""
         return Program(self._runner, self._loader.run_script)
-
-    def _as_one_call(self) -> Any:
-        return self.calls.noting(SCRIPT, [])
 
     def _run_doctest(self, text: str, is_docstring: bool, is_decoy: bool) -> None:
         """Runs the examples of one docstring or file. The judge makes a test function of each."""
