@@ -13,6 +13,7 @@ from grader.sandbox.replies import PackedGrid
 
 MINE = 9
 Board = tuple[tuple[int, ...], ...]
+AnyBoard = tuple[tuple[Any, ...], ...]  # of symbols or flags, as well as of numbers
 Square = tuple[int, int]  # row, column
 Shape = tuple[int, int]  # rows, columns
 Rows = Sequence[Sequence[Any]]  # like a board, but a student may have put anything in it
@@ -29,9 +30,9 @@ def parse(text: str) -> Board:
     return tuple(tuple(map(int, row)) for row in text.split())
 
 
-def filled(shape: Shape, values: Mapping[Square, int]) -> Board:
-    """Makes a board that holds these values, and 0 everywhere else."""
-    rows = blank(shape)
+def filled(shape: Shape, values: Mapping[Square, Any], elsewhere: object = 0) -> AnyBoard:
+    """Makes a board that holds these values, and one other everywhere else."""
+    rows = [[elsewhere] * shape[1] for _ in range(shape[0])]
     for (row, col), value in values.items():
         rows[row][col] = value
     return frozen(rows)

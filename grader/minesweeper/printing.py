@@ -170,7 +170,8 @@ class Printing(GameTask[Board]):
         return outcomes
 
     def _content_failure(self, name: str, board: Board, outcome: Outcome) -> Failure | None:
-        if outcome.fault or not self.has_content(board, outcome.printed):
+        is_exact = outcome.printed == self.wanted(board)
+        if outcome.fault or not (is_exact or self.has_content(board, outcome.printed)):
             what = self.difference(board, outcome.printed)
             return self._failure(name, board, outcome, what, "content")
         if outcome.packed_args[0] == boards.packed(board):
@@ -275,15 +276,12 @@ class ShowBoard(Printing):
 
     def has_content(self, board: Board, printed: str) -> bool:
         """Looks for the digits in order, with or without headings and row numbers around them."""
-        wanted = self.wanted(board)
-        if printed == wanted:
-            return True
         lines = list(filter(_digits_of, _lines_of(_without_colors(printed))))
         rulers = _rulers(boards.shape_of(board))
         digits = list(map(_digits_of, lines))
         is_aside = [_has_letters(line) or _digits_of(line) in rulers for line in lines]
         for start in range(min(len(lines), _MOST_HEADING_LINES + 1)):
-            for target in _with_and_without_row_numbers(wanted.split()):
+            for target in _with_and_without_row_numbers(self.wanted(board).split()):
                 end = _end_of(target, digits, start)
                 if end and all(is_aside[:start]) and all(is_aside[end:]):
                     return True
@@ -389,8 +387,6 @@ class ShowStats(Printing):
 
     def has_content(self, board: Board, printed: str) -> bool:
         """Looks for each value's count, in whatever wording."""
-        if printed == self.wanted(board):
-            return True
         return _mentions(dict(enumerate(expected.tallies(board))), printed)
 
     def difference(self, board: Board, printed: str) -> str:

@@ -69,10 +69,7 @@ def draw_symbols(
     title: str, shape: Shape, symbols: Mapping[Square, str], wrong: Iterable[Square] = ()
 ) -> Grid:
     """Draws a board as the player sees it. A square with no symbol is covered."""
-    rows = [[COVERED] * shape[1] for _ in range(shape[0])]
-    for (row, col), symbol in symbols.items():
-        rows[row][col] = symbol
-    return Grid(title, tuple(map(tuple, rows)), tuple(wrong), mine=MINE_SYMBOL)
+    return Grid(title, boards.filled(shape, symbols, COVERED), tuple(wrong), mine=MINE_SYMBOL)
 
 
 # As lines that a student can paste at the end of their file

@@ -280,10 +280,7 @@ def _grids_before(dig: Dig) -> list[list[list[Any]]]:
 
 
 def _flags(shape: Shape, raised: Collection[Square]) -> list[list[bool]]:
-    columns = [[False] * shape[0] for _ in range(shape[1])]
-    for row, col in raised:
-        columns[col][row] = True
-    return columns
+    return boards.transposed(boards.filled(shape, dict.fromkeys(raised, True), elsewhere=False))
 
 
 def _objection(dig: Dig, square: Square, is_open: bool) -> tuple[str, str]:
