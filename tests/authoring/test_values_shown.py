@@ -60,3 +60,16 @@ def test_nested_lists_are_drawn_with_the_wrong_squares_marked(checks):
 def test_digests_ignore_order_only_where_python_does():
     assert digest({"a": {1, 9}, "b": 0.1 + 0.2}) == digest({"b": 0.3, "a": {9, 1}})
     assert len({digest(value) for value in ([1, 2], [2, 1], (1, 2), ["1", 2], [[1], 2])}) == 5
+
+
+def test_a_demand_about_identity_names_the_other_object(tmp_path):
+    tests = """
+        from work import copied, same
+        TABLE = {"a": [1]}
+        def test_is(): assert copied(TABLE["a"]) is TABLE["a"]
+        def test_is_not(): assert TABLE is not same(TABLE)
+    """
+    source = "def copied(items): return list(items)\ndef same(items): return items"
+    copy, same = grade_source(source, spec_of_tests(tmp_path, {"test_work.py": tests})).checks
+    assert copy.message.endswith("it must be the very same object as `TABLE['a']`, and not a copy.")
+    assert same.message.endswith("it must be a new object, and not `TABLE` itself.")
