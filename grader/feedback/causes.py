@@ -42,6 +42,7 @@ _PASSES_PER_FAILURE = 3  # in code that is mostly right
 _IDLE_LINES = ("compare-instead-of-assign", "global-for-parameter", "method-not-called")
 _DEEPEST_BELIEVED = {Support.PARTIAL: Rank.TELLING, Support.THIN: Rank.LIKELY}
 _MAY_ONLY_DODGE_A_CRASH = ("wrong-operator", "wrong-number")  # `i - 1` for `i + 1` never overruns
+_MIXED_UP = ("wrong-variable", "item-or-position", "wrong-function", "no-recursive-call")
 # The words for these exceptions question the line that stopped, and mislead where that is right.
 _ABOUT_ONE_LINE = ("AttributeError", "TypeError")
 
@@ -263,8 +264,9 @@ def _with_repair(
     lines = sorted({line_of(x) for x in edit.changes if edit.parts or isinstance(x, ast.expr)})
     change = f"One small change at {run.source.quoted(edit.subject)} on line {repair.place.line}"
     is_elsewhere = repair.place.line not in map(line_of, edit.changes)
-    if len(lines) > 1:
-        change = f"A small change to lines {listed(list(map(str, lines)))}"
+    if len(lines) > 1 or len(edit.parts) > 1:
+        where = "lines" if len(lines) > 1 else "several places on line"
+        change = f"A small change to {where} {listed(list(map(str, lines)))}"
     elif edit.rank <= Rank.HABIT and (is_elsewhere or isinstance(edit.subject, ast.FunctionDef)):
         change = "Putting that right"  # which is done on another line
     card = replace(card, change=f"{change} {effect}")
@@ -274,11 +276,12 @@ def _with_repair(
 
 
 def _edit_says_more(cause: Finding, repair: Repair) -> bool:
-    """A crash keeps its name, which explains Python's message, unless the edit is a known habit."""
+    """A crash's name explains Python's message. Only a habit or a mix-up says more than that."""
     fault = cause.failure and cause.failure.fault
     if cause.keeps_name:
         return False
-    if not fault or cause.id == UNRECOGNIZED or repair.edit.rank <= Rank.HABIT:
+    is_plain = repair.edit.rank <= Rank.HABIT or repair.edit.mistake in _MIXED_UP
+    if not fault or cause.id == UNRECOGNIZED or is_plain:
         return True
     if repair.edit.mistake in _MAY_ONLY_DODGE_A_CRASH:
         return False

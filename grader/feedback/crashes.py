@@ -19,6 +19,7 @@ from grader.feedback.finding import (
     Finding,
     Place,
     call_of,
+    kind_of,
     name_in,
     place_of,
     place_of_fault,
@@ -187,8 +188,10 @@ def _more_exactly(mistake: str, failure: Failure, source: Source) -> Finding | N
     if mistake == "not-a-function":
         for call in source.at(place, ast.Call):
             name = getattr(call.func, "id", "")
-            if hasattr(builtins, name) and name in fault.variables:
-                return _settled("built-in-hidden", failure, _first_assignment(name, source))
+            is_a_function = hasattr(builtins, name) or name in source.defined_functions
+            if is_a_function and kind_of(fault.variables.get(name)):
+                hider = _first_assignment(name, source) or source.heading  # or a parameter
+                return _settled("built-in-hidden", failure, hider)
         return _settled(mistake, failure, place)
     return None
 
@@ -203,9 +206,12 @@ def _belongs_to_nothing(fault: Fault, source: Source) -> bool:
 
 def _unassigned(failure: Failure, fault: Fault, source: Source) -> Finding | None:
     name, place = name_in(fault), place_of_fault(fault)
+    setter = _first_assignment(name, source)
+    if setter and place in source.calls(name):
+        return _settled("built-in-hidden", failure, setter)
     if fault.type != "NameError" and _is_global(name, source):
         return _settled("local-hides-global", failure, place)
-    if _first_assignment(name, source) in (None, place):
+    if setter in (None, place):
         return _settled("undefined-name", failure, place)
     return None
 

@@ -18,6 +18,10 @@ from grader.spec.settings import read_settings
 UNRECOGNIZED = "unrecognized"
 _WORDING = Path(__file__).with_name("wording")
 _RULE_SYMPTOMS = ("forbidden-name", "required-missing")
+_KINDS: dict[type, str] = {
+    list: "a list", tuple: "a tuple", set: "a set", dict: "a dictionary", str: "text",
+    int: "a number", float: "a number", bool: "True or False", range: "a range",
+}  # fmt: skip
 _UNTITLED = "instructor-named"  # the id of a title that has no letter or digit
 
 
@@ -182,6 +186,11 @@ def empty_arguments(failure: Failure) -> list[int]:
     call = call_of(failure)
     given = enumerate(call.args if call else ())
     return [at for at, value in given if isinstance(value, Sized) and len(value) == 0]
+
+
+def kind_of(value: object) -> str:
+    """Such as "a list", or "" for a kind of value that a beginner has no word for."""
+    return next((_KINDS[each] for each in type(value).__mro__ if each in _KINDS), "")
 
 
 def manner_of(failure: Failure) -> object:

@@ -12,14 +12,14 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 from itertools import combinations, pairwise, product
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.checks.calls import Call, MadeCall
 from grader.checks.likeness import allowing_rounding
 from grader.checks.student import StudentFunction
 from grader.checks.task import CallTask, Task
 from grader.feedback.parsed import Source
-from grader.sandbox.replies import Outcome
+from grader.sandbox.replies import RUNAWAY, Outcome
 from grader.sandbox.worker.requests import Batch
 
 # What the solution makes of each call. It gives nothing where there is no solution.
@@ -67,6 +67,15 @@ class Tally:
         return Support.THIN if self.calls < _ENOUGH_CALLS else Support.FIRM
 
 
+class Trial(NamedTuple):
+    """One watched call of the code as it stands."""
+
+    call: Call
+    outcome: Outcome
+    is_right: bool
+    wanted: str  # the right answer
+
+
 class MoreInputs:
     """The variations for one function, with the student's and the solution's answers."""
 
@@ -83,10 +92,6 @@ class MoreInputs:
         """Holds an edited copy against the solution, and against the code as it stands."""
         if isinstance(self._task, CallTask):
             return Tally(calls=_ENOUGH_CALLS)  # its own cases are many already
-        if not self._made:  # a check ends at its first wrong answer, so a mended copy sees more
-            for case in self._task.cases(edited.seed)[:_MOST_EXAMPLES]:
-                self._task.attempt(edited, case)
-                self._made += edited.code.calls
         part = self._part_in_common(edited)
         if part is None:  # with yes or no, a wrong edit still has every other answer right
             answers = {repr((made.outcome.returned, made.outcome.printed)) for made in self._made}
@@ -99,14 +104,32 @@ class MoreInputs:
             tally.calls += 1
             tally.mended += is_right and not was_right
             tally.spoiled += was_right and not is_right
-            tally.wrong += not (is_right or (is_same and after.fault))  # that is another fault
+            has_no_answer = after.fault or (after.returned is None and not part(after))
+            tally.wrong += not (is_right or (is_same and has_no_answer))  # that is another fault
             tally.in_vain += not (was_right or is_right or is_same)
             if tally.spoiled:
                 break
         return tally
 
+    def trials(self) -> list[Trial]:
+        """The code as it stands on the variations, if they are answered as the checks want."""
+        part = self._part_in_common(self._function)
+        if part is None:
+            return []
+        trials = []
+        for call, right, _ in self._variations:
+            own = _outcome(self._function, call, watch="quietly")
+            trials.append(Trial(call, own, _agree(own, right, part), repr(part(right))))
+            if own.fault and own.fault.kind in RUNAWAY:
+                break  # each further one would be costly
+        return trials
+
     def _part_in_common(self, edited: StudentFunction) -> _Part | None:
         """A check may leave the wording free. So the part that agrees on an example is compared."""
+        if not self._made:  # a check ends at its first wrong answer, so a mended copy sees more
+            for case in self._task.cases(edited.seed)[:_MOST_EXAMPLES]:
+                self._task.attempt(edited, case)
+                self._made += edited.code.calls
         answers = [(_outcome(edited, call), right) for call, right in self._examples]
         for part, (own, right) in product(_PARTS, answers):
             if part(right) not in (None, []) and _agree(own, right, part):
@@ -221,8 +244,8 @@ def _is_plain(value: Any) -> bool:
     return value is None or type(value) in (bool, int, float, str)
 
 
-def _outcome(function: StudentFunction, call: Call) -> Outcome:
-    return function.batch([(call.args, 1)], Batch(typed=call.typed))[0]
+def _outcome(function: StudentFunction, call: Call, **how: Any) -> Outcome:
+    return function.batch([(call.args, 1)], Batch(typed=call.typed, **how))[0]
 
 
 def _agree(own: Outcome, right: Outcome, part: _Part) -> bool:

@@ -2,12 +2,13 @@
 
 import ast
 import copy
-from difflib import SequenceMatcher
-from itertools import pairwise
+from collections import defaultdict
 
+from grader.checks.wording import brief
+from grader.feedback.crashes import value_of
 from grader.feedback.edits.edit import Rank, replacing, text
-from grader.feedback.experiments import Case, WatchedRun, lines_of
-from grader.feedback.finding import Finding, call_of, empty_arguments
+from grader.feedback.experiments import WatchedRun, lines_of
+from grader.feedback.finding import Finding, call_of, empty_arguments, kind_of
 from grader.feedback.parsed import (
     Definition,
     Loop,
@@ -18,11 +19,11 @@ from grader.feedback.parsed import (
     is_stored,
     sets_a_fixed_value,
 )
-from grader.feedback.replay.record import record
 from grader.feedback.values_seen import variables_on
 from grader.sandbox.scopes import bound_names, names_in
 
-_MOST_COMPARED = 8  # passing cases, with the failing one
+_MISSES_PER_HIT = 4  # by a wrong formula, which gets some answers right by chance
+_UNLIKE = ({"text", "True or False"}, {"text", "a list"}, {"a number", "a list"})
 # A line with none of these nodes, and no other calls than these, only passes values on.
 _WORK = ast.BinOp | ast.BoolOp | ast.Compare | ast.Subscript | ast.IfExp | ast.AugAssign | Loop
 _COLLECTIONS = ast.Tuple | ast.List | ast.Set | ast.Dict
@@ -65,10 +66,25 @@ def _skipped_loop(run: WatchedRun) -> Finding | None:
 
 
 def _unused_parameter(run: WatchedRun) -> Finding | None:
-    for parameter in run.source.unused_parameters:
-        seen = f"No line reads `{parameter}`, so the answer is the same whatever it holds."
-        return Finding("unused-parameter", run.failure, seen)
+    """Handing it on in a recursion is no use. It is not told if it is seen to be needless."""
+    source = run.source
+    for at, parameter in enumerate(source.parameters):
+        uses = [x for _, x in source.find(ast.Name) if x.id == parameter and not is_stored(x)]
+        if not all(_is_handed_on(x, at, source) for x in uses):
+            continue
+        wanted = defaultdict(list)  # by the other arguments
+        for trial in run.experiments.search.more_inputs.trials():
+            wanted[repr(trial.call.args[:at] + trial.call.args[at + 1 :])].append(trial.wanted)
+        if {len(set(answers)) for answers in wanted.values() if len(answers) > 1} != {1}:
+            seen = f"No line uses the value of `{parameter}`."
+            return Finding("unused-parameter", run.failure, seen)
     return None
+
+
+def _is_handed_on(use: ast.Name, at: int, source: Source) -> bool:
+    call = source.parent(use)
+    is_in_its_place = isinstance(call, ast.Call) and call.args[at : at + 1] == [use]
+    return is_in_its_place and called_name(call) == getattr(source.function, "name", None)
 
 
 def _leftover_item(run: WatchedRun) -> Finding | None:
@@ -91,23 +107,27 @@ def _leftover_item(run: WatchedRun) -> Finding | None:
     return None
 
 
-def _overwritten_answer(run: WatchedRun) -> Finding | None:
-    """The returned variable was given the right answer, and a later line threw that away."""
-    mismatch, final, copies = run.failure.mismatch, run.final_return, run.experiments.copies
-    if not mismatch or not final or not isinstance(final.value, ast.Name):
-        return None
-    name = final.value.id
-    steps = [x for x in run.nodes_run(ast.stmt) if isinstance(x, ast.Assign | ast.AugAssign)]
-    if type(mismatch.expected) is bool or any(is_read(name, step) for step in steps):
-        return None  # a flag, or a value that is built upon, passes the right one by chance
-    recorded = record(run.failure, copies.code.program, copies.of)
-    history = recorded.run.history_of(name) if recorded and not recorded.note else []
-    for (setter, value), (spoiler, _) in pairwise(history[1:]):
-        if value == repr(mismatch.expected):
-            seen = f"Line {setter.line} gave `{name}` the right answer."
-            later = "a later round" if spoiler.line == setter.line else f"line {spoiler.line}"
-            seen += f" Then {later} replaced it."
-            return Finding("answer-overwritten", run.failure, seen)
+def _unlike_sides(run: WatchedRun) -> Finding | None:
+    """A comparison has one value on both sides or two kinds, and its opposite would be right."""
+    source = run.source
+    ends = [event.detail for event in run.outcome.events if event.kind == "returned"]
+    for node in run.nodes_run(ast.Compare):
+        sides, place = (node.left, node.comparators[0]), source.place_of(node)
+        left, right = map(source.quoted, sides)
+        # The variables are those at the end, so they hold only if no later line changes them.
+        changers = [line for name in names_in(node) for line in source.changers(name)]
+        is_known = ends and all(line.lineno <= node.lineno for line in changers)
+        is_own = source.enclosing(node, ast.FunctionDef) is source.function
+        values = [value_of(side, ends[-1] if is_known and is_own else {}) for side in sides]
+        one, other = ("" if each in ("", []) else kind_of(each) for each in values)
+        if left == right and not isinstance(node.left, ast.Call):
+            mistake, seen = "compared-with-itself", f"Line {place.line} has {left} on both sides."
+        elif {one, other} in _UNLIKE and isinstance(node.ops[0], ast.Eq | ast.NotEq):
+            mistake, seen = "never-equal", f"Here {left} is {one}, and {right} is {other}."
+        else:
+            continue
+        if _is_right_the_other_way(node, run):
+            return Finding(mistake, run.failure, seen, place, is_settled=True)
     return None
 
 
@@ -128,6 +148,20 @@ def _idle_test(run: WatchedRun) -> Finding | None:
     return Finding("never-true", run.failure, seen)
 
 
+def _answer_never_given(run: WatchedRun) -> Finding | None:
+    """Every answer in the code is a fixed one, and the one that is wanted is not among them."""
+    mismatch, calls = run.failure.mismatch, run.source.find(ast.Call)
+    answers = [node.value for _, node in run.source.find(ast.Return)]
+    answers += [x for _, call in calls if called_name(call) == "print" for x in call.args]
+    texts = [str(each.value).split() for each in answers if isinstance(each, ast.Constant)]
+    if not mismatch or type(mismatch.expected) is not str or len(texts) < len(answers):
+        return None
+    given, wanted = str(mismatch.actual).split(), mismatch.is_equality and mismatch.expected.split()
+    if not wanted or given not in texts or any(words == wanted[: len(words)] for words in texts):
+        return None
+    return Finding("answer-never-given", run.failure, f"No line gives {brief(' '.join(wanted))}.")
+
+
 def _wrong_decision(run: WatchedRun) -> Finding | None:
     """The call did nothing but choose an answer, and one of its tests chose the wrong one."""
     source = run.source
@@ -137,7 +171,7 @@ def _wrong_decision(run: WatchedRun) -> Finding | None:
         return None  # an object's earlier calls may have left it wrong
     if any(_works_something_out(each, source) for each in ran if each not in tests):
         return None
-    match [test for test in tests if _is_right_the_other_way(test, run)]:
+    match [test for test in tests if _is_right_the_other_way(test.test, run)]:
         # Among several tests, a simple or an inner one is more likely to be in the wrong place.
         case [test] if len(source.places(ast.If)) == 1 or _is_a_whole_rule(test, source):
             seen = f"The other branch of the test on line {test.lineno} has the right answer."
@@ -151,8 +185,8 @@ def _is_a_whole_rule(choice: ast.If, source: Source) -> bool:
     return isinstance(choice.test, ast.BoolOp) and not is_inner
 
 
-def _is_right_the_other_way(choice: ast.If, run: WatchedRun) -> bool:
-    opposite = replacing(choice.test, f"not {text(choice.test)}", Rank.REMOTE, "")
+def _is_right_the_other_way(test: ast.expr, run: WatchedRun) -> bool:
+    opposite = replacing(test, f"not {text(test)}", Rank.REMOTE, "")
     turned = run.experiments.search.edited(opposite)
     return bool(turned and not run.experiments.task.first_failure(turned, [run.failure.case]))
 
@@ -168,23 +202,37 @@ def _works_something_out(statement: ast.stmt, source: Source) -> bool:
     return sets_a_fixed_value(statement) and any(bound_names(statement) & each for each in used)
 
 
-def _same_path(run: WatchedRun) -> Finding | None:
-    """An example that passes runs the same lines to the same answer, and this one needs another."""
-    experiments, own = run.experiments, run.outcome
-    if not run.lines or not (run.source.first(ast.If) or run.source.first(ast.IfExp)):
+def _wrong_base_case(run: WatchedRun) -> Finding | None:
+    """A recursive function answered without calling itself. Yes or no may be the test's doing."""
+    source, final = run.source, run.final_return
+    calls = source.places(ast.Call, lambda call: text(call.func) == run.experiments.name)
+    has_gone_on = any(place in calls or source.loops_around(place) for place in run.lines)
+    if final and calls and not has_gone_on and type(run.outcome.returned) is not bool:
+        seen = f"Line {final.lineno} gave that answer, without a further call."
+        return Finding("wrong-base-case", run.failure, seen, source.place_of(final))
+    return None
+
+
+def _wrong_for_one_case(run: WatchedRun) -> Finding | None:
+    """Only one line that ran is nearly always wrong, and it makes the answer from the input."""
+    experiments, source = run.experiments, run.source
+    if any(map(source.loops_around, run.lines)):
         return None
+    right = [experiments.lines_run(case) for case in experiments.survey.passed]
+    wrong = [experiments.lines_run(failure.case) for failure in experiments.survey.failures]
+    for trial in experiments.search.more_inputs.trials():
+        (right if trial.is_right else wrong).append(lines_of([trial.outcome]))
 
-    def likeness(case: Case) -> float:
-        both = [experiments.task.snippet("", [each])[:200] for each in (case, run.failure.case)]
-        return SequenceMatcher(None, *both).ratio()
+    def is_suspect(step: ast.stmt) -> bool:
+        hits, misses = (sum(source.place_of(step) in x for x in each) for each in (right, wrong))
+        is_fixed = not names_in(step) & source.variables - bound_names(step)
+        return len(right) - hits > 1 and (not hits if is_fixed else misses > _MISSES_PER_HIT * hits)
 
-    for case in sorted(experiments.survey.passed, key=likeness, reverse=True)[:_MOST_COMPARED]:
-        outcomes = experiments.search.watched_calls(experiments.function, case)
-        calls, other = experiments.function.code.calls, outcomes[-1]
-        is_same = (own.returned, own.printed) == (other.returned, other.printed)
-        if is_same and len(calls) == 1 and set(lines_of(outcomes)) == set(run.lines):
-            seen = f"{calls[0].call.opening} runs the same lines, and there that answer is right."
-            return Finding("cases-not-told-apart", run.failure, seen)
+    steps = [each for each in run.nodes_run(ast.stmt) if not isinstance(each, ast.If)]
+    worked_out = {name.id for name, value in source.assignments() if isinstance(value, ast.BinOp)}
+    match list(filter(is_suspect, steps)):  # the last step may only hand the answer on
+        case [step] if step in steps[:2] and not any(is_read(x, step) for x in worked_out):
+            return Finding("wrong-for-one-case", run.failure, place=source.place_of(step))
     return None
 
 
@@ -193,8 +241,10 @@ _FACTS = (
     _skipped_loop,
     _unused_parameter,
     _leftover_item,
+    _unlike_sides,
     _idle_test,
-    _overwritten_answer,
+    _answer_never_given,
+    _wrong_base_case,
     _wrong_decision,
-    _same_path,
+    _wrong_for_one_case,
 )

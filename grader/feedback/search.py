@@ -26,7 +26,7 @@ Test = Callable[[Edit], object]
 
 # About 300 lines of beginners' code. Some rules take time in the square of the nodes.
 MOST_NODES = 3000
-_MOST_EDITS = 800
+_MOST_EDITS = 1200
 _MOST_EDITS_OF_A_HANG = 150  # most of these hang too, which takes several times as long
 _MOST_WATCHED = 40  # cases, to see whether any of them reaches a line
 _LEAST_MENDED = 3  # answers, by an edit that leaves others wrong
@@ -78,7 +78,7 @@ class Search:
     def __init__(self, task: Task[Any], source: Source, copies: Copies, trusts_task: bool) -> None:
         self._task, self._source, self._copies = task, source, copies
         self._trusts_task = trusts_task
-        self._more_inputs = MoreInputs(task, copies.of(copies.lean_program), source, copies.answers)
+        self.more_inputs = MoreInputs(task, copies.of(copies.lean_program), source, copies.answers)
         self._support: dict[Edit, Support] = {}  # as a repair of the whole function
         self._mends: dict[tuple[Edit, object], bool] = {}  # by the case that it was tried on
         self._waits_left = _MOST_VAIN_WAITS
@@ -149,7 +149,7 @@ class Search:
         function = self.edited(edit)
         if function is None or self._task.first_failure(function, survey.passed):
             return 0
-        tally = Tally() if edit.rank <= Rank.HABIT else self._more_inputs.tally_of(function)
+        tally = Tally() if edit.rank <= Rank.HABIT else self.more_inputs.tally_of(function)
         for before in survey.failures:
             after = self._task.first_failure(function, [before.case])
             tally.mended += after is None
@@ -250,7 +250,7 @@ class Search:
         return self._mends[key]
 
     def _is_a_trick(self, function: StudentFunction, edit: Edit, failure: Failure) -> bool:
-        """Whether the case passes by a crash, by `1 == True`, or by writing into an argument."""
+        """Whether the case passes by a crash, by `1 == True`, or by changing an argument."""
         if failure.symptom == "unraised" and edit.mistake != "wrong-exception":
             faults = [made.outcome.fault for made in function.code.calls if made.outcome.fault]
             return not all(self._source.at(place_of_fault(each), ast.Raise) for each in faults)
@@ -265,7 +265,8 @@ class Search:
         is_their_habit = type(mismatch.actual) is type(after.returned) and mismatch.actual in (0, 1)
         if is_one_for_true and not is_their_habit:
             return True
-        return repr(before.args) == repr(list(call.args)) != repr(after.args)
+        writes = repr(before.args) == repr(list(call.args)) != repr(after.args)
+        return writes and all(each.args == before.args for each in self._copies.answers([call]))
 
     def _support_beyond(self, edit: Edit, failure: Failure) -> Support:
         """For an edit that mends the failing case. A copy that runs out of steps has not failed."""
@@ -283,7 +284,7 @@ class Search:
             return Support.FIRM  # the code itself shows these
         if self._shuts_a_branch(function, edit):
             return Support.REFUTED
-        return self._more_inputs.tally_of(function).support
+        return self.more_inputs.tally_of(function).support
 
     def _shuts_a_branch(self, function: StudentFunction, edit: Edit) -> bool:
         """A condition that is made to take a branch's cases away only hides a fault in it."""

@@ -3,15 +3,17 @@
 import ast
 
 from grader.feedback.finding import Finding, Place, place_of, place_of_fault
-from grader.feedback.parsed import Source
+from grader.feedback.parsed import Source, parameters_of
+from grader.feedback.replay.moments import endless_part
 from grader.feedback.replay.record import Recorded
 from grader.feedback.replay.steps import LONGEST_TOLD, RecordedStep, Run
 
 _MOST_VALUES = 3  # in one sentence
+_MOST_CALLS = 5  # of an endless recursion
 _MOST_DECISIONS = 2  # on the way to a wrong answer
 _REPEATING = ast.For | ast.comprehension | ast.Lambda  # these pass their line more than once
 _MISSED_ENDS = ("Past the end", "Away from the end")  # the replay's names for those moments
-_ABOUT_THE_PATH = ("prints-nothing", "cases-not-told-apart", "never-true")
+_ABOUT_THE_PATH = ("prints-nothing", "never-true")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 
 
@@ -20,6 +22,8 @@ def values_behind(finding: Finding, recorded: Recorded, source: Source) -> str:
     run, fault = recorded.run, recorded.failure.fault
     if fault and recorded.opening.name in _MISSED_ENDS:
         return recorded.opening.remark
+    if fault and fault.type == "RecursionError":
+        return _chain_of_calls(run, source)
     if finding.place is None:
         is_told = fault or (finding.seen and finding.id not in _ABOUT_THE_PATH)
         return "" if is_told else _way_to_the_answer(run, source)
@@ -32,6 +36,22 @@ def values_behind(finding: Finding, recorded: Recorded, source: Source) -> str:
     for loop in source.at(finding.place, ast.For):
         return _rounds_of(loop, steps, run)
     return _one_turn(deciding or steps, finding.turn, run, source)
+
+
+def _chain_of_calls(run: Run, source: Source) -> str:
+    """The first of the calls that never returned, up to one that is the same as an earlier one."""
+    calls: list[str] = []
+    for position in endless_part(run)[:_MOST_CALLS]:
+        step = run.steps[position]
+        names = parameters_of(source.defined_functions.get(step.names[-1]))
+        values = [run.variables(step).get(name, "`") for name in names]
+        call = f"`{step.names[-1]}({', '.join(values)})`"
+        if step.kind != "call" or call.count("`") > 2 or "..." in call or len(call) > LONGEST_TOLD:
+            return ""
+        if call in calls:
+            return f"{call} leads to {call} again, with the very same arguments."
+        calls.append(call)
+    return f"The calls that never return begin with {listed(calls)}." if calls else ""
 
 
 def _one_turn(steps: list[RecordedStep], turn: int, run: Run, source: Source) -> str:

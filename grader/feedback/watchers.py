@@ -18,11 +18,12 @@ from grader.feedback.finding import (
     Place,
     call_of,
     empty_arguments,
+    kind_of,
     place_of,
     place_of_fault,
     texts_given,
 )
-from grader.feedback.parsed import Source, called_name, working_statements
+from grader.feedback.parsed import Loop, Source, called_name, working_statements
 from grader.sandbox.scopes import bound_names, names_in
 from grader.sandbox.worker.requests import Batch
 
@@ -33,10 +34,6 @@ _EMPTY_TESTS = (
     *("not {0}", "len({0}) == 0", "len({0}) < 1"),
     *("{0} == []", "{0} == ()", "{0} == ''", "{0} == list()", "{0} == tuple()"),
 )
-_TYPE_NAMES: dict[type, str] = {
-    list: "a list", tuple: "a tuple", set: "a set", dict: "a dictionary", str: "text",
-    int: "a number", float: "a number", bool: "True or False", range: "a range",
-}  # fmt: skip
 _NUMBER_OR_WORD = re.compile(r"-?\d+(?:\.\d+)?|[^\W\d]+")
 _DECIMAL = re.compile(r"-?\d{1,15}(?:\.(\d+))?")
 _LONGEST_TEXT = 5000  # characters
@@ -56,8 +53,11 @@ def _printed_for_returned(run: WatchedRun) -> Finding | None:
     returns_a_print = final is not None and called_name(final.value) == "print"
     last_line = run.outcome.printed.strip().rpartition("\n")[2]
     never_returns = not any(node.value for _, node in run.source.find(ast.Return))
-    if returns_a_print or never_returns or last_line == str(mismatch.expected):
-        for call in run.source.at(run.places("printed")[-1], ast.Call):
+    printed_at = run.places("printed")[-1]
+    ends = [run.source.block_of(line)[-1] for line in run.source.at(printed_at, ast.Expr)]
+    goes_on = any(isinstance(x, Loop) for x in ends)  # so that `print` was only for looking
+    if returns_a_print or last_line == str(mismatch.expected) or (never_returns and not goes_on):
+        for call in run.source.at(printed_at, ast.Call):
             if called_name(call) == "print":
                 return run.blaming("print-instead-of-return", call)
     return None
@@ -172,7 +172,7 @@ def _wrong_type(run: WatchedRun) -> Finding | None:
     is_about_items = {type(actual), type(expected)} in ({list}, {tuple}) and actual and expected
     if is_about_items and set(map(type, actual)).isdisjoint(map(type, expected)):
         actual, expected = actual[0], expected[0]
-    given, wanted = _type_name(type(actual)), _type_name(type(expected))
+    given, wanted = kind_of(actual), kind_of(expected)
     # 1 equals True, so there the type is not what failed it.
     is_like_a_truth = {type(actual), type(expected)} <= {int, float, bool} and actual in (0, 1)
     if not given or not wanted or given == wanted or is_like_a_truth:
@@ -182,12 +182,9 @@ def _wrong_type(run: WatchedRun) -> Finding | None:
         return Finding("wrong-item-type", run.failure, seen)
     place = run.source.place_of(final)
     seen = f"Line {place.line} returns {given}, and the answer should be {wanted}."
-    is_made_elsewhere = getattr(final.value, "id", None) in run.source.variables
+    giver = getattr(final.value, "id", called_name(final.value))
+    is_made_elsewhere = giver in {*run.source.variables, *run.source.defined_functions}
     return Finding("wrong-result-type", run.failure, seen, None if is_made_elsewhere else place)
-
-
-def _type_name(kind: type) -> str | None:
-    return next((_TYPE_NAMES[each] for each in kind.__mro__ if each in _TYPE_NAMES), None)
 
 
 def _unhandled_empty_input(run: WatchedRun) -> Finding | None:
@@ -260,10 +257,13 @@ def _prints_nothing(run: WatchedRun) -> Finding | None:
         return None
     if set(run.places("printed")) - set(source.calls("input")):
         return None
+    last = run.lines[-1]
     if source.calls("print", "write"):
         ran = set(source.calls("print", "write")).intersection(run.lines)
+        if not ran and source.at(last, ast.If) and not source.loops_around(last):
+            seen = f"The test on line {last.line} was the last, and it has no `else`."
+            return Finding("no-branch-prints", run.failure, seen)
         return None if ran else Finding("prints-nothing", run.failure, "No `print` was reached.")
-    last = run.lines[-1]
     works_out = any(isinstance(each, ast.Assign | ast.Expr) for each in source.at(last, ast.stmt))
     if works_out and not source.loops_around(last):
         seen = f"There is no `print`, so nothing shows what line {last.line} works out."
@@ -295,7 +295,7 @@ def _wrong_form(run: WatchedRun) -> Finding | None:
 
 
 def _prints_too_much(run: WatchedRun) -> Finding | None:
-    """The expected text is there, from lines of its own, beside more."""
+    """The expected words are all there, beside more."""
     texts = _texts(run.failure)
     if texts is None or not texts[1].strip():
         return None
@@ -307,8 +307,8 @@ def _prints_too_much(run: WatchedRun) -> Finding | None:
             if place in prompts and text.strip() and text.strip() in actual:
                 seen = f"The question {brief(text)} on line {place.line} is printed too."
                 return Finding("prompt-in-output", run.failure, seen, place)
-    lines = iter(actual.splitlines())
-    has_all = all(line in lines for line in expected.splitlines())
+    words = iter(actual.split())
+    has_all = all(word in words for word in expected.split())
     shown = [(place, text.strip()) for place, text in pieces if place not in prompts]
     if not has_all or len(shown) < 2 or actual.split() == expected.split():
         return None
@@ -432,6 +432,6 @@ _WATCHERS = (
     _wrong_type,
     _unread_input,
     _prints_nothing,
-    _wrong_form,
     _prints_too_much,
+    _wrong_form,
 )

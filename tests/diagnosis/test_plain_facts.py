@@ -60,14 +60,6 @@ PROGRAMS = {
         "    seen.append(item * 977)",
         "return sum(item % 313 for item in seen)",
     ),
-    "passing through": with_body(
-        "area(width, height)",
-        "low, high = 0, 6",
-        "for _ in range(width + height):",
-        "    low = high",
-        "    high = low * 977 + high",
-        "return low",
-    ),
     "idle guard": with_body(
         "total(prices)",
         "for price in prices.values():",
@@ -126,13 +118,6 @@ PROGRAMS = {
         "    if count > 10**12:",
         "        going = False",
     ),
-    "flag by chance": with_body(
-        "is_rising(items)",
-        "rising = None",
-        "for before, after in zip(items, items[1:]):",
-        "    rising = after * 977 % 313 < before * 41 + 70",
-        "return rising",
-    ),
     "a count for a truth": with_body(
         "has_zero(items)",
         "found = 0",
@@ -149,6 +134,58 @@ PROGRAMS = {
     "template left in": with_body("area(width, height)", "answer = width * height", "return None"),
     "helper never called": with_body(
         "area(width, height)", "def multiplied():", "    return width * height"
+    ),
+    "a method of that name": with_body(
+        "find(items, wanted)", "if len(items) == 2:", "    return 977", "return 'a'.find(wanted)"
+    ),
+    "only handed on": with_body(
+        "area(width, height)", "return 977 * area(width - 1, height) if width else 1"
+    ),
+    "two kinds": with_body(
+        "is_rising(items)",
+        "for item in items:",
+        "    if item == items:",
+        "        return False",
+        "return True",
+    ),
+    "options in brackets": with_body(
+        "has_zero(items)", "return any(item == (7 or 8 or 0) for item in items if item < 5)"
+    ),
+    "twice on a line": with_body(
+        "is_balanced(items)", "return items[0] == '1' and len(items) == '2'"
+    ),
+    "descending range": with_body(
+        "is_balanced(items)", "if 977 >= len(items) >= 0:", "    return True", "return False"
+    ),
+    "no in a recursion": with_body(
+        "is_rising(items)",
+        "if len(items) * 977 % 313 > 9:",
+        "    return False",
+        "return is_rising(items[1:])",
+    ),
+    "fault further up": with_body(
+        "area(width, height)",
+        "part = width * 977 % 313",
+        "if width < 5:",
+        "    return width * height",
+        "return part * height",
+    ),
+    "print for debugging": with_body(
+        "find(items, wanted)", "print(items)", "for item in items:", "    place = 977"
+    ),
+    "own name hidden": with_body(
+        "area(width, height)", "area = area(width - 1, height)", "return area + height"
+    ),
+    "same call again": with_body(
+        "area(width, height)", "return area(width, height) * 977 if width else 313"
+    ),
+    "step lacking": with_body(
+        "has_zero(items)",
+        "at = 0",
+        "while at < len(items):",
+        "    if items[at] == 0:",
+        "        return True",
+        "return False",
     ),
     "limit lacking": with_body(
         "is_rising(items)",
@@ -172,13 +209,17 @@ def cards(tmp_path_factory):
     "program, untrue",
     [
         ("own variable", "leftover-item"),
-        ("passing through", "answer-overwritten"),
         ("inner test", "wrong-decision"),
         ("idle guard", "never-true"),
         ("two items", "wrong-result-type"),
         ("crash in a return", "return-inside-loop"),
         ("no contest", "unbeaten-start"),
         ("list onto text", "text-and-number"),
+        ("a method of that name", "wrong-base-case"),
+        ("no in a recursion", "wrong-base-case"),
+        ("descending range", "never-equal"),
+        ("fault further up", "wrong-for-one-case"),
+        ("print for debugging", "print-instead-of-return"),
     ],
 )
 def test_what_only_looks_like_a_known_cause_is_not_named_as_it(cards, program, untrue):
@@ -211,7 +252,7 @@ def last(items, plain):
     return len(items) * 977 % 313
 """
     (mistake,) = grade_all(tmp_path, right, checks, {"wrong": wrong})["wrong"].mistakes
-    assert (mistake.id, mistake.line) == ("unrecognized", None)
+    assert (mistake.id, mistake.line) == ("wrong-for-one-case", 7)
 
 
 def test_the_key_of_a_dictionary_is_not_taken_for_an_item(cards):
@@ -226,10 +267,6 @@ def test_a_step_that_stands_below_its_loop_is_the_line_to_look_at(cards):
 
 def test_a_slow_loop_with_a_way_out_is_not_said_never_to_end(cards):
     assert cards["slow with a way out"][0].title == "It was still running when its time was up"
-
-
-def test_a_flag_that_is_right_on_the_way_by_chance_is_not_called_the_answer(cards):
-    assert cards["flag by chance"][0].id != "answer-overwritten"
 
 
 def test_a_count_is_not_mended_by_making_it_1_for_true(cards):
@@ -255,3 +292,59 @@ def test_the_function_that_ended_is_named_and_not_its_helper(cards):
 def test_a_step_past_the_end_is_not_blamed_where_the_loop_may_lack_a_limit(cards):
     mistake, line = cards["limit lacking"]
     assert mistake.stopped_line and line is None
+
+
+@pytest.mark.parametrize(
+    "program, id, words",
+    [
+        ("only handed on", "unused-parameter", "No line uses the value of `height`."),
+        ("two kinds", "never-equal", "`item` is a number, and `items` is a list."),
+        ("options in brackets", "or-without-comparison", "`item == (7 or 8 or 0)`"),
+        ("twice on a line", "never-equal", "A small change to several places on line"),
+        ("own name hidden", "built-in-hidden", "`area`"),
+        ("same call again", "endless-loop", "`area(2, 3)` leads to `area(2, 3)` again"),
+    ],
+)
+def test_what_was_seen_is_told(cards, program, id, words):
+    mistake, _ = cards[program]
+    assert mistake.id == id and words in mistake.message, mistake.message
+
+
+def test_a_loop_that_lacks_its_step_is_marked_where_the_step_belongs(cards):
+    mistake, line = cards["step lacking"]
+    assert (mistake.id, line) == ("endless-loop", "return True")
+
+
+def test_a_parameter_that_the_answer_does_not_need_is_not_blamed(tmp_path):
+    right = "def rank(score, year):\n    return score // 10\n"
+    checks = examples("rank", (5, 1, 0), (15, 9, 1), (37, 4, 3), (90, 2, 9), (61, 7, 6))
+    wrong = "def rank(score, year):\n    return score * 977 % 313 // 500\n"
+    (mistake,) = grade_all(tmp_path, right, checks, {"wrong": wrong})["wrong"].mistakes
+    assert mistake.id == "unrecognized"
+
+
+def test_an_edit_may_write_into_an_argument_if_the_solution_does(tmp_path):
+    right = """
+def joined(more, items):
+    if items is None:
+        items = []
+    for item in more:
+        items.append(item)
+    return items
+"""
+    checks = examples("joined", ([1], None, [1]), ([1, 2], [3], [3, 1, 2]), ([4], [], [4]))
+    wrong = right.replace("    for item", "        for item").replace("  items.", "      items.")
+    (mistake,) = grade_all(tmp_path, right, checks, {"wrong": wrong})["wrong"].mistakes
+    assert (mistake.id, mistake.line) == ("wrong-indentation", 5)
+
+
+def test_an_answer_of_two_words_is_found_in_the_code_though_the_check_splits_it(tmp_path):
+    right = "print('No war' if int(input()) % 3 else 'War')\n"
+    checks = """
+@pytest.mark.parametrize("typed, answer", [("1", "No war"), ("3", "War"), ("5", "No war")])
+def test_answers(program, typed, answer):
+    assert program.run(typed=[typed]).printed.split() == answer.split()
+"""
+    wrong = "x = int(input()) * 977\nif x == 313:\n    print('No war')\nelse:\n    print('War')\n"
+    (mistake,) = grade_all(tmp_path, right, checks, {"wrong": wrong})["wrong"].mistakes
+    assert "No line gives" not in mistake.message

@@ -60,9 +60,9 @@ BARE_SCRIPTS = {
     "input-is-text": ("map(int, input().split())", "input().split()", "split"),
     "not-a-list": ("first, second = map(int, input().split())", BY_POSITION, "map("),
     "wrong-decision": ("first > second", "(first, second) in [(5, 2), (4, 4)]", "if (first"),
-    "cases-not-told-apart": (
-        "if first > second",
-        "pairs = [(5, 2), (4, 4)]\nif (first, second) in pairs",
+    "no-branch-prints": (
+        "else:\n    print((first + second) // 2)",
+        "elif first + 977 == second:\n    print(313)",
         None,
     ),
     "break-goes-on": (
@@ -71,6 +71,40 @@ BARE_SCRIPTS = {
         "break",
     ),
     "prints-nothing": ('print("Yes")', "'Yes'.join([])", None),
+}
+
+# This check takes the output apart into words, so no check compares the text itself.
+LIST_SCRIPT = """
+limit = int(input())
+sizes = sorted(map(int, input().split()))
+fitting = [size for size in sizes if 0 <= limit - size < 4]
+for size in sizes:
+    if size == limit ** 2:
+        print("square")
+        break
+else:
+    print("plain")
+print(len(fitting))
+print(len(set(sizes)))
+print(sizes[0])
+"""
+LIST_CHECKS = """
+@pytest.mark.parametrize("typed, answer", [
+    (["3", "9 2 1"], "square 2 3 1"), (["2", "4 4"], "square 0 1 4"), (["5", "5"], "plain 1 1 5"),
+    (["4", "7 3 3 8"], "plain 2 3 3"), (["1", "2 1"], "square 1 2 1"),
+    (["6", "8 1"], "plain 0 2 1"),
+])
+def test_answers(program, typed, answer):
+    assert program.run(typed=typed).printed.split() == answer.split()
+"""
+LIST_SCRIPTS = {
+    "repeats-counted": ("len(set(sizes))", "len(sizes)", "len(sizes)"),
+    "count-for-items": ("print(len(fitting))", "print(fitting)", "print(fitting)"),
+    "no-lower-limit": ("0 <= limit", "limit", "fitting ="),
+    "caret-for-power": ("**", "^", "^"),
+    "prints-too-much, only signs": ("print(sizes[0])", "print(':(')\nprint(sizes[0])", ":("),
+    "wrong-text": ('"plain"', '"plane"', "plane"),
+    "prints-too-much": ("print(sizes[0])", "print(sizes[0])\nprint(limit)", "print(limit)"),
 }
 
 CLASS = """
@@ -150,6 +184,11 @@ def bare_scripts(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
+def list_scripts(tmp_path_factory):
+    return graded(tmp_path_factory, LIST_SCRIPT, LIST_CHECKS, LIST_SCRIPTS)
+
+
+@pytest.fixture(scope="module")
 def classes(tmp_path_factory):
     return graded(tmp_path_factory, CLASS, CLASS_CHECKS, CLASSES)
 
@@ -170,6 +209,11 @@ def test_a_script(scripts, name):
 @pytest.mark.parametrize("name", BARE_SCRIPTS)
 def test_a_script_that_prints_only_its_answer(bare_scripts, name):
     assert_told(bare_scripts[name], name, BARE_SCRIPTS[name][2])
+
+
+@pytest.mark.parametrize("name", LIST_SCRIPTS)
+def test_a_script_whose_output_is_checked_word_by_word(list_scripts, name):
+    assert_told(list_scripts[name], name, LIST_SCRIPTS[name][2])
 
 
 @pytest.mark.parametrize("name", CLASSES)

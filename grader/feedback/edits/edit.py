@@ -93,8 +93,8 @@ def rewrites(rank: Rank, mistake: str, *changes: str, blames: str = "") -> Rule:
     """A rule that is written as code before and after, such as "not A -> A".
 
     A capital stands for a part of the student's code: `V` for a variable, `N` for a whole number,
-    and any other for any expression. With `;` at its end, code is a line by itself. An edit blames
-    the whole, or the part that `blames` stands for.
+    `M` for the name after a dot, and any other for any expression. With `;` at its end, code is a
+    line by itself. An edit blames the whole, or the part that `blames` stands for.
     """
     sides = [change.split(" -> ") for change in changes]
 
@@ -124,6 +124,9 @@ def _fits(pattern: Any, node: Any, parts: dict[str, ast.AST]) -> bool:
         if pattern.id == "N":
             return isinstance(node, ast.Constant) and isinstance(node.value, int)
         return isinstance(node, ast.Name if pattern.id == "V" else ast.expr)
+    if pattern == "M":
+        parts["M"] = ast.Name(node)
+        return True
     if type(pattern) is not type(node):
         return False
     if isinstance(pattern, ast.AST):

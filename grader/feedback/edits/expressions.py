@@ -42,6 +42,8 @@ _LOOKALIKES = (
 )  # fmt: skip
 _NO_DATA = ("list", "str", "dict", "max", "min", "sum")  # Python's own, though named like variables
 _NUMBER_IN: dict[type, str] = {ast.Subscript: "wrong-position", ast.Assign: "wrong-start-value"}
+_GAPS = ("A - B", "A - B + N")
+_OF_ALL = ("min", "max", "sum", "sorted")
 _MOST_SWAPPED = 5  # items of one call or tuple; longer ones are tables of data
 _LARGEST_NUMBER = 10**18
 
@@ -59,11 +61,17 @@ _REWRITES = [
     rewrites(Rank.LIKELY, "swapped-values", "A in B -> B in A", "A not in B -> B not in A"),
     rewrites(Rank.LIKELY, "wrong-container", "() -> []", "(A,) -> [A]", "(A, B) -> [A, B]"),
     rewrites(Rank.POSSIBLE, "wrong-container", "[] -> ()", "[A] -> (A,)", "[A, B] -> (A, B)"),
+    rewrites(Rank.POSSIBLE, "no-lower-limit", "A <= B -> 0 <= A <= B", "A < B -> 0 <= A < B"),
     rewrites(Rank.POSSIBLE, "item-or-position", "A[V] -> V", "A[V] -> V + 1"),
     rewrites(Rank.POSSIBLE, "whole-for-part", "A[N] -> A"),
     rewrites(Rank.POSSIBLE, "needless-step", "[A] -> A"),
     rewrites(Rank.POSSIBLE, "off-by-one", "A ** V -> A ** (V - 1)", "A ** V -> A ** (V + 1)"),
     rewrites(Rank.POSSIBLE, "negative-difference", "A - B -> abs(A - B)"),
+    rewrites(Rank.POSSIBLE, "negative-difference", *(f"{x} -> max({x}, 0)" for x in _GAPS)),
+    rewrites(Rank.POSSIBLE, "repeats-counted", "print(len(A)) -> print(len(set(A)))"),
+    rewrites(Rank.POSSIBLE, "keys-for-values", *(f"{f}(V) -> {f}(V.values())" for f in _OF_ALL)),
+    rewrites(Rank.POSSIBLE, "count-for-items", "print(V) -> print(len(V))"),
+    rewrites(Rank.REMOTE, "wrong-sign", "abs(A) -> -A", "print(A) -> print(-A)"),
     rewrites(Rank.POSSIBLE, "item-added-as-list", "A += B -> A += [B]", "A + V -> A + [V]"),
     rewrites(
         Rank.POSSIBLE,
@@ -144,6 +152,16 @@ def unbeaten_start(node: ast.AST, source: Source) -> Iterator[Edit]:
                     yield Edit(Rank.TELLING, "unbeaten-start", name, {start: far})
 
 
+def other_start(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """A variable that later lines go on to change starts from a fixed number."""
+    match node:
+        case ast.Assign([ast.Name(name)], value) if names_in(value):
+            first, *later = source.changers(name)
+            if first is node and any(source.loops_around(source.place_of(x)) for x in later):
+                for start in ("0", "1", "1e999", "-1e999"):
+                    yield Edit(Rank.POSSIBLE, "wrong-start-value", node, {value: start})
+
+
 def brackets(node: ast.AST, source: Source) -> Iterator[Edit]:
     """A calculation with its brackets in another place, or with a term too many."""
     if not isinstance(node, ast.BinOp):
@@ -158,6 +176,17 @@ def brackets(node: ast.AST, source: Source) -> Iterator[Edit]:
         yield replacing(node, kept, Rank.REMOTE, "needless-step")
 
 
+def look_alike_signs(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """`^` for a power, or `&` for `and`. They bind otherwise too, so the text is changed."""
+    if isinstance(node, ast.expr) and not isinstance(source.parent(node), ast.expr):
+        code = ast.unparse(node)
+        if " ^ " in code:
+            yield replacing(node, code.replace(" ^ ", " ** "), Rank.HABIT, "caret-for-power")
+        in_words = code.replace(" & ", " and ").replace(" | ", " or ")
+        if in_words != code and isinstance(node, ast.Compare):
+            yield replacing(node, in_words, Rank.HABIT, "symbol-for-word")
+
+
 def swaps(node: ast.AST, source: Source) -> Iterator[Edit]:
     """Two arguments, items or operands the wrong way round."""
     items: list[ast.expr] = []
@@ -166,6 +195,8 @@ def swaps(node: ast.AST, source: Source) -> Iterator[Edit]:
             items = node.args
         case ast.Tuple(ctx=ast.Load()) | ast.List(ctx=ast.Load()):
             items = node.elts
+        case ast.Dict():
+            items = node.values
         case ast.BinOp() if not isinstance(node.op, Mult) and not is_number(node.right, 1):
             items = [node.left, node.right] if names_in(node) else []  # `10**9` is one number
     for one, other in combinations(items if len(items) <= _MOST_SWAPPED else (), 2):
@@ -223,6 +254,8 @@ def limits(node: ast.AST, source: Source) -> Iterator[Edit]:
         rank = Rank.LIKELY if called_name(holder) == "range" else Rank.POSSIBLE
     elif isinstance(holder, ast.Slice | ast.Compare) or node is getattr(holder, "slice", None):
         rank = Rank.POSSIBLE
+    elif isinstance(holder, ast.Assign) and called_name(node) == "int":
+        return  # a typed number is hardly misread by one, so that would make up for another line
     elif is_argument or (isinstance(holder, ast.stmt) and node is getattr(holder, "value", None)):
         rank = Rank.REMOTE
     else:
@@ -230,7 +263,8 @@ def limits(node: ast.AST, source: Source) -> Iterator[Edit]:
     for sign in "+-":
         kind = (called_name(holder), sign) if is_a_limit else None
         moved = f"{text(node)} {sign} 1"
-        yield Edit(rank, "off-by-one", _phrase_around(node, source), {node: moved}, kind)
+        mistake = "value-one-out" if rank == Rank.REMOTE else "off-by-one"
+        yield Edit(rank, mistake, _phrase_around(node, source), {node: moved}, kind)
 
 
 def parts(node: ast.AST, source: Source) -> Iterator[Edit]:
@@ -407,12 +441,14 @@ RULES: tuple[Rule, ...] = (
     conditions,
     overwriting,
     unbeaten_start,
+    other_start,
+    look_alike_signs,
     *_REWRITES,
+    limits,
     brackets,
     functions,
     signs,
     swaps,
-    limits,
     numbers,
     parts,
     sorting,

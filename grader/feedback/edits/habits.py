@@ -22,6 +22,7 @@ _MAKERS = {"sorted", "reversed", "list", "tuple", "int", "float", "str", "abs", 
 _USUAL_ERRORS = ("ValueError", "TypeError", "KeyError", "IndexError", "ZeroDivisionError")
 _NOTHINGS = ("[]", "()", "None", "False", "0", "''")
 _LEAST_LIKENESS = 0.8  # of two names, by difflib's ratio
+_ITERATORS = ("map(A, B)", "filter(A, B)", "zip(A, B)", "reversed(A)")
 _TYPES = ("int", "float", "str", "bool", "list")
 _COPIES = ("A.copy()", "A[:]", "list(A)", "copy.copy(A)")
 
@@ -32,6 +33,9 @@ _REWRITES = [
     rewrites(Rank.HABIT, "wrong-empty-test", *(f"V == {x} -> len(V) == 0" for x in _NOTHINGS)),
     rewrites(Rank.HABIT, "wrong-empty-test", *(f"V != {x} -> len(V) > 0" for x in _NOTHINGS)),
     rewrites(Rank.HABIT, "wrong-empty-test", "V is None -> len(V) == 0"),
+    rewrites(Rank.HABIT, "assigned-not-called", "print = B -> print(B)", "A.M = B -> A.M(B)"),
+    rewrites(Rank.HABIT, "not-a-list", *(f"{x} -> list({x})" for x in _ITERATORS)),
+    rewrites(Rank.HABIT, "not-a-list", *(f"{x} -> ''.join({x})" for x in _ITERATORS)),
     rewrites(Rank.HABIT, "value-for-type", *(f"V == {x} -> type(V) == {x}" for x in _TYPES)),
     rewrites(Rank.HABIT, "set-loses-order", "set(A) -> dict.fromkeys(A)"),
     rewrites(Rank.TELLING, "set-drops-repeats", "set(A) -> list(A)"),
@@ -100,15 +104,6 @@ def uncalled(node: ast.AST, source: Source) -> Iterator[Edit]:
             yield replacing(node, f"{text(node)}({arguments})", Rank.HABIT, "method-not-called")
 
 
-def assigned_for_called(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """`print = "Hello"`."""
-    match node:
-        case ast.Assign(targets=[ast.Attribute() | ast.Name(id="print") as function], value=value):
-            if "self" not in names_in(function):
-                call = f"{text(function)}({text(value)})"
-                yield replacing(node, call, Rank.HABIT, "assigned-not-called", kind=text(function))
-
-
 def kept_none(node: ast.AST, source: Source) -> Iterator[Edit]:
     """`items = items.append(x)`."""
     match node:
@@ -120,11 +115,11 @@ def kept_none(node: ast.AST, source: Source) -> Iterator[Edit]:
 
 
 def print_for_return(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """A function prints its answer. A print before a `return` of a value is only for looking."""
+    """A function prints its answer. A print before a `return` or an `if` is only for looking."""
     match node:
         case ast.Expr(call) | ast.Return(call) if called_name(call) == "print":
             last = source.block_of(node)[-1]
-            is_for_looking = last is not node and isinstance(last, ast.Return) and last.value
+            is_for_looking = last is not node and isinstance(last, ast.Return | ast.If)
             if isinstance(call, ast.Call) and call.args and not is_for_looking:
                 function = source.enclosing(node, ast.FunctionDef)
                 returned = f"return {text(call.args[-1])}"
@@ -132,8 +127,12 @@ def print_for_return(node: ast.AST, source: Source) -> Iterator[Edit]:
 
 
 def or_without_comparison(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """`x == 1 or 2`, `"a" or "b" in text`, or `x and y == 0`."""
+    """`x == 1 or 2`, `x == (1 or 2)`, `"a" or "b" in text`, or `x and y == 0`."""
     match node:
+        case ast.Compare(_, [_], [ast.BoolOp(values=[ast.Constant(), *_]) as options]):
+            each = changed(options, values=[changed(node, comparators=[x]) for x in options.values])
+            yield replacing(node, each, Rank.SLIP, "or-without-comparison")
+            return
         case ast.BoolOp(values=[ast.Compare(ops=[_]) as test, *_]):
             spelled_out = [changed(test, comparators=[value]) for value in node.values]
         case ast.BoolOp(values=[*_, ast.Compare(ops=[_]) as test]):
@@ -174,13 +173,6 @@ def digits_in_quotes(node: ast.AST, source: Source) -> Iterator[Edit]:
                 yield replacing(node, either, Rank.HABIT, "text-never-equals-number", type(fixed))
 
 
-def iterator_for_list(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """What `map` or `reversed` gives is indexed, compared, printed or gone through twice."""
-    if called_name(node) in ("map", "filter", "zip", "reversed"):
-        for maker in ("list", "''.join"):
-            yield replacing(node, f"{maker}({text(node)})", Rank.HABIT, "not-a-list")
-
-
 def uncalled_function(node: ast.AST, source: Source) -> Iterator[Edit]:
     """A script defines `main`, and nothing calls it."""
     if not source.is_script or not isinstance(node, ast.FunctionDef) or node.args.args:
@@ -188,6 +180,29 @@ def uncalled_function(node: ast.AST, source: Source) -> Iterator[Edit]:
     if source.parent(node) is None and not source.calls(node.name):
         last = source.block_of(node)[-1]
         yield Edit(Rank.SLIP, "function-never-called", node, {last: [last, f"{node.name}()"]})
+
+
+def not_handed_on(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """A function calls itself without a parameter that has a default."""
+    function = source.enclosing(node, ast.FunctionDef)
+    if function and isinstance(node, ast.Call) and called_name(node) == function.name:
+        for name in parameters_of(function)[len(node.args) :] if function.args.defaults else ():
+            fuller = changed(node, keywords=[*node.keywords, ast.keyword(name, ast.Name(name))])
+            yield replacing(node, text(fuller), Rank.HABIT, "not-handed-on", name)
+
+
+def no_recursive_call(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """`n * (n - 1)`, in a function that neither loops nor calls itself."""
+    function, loops = source.function, source.first(ast.For) or source.first(ast.While)
+    if not function or loops or source.calls(function.name):
+        return
+    match node:
+        case ast.BinOp(ast.Name(name), ast.Sub()) | ast.Subscript(ast.Name(name), ast.Slice()):
+            arguments = [text(node) if each == name else each for each in source.parameters]
+            call = f"{function.name}({', '.join(arguments)})"
+            for replaced in source.lineage(node)[:2]:
+                if replaced is node or isinstance(replaced, ast.Call | ast.Tuple):
+                    yield replacing(replaced, call, Rank.TELLING, "no-recursive-call")
 
 
 def wrong_exception(node: ast.AST, source: Source) -> Iterator[Edit]:
@@ -223,7 +238,9 @@ def variable_in_quotes(node: ast.AST, source: Source) -> Iterator[Edit]:
 
 
 def item_or_position(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """A loop through items is used as one through positions, or the other way round."""
+    """A loop is taken to give items, positions or pairs, and gives another of these."""
+    if isinstance(node, ast.For) and isinstance(node.target, ast.Tuple):
+        yield replacing(node.iter, f"{text(node.iter)}.items()", Rank.HABIT, "keys-for-values")
     if not isinstance(node, ast.For) or not isinstance(node.target, ast.Name):
         return
     name = node.target.id
@@ -352,17 +369,17 @@ def _reads_global(use: ast.Name, name: str, source: Source) -> bool:
 
 RULES: tuple[Rule, ...] = (
     uncalled_function,
+    not_handed_on,
+    no_recursive_call,
     wrong_exception,
     discarded_result,
     uncalled,
-    assigned_for_called,
     kept_none,
     print_for_return,
     or_without_comparison,
     *_REWRITES,
     unconverted_input,
     digits_in_quotes,
-    iterator_for_list,
     unfilled_braces,
     variable_in_quotes,
     item_or_position,

@@ -104,18 +104,38 @@ def rewordings(failure: Failure, source: Source) -> Iterator[Edit]:
             continue
         is_sought = isinstance(holder, ast.Compare | ast.List | ast.Tuple | ast.Set | ast.Dict)
         others = list(given) if is_sought else []
+        if len(written) <= 1:
+            others += sorted(set(" ".join(["", *given])))[:_MOST_WORDS]
         if actual or expected:
             others += _in_its_place(written, actual, expected)
         for wanted in dict.fromkeys(others):
-            is_lacking = wanted.isalpha() and wanted in expected and wanted not in in_the_code
-            is_stray = is_lacking and (wanted == expected or written not in expected)
-            is_alike = _is_like(written, wanted)
-            if wanted != written and (is_stray or is_alike):
-                rank = Rank.TELLING if _letters(written) == _letters(wanted) else Rank.LIKELY
-                if is_alike and is_lacking and wanted == expected:  # no input could get it right
-                    rank = Rank.HABIT
+            if wanted != written:
+                rank = _rank_of_text(written, wanted, expected, wanted in in_the_code)
                 reworded = changed(node, value=wanted)
                 yield replacing(node, reworded, rank, "wrong-text", kind=(written, wanted))
+
+
+def _rank_of_text(written: str, wanted: str, expected: str, is_in_the_code: bool) -> Rank:
+    is_lacking = wanted in expected and not is_in_the_code and bool(_letters(wanted))
+    if not _is_like(written, wanted):
+        is_stray = wanted.isalpha() and (wanted == expected or written not in expected)
+        return Rank.LIKELY if is_lacking and is_stray else Rank.REMOTE
+    if is_lacking and wanted == expected:
+        return Rank.HABIT  # no input could get it right
+    return Rank.TELLING if _letters(written) == _letters(wanted) else Rank.LIKELY
+
+
+def other_answers(failure: Failure, source: Source) -> Iterator[Edit]:
+    """The expected answer in place of the fixed one that was given, or the two swapped."""
+    mismatch = failure.mismatch
+    if mismatch is None or not mismatch.is_equality or type(mismatch.actual) is bool:
+        return
+    fixed = [node for _, node in source.find(ast.Constant)]
+    fixed = [x for x in fixed if not isinstance(source.parent(x), ast.BinOp | ast.Compare)]
+    for node in (each for each in fixed if str(each.value) == str(mismatch.actual).strip()):
+        yield replacing(node, repr(mismatch.expected), Rank.POSSIBLE, "wrong-fixed-answer")
+        for other in (each for each in fixed if each.value == mismatch.expected):
+            yield Edit(Rank.POSSIBLE, "answers-swapped", node, {node: other, other: node})
 
 
 def _in_its_place(written: str, actual: str, expected: str) -> Iterator[str]:

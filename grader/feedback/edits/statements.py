@@ -5,7 +5,16 @@ from collections.abc import Iterator
 
 from grader.feedback.edits.edit import Edit, Rank, Replacement, changed, replacing, text
 from grader.feedback.edits.habits import CHANGERS
-from grader.feedback.parsed import Loop, Source, branches_of, called_name
+from grader.feedback.parsed import (
+    Loop,
+    Source,
+    branches_of,
+    called_name,
+    is_number,
+    is_read,
+    line_of,
+    sets_a_fixed_value,
+)
 from grader.sandbox.scopes import bound_names, names_in
 
 _Step = ast.Assign | ast.AugAssign | ast.Expr
@@ -60,7 +69,10 @@ def early_exit(node: ast.AST, source: Source) -> Iterator[Edit]:
     elif isinstance(node, ast.If) and isinstance(outer := source.parent(node), Loop):
         for last in node.body[-1:] + node.orelse[-1:]:
             sets_its_flag = bound_names(last) & names_in(getattr(outer, "test", ast.Pass()))
-            if isinstance(last, _Step) and not sets_its_flag:
+            after = _statements_after(node, source)
+            if sets_its_flag and after and sets_a_fixed_value(last):
+                yield Edit(Rank.TELLING, "round-goes-on", after[0], {last: [last, "break"]})
+            elif isinstance(last, _Step) and not sets_its_flag:
                 yield Edit(Rank.POSSIBLE, "loop-not-left", last, {last: [last, "break"]})
 
 
@@ -177,6 +189,33 @@ def chained_branches(node: ast.AST, source: Source) -> Iterator[Edit]:
                 yield Edit(Rank.LIKELY, "if-or-elif", chain[1], changes | {node: joined})
 
 
+def missing_step(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """A `while` loop reads a counter that is set once, and never changed."""
+    if not isinstance(node, ast.While):
+        return
+    last = max((each for each in ast.walk(node) if isinstance(each, ast.stmt)), key=line_of)
+    for name, start in source.assignments():
+        if is_number(start, 0, 1) and is_read(name.id, node) and len(source.changers(name.id)) == 1:
+            longer = changed(node, body=[*node.body, *ast.parse(f"{name.id} += 1").body])
+            yield Edit(Rank.HABIT, "missing-step", last, {node: longer})
+
+
+def value_lost(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """`a = b` and then `b = a`, where all were meant to happen at once."""
+    if not isinstance(node, ast.Assign):
+        return
+    row = [node]
+    for later in _statements_after(node, source):
+        if not isinstance(later, ast.Assign):
+            return
+        row.append(later)
+        if any(text(x.targets[0]) in map(text, ast.walk(later.value)) for x in row[:-1]):
+            targets = ", ".join(text(each.targets[0]) for each in row)
+            values = ", ".join(text(each.value) for each in row)
+            changes: dict[ast.AST, Replacement] = dict.fromkeys(row, ())
+            yield Edit(Rank.LIKELY, "value-lost", node, changes | {node: f"{targets} = {values}"})
+
+
 def dropped_line(node: ast.AST, source: Source) -> Iterator[Edit]:
     """The code without this line."""
     if isinstance(node, ast.Expr) and called_name(node.value) == "print":
@@ -203,4 +242,6 @@ RULES = (
     lines_in_order,
     branch_order,
     dropped_line,
+    missing_step,
+    value_lost,
 )

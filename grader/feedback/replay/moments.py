@@ -29,7 +29,7 @@ def find_moments(
 ) -> list[Moment]:
     """The first is where the replay opens."""
     if not is_finished:
-        endless = _endless_part(run)
+        endless = endless_part(run)
         moments = [_past_the_end(run, endless) or _repeat(run, endless)]
     elif failure.fault:
         moments = [_stop(run, failure.fault)]
@@ -144,7 +144,7 @@ def _repeat(run: Run, endless: list[int]) -> Moment:
     return second_round or Moment(0, "")
 
 
-def _endless_part(run: Run) -> list[int]:
+def endless_part(run: Run) -> list[int]:
     """The steps of the loop, or of the chain of calls, that was going at the recording's end.
 
     A loop that did end is no part of it, nor is a helper that is called twice with the same values.

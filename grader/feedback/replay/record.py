@@ -181,8 +181,6 @@ def _with_hooks(program: Program) -> tuple[Program, list[Condition]]:
         condition_hooks = _ConditionHooks(module, conditions)
         changes: dict[int, CodeType] = {}
         for position, statement in enumerate(module.statements):
-            if module.code[position] is None:
-                continue
             try:
                 copy = pickle.loads(pickle.dumps(statement))  # far quicker than `deepcopy`
                 changes[position] = module.compile(_IndexHooks().visit(condition_hooks.visit(copy)))

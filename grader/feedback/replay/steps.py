@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import groupby
-from operator import itemgetter
 from typing import Any, NamedTuple, get_args, get_type_hints
 
 from grader.result import Conversation, Square
@@ -133,12 +131,6 @@ class Run:
     def variables(self, step: RecordedStep) -> dict[str, str]:
         """The same, as text."""
         return {state.name: state.written for state in self.states_at(step)}
-
-    def history_of(self, name: str) -> list[tuple[RecordedStep, str]]:
-        """Each new value of a variable of the outermost call, with the step that set it."""
-        own = [step for step in self.steps if step.frame == self.steps[-1].frame and self.is_whole]
-        values = [(step, self.variables(step).get(name, "")) for step in own]
-        return [next(alike) for value, alike in groupby(values, itemgetter(1)) if value]
 
 
 def between(conversation: Conversation, start: int, end: int) -> Conversation:
