@@ -367,8 +367,8 @@ def _worked_out(calls: Sequence[MadeCall], readings: list[Reading]) -> Failure |
         message = f"{start} a wrong value. {where_they_differ(actual, expected)}"
     if demand == EQUALITY and type(actual) is type(expected) is str:
         evidence = replace(evidence, expected_text=expected, actual_text=actual)
-    for made in calls if len(calls) == 1 and demand == EQUALITY else ():
-        words = made.outcome.printed.split()
+    if len(calls) == 1 and demand == EQUALITY:
+        made, words = calls[0], calls[0].outcome.printed.split()
         if (words or made.call.is_script) and _as_printed(actual).split() == words:
             mismatch = Mismatch(made, "printed", _as_printed(actual), _as_printed(expected))
             return Failure(message, evidence, mismatch=mismatch)

@@ -42,8 +42,8 @@ _LOOKALIKES = (
 )  # fmt: skip
 _NO_DATA = ("list", "str", "dict", "max", "min", "sum")  # Python's own, though named like variables
 _NUMBER_IN: dict[type, str] = {ast.Subscript: "wrong-position", ast.Assign: "wrong-start-value"}
-_GAPS = ("A - B", "A - B + N")
-_OF_ALL = ("min", "max", "sum", "sorted")
+_GAPS = ("A - B", "A - B + N")  # between two values, without or with their ends
+_OF_ALL = ("min", "max", "sum", "sorted")  # given a dictionary, these see only its keys
 _MOST_SWAPPED = 5  # items of one call or tuple; longer ones are tables of data
 _LARGEST_NUMBER = 10**18
 

@@ -193,11 +193,11 @@ def not_handed_on(node: ast.AST, source: Source) -> Iterator[Edit]:
 
 def no_recursive_call(node: ast.AST, source: Source) -> Iterator[Edit]:
     """`n * (n - 1)`, in a function that neither loops nor calls itself."""
-    function, loops = source.function, source.first(ast.For) or source.first(ast.While)
-    if not function or loops or source.calls(function.name):
-        return
     match node:
         case ast.BinOp(ast.Name(name), ast.Sub()) | ast.Subscript(ast.Name(name), ast.Slice()):
+            function, loops = source.function, source.first(ast.For) or source.first(ast.While)
+            if not function or loops or source.calls(function.name):
+                return
             arguments = [text(node) if each == name else each for each in source.parameters]
             call = f"{function.name}({', '.join(arguments)})"
             for replaced in source.lineage(node)[:2]:
