@@ -66,7 +66,8 @@ def _explain(
     verdicts_seen = [verdicts[check.id] for check in assignment.visible_checks]
     if not any(verdict.failure or verdict.broken_rule for verdict in verdicts_seen):
         return (), ()
-    from grader.feedback.diagnose import Failed, diagnose  # correct work need not wait for this
+    from grader.feedback.budget import Standard  # correct work need not wait for these
+    from grader.feedback.diagnose import Failed, diagnose
 
     failed = []
     for check in assignment.visible_checks:
@@ -81,9 +82,8 @@ def _explain(
     taught = {function: known[digest] for function, digest in digests.items() if digest in known}
     # A group's hint is for faults with no name, so it never replaces one of the kit's.
     overruling = {name: each for name, each in taught.items() if not is_for_a_group(each.id)}
-    found, flags = diagnose(
-        assignment, code, loaded, failed, key.suite.recheck, overruling, key.outcomes
-    )
+    standard = Standard(key.suite.recheck, key.outcomes, key.solution)
+    found, flags = diagnose(assignment, code, loaded, failed, overruling, standard)
     mistakes = []
     for mistake in found:
         if mistake.id in UNEXPLAINED and mistake.function in taught:

@@ -73,13 +73,17 @@ class Key(contextlib.ExitStack):
         return self._with_pytest if self.plan.runs_beside else self._without_pytest
 
     @cached_property
+    def solution(self) -> Program | None:
+        """The solution's code, if there is one."""
+        return self._program_at(self.assignment.solution) if self.assignment.has_solution else None
+
+    @cached_property
     def plan(self) -> Plan:
         """What each test is, and where it runs."""
         if not self.assignment.tests:
             _ = self._without_pytest  # it is likely to be needed, and gets ready meanwhile
-        if self.assignment.has_solution:
-            program = self._program_at(self.assignment.solution)
-        else:
+        program = self.solution
+        if program is None:
             provided = provided_by(self.assignment)
             sources = {self.assignment.module: (self.assignment.file, BLANK)}
             sources |= {Path(file).stem: (file, text) for file, text in provided.programs.values()}

@@ -6,7 +6,7 @@ Every limit is a count or an amount of CPU time, so a busy machine gives the sam
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.checks.calls import Call
 from grader.checks.failure import Failure
@@ -17,9 +17,6 @@ from grader.feedback.luck import Solution
 from grader.sandbox.program import Program
 from grader.sandbox.replies import Outcome
 from grader.sandbox.worker.requests import Batch
-
-# Runs the visible checks of the function with that name in the handout. Gives failures by check id.
-Recheck = Callable[[StudentCode, str], dict[str, Failure]]
 
 # For one function. Only code that is itself very slow reaches the last.
 _MOST_WORKERS_LOST = 5
@@ -44,15 +41,21 @@ class OutOfBudget(Exception):
     """Diagnosis has used up what it may spend on this function."""
 
 
+class Standard(NamedTuple):
+    """What the student's code is held against."""
+
+    recheck: Callable[[StudentCode, str], dict[str, Failure]]  # one function's visible checks
+    answers: Solution
+    solution: Program | None  # only for reading, since no student's worker may hold it
+
+
 class Copies:
     """The source of every copy that is run for one function's diagnosis. They share one budget."""
 
-    def __init__(
-        self, code: StudentCode, wanted: str, recheck: Recheck, solution: Solution
-    ) -> None:
+    def __init__(self, code: StudentCode, wanted: str, standard: Standard) -> None:
         self.code = code
         self.wanted = wanted
-        self._recheck, self._solution = recheck, solution
+        self.standard = standard
         self._made: list[StudentCode] = []
         self.renew_budget()
 
@@ -82,14 +85,14 @@ class Copies:
         Rules about what the source may hold are left out, since no edit is meant to mend those.
         """
         try:
-            failures = self._recheck(function.code, wanted or self.wanted)
+            failures = self.standard.recheck(function.code, wanted or self.wanted)
         except GraderError as error:  # edited code can give answers that break the check itself
             return {"": Failure(str(error))}
         return {check: each for check, each in failures.items() if not is_broken_rule(each)}
 
     def answers(self, calls: Sequence[Call]) -> list[Outcome]:
         """What the solution makes of calls of the student's function."""
-        return self._solution([replace(call, name=self.wanted) for call in calls])
+        return self.standard.answers([replace(call, name=self.wanted) for call in calls])
 
     def renew_budget(self) -> None:
         """Starts the budget anew."""

@@ -27,7 +27,7 @@ from grader.feedback.finding import (
 )
 from grader.feedback.luck import Support
 from grader.feedback.parsed import line_of
-from grader.feedback.plain_facts import gap_in_the_work, plain_fact
+from grader.feedback.plain_facts import no_repetition, plain_fact, with_facts
 from grader.feedback.search import Repair, Scope
 from grader.texts import listed
 
@@ -46,13 +46,14 @@ _MAY_ONLY_DODGE_A_CRASH = ("wrong-operator", "wrong-number")  # `i - 1` for `i +
 _SYMPTOMS = ("missing-return", "prints-nothing", "print-instead-of-return", "wrong-result-type")
 _LONG_SCRIPT = 12  # different lines that the failing run goes through
 _TRUE_AT_ANY_LENGTH = (
-    *("boundary-comparison", "condition-reversed", "off-by-one", "wrong-division", "wrong-text"),
-    *("prints-too-much", "reset-inside-loop", "if-for-while", "if-or-elif", "missing-else"),
-)
+    "boundary-comparison", "caret-for-power", "condition-reversed", "if-for-while", "if-or-elif",
+    "missing-else", "off-by-one", "prints-too-much", "reset-inside-loop", "wrong-division",
+    "wrong-text",
+)  # fmt: skip
 _MIXED_UP = (
-    *("item-or-position", "list-for-dictionary", "misplaced-bracket"),
-    *("wrong-function", "wrong-variable"),
-)
+    "item-for-slice", "item-or-position", "list-for-dictionary", "misplaced-bracket",
+    "wrong-function", "wrong-variable",
+)  # fmt: skip
 # The words for these exceptions question the line that stopped, and mislead where that is right.
 _ABOUT_ONE_LINE = ("AttributeError", "TypeError")
 
@@ -104,6 +105,7 @@ def _idle_line(run: WatchedRun) -> Finding | None:
 _ABOUT_ALL_CHECKS = (watchers.kept_state, _own_mistakes)
 EXPLAINERS: tuple[Explainer, ...] = (
     watchers.kept_state,
+    no_repetition,
     crashes.certain_cause,
     _idle_line,
     _own_mistakes,
@@ -362,10 +364,6 @@ def _lesser_cause(cause: Finding, run: WatchedRun) -> Finding:
     experiments, survey = run.experiments, run.experiments.survey
     partial = experiments.search.partial(run.failure, run.scope(Rank.LIKELY), survey)
     if not partial or partial.edit.rank > Rank.HABIT:
-        gap = gap_in_the_work(run)
-        if gap and (gap.keeps_name or cause.id == UNRECOGNIZED):
-            return replace(gap, checks=cause.checks)
-        cause = cause.also_seen(gap.seen) if gap else cause
         alike = _by_manner(experiments, run.failure)[manner_of(run.failure)][1:]
         for other in [run, *(WatchedRun(experiments, each) for each in alike[-_MOST_EXAMPLES:])]:
             slip = experiments.search.slip(other.failure)
@@ -375,8 +373,7 @@ def _lesser_cause(cause: Finding, run: WatchedRun) -> Finding:
     mended = partial and experiments.search.edited(partial.edit)
     failing = experiments.copies.checks_failed_by(mended) if mended else {}
     if partial is None or all(map(is_runaway, failing.values())):  # unknown is not failed
-        fact = plain_fact(run) if cause.id == UNRECOGNIZED else None
-        return replace(fact or cause, checks=cause.checks)
+        return replace(with_facts(cause, run), checks=cause.checks)
     effect = "mends this example, but more is needed to pass the checks."
     card = _with_repair(cause, partial, run, effect)
     return replace(card, checks=(*(cause.checks or ()), *(experiments.failed.keys() - failing)))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from grader.checks.failure import Failure
 from grader.checks.student import StudentCode
-from grader.feedback.budget import Copies, OutOfBudget, Recheck
+from grader.feedback.budget import Copies, OutOfBudget, Standard
 from grader.feedback.causes import causes, located
 from grader.feedback.crashes import in_plain_words
 from grader.feedback.experiments import Experiments
@@ -20,7 +20,6 @@ from grader.feedback.finding import (
     instructors_findings,
     is_broken_rule,
 )
-from grader.feedback.luck import Solution
 from grader.feedback.parsed import Definition, Source, definition_of, is_stub, spans
 from grader.feedback.replay.record import record
 from grader.feedback.syntax_errors import syntax_mistake
@@ -45,9 +44,8 @@ def diagnose(
     code: StudentCode,
     loaded: Loaded,
     failed: list[Failed],
-    recheck: Recheck,
     taught: Mapping[str, Taught],
-    solution: Solution,
+    standard: Standard,
 ) -> tuple[tuple[Mistake, ...], tuple[Flag, ...]]:
     """The scores are settled by now. A fault in here costs only detail, and is flagged."""
     instructors: list[Mistake] = []
@@ -57,7 +55,7 @@ def diagnose(
         own = [(check.id, failure) for check, failure in failed if check.function == wanted]
         broken_rules = {check: failure for check, failure in own if is_broken_rule(failure)}
         wrong = {check: failure for check, failure in own if not is_broken_rule(failure)}
-        copies = Copies(code, wanted, recheck, solution)
+        copies = Copies(code, wanted, standard)
         try:
             findings = _findings(assignment, wrong, copies, loaded, taught.get(wanted))
         except Exception as error:

@@ -10,7 +10,7 @@ from grader.checks.failure import Failure, is_runaway
 from grader.checks.task import CallTask, Survey, Task
 from grader.feedback.budget import MOST_STEPS, Copies, OutOfBudget
 from grader.feedback.edits.edit import Edit, Rank, repeated_slips
-from grader.feedback.edits.observed import guards, noting_indexes, other_answers, rewordings
+from grader.feedback.edits.observed import guards, noting_indexes, rewordings
 from grader.feedback.finding import Finding, Place, catalogue, manner_of, place_of
 from grader.feedback.parsed import Loop, Node, Source, spans
 from grader.feedback.search import Repair, Scope, Search
@@ -40,6 +40,8 @@ class Experiments(Generic[TaskType]):
         self.name = original.name
         is_script = any(made.call.is_script for each in self.failures for made in each.calls)
         self.source = Source(code.program, original.name, is_script)
+        solution = copies.standard.solution
+        self.solution = Source(solution, copies.wanted, is_script) if solution else None
         self.function = copies.of(code.program, count_steps=original.runaway is not None)
         self.copies = copies
         self.search = Search(task, self.source, copies, self.trusts_task)
@@ -159,12 +161,6 @@ class WatchedRun:
         return mismatch is not None and mismatch.aspect == "returned" and mismatch.actual is None
 
     @property
-    def last_variables(self) -> dict[str, Any]:
-        """Those of the call that matters, when it returned."""
-        ends = [event.detail for event in self.outcome.events if event.kind == "returned"]
-        return ends[-1] if ends and type(ends[-1]) is dict else {}
-
-    @property
     def final_return(self) -> ast.Return | None:
         """The `return` that ended the call, if one did."""
         for place in self.places("returned"):
@@ -209,9 +205,9 @@ class WatchedRun:
 
     @cached_property
     def _edits_for_what_was_seen(self) -> list[Edit]:
-        edits = list(guards(self.source, self._lines_with_negative_indexes()))
+        edits = guards(self.source, self._lines_with_negative_indexes())
         texts = list(rewordings(self.failure, self.source))
-        return [*edits, *other_answers(self.failure, self.source), *texts, *repeated_slips(texts)]
+        return [*edits, *texts, *repeated_slips(texts)]
 
     def _lines_with_negative_indexes(self) -> list[Place]:
         """Those on which this run used one, and then those that may on other cases."""

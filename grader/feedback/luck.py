@@ -73,7 +73,6 @@ class Trial(NamedTuple):
     call: Call
     outcome: Outcome
     is_right: bool
-    wanted: str  # the right answer
 
 
 class MoreInputs:
@@ -120,7 +119,7 @@ class MoreInputs:
         trials = []
         for call, right, _ in self._variations:
             own = _outcome(self._function, call, watch="quietly")
-            trials.append(Trial(call, own, _agree(own, right, part), repr(part(right))))
+            trials.append(Trial(call, own, _agree(own, right, part)))
             if own.fault and own.fault.kind in RUNAWAY:
                 break  # each further one would be costly
         return trials

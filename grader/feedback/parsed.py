@@ -157,6 +157,7 @@ class Source:
         tree = self._own.tree if self._own else None
         self.heading = Place(self._own.file, self._own.tree.lineno) if self._own else None
         self.function = tree if isinstance(tree, ast.FunctionDef) else None  # not a class or a file
+        self.is_a_class = not (self.function or is_script)
         self.parameters = parameters_of(self.function)
 
     @cached_property
@@ -301,15 +302,15 @@ class Source:
                 if isinstance(target, ast.Name):
                     yield target, value
 
-    def changers(self, name: str, near: ast.AST | None = None) -> list[ast.stmt]:
-        """The statements that assign to a variable, or that may change what it holds.
-
-        With `near`, the local variables of other functions than its own are left out.
-        """
+    def uses(self, name: str, near: ast.AST) -> list[ast.Name]:
+        """Where a variable is named. Those of functions that do not hold `near` are others."""
+        owners = self.program.modules[self.part_of(near).module].owners
         uses = [use for _, use in self.find(ast.Name) if use.id == name]
-        if near:
-            owners = self.program.modules[self.part_of(near).module].owners
-            uses = [use for use in uses if owners.get(use) in (None, *self.lineage(near))]
+        return [use for use in uses if owners.get(use) in (None, *self.lineage(near))]
+
+    def changers(self, name: str, near: ast.AST) -> list[ast.stmt]:
+        """The statements that assign to a variable, or that may change what it holds."""
+        uses = self.uses(name, near)
         starts = [value for target, value in self.assignments() if target in uses]
         is_a_counter = any(is_number(value, 0, 1) for value in starts)  # no call can change that
         statements = []
@@ -326,7 +327,7 @@ class Source:
 
     def changed_in(self, loop: ast.stmt, names: Iterable[str]) -> set[str]:
         """Those of these variables that a line of the loop may change."""
-        return {name for name in names if any(spans(loop, x.lineno) for x in self.changers(name))}
+        return {name for name in names for x in self.changers(name, loop) if spans(loop, x.lineno)}
 
     def globals_read(self) -> list[tuple[Place, ast.stmt]]:
         """The top-level assignments that the function depends on."""

@@ -3,22 +3,24 @@
 import ast
 import copy
 import re
-from collections import defaultdict
+from itertools import filterfalse
 
 from grader.feedback.edits.edit import Rank, replacing, text
 from grader.feedback.experiments import WatchedRun, lines_of
-from grader.feedback.finding import Finding, Place, call_of
+from grader.feedback.finding import UNRECOGNIZED, Finding, Place, call_of
 from grader.feedback.output import fault_of_form, lacking_word, wrong_part
 from grader.feedback.parsed import (
     Definition,
+    Loop,
     Source,
     branches_of,
     called_name,
     is_read,
+    is_stored,
     sets_a_fixed_value,
 )
 from grader.feedback.values_seen import variables_on
-from grader.sandbox.scopes import bound_names, names_in
+from grader.sandbox.scopes import COMPREHENSIONS, bound_names, names_in
 from grader.texts import counted, listed
 
 _MISSES_PER_HIT = 4  # by a wrong formula, which gets some answers right by chance
@@ -28,37 +30,47 @@ _SHOWING_CALLS = ("print", "round", "format", "str", "int", "float")
 _PLAIN_CALLS = ("", "input", "readline", "split", "strip", "map", "list", *_SHOWING_CALLS)
 _CHANGED_IN_PLACE = r"^\w+(?=[.\[])"  # as by `items.sort()` or `items[0] = 1`
 _DROPS_A_FRACTION = r"\bint\((?!input|\w+\.)|round\(\w+\)|\.0f"
+# Any other call may do the work of a loop, as `sum` and `sorted` do.
+_ONE_STEP = (*_SHOWING_CALLS, "", "input", "len", "range", "append", "remove", "pop")
+_STARTING_VALUES = ("0", "[]", "{}", "()", "''")
+_Setting = ast.Assign | ast.AugAssign
 _JUMPS = ast.For | ast.While | ast.Try | ast.Match
 
 
-def gap_in_the_work(run: WatchedRun) -> Finding | None:
-    """The first gap that shows. One that also explains the failure itself `keeps_name`."""
-    if run.experiments.trusts_task or run.source.function is None:
+def no_repetition(run: WatchedRun) -> Finding | None:
+    """The solution has a loop or a recursion, and this code has nothing in place of one."""
+    source, solution = run.source, run.experiments.solution
+    if run.experiments.trusts_task or source.is_a_class or not (solution and _repeats(solution)):
         return None
-    return _no_answer_yet(run) or _input_unchanged(run) or _unused_parameter(run)
+    if _repeats(source) or source.first(ast.AST, lambda node: _may_do_a_loops_work(node, source)):
+        return None
+    if run.experiments.is_costly or run.experiments.mending(run.failure):
+        return None
+    seen = "This code has no loop, and no function that calls itself."
+    return Finding("no-repetition", run.failure, seen, keeps_name=True, is_settled=True)
 
 
-def _no_answer_yet(run: WatchedRun) -> Finding | None:
-    """It never returns or prints an answer, and in several examples holds none either."""
-    source = run.source
-    # A fixed text that is printed may be the answer in the student's own words.
-    fixed = set(source.places(ast.Constant)).intersection(source.calls("print"))
-    can_answer = fixed or source.first(ast.Return, lambda node: node.value)
-    if not run.returned_none or can_answer or len(source.defined_functions) > 1:
-        return None
-    lacking = []
-    for failure in run.experiments.survey.failures:
-        mismatch = failure.mismatch
-        if mismatch is None or not mismatch.is_equality or type(mismatch.expected) is float:
-            continue
-        other = WatchedRun(run.experiments, failure)
-        words = re.findall(r"\w+", str(mismatch.expected))
-        if words and all(word in "".join(other.outcome.printed.split()) for word in words):
-            return None
-        if mismatch.expected not in other.last_variables.values():
-            lacking.append(failure)
-    seen = "When it ended, no variable held that answer."
-    return Finding("no-answer-yet", lacking[0], seen, keeps_name=True) if lacking[1:] else None
+def _repeats(source: Source) -> bool:
+    is_recursive = any(name in names_in(tree) for name, tree in source.defined_functions.items())
+    return is_recursive or any(isinstance(x, (Loop, *COMPREHENSIONS)) for _, x in source.nodes)
+
+
+def _may_do_a_loops_work(node: ast.AST, source: Source) -> bool:
+    match node:
+        case ast.Compare(ast.Name(name), [ast.In()]):
+            return name in source.variables  # or else the `if` was meant to be a `for`
+        case ast.Compare(ops=[ast.In() | ast.NotIn()]) | ast.BinOp(op=ast.Pow()) | ast.Slice():
+            return True
+    return called_name(node) not in (*_ONE_STEP, *source.defined_functions, *source.parameters)
+
+
+def with_facts(cause: Finding, run: WatchedRun) -> Finding:
+    """Names a cause that has no name, and adds a sentence on a gap in the work."""
+    gaps = (gap(run) for gap in _GAPS if not run.experiments.trusts_task)
+    gap = next(filter(None, gaps), None)
+    if cause.id == UNRECOGNIZED:
+        cause = gap if gap and gap.keeps_name else plain_fact(run) or gap or cause
+    return cause.also_seen(gap.seen) if gap else cause
 
 
 def _input_unchanged(run: WatchedRun) -> Finding | None:
@@ -70,24 +82,45 @@ def _input_unchanged(run: WatchedRun) -> Finding | None:
     changes = (experiments.events(case, "changed") for case in cases)
     if mismatch.actual not in mismatch.made.call.args or any(changes):
         return None
-    return Finding("input-unchanged", run.failure, "No example's list was changed at all.")
+    seen = "No example's list was changed at all."
+    return Finding("input-unchanged", run.failure, seen, keeps_name=True)
 
 
 def _unused_parameter(run: WatchedRun) -> Finding | None:
-    """It is not told if the solution's answers show the parameter to be needless."""
-    source, call = run.source, call_of(run.failure)
-    for at, name in enumerate(source.parameters[: len(call.args)] if call else ()):
-        if name in source.unused_parameters and not _is_needless(at, run):
-            return Finding("unused-parameter", run.failure, f"Nothing depends on `{name}`.")
+    """It is not told if the solution does without a parameter too."""
+    source, solution, call = run.source, run.experiments.solution, call_of(run.failure)
+    for name in source.parameters[: len(call.args)] if call else ():
+        if name in source.unused_parameters and not (solution and solution.unused_parameters):
+            seen = f"Nothing depends on `{name}`."
+            return Finding("unused-parameter", run.failure, seen, keeps_name=True)
     return None
 
 
-def _is_needless(at: int, run: WatchedRun) -> bool:
-    """Whether some variations differ in this argument alone, and those all have one answer."""
-    wanted = defaultdict(list)  # by the other arguments
-    for trial in run.experiments.search.more_inputs.trials:
-        wanted[repr(trial.call.args[:at] + trial.call.args[at + 1 :])].append(trial.wanted)
-    return {len(set(answers)) for answers in wanted.values() if len(answers) > 1} == {1}
+def _never_updated(run: WatchedRun) -> Finding | None:
+    """A variable starts as a count or a collection does, is read, and is never changed."""
+    read = {use.id for use in run.nodes_run(ast.Name) if not is_stored(use)}
+    for name, start in run.source.assignments():
+        is_a_start = ast.unparse(start) in _STARTING_VALUES and name.id not in run.source.parameters
+        if is_a_start and name.id in read and len(run.source.changers(name.id, name)) == 1:
+            seen = f"Line {name.lineno} sets `{name.id}` to {run.source.quoted(start)}"
+            return Finding("never-updated", run.failure, f"{seen}, and no line changes it.")
+    return None
+
+
+def _unused_value(run: WatchedRun) -> Finding | None:
+    """A value is typed or worked out, and at most the lines that set its variable read that."""
+    source = run.source
+    if source.calls("split"):
+        return None  # the count before a line of items is often needless
+    steps = [x for x in run.nodes_run(ast.stmt) if isinstance(x, _Setting)]
+    for step in filterfalse(sets_a_fixed_value, reversed(steps)):
+        for name in sorted(bound_names(step) - {"_"}):
+            lines = [source.enclosing(x, ast.stmt) for x in source.uses(name, step)]
+            if all(isinstance(x, _Setting) and bound_names(x) == {name} for x in lines):
+                seen = f"Line {step.lineno} gives `{name}` a value, and nothing else uses `{name}`."
+                is_typed = "input" in names_in(step)
+                return Finding("unused-value", run.failure, seen, keeps_name=is_typed)
+    return None
 
 
 def plain_fact(run: WatchedRun) -> Finding | None:
@@ -96,8 +129,7 @@ def plain_fact(run: WatchedRun) -> Finding | None:
         return None
     alone = copy.copy(run)
     alone.lines = lines_of([run.outcome])  # a check's earlier calls say nothing about this answer
-    is_a_class = not (run.source.function or run.source.is_script)
-    facts = [_never_raises] if is_a_class else _FACTS  # earlier calls may have left an object wrong
+    facts = [_never_raises] if run.source.is_a_class else _FACTS  # an earlier call may be at fault
     return next(filter(None, (fact(alone) for fact in facts)), None)
 
 
@@ -174,23 +206,20 @@ def _wrong_decision(run: WatchedRun) -> Finding | None:
 def _wrong_calculation(run: WatchedRun) -> Finding | None:
     """The lines behind a wrong number, or behind the answer of a case that is always wrong."""
     place, is_number = wrong_part(run)
-    source, givers = run.source, run.source.at(place, ast.stmt)
+    givers = run.source.at(place, ast.stmt)
     if len(givers) != 1 or not _is_straight(run):
         return None
-    steps = [*_steps_behind(givers[0], givers[0], run), givers[0]]
+    source, steps = run.source, [*_steps_behind(givers[0], givers[0], run), givers[0]]
     used = set().union(*map(names_in, steps))
     is_fixed = used <= {*source.variables, *_SHOWING_CALLS} - {*source.parameters}
     if not _are_to_blame(steps, run, is_fixed, is_number):
         return None
-    is_the_answer = is_number or len(source.calls("print")) < 2  # and not a label beside it
-    if is_fixed and is_the_answer and not any(run.nodes_run(ast.If)):
-        seen = f"The answer that line {givers[0].lineno} gives is the same for every input."
-        return Finding("input-unused", run.failure, seen)
-    texts = [] if is_number else source.places(ast.Constant, lambda node: type(node.value) is str)
-    worded = [step for step in steps if is_fixed and source.place_of(step) in texts]
-    working = worded or [step for step in steps if _works(step)]
+    texts = source.places(ast.Constant, lambda node: type(node.value) is str)
+    worded = [place for place in map(source.place_of, steps) if place in texts]
+    if is_fixed and worded and not is_number:
+        return None if worded[1:] else Finding("wrong-text", run.failure, place=worded[0])
+    working = list(filter(_works, steps))
     mistake = "wrong-calculation" if is_number else "wrong-for-one-case"
-    mistake = "wrong-text" if worded else mistake
     if len(working) > 1:
         seen = f"The wrong number comes from lines {listed([str(x.lineno) for x in working])}."
         return Finding(mistake, run.failure, seen) if is_number else None
@@ -201,6 +230,8 @@ def _wrong_calculation(run: WatchedRun) -> Finding | None:
 def _are_to_blame(steps: list[ast.stmt], run: WatchedRun, is_fixed: bool, is_number: bool) -> bool:
     """As against a test that sends the wrong inputs through these steps."""
     experiments = run.experiments
+    if not any(run.nodes_run(ast.If)):
+        return len(experiments.survey.failures) > 1 if is_fixed else is_number
     right = [experiments.lines_run(case) for case in experiments.survey.passed]
     wrong: list[list[Place]] = []
     for failure in experiments.survey.failures:  # the form of an answer is no fault of a formula
@@ -209,8 +240,6 @@ def _are_to_blame(steps: list[ast.stmt], run: WatchedRun, is_fixed: bool, is_num
         (right if trial.is_right else wrong).append(lines_of([trial.outcome]))
     places = set(map(run.source.place_of, steps)).intersection(run.lines)
     hits, misses = (sum(map(places.issubset, runs)) for runs in (right, wrong))
-    if not any(run.nodes_run(ast.If)):
-        return misses > 1 if is_fixed else is_number
     others_pass = len(right) - hits > 1
     if is_fixed and (hits or others_pass):
         return not hits
@@ -261,6 +290,8 @@ def _works(step: ast.stmt) -> bool:
     return any(isinstance(x, _WORK) or called_name(x) not in _PLAIN_CALLS for x in ast.walk(step))
 
 
+# One that leaves out the input itself `keeps_name`. The others may be harmless beside a fact.
+_GAPS = (_input_unchanged, _unused_parameter, _never_updated, _unused_value)
 _FACTS = (
     _never_raises,
     _reads_too_little,

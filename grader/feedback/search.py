@@ -34,7 +34,10 @@ _MENDED_PER_MISS = 3  # for each answer that it changes and does not mend
 _MANY_MENDED = 5  # by an edit of any kind
 # Other kinds mend a few cases by luck as often as not.
 _SELDOM_LUCK = ("boundary-comparison", "return-inside-loop", "unbeaten-start")
-_CRASH_HABITS = ("keys-for-values", "list-of-one", "wrong-empty-test")
+_CRASH_HABITS = (
+    "decimal-comma", "keys-for-values", "list-of-one", "variable-in-quotes", "wrong-empty-test",
+)  # fmt: skip
+_MAY_HIDE_A_CRASH = ("decimal-comma", "kept-none", "variable-in-quotes")  # of the same line
 _MOST_VAIN_WAITS = 2  # for an edited copy that turns out to need more than a submission's time
 _STEPS_PER_STEP_SEEN = 4  # a mended function may have more to do than the broken one did
 
@@ -191,17 +194,18 @@ class Search:
         return None
 
     def bears_on(self, edit: Edit, failure: Failure) -> bool:
-        """Whether the edit changes what the student is shown of this case, and does not crash."""
+        """Whether the edit changes what the student is shown of this case, and adds no crash."""
         function = self.edited(edit)
         if function is None:
             return False
         after = self._task.first_failure(function, [failure.case])
-        if edit.mistake == "kept-none" and _trips_on_none(failure) and not _trips_on_none(after):
-            return True
-        # Moving a `return` away ends any crash within it.
-        stopped = failure if isinstance(edit.subject, ast.Return) and failure.fault else after
-        if stopped and place_of_fault(stopped.fault) == self._source.place_of(edit.subject):
-            return False
+        place = self._source.place_of(edit.subject)
+        crash = failure.fault if place_of_fault(failure.fault) == place else None
+        if after and after.fault and place_of_fault(after.fault) == place:
+            is_another = crash is not None and crash.text != after.fault.text
+            return is_another and edit.mistake in _MAY_HIDE_A_CRASH
+        if crash and isinstance(edit.subject, ast.Return):
+            return False  # moving a `return` away ends any crash within it
         as_it_stands = self._patient(self._copies.lean_program)
         return _look(after) != _look(self._task.first_failure(as_it_stands, [failure.case]))
 
@@ -338,10 +342,6 @@ def _doubt(repair: Repair) -> tuple[int, ...]:
     """Of two lines with one variable too often, the later is the copy that was not adapted."""
     is_copy = repair.edit.mistake == "wrong-variable"
     return -repair.support, repair.edit.rank, is_copy, -repair.place.line if is_copy else 0
-
-
-def _trips_on_none(failure: Failure | None) -> bool:
-    return bool(failure and failure.fault and "NoneType" in failure.fault.text)
 
 
 def _look(failure: Failure | None) -> object:

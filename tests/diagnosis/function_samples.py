@@ -201,7 +201,7 @@ def body(heading, *lines, look=None):
 
 def crash(*lines):
     """A body for `total` that raises an exception. Two faults keep any one edit from mending it."""
-    return body("total(items)", *lines, "return 'a'")
+    return body("total(items)", *lines, "return 'a' * sum(items)")
 
 
 SAMPLES = {
@@ -387,7 +387,7 @@ SAMPLES = {
     "assigns-to-a-copy": body(
         "double_all(items)", "for item in items:", "    item *= 2", look="item *="
     ),
-    "changes-input": body("flipped(grid)", "grid[0][0] = 1", "return grid", look="grid[0][0] ="),
+    "changes-input": body("flipped(grid)", "grid[0][0] = 1", "return grid[:]", look="grid[0][0] ="),
     "aliased-rows": slip("[[0] * size for _ in range(size)]", "[[0] * size] * size"),
     "aliased-list": slip("[row[:] for row in grid]", "grid", "other = grid"),
     "shallow-copy": slip("[row[:] for row in grid]", "grid[:]"),
@@ -434,7 +434,25 @@ SAMPLES = {
         "return round(needed, 1)",
         look="977",
     ),
-    "input-unused": body("digits(number)", "digits = 977", "number", "return digits"),
+    "no-repetition": body("product(factors)", "at = 0", "return factors[at] * factors[at + 1]"),
+    "unused-value": body(
+        "total(items)",
+        "result = 977",
+        "for item in items:",
+        "    more = item * 313",
+        "return result",
+    ),
+    "never-updated": body(
+        "gaps(items)",
+        "steps, previous = [], 0",
+        "for item in items:",
+        "    steps.append(item * 977 - previous * 313)",
+        "return steps",
+    ),
+    "decimal-comma": slip("-slope / (2 * curve)", "-slope / curve * 0,5"),
+    "item-for-slice": body(
+        "total(items)", "return items[0] + total(items[1]) if items else 0", look="items[1]"
+    ),
     "input-unchanged": body("double_all(items)", "return [item * 2 for item in items]"),
     "list-for-dictionary": body(
         "distinct(items)",
@@ -458,9 +476,7 @@ SAMPLES = {
     "position-as-item": slip(
         "for item in items:\n        result", "for item in range(len(items)):\n        result", "+="
     ),
-    "product-from-zero": slip("whole = 1", "whole = 0"),
     "if-for-while": slip("while number >= 10:", "if number >= 10:"),
-    "no-answer-yet": body("total(items)", "result = len(items) * 977"),
     "wrong-decision": body(
         "is_vowel(letter)",
         "if letter.isascii() and letter < 'c':",
@@ -497,7 +513,6 @@ SAMPLES = {
         look="return offer[0]",
     ),
     "value-one-out": body("digits(number)", "return len(f'{number} ')", look="len("),
-    "wrong-fixed-answer": slip('return "F"', "return None"),
     "wrong-sign": slip("steps.append(item - previous)", "steps.append(abs(previous - item))"),
     "missing-step": body(
         "total(items)",
@@ -539,7 +554,8 @@ SAMPLES = {
     "division-by-zero": crash("share = 1 / 0"),
     "nothing-to-take": crash("largest = max([])"),
     "item-not-found": crash("items.remove('x')"),
-    "text-is-no-number": crash("number = int('2.5')"),
+    "text-is-no-number": crash("number = int('two')"),
+    "decimal-for-int": crash("number = int('2.5')"),
     "unpacking-mismatch": crash("one, two = 1, 2, 3"),
     "outside-domain": crash("import math", "root = math.sqrt(-1)"),
     "number-too-large": crash("power = 10.0**400"),

@@ -179,9 +179,6 @@ PROGRAMS = {
     "right reuse of a name": with_body(
         "total(prices)", "prices = len(prices)", "return 'a' + prices"
     ),
-    "prints its items": with_body(
-        "tagged(name, number)", "for part in (number, name):", "    print(part)"
-    ),
     "replaced over lines": with_body(
         "area(width, height)", "width = (", "    width * 977", ")", "return width % 313 + height"
     ),
@@ -194,7 +191,6 @@ PROGRAMS = {
     "harmless comparison": with_body(
         "area(width, height)", "side = 977", "side == width", "return width + height * 313"
     ),
-    "prints one of its answers": with_body("has_zero(items)", "if 0 in items:", "    print(True)"),
     "earlier test": with_body(
         "area(width, height)",
         "if width == 977 or height == 977:",
@@ -275,9 +271,6 @@ PROGRAMS = {
         "size = width * height",
         "return 977",
     ),
-    "answer in its own words": with_body(
-        "has_zero(items)", "if 0 in items:", "    print('yes')", "else:", "    print('no')"
-    ),
     "last item closes the work": with_body(
         "total(prices)",
         "whole = 977",
@@ -285,9 +278,6 @@ PROGRAMS = {
         "    if key:",
         "        whole = whole % 313",
         "return whole * 5 + prices[key]",
-    ),
-    "prints letter by letter": with_body(
-        "suffix(name)", "for letter in name.rpartition('.')[2]:", "    print(letter)"
     ),
     "rotation": with_body(
         "suffix(name)",
@@ -331,20 +321,15 @@ def cards(tmp_path_factory):
         ("inner test", "wrong-decision"),
         ("harmless comparison", "compare-instead-of-assign"),
         ("count on a function", "method-not-called"),
-        ("prints its items", "no-answer-yet"),
         ("replaced over lines", "parameter-overwritten"),
         ("limit that stays", "unbeaten-start"),
         ("extra parameter", "unused-parameter"),
-        ("answer not kept", "no-answer-yet"),
-        ("prints one of its answers", "no-answer-yet"),
         ("earlier test", "wrong-decision"),
         ("last item on purpose", "leftover-item"),
         ("loop over a truth", "loop-over-number"),
-        ("answer in its own words", "no-answer-yet"),
         ("last item closes the work", "leftover-item"),
         ("rotation", "changed-while-looping"),
         ("table with its type", "built-in-as-variable"),
-        ("prints letter by letter", "no-answer-yet"),
         ("left by a break", "leftover-item"),
         ("number as a filler", "result-discarded"),
         ("return that never runs", "return-inside-loop"),
@@ -461,7 +446,7 @@ def test_a_step_past_the_end_is_not_blamed_where_the_loop_may_lack_a_limit(cards
         ("parameter as loop variable", "parameter-overwritten", "`wanted`"),
         ("comparison backwards", "compare-instead-of-assign", "changes nothing"),
         ("own name hidden", "built-in-hidden", "`area`"),
-        ("print for debugging", "no-answer-yet", "no variable held that answer"),
+        ("print for debugging", "missing-return", "Nothing depends on `wanted`."),
         ("hang behind a lesser fault", "endless-loop", "area(7, 1)"),
         ("step lacking beside an append", "endless-loop", "no line that it repeats changes `at`"),
         ("leaves in both branches", "return-inside-loop", "`return '-1'` is inside the loop"),

@@ -63,7 +63,9 @@ PROGRAMS = {
     "broken helper": varied(RIGHT, "% 2 == 0", "% 2 != 0"),
     "hopeless helper": varied(RIGHT, "number % 2 == 0", "str(number) in 'one, 3'"),
     "crash far from its cause": varied(RIGHT, "found = []", "found = ()"),
-    "crash of unknown cause": redefined(RIGHT, "def largest(n):\n    m = {}\n    return m[7] + 3"),
+    "crash of unknown cause": redefined(
+        RIGHT, "def largest(n):\n    m = {}\n    return m[7] + max(n)"
+    ),
     "titled": varied(RIGHT, "number < 0", "number < -5"),
     "hidden only": varied(RIGHT, "    return number\n", "    return number % 1000\n"),
     "kept state": varied(

@@ -21,6 +21,11 @@ FARES = {
     "two lines": varied(FARE, "3 + miles * 1.5", "miles * 977\nfare = fare / 13"),
     "one branch": varied(FARE, "bags * 7", "bags * 977 % 313"),
     "hard-coded": 'input(), input()\nprint("Fare:", 977)\nprint("Van Saloon", 313)\n',
+    "typed and ignored": 'miles = input()\ninput()\nprint("Fare:", 977, "Van Saloon")\n',
+    "formula in quotes": varied(FARE, "3 + miles * 1.5", '"miles * 977 / 13"'),
+    "comma and formula": varied(FARE, "1.5", "977,5"),
+    "name as a question": 'miles = input("miles")\ninput()\nprint(float("miles") * "977")\n',
+    "unused in a branch": varied(FARE, "bags + 4)", "bags * 977 % 313)\n    tip = bags"),
     "test and form": varied(FARE, "miles * bags % 2", "0 * bags").replace("int(i", "float(i"),
     "helper": "def show(value):\n    print('Fare:', value)\n"
     + varied(FARE, 'print("Fare:", round(fare, 2))', "show(fare * 977 / 13)"),
@@ -54,10 +59,15 @@ def cards(tmp_path_factory):
         ("formula", "wrong-calculation", 3, "`fare` became"),
         ("two lines", "wrong-calculation", None, "comes from lines 3 and 4."),
         ("one branch", "wrong-calculation", 8, "`bags` was"),
-        ("hard-coded", "input-unused", None, "line 2 gives is the same for every input"),
+        ("hard-coded", "wrong-calculation", 2, "Fare: 977"),
+        ("typed and ignored", "unused-value", None, "gives `miles` a value, and nothing else uses"),
+        ("formula in quotes", "variable-in-quotes", 3, "is only text"),
+        ("comma and formula", "decimal-comma", 3, "`3 + miles * 977,5` is a tuple"),
+        ("name as a question", "variable-in-quotes", 3, "is only text"),
+        ("unused in a branch", "wrong-calculation", 6, "Line 7 gives `tip` a value"),
         ("misspelled", "wrong-text", 6, "has the word 'Van'"),
         ("short word", "wrong-text", 8, "Saloon 7"),
-        ("used in between", "wrong-calculation", 3, "`fare` became"),
+        ("used in between", "wrong-calculation", 3, "nothing else uses `tip`"),
         ("idle comparison", "wrong-calculation", 3, "`fare` became"),
         ("overwritten", "wrong-calculation", 4, "`fare` became"),
         ("text rounded", "wrong-argument-type", None, "__round__"),
@@ -88,7 +98,7 @@ def test_a_helper_is_not_blamed_for_the_value_that_it_is_given(cards):
 
 
 def test_input_that_is_read_in_another_way_is_not_called_unused(cards):
-    assert cards["other reader"].id != "input-unused"
+    assert cards["other reader"].id != "unused-value"
 
 
 def test_an_earlier_line_of_output_is_not_quoted_as_a_question(cards):

@@ -25,10 +25,11 @@ _OTHER_SIGNS: list[tuple[Rank, str, dict[type, list[type]]]] = [
     }),
     (Rank.TELLING, "and-or-mixed", {ast.And: [ast.Or], ast.Or: [ast.And]}),
     (Rank.TELLING, "wrong-division", {Div: [FloorDiv], FloorDiv: [Div]}),
+    (Rank.TELLING, "caret-for-power", {ast.BitXor: [Pow]}),
     (Rank.LIKELY, "wrong-comparison", {Eq: [LtE, GtE]}),
     (Rank.LIKELY, "wrong-operator", {
         Add: [Sub, Mult], Sub: [Add, Mod], Mult: [Add, Pow, Div, Mod], Div: [Mult, Mod],
-        Pow: [Mult], FloorDiv: [Mod], Mod: [FloorDiv, Div], ast.BitXor: [Pow, ast.BitOr],
+        Pow: [Mult], FloorDiv: [Mod], Mod: [FloorDiv, Div], ast.BitXor: [ast.BitOr],
         ast.BitAnd: [ast.BitOr, Mod], ast.BitOr: [ast.BitAnd], ast.LShift: [ast.RShift],
         ast.RShift: [ast.LShift],
     }),
@@ -91,6 +92,10 @@ _REWRITES = [
     rewrites(Rank.POSSIBLE, "keys-for-values", *(f"{f}(V) -> {f}(V.values())" for f in _OF_ALL)),
     rewrites(Rank.POSSIBLE, "count-for-items", *(f"{x}(V) -> {x}(len(V))" for x in _TO_ANSWER)),
     rewrites(Rank.REMOTE, "wrong-sign", "abs(A) -> -A", "print(A) -> print(-A)"),
+    rewrites(Rank.POSSIBLE, "wrong-position", "A[V - 1] -> A[-V - 1]", "A[B:] -> A[:B]"),
+    rewrites(Rank.POSSIBLE, "item-for-slice", "A[N] -> A[N:]", "A[N] -> A[:N]", "A[-N] -> A[:-N]"),
+    rewrites(Rank.POSSIBLE, "overwrites-total", *(f"V = A -> V {sign}= A" for sign in "-*/")),
+    rewrites(Rank.REMOTE, "wrong-variable", "A += V -> A += 1"),
     rewrites(Rank.POSSIBLE, "item-added-as-list", "A += B -> A += [B]", "A + V -> A + [V]"),
     rewrites(Rank.POSSIBLE, "wrong-rounding", *(f"{x} -> -(-A // B)" for x in _DIVISIONS)),
     rewrites(Rank.POSSIBLE, "wrong-rounding", "round(A / B) -> A // B"),
@@ -155,15 +160,15 @@ def overwriting(node: ast.AST, source: Source) -> Iterator[Edit]:
 
 
 def unbeaten_start(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """A search for the largest or the smallest starts from 0, or its recursion ends in 0."""
+    """A fixed number is the start, or the base case, of a search for the largest or smallest."""
     is_a_contest = isinstance(node, ast.Compare) and isinstance(node.ops[0], Lt | LtE | Gt | GtE)
     if not is_a_contest and called_name(node) not in ("min", "max"):
         return
     is_recursive = source.function and source.calls(source.function.name)
-    for _, start in source.find(ast.Constant, lambda number: is_number(number, 0)):
+    for _, start in source.find(ast.Constant, lambda number: type(number.value) in (int, float)):
         line = next(each for each in source.lineage(start) if isinstance(each, ast.stmt))
         names = bound_names(line) & names_in(node) if sets_a_fixed_value(line) else set()
-        is_a_rival = any(len(source.changers(name)) > 1 for name in names)
+        is_a_rival = any(len(source.changers(name, node)) > 1 for name in names)
         is_an_end = is_recursive and isinstance(source.parent(start), ast.arguments | ast.Return)
         if is_a_rival or is_an_end:
             for far in ("1e999", "-1e999"):
@@ -185,13 +190,6 @@ def brackets(node: ast.AST, source: Source) -> Iterator[Edit]:
         yield replacing(node, node.left, Rank.TELLING, "needless-step")
     for kept in (node.left, node.right):
         yield replacing(node, kept, Rank.REMOTE, "needless-step")
-
-
-def caret_for_power(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """`^` for a power. It binds otherwise too, so the text is changed."""
-    is_whole = isinstance(node, ast.expr) and not isinstance(source.parent(node), ast.expr)
-    if is_whole and " ^ " in (code := ast.unparse(node)):
-        yield replacing(node, code.replace(" ^ ", " ** "), Rank.HABIT, "caret-for-power", "^")
 
 
 def swaps(node: ast.AST, source: Source) -> Iterator[Edit]:
@@ -458,7 +456,6 @@ RULES: tuple[Rule, ...] = (
     conditions,
     overwriting,
     unbeaten_start,
-    caret_for_power,
     *_REWRITES,
     limits,
     brackets,

@@ -9,7 +9,6 @@ from grader.feedback.edits.edit import Edit, Rank, Rule, changed, replacing, rew
 from grader.feedback.parsed import (
     Source,
     called_name,
-    is_number,
     is_stored,
     line_of,
     parameters_of,
@@ -31,6 +30,7 @@ _USUAL_ERRORS = ("ValueError", "TypeError", "KeyError", "IndexError", "ZeroDivis
 _NOTHINGS = ("[]", "()", "None", "False", "0", "''")
 _ITERATORS = ("map(A, B)", "filter(A, B)", "zip(A, B)", "reversed(A)")
 _TYPES = ("int", "float", "str", "bool", "list")
+_CODE = re.compile(r"(\w+)(\[.+\]| ?[-+*/%<>=!].*\w)?")  # a name, or what starts with one
 _COPIES = ("A.copy()", "A[:]", "list(A)", "copy.copy(A)")
 
 _REWRITES = [
@@ -195,6 +195,14 @@ def digits_in_quotes(node: ast.AST, source: Source) -> Iterator[Edit]:
                 yield replacing(node, either, Rank.HABIT, "text-never-equals-number", type(fixed))
 
 
+def decimal_comma(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """`price * 3,50`, which is a tuple."""
+    written = source.quoted(node).strip("`") if isinstance(node, ast.Tuple) else ""
+    if re.search(r"[-+*/] ?\d+,\d|\d,\d+ ?[-+*/]|\d,0\d", written):
+        pointed = re.sub(r"(\d),(\d)", r"\1.\2", written)
+        yield replacing(node, pointed, Rank.HABIT, "decimal-comma", kind=decimal_comma)
+
+
 def uncalled_function(node: ast.AST, source: Source) -> Iterator[Edit]:
     """A script defines `main`, and nothing calls it."""
     if not source.is_script or not isinstance(node, ast.FunctionDef) or node.args.args:
@@ -226,12 +234,13 @@ def unfilled_braces(node: ast.AST, source: Source) -> Iterator[Edit]:
 
 
 def variable_in_quotes(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """`"count"` or `"word[0]"`, where the value was meant."""
+    """`"count"`, `"word[0]"` or `"a + b"`, where the value was meant."""
     holder = source.parent(node)
     if not isinstance(node, ast.Constant) or isinstance(holder, ast.JoinedStr | ast.Expr):
         return
-    code = re.fullmatch(r"(\w+)(\[.+\])?", node.value) if isinstance(node.value, str) else None
-    if code and code[1] in {*source.variables, *_TYPES, "True", "False", "None"}:
+    code = _CODE.fullmatch(node.value) if isinstance(node.value, str) else None
+    names = {*source.variables, *_TYPES, "True", "False", "None"}
+    if code and code[1] in names and called_name(holder) != "input":
         rank = Rank.TELLING if isinstance(holder, ast.Compare) else Rank.HABIT  # as in `== "i"`
         for form in ("{}", "str({})"):
             yield replacing(node, form.format(code[0]), rank, "variable-in-quotes", form)
@@ -245,8 +254,7 @@ def item_or_position(node: ast.AST, source: Source) -> Iterator[Edit]:
     if not isinstance(node, ast.For) or not isinstance(node.target, ast.Name):
         return
     name = node.target.id
-    uses = [use for _, use in source.find(ast.Name) if use.id == name and use is not node.target]
-    uses = [use for use in uses if node in source.lineage(use)]
+    uses = [x for x in source.uses(name, node) if node in source.lineage(x) and not is_stored(x)]
     match node.iter:
         case ast.Tuple():
             yield replacing(node.iter, f"range(*{text(node.iter)})", Rank.HABIT, "range-left-out")
@@ -259,17 +267,6 @@ def item_or_position(node: ast.AST, source: Source) -> Iterator[Edit]:
         case ast.Call(args=[*_, ast.Call(ast.Name("len"), [ast.Name(items)])]):
             if uses and not any(source.enclosing(use, ast.Subscript) for use in uses):
                 yield Edit(Rank.HABIT, "position-as-item", uses[0], {node.iter: items})
-
-
-def product_from_zero(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """`product = 0`, and later `product *= ...` or `product = product * ...`."""
-    is_a_product = isinstance(getattr(node, "op", None), ast.Mult)
-    if is_a_product and not isinstance(source.parent(node), ast.BinOp):
-        set_here = bound_names(source.enclosing(node, ast.stmt) or node)
-        factors = {getattr(side, "id", "") for side in ast.iter_child_nodes(node)}
-        for name, start in source.assignments():
-            if is_number(start, 0) and name.id in set_here & factors:
-                yield Edit(Rank.HABIT, "product-from-zero", name, {start: "1"})
 
 
 def misused_parameter(node: ast.AST, source: Source) -> Iterator[Edit]:
@@ -374,10 +371,10 @@ RULES: tuple[Rule, ...] = (
     *_REWRITES,
     unconverted_input,
     digits_in_quotes,
+    decimal_comma,
     unfilled_braces,
     variable_in_quotes,
     item_or_position,
-    product_from_zero,
     global_for_parameter,
     misused_parameter,
     assignment_to_a_copy,

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from grader.checks.failure import Failure
 from grader.feedback.edits.edit import Edit, Rank, Replacement, changed, replacing, text
 from grader.feedback.finding import Place, texts_given
-from grader.feedback.parsed import Source, called_name
+from grader.feedback.parsed import Source
 from grader.sandbox.scopes import names_in
 from grader.texts import shared_start
 
@@ -16,7 +16,6 @@ _LEAST_LIKENESS = 0.6  # difflib's own measure of a close match
 _LONGEST_TEXT = 200  # characters of one string; comparing longer ones takes too long
 _MOST_WORDS = 12  # of the input
 _MOST_REPEATS = 12  # of one string in an answer, as when a loop prints it
-_USING_A_VALUE = ast.BinOp | ast.Compare | ast.Subscript | ast.Slice  # which is then no answer
 
 
 def is_computed(index: ast.expr) -> bool:
@@ -124,20 +123,6 @@ def _rank_of_text(written: str, wanted: str, expected: str, is_in_the_code: bool
     if is_lacking and wanted == expected:
         return Rank.HABIT  # no input could get it right
     return Rank.TELLING if _letters(written) == _letters(wanted) else Rank.LIKELY
-
-
-def other_answers(failure: Failure, source: Source) -> Iterator[Edit]:
-    """The expected answer in place of the fixed one that was given."""
-    mismatch = failure.mismatch
-    if mismatch is None or not mismatch.is_equality:
-        return
-    if type(mismatch.actual) is type(mismatch.expected) is bool:
-        return  # that slip has a name of its own
-    fixed = [node for _, node in source.find(ast.Constant)]
-    fixed = [x for x in fixed if not isinstance(source.parent(x), _USING_A_VALUE)]
-    fixed = [x for x in fixed if called_name(source.parent(x)) != "range"]
-    for node in (each for each in fixed if str(each.value) == str(mismatch.actual).strip()):
-        yield replacing(node, repr(mismatch.expected), Rank.POSSIBLE, "wrong-fixed-answer")
 
 
 def _in_its_place(written: str, actual: str, expected: str) -> Iterator[str]:

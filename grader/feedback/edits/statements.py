@@ -143,7 +143,7 @@ def start_inside_loop(node: ast.AST, source: Source) -> Iterator[Edit]:
 
 
 def lines_in_order(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """Two neighboring lines, or the values that they assign, may stand the wrong way round."""
+    """Two neighboring lines, or their values, in the other order. Or two assignments at once."""
     if not isinstance(node, _Step | ast.If):
         return
     for following in _statements_after(node, source)[:1]:
@@ -152,6 +152,10 @@ def lines_in_order(node: ast.AST, source: Source) -> Iterator[Edit]:
             yield Edit(Rank.POSSIBLE, "wrong-order", moved, {node: following, following: node})
         if isinstance(node, ast.Assign) and isinstance(following, ast.Assign):
             one, other = node.value, following.value
+            first, second = text(node.targets[0]), text(following.targets[0])
+            if first in map(text, ast.walk(other)):
+                at_once = f"{first}, {second} = {text(one)}, {text(other)}"
+                yield Edit(Rank.LIKELY, "value-lost", node, {node: at_once, following: ()})
             if "input" not in names_in(one) & names_in(other):  # or each would read the same line
                 yield Edit(Rank.LIKELY, "swapped-values", node, {one: other, other: one})
 
@@ -209,25 +213,10 @@ def missing_step(node: ast.AST, source: Source) -> Iterator[Edit]:
     if not isinstance(node, ast.While):
         return
     for name, start in source.assignments():
-        if is_number(start, 0, 1) and is_read(name.id, node) and len(source.changers(name.id)) == 1:
+        is_a_counter = is_number(start, 0, 1) and is_read(name.id, node)
+        if is_a_counter and len(source.changers(name.id, node)) == 1:
             longer = changed(node, body=[*node.body, *ast.parse(f"{name.id} += 1").body])
             yield Edit(Rank.HABIT, "missing-step", last_line_of(node), {node: longer})
-
-
-def value_lost(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """`a = b` and then `b = a`, where all were meant to happen at once."""
-    if not isinstance(node, ast.Assign):
-        return
-    row = [node]
-    for later in _statements_after(node, source):
-        if not isinstance(later, ast.Assign):
-            return
-        row.append(later)
-        if any(text(x.targets[0]) in map(text, ast.walk(later.value)) for x in row[:-1]):
-            targets = ", ".join(text(each.targets[0]) for each in row)
-            values = ", ".join(text(each.value) for each in row)
-            changes: dict[ast.AST, Replacement] = dict.fromkeys(row, ())
-            yield Edit(Rank.LIKELY, "value-lost", node, changes | {node: f"{targets} = {values}"})
 
 
 def dropped_line(node: ast.AST, source: Source) -> Iterator[Edit]:
@@ -261,5 +250,4 @@ RULES = (
     else_or_not,
     dropped_line,
     missing_step,
-    value_lost,
 )
