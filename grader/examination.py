@@ -67,13 +67,13 @@ def _explain(
     if not any(verdict.failure or verdict.broken_rule for verdict in verdicts_seen):
         return (), ()
     from grader.feedback.budget import Standard  # correct work need not wait for these
-    from grader.feedback.diagnose import Failed, diagnose
+    from grader.feedback.diagnose import diagnose
 
     failed = []
     for check in assignment.visible_checks:
         for failure in (verdicts[check.id].failure, verdicts[check.id].broken_rule):
             if failure:
-                failed.append(Failed(check, failure))
+                failed.append((check, failure))
     digests = wrong_answers(assignment.visible_checks, verdicts, code)
     if key.wrong_programs:
         code.runner.close()  # the launcher may be needed to run those

@@ -100,7 +100,7 @@ _CRASHES = (
     _Crash("TypeError", "is not subscriptable|has no len", "not-a-sequence"),
     _Crash("TypeError", "does(n't| not) support item (assignment|deletion)", "cannot-be-changed"),
     _Crash("TypeError", '(str .not "|str instance, |operand, not )(int|float)', "text-and-number"),
-    _Crash("TypeError", r"concatenate (list|tuple|str)|\+: 'int' and 'list'", "item-added-as-list"),
+    _Crash("TypeError", "concatenate (list|tuple|str)", "item-added-as-list"),
     _Crash("TypeError", "expected str instance|left operand|__round__", "wrong-argument-type"),
     _Crash("TypeError", f"{_NUMBER} and 'str'|'str' and {_NUMBER}", "text-and-number"),
     _Crash("TypeError", "multiply sequence|string formatting|not str$", "text-and-number"),
@@ -372,10 +372,12 @@ def _stuck_test(loop: ast.While, run: WatchedRun, recent: set[Place]) -> Finding
     seen += f" {' or '.join(f'`{name}`' for name in idle)}."
     block = source.block_of(loop)
     for later in block[block.index(loop) + 1 :][:1]:
-        if is_a_step(later) and bound_names(later).intersection(idle):
+        is_for_the_loop = is_a_step(later) or source.place_of(later) in source.calls("input")
+        if is_for_the_loop and bound_names(later).intersection(idle):
             seen += f" Line {later.lineno} would, but it stands outside the loop."
             return Finding("loop-stands-still", run.failure, seen, source.place_of(later))
-    if counters and not source.changed_in(loop, idle) and not any(map(is_a_step, loop.body)):
+    counts_another = any(is_a_step(line) and len(names_in(line)) == 1 for line in loop.body)
+    if counters and not source.changed_in(loop, idle) and not counts_another:
         lack = run.blaming("missing-step", last_line_of(loop))
         return Finding("loop-stands-still", run.failure, f"{seen} {lack.seen}", lack.place)
     return Finding("loop-stands-still", run.failure, seen, source.place_of(loop))

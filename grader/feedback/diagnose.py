@@ -4,7 +4,7 @@ import ast
 import contextlib
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from grader.checks.failure import Failure
 from grader.checks.student import StudentCode
@@ -32,18 +32,11 @@ from grader.spec.assignment import WHOLE_PROGRAM, Assignment, Check
 _UNWRITTEN = ("missing-function", "not-implemented")  # then a broken rule goes without saying
 
 
-class Failed(NamedTuple):
-    """A visible check that the submission did not pass."""
-
-    check: Check
-    failure: Failure
-
-
 def diagnose(
     assignment: Assignment,
     code: StudentCode,
     loaded: Loaded,
-    failed: list[Failed],
+    failed: list[tuple[Check, Failure]],
     taught: Mapping[str, Taught],
     standard: Standard,
 ) -> tuple[tuple[Mistake, ...], tuple[Flag, ...]]:

@@ -70,7 +70,6 @@ class Tally:
 class Trial(NamedTuple):
     """One watched call of the code as it stands."""
 
-    call: Call
     outcome: Outcome
     is_right: bool
 
@@ -119,7 +118,7 @@ class MoreInputs:
         trials = []
         for call, right, _ in self._variations:
             own = _outcome(self._function, call, watch="quietly")
-            trials.append(Trial(call, own, _agree(own, right, part)))
+            trials.append(Trial(own, _agree(own, right, part)))
             if own.fault and own.fault.kind in RUNAWAY:
                 break  # each further one would be costly
         return trials

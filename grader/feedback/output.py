@@ -92,23 +92,27 @@ def prints_too_much(run: WatchedRun) -> Finding | None:
             if (place, text) not in shown and text.strip() and text.strip() in actual:
                 seen = f"The question {brief(text)} on line {place.line} is printed too."
                 return Finding("prompt-in-output", run.failure, seen, place)
-    failures = [run.failure, *run.experiments.survey.failures]
-    is_usual = sum(map(_has_more_lines, failures)) > len(failures) / 2  # one may be by chance
-    if len(shown) < 2 or not (is_usual and _has_more_lines(run.failure)):
+    survey = run.experiments.survey
+    extras = [_extra_words(each) for each in (run.failure, *survey.failures)]
+    is_believed = all(extras) and not survey.passed  # or a "not" may be the other branch's answer
+    if len(shown) > 1 and actual.strip().count("\n") > expected.strip().count("\n"):
+        is_believed = bool(extras[0]) and extras.count([]) < len(extras) / 2
+    if not is_believed or not shown or run.failure.symptom == "returned":
         return None
-    (place, first), (other_place, second) = shown[-2:]
-    seen = f"Line {place.line} printed {brief(first.strip())}, and then"
-    seen += f" line {other_place.line} printed {brief(second.strip())}."
+    seen = f"Without {brief(' '.join(extras[0]))}, the words would be the expected ones."
     return Finding("prints-too-much", run.failure, seen)
 
 
-def _has_more_lines(failure: Failure) -> bool:
-    """Whether all the expected words are there, in a text of more lines that are not blank."""
+def _extra_words(failure: Failure) -> list[str]:
+    """Those that are left over, if all the expected words are there in their order."""
     actual, expected = _texts(failure) or ("", "")
-    own, wanted = (len(re.findall(r"\S.*", each)) for each in (actual, expected))
-    words = iter(actual.split())
-    is_longer = own > wanted and len(actual.split()) > len(expected.split())
-    return is_longer and all(word in words for word in expected.split())
+    extra, sought = [], expected.split()
+    for word in actual.split():
+        if sought[:1] == [word]:
+            del sought[0]
+        else:
+            extra.append(word)
+    return [] if sought else extra
 
 
 def _texts(failure: Failure) -> tuple[str, str] | None:

@@ -3,7 +3,7 @@
 import ast
 import copy
 import re
-from itertools import filterfalse
+from dataclasses import replace
 
 from grader.feedback.edits.edit import Rank, replacing, text
 from grader.feedback.experiments import WatchedRun, lines_of
@@ -16,13 +16,13 @@ from grader.feedback.parsed import (
     branches_of,
     called_name,
     is_read,
-    is_stored,
     sets_a_fixed_value,
 )
 from grader.feedback.values_seen import variables_on
 from grader.sandbox.scopes import COMPREHENSIONS, bound_names, names_in
 from grader.texts import counted, listed
 
+_ENOUGH_CASES = 4  # a test ends at its first wrong answer, which is often that of an empty input
 _MISSES_PER_HIT = 4  # by a wrong formula, which gets some answers right by chance
 # A line with none of these nodes, and no other calls than these, only passes values on.
 _WORK = ast.BinOp | ast.BoolOp | ast.Compare | ast.Subscript | ast.IfExp | ast.AugAssign | ast.List
@@ -32,7 +32,6 @@ _CHANGED_IN_PLACE = r"^\w+(?=[.\[])"  # as by `items.sort()` or `items[0] = 1`
 _DROPS_A_FRACTION = r"\bint\((?!input|\w+\.)|round\(\w+\)|\.0f"
 # Any other call may do the work of a loop, as `sum` and `sorted` do.
 _ONE_STEP = (*_SHOWING_CALLS, "", "input", "len", "range", "append", "remove", "pop")
-_STARTING_VALUES = ("0", "[]", "{}", "()", "''")
 _Setting = ast.Assign | ast.AugAssign
 _JUMPS = ast.For | ast.While | ast.Try | ast.Match
 
@@ -59,18 +58,34 @@ def _may_do_a_loops_work(node: ast.AST, source: Source) -> bool:
     match node:
         case ast.Compare(ast.Name(name), [ast.In()]):
             return name in source.variables  # or else the `if` was meant to be a `for`
-        case ast.Compare(ops=[ast.In() | ast.NotIn()]) | ast.BinOp(op=ast.Pow()) | ast.Slice():
+        case ast.Compare(ops=[ast.In() | ast.NotIn()]) | ast.Slice():
             return True
+        case ast.BinOp(op=ast.Mult() | ast.Div() | ast.FloorDiv() | ast.Pow()):
+            return True  # many a sum has a formula
     return called_name(node) not in (*_ONE_STEP, *source.defined_functions, *source.parameters)
 
 
 def with_facts(cause: Finding, run: WatchedRun) -> Finding:
-    """Names a cause that has no name, and adds a sentence on a gap in the work."""
-    gaps = (gap(run) for gap in _GAPS if not run.experiments.trusts_task)
+    """Names a cause that has no name. A gap in the work also adds its sentence."""
+    gaps = (gap(run) for gap in _GAPS if not (run.experiments.trusts_task or run.source.is_a_class))
     gap = next(filter(None, gaps), None)
-    if cause.id == UNRECOGNIZED:
-        cause = gap if gap and gap.keeps_name else plain_fact(run) or gap or cause
-    return cause.also_seen(gap.seen) if gap else cause
+    if gap and gap.keeps_name:
+        return gap if cause.id == UNRECOGNIZED else cause.also_seen(gap.seen)
+    if cause.id != UNRECOGNIZED:
+        return cause
+    fact = plain_fact(run) or gap or cause
+    return fact.also_seen(gap.seen) if gap else fact
+
+
+def _loop_never_runs(run: WatchedRun) -> Finding | None:
+    """The solution repeats a step, and in no example does any loop of this code go round."""
+    solution, cases = run.experiments.solution, run.experiments.survey.cases
+    if not (run.skipped_loops and solution and _repeats(solution)) or len(cases) < _ENOUGH_CASES:
+        return None
+    bodies = {run.source.place_of(x.body[0]) for _, x in run.source.nodes if isinstance(x, Loop)}
+    if any(bodies.intersection(run.experiments.lines_run(case)) for case in cases):
+        return None
+    return replace(run.blaming("loop-never-runs", run.skipped_loops[0]), keeps_name=True)
 
 
 def _input_unchanged(run: WatchedRun) -> Finding | None:
@@ -78,8 +93,7 @@ def _input_unchanged(run: WatchedRun) -> Finding | None:
     mismatch, experiments = run.failure.mismatch, run.experiments
     if mismatch is None or mismatch.aspect != "args" or type(mismatch.actual) is not list:
         return None
-    cases = [*experiments.survey.passed, *(each.case for each in experiments.survey.failures)]
-    changes = (experiments.events(case, "changed") for case in cases)
+    changes = (experiments.events(case, "changed") for case in experiments.survey.cases)
     if mismatch.actual not in mismatch.made.call.args or any(changes):
         return None
     seen = "No example's list was changed at all."
@@ -96,29 +110,18 @@ def _unused_parameter(run: WatchedRun) -> Finding | None:
     return None
 
 
-def _never_updated(run: WatchedRun) -> Finding | None:
-    """A variable starts as a count or a collection does, is read, and is never changed."""
-    read = {use.id for use in run.nodes_run(ast.Name) if not is_stored(use)}
-    for name, start in run.source.assignments():
-        is_a_start = ast.unparse(start) in _STARTING_VALUES and name.id not in run.source.parameters
-        if is_a_start and name.id in read and len(run.source.changers(name.id, name)) == 1:
-            seen = f"Line {name.lineno} sets `{name.id}` to {run.source.quoted(start)}"
-            return Finding("never-updated", run.failure, f"{seen}, and no line changes it.")
-    return None
-
-
 def _unused_value(run: WatchedRun) -> Finding | None:
     """A value is typed or worked out, and at most the lines that set its variable read that."""
     source = run.source
     if source.calls("split"):
         return None  # the count before a line of items is often needless
-    steps = [x for x in run.nodes_run(ast.stmt) if isinstance(x, _Setting)]
-    for step in filterfalse(sets_a_fixed_value, reversed(steps)):
-        for name in sorted(bound_names(step) - {"_"}):
+    for step in reversed(list(run.nodes_run(ast.stmt))):
+        is_worked_out = isinstance(step, _Setting) and not sets_a_fixed_value(step)
+        for name in sorted(bound_names(step) - {"_"}) if is_worked_out else ():
             lines = [source.enclosing(x, ast.stmt) for x in source.uses(name, step)]
             if all(isinstance(x, _Setting) and bound_names(x) == {name} for x in lines):
                 seen = f"Line {step.lineno} gives `{name}` a value, and nothing else uses `{name}`."
-                is_typed = "input" in names_in(step)
+                is_typed = source.place_of(step) in source.calls("input")
                 return Finding("unused-value", run.failure, seen, keeps_name=is_typed)
     return None
 
@@ -186,10 +189,11 @@ def _may_want_the_last(line: ast.stmt, loop: ast.For, source: Source) -> bool:
 def _wrong_decision(run: WatchedRun) -> Finding | None:
     """The last test, and no other, has the right answer in its other branch."""
     source, tests = run.source, list(run.nodes_run(ast.If))
-    if not run.failure.mismatch or not _is_straight(run) or source.calls(run.experiments.name):
-        return None  # the other branch of a base case is often right for it by chance
-    if not tests or _misleading(run) != tests[:1]:
+    if not (run.failure.mismatch and tests and _is_straight(run)) or _misleading(run) != tests[:1]:
         return None
+    for largest in run.experiments.survey.failures[-1:]:  # a small one may be right by chance
+        if not _misleading(WatchedRun(run.experiments, largest), in_any_form=True):
+            return None
     last, holder = tests[0], source.parent(tests[0])
     is_inner = isinstance(holder, ast.If) and last not in branches_of(holder)
     # Among several tests, a simple or an inner one is more likely to be in the wrong place.
@@ -290,8 +294,8 @@ def _works(step: ast.stmt) -> bool:
     return any(isinstance(x, _WORK) or called_name(x) not in _PLAIN_CALLS for x in ast.walk(step))
 
 
-# One that leaves out the input itself `keeps_name`. The others may be harmless beside a fact.
-_GAPS = (_input_unchanged, _unused_parameter, _never_updated, _unused_value)
+# A gap that may be harmless yields to any other name. The rest have `keeps_name`.
+_GAPS = (_loop_never_runs, _input_unchanged, _unused_parameter, _unused_value)
 _FACTS = (
     _never_raises,
     _reads_too_little,

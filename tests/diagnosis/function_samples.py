@@ -320,16 +320,6 @@ SAMPLES = {
     "range-left-out": slip("in range(1, last + 1)", "in (1, last + 1)"),
     "split-at-each-space": slip("len(line.split())", 'len(line.split(" "))'),
     "compared-as-they-are": slip("max(line.split(), key=len)", "max(line.split())"),
-    "needless-else": body(
-        "distance(start, end)",
-        "length = 0",
-        "if start > end:",
-        "    start, end = end, start",
-        "else:",
-        "    length = end - start",
-        "return length",
-        look="length = end",
-    ),
     "missing-return": slip("    return -1\n", "", "return index"),
     "print-instead-of-return": slip("return result", "print(result)"),
     "returns-instead-of-prints": slip('print("Hello " + name)', 'return "Hello " + name'),
@@ -434,7 +424,7 @@ SAMPLES = {
         "return round(needed, 1)",
         look="977",
     ),
-    "no-repetition": body("product(factors)", "at = 0", "return factors[at] * factors[at + 1]"),
+    "no-repetition": body("total(items)", "at = 0", "return items[at] + items[at + 1]"),
     "unused-value": body(
         "total(items)",
         "result = 977",
@@ -442,14 +432,15 @@ SAMPLES = {
         "    more = item * 313",
         "return result",
     ),
-    "never-updated": body(
-        "gaps(items)",
-        "steps, previous = [], 0",
-        "for item in items:",
-        "    steps.append(item * 977 - previous * 313)",
-        "return steps",
+    "loop-never-runs": slip(
+        "number >= 10:\n        number = number // 10",
+        "number == -977:\n        number = 0",
+        "while",
     ),
     "decimal-comma": slip("-slope / (2 * curve)", "-slope / curve * 0,5"),
+    "quotes-left-out": body(
+        "is_vowel(letter)", "e = 0", 'return letter == "a" or letter == e', look="== e"
+    ),
     "item-for-slice": body(
         "total(items)", "return items[0] + total(items[1]) if items else 0", look="items[1]"
     ),
@@ -513,7 +504,6 @@ SAMPLES = {
         look="return offer[0]",
     ),
     "value-one-out": body("digits(number)", "return len(f'{number} ')", look="len("),
-    "wrong-sign": slip("steps.append(item - previous)", "steps.append(abs(previous - item))"),
     "missing-step": body(
         "total(items)",
         "result, index, rounds = 0, 0, 0",

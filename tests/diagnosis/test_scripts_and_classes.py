@@ -60,6 +60,7 @@ def test_answers(program, typed, answer):
 BY_POSITION = "both = map(int, input().split())\nfirst, second = both[0], both[1]"
 BARE_SCRIPTS = {
     "number-format": ("(first + second) // 2", "float((first + second) // 2) + 0.0", "print(float"),
+    "round-left-out": ("(first + second) // 2)", "(first + second) // 2, 2)", ", 2)"),
     "prompt-in-output": ("input()", "input('Two numbers: ')", "input("),
     "asks-too-often": ("map(int, input().split())", "input(), input()", None),
     "wrong-text": ('"Yes"', '"Sure"', "Sure"),
@@ -103,7 +104,6 @@ def test_answers(program, typed, answer):
     assert program.run(typed=typed).printed.split() == answer.split()
 """
 LIST_SCRIPTS = {
-    "repeats-counted": ("len(set(sizes))", "len(sizes)", "len(sizes)"),
     "count-for-items": ("print(len(fitting))", "print(fitting)", "print(fitting)"),
     "no-lower-limit": ("0 <= limit", "limit", "fitting ="),
     "missing-text": ('else:\n    print("plain")\n', "", None),

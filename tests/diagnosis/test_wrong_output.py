@@ -155,12 +155,46 @@ def test_a_wrong_label_is_not_taken_for_an_answer_that_ignores_the_input(tmp_pat
     assert (mistake.id, mistake.line) == ("wrong-text", 2)
 
 
-def test_a_label_too_many_is_not_called_a_line_too_many(tmp_path):
+def test_a_label_too_many_is_quoted(tmp_path):
     right = "size = int(input())\nprint(size)\nprint('big' if size > 9 else 'small')\n"
     checks = script_checks(("3", "3\nsmall\n"), ("12", "12\nbig\n"), demand="printed == answer")
-    wrong = varied(right, "print('big'", "print(size * 977, 'big'")
+    wrong = varied(right, "print(size)", "print('Size:', size, 'cm')")
+    (mistake,) = grade_all(tmp_path, right, checks, {"a": wrong})["a"].mistakes
+    assert mistake.id == "prints-too-much" and "Without 'Size: cm'," in mistake.message
+
+
+def test_the_other_branchs_answer_is_not_taken_for_a_word_too_many(tmp_path):
+    right = "size = int(input())\nprint('is big' if size > 9 else 'is not big')\n"
+    checks = script_checks(("3", "is not big"), ("12", "is big"), ("50", "is big"))
+    wrong = varied(right, "size > 9", "size * 977 % 313 == size + 977")
     (mistake,) = grade_all(tmp_path, right, checks, {"a": wrong})["a"].mistakes
     assert mistake.id != "prints-too-much"
+
+
+def test_a_formula_is_not_told_to_be_a_loop_nor_its_right_test_blamed(tmp_path):
+    right = "def evens(last):\n    return sum(each for each in range(last + 1) if each % 2 == 0)\n"
+    checks = examples("evens", (0, 0), (1, 0), (3, 2), (7, 12), (9, 20))
+    wrong = "def evens(last):\n    if last <= 0:\n        return 0\n    return last * 977 / 313\n"
+    (mistake,) = grade_all(tmp_path, right, checks, {"a": wrong})["a"].mistakes
+    assert mistake.id != "no-repetition" and mistake.line != 2
+
+
+def test_a_loop_that_only_asks_again_is_not_blamed_for_never_going_round(tmp_path):
+    right = "size = int(input())\nfor step in range(size):\n    print(step)\n"
+    checks = script_checks(("1", "0"), ("2", "0 1"), ("3", "0 1 2"))
+    wrong = varied(right, "for step", "while size < 0:\n    size = int(input())\nfor step")
+    wrong = varied(wrong, "print(step)", "print(step * 977 + 313)")
+    (mistake,) = grade_all(tmp_path, right, checks, {"a": wrong})["a"].mistakes
+    assert mistake.id != "loop-never-runs" and mistake.line != 2
+
+
+def test_a_loop_that_never_reads_again_is_marked_where_it_should(tmp_path):
+    right = "total, mark = 0, int(input())\nwhile mark >= 0:\n    total += mark\n"
+    right += "    mark = int(input())\nprint(total)\n"
+    checks = script_checks(("3|-1", "3"), ("2|5|-1", "7"))
+    wrong = varied(right, "    mark = int(input())\n", "")
+    (mistake,) = grade_all(tmp_path, right, checks, {"a": wrong})["a"].mistakes
+    assert (mistake.id, mistake.line) == ("endless-loop", 3)
 
 
 def test_the_test_of_a_base_case_is_not_blamed_for_its_answer(tmp_path):

@@ -50,9 +50,8 @@ _LOOKALIKES = (
 )  # fmt: skip
 _NO_DATA = ("list", "str", "dict", "max", "min", "sum")  # Python's own, though named like variables
 _NUMBER_IN: dict[type, str] = {ast.Subscript: "wrong-position", ast.Assign: "wrong-start-value"}
-_GAPS = ("A - B", "A - B + N")  # between two values, without or with their ends
-_DIVISIONS = ("A / B", "A // B", "A // B + 1", "int(A / B)", "int(A / B) + 1", "round(A / B)")
 _TO_ANSWER = ("print", "return")
+_DIVISIONS = ("A / B", "A // B", "A // B + 1", "int(A / B)", "int(A / B) + 1", "round(A / B)")
 _OF_ALL = ("min", "max", "sum", "sorted")  # given a dictionary, these see only its keys
 _BRACKETS_MOVED = [f"A[B] {sign} N -> A[B {sign} N]" for sign in "+-"]
 _BRACKETS_MOVED += [f"V(A {sign} N) -> V(A) {sign} N" for sign in (*"+-*<>", "==")]
@@ -87,11 +86,8 @@ _REWRITES = [
     rewrites(Rank.POSSIBLE, "overwrites-total", "A[B] = C -> A[B] = A[B] + C if A.get(B) else C"),
     rewrites(Rank.POSSIBLE, "off-by-one", "A ** V -> A ** (V - 1)", "A ** V -> A ** (V + 1)"),
     rewrites(Rank.POSSIBLE, "negative-difference", "A - B -> abs(A - B)"),
-    rewrites(Rank.POSSIBLE, "negative-difference", *(f"{x} -> max({x}, 0)" for x in _GAPS)),
-    rewrites(Rank.POSSIBLE, "repeats-counted", "print(len(A)) -> print(len(set(A)))"),
-    rewrites(Rank.POSSIBLE, "keys-for-values", *(f"{f}(V) -> {f}(V.values())" for f in _OF_ALL)),
     rewrites(Rank.POSSIBLE, "count-for-items", *(f"{x}(V) -> {x}(len(V))" for x in _TO_ANSWER)),
-    rewrites(Rank.REMOTE, "wrong-sign", "abs(A) -> -A", "print(A) -> print(-A)"),
+    rewrites(Rank.POSSIBLE, "keys-for-values", *(f"{f}(V) -> {f}(V.values())" for f in _OF_ALL)),
     rewrites(Rank.POSSIBLE, "wrong-position", "A[V - 1] -> A[-V - 1]", "A[B:] -> A[:B]"),
     rewrites(Rank.POSSIBLE, "item-for-slice", "A[N] -> A[N:]", "A[N] -> A[:N]", "A[-N] -> A[:-N]"),
     rewrites(Rank.POSSIBLE, "overwrites-total", *(f"V = A -> V {sign}= A" for sign in "-*/")),

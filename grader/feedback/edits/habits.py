@@ -48,6 +48,8 @@ _REWRITES = [
     rewrites(Rank.HABIT, "value-for-type", *(f"V == {x} -> type(V) == {x}" for x in _TYPES)),
     rewrites(Rank.SLIP, "sign-after-equals", "A = +B -> A += B"),
     rewrites(Rank.HABIT, "split-at-each-space", "A.split(' ') -> A.split()"),
+    rewrites(Rank.HABIT, "round-left-out", "print(A, N) -> print(round(A, N))"),
+    rewrites(Rank.TELLING, "quotes-left-out", "A == V -> A == 'V'", "A != V -> A != 'V'"),
     rewrites(Rank.HABIT, "list-of-one", "list(A[B]) -> [A[B]]", "list(V) -> [V]"),
     rewrites(Rank.HABIT, "divisor-unbracketed", "A / N * V -> A / (N * V)"),
     rewrites(Rank.HABIT, "set-loses-order", "set(A) -> dict.fromkeys(A)"),

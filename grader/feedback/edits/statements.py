@@ -194,14 +194,11 @@ def chained_branches(node: ast.AST, source: Source) -> Iterator[Edit]:
                 yield Edit(Rank.LIKELY, "if-or-elif", chain[1], changes | {node: joined})
 
 
-def else_or_not(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """The lines after an `if` may be only for the other cases, or those of its `else` for all."""
+def missing_else(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """The lines after an `if` may be only for the other cases."""
     if not isinstance(node, ast.If):
         return
     last, after = branches_of(node)[-1], _statements_after(node, source)
-    if last is node and node.orelse:
-        for_all = [changed(node, orelse=[]), *node.orelse]
-        yield Edit(Rank.LIKELY, "needless-else", node.orelse[0], {node: for_all})
     for count in () if last.orelse else range(1, len(after) + 1):
         changes: dict[ast.AST, Replacement] = dict.fromkeys(after[:count], ())
         changes[last] = changed(last, orelse=after[:count])
@@ -247,7 +244,7 @@ RULES = (
     chained_branches,
     lines_in_order,
     branch_order,
-    else_or_not,
+    missing_else,
     dropped_line,
     missing_step,
 )
