@@ -46,9 +46,8 @@ _MAY_ONLY_DODGE_A_CRASH = ("wrong-operator", "wrong-number")  # `i - 1` for `i +
 _SYMPTOMS = ("missing-return", "prints-nothing", "print-instead-of-return", "wrong-result-type")
 _LONG_SCRIPT = 12  # different lines that the failing run goes through
 _TRUE_AT_ANY_LENGTH = (
-    "boundary-comparison", "caret-for-power", "condition-reversed", "if-for-while", "if-or-elif",
-    "missing-else", "off-by-one", "prints-too-much", "reset-inside-loop", "wrong-division",
-    "wrong-text",
+    "boundary-comparison", "condition-reversed", "if-for-while", "if-or-elif", "missing-else",
+    "off-by-one", "prints-too-much", "reset-inside-loop", "wrong-division", "wrong-text",
 )  # fmt: skip
 _MIXED_UP = (
     "item-for-slice", "item-or-position", "list-for-dictionary", "misplaced-bracket",

@@ -104,7 +104,6 @@ _CRASHES = (
     _Crash("TypeError", "expected str instance|left operand|__round__", "wrong-argument-type"),
     _Crash("TypeError", f"{_NUMBER} and 'str'|'str' and {_NUMBER}", "text-and-number"),
     _Crash("TypeError", "multiply sequence|string formatting|not str$", "text-and-number"),
-    _Crash("TypeError", r"type\(s\) for \^: .*'float'", "caret-for-power", True),
     _Crash("TypeError", "not supported between", "unlike-comparison"),
     _Crash("TypeError", "operand type", "unlike-operands"),
     _Crash("TypeError", "unhashable", "unhashable-key"),
@@ -372,8 +371,7 @@ def _stuck_test(loop: ast.While, run: WatchedRun, recent: set[Place]) -> Finding
     seen += f" {' or '.join(f'`{name}`' for name in idle)}."
     block = source.block_of(loop)
     for later in block[block.index(loop) + 1 :][:1]:
-        is_for_the_loop = is_a_step(later) or source.place_of(later) in source.calls("input")
-        if is_for_the_loop and bound_names(later).intersection(idle):
+        if is_a_step(later) and bound_names(later).intersection(idle):
             seen += f" Line {later.lineno} would, but it stands outside the loop."
             return Finding("loop-stands-still", run.failure, seen, source.place_of(later))
     counts_another = any(is_a_step(line) and len(names_in(line)) == 1 for line in loop.body)

@@ -3,7 +3,6 @@
 import ast
 import copy
 import re
-from dataclasses import replace
 
 from grader.feedback.edits.edit import Rank, replacing, text
 from grader.feedback.experiments import WatchedRun, lines_of
@@ -37,11 +36,11 @@ _JUMPS = ast.For | ast.While | ast.Try | ast.Match
 
 
 def no_repetition(run: WatchedRun) -> Finding | None:
-    """The solution has a loop or a recursion, and this code has nothing in place of one."""
+    """The solution repeats a step as often as its input says, and this code cannot."""
     source, solution = run.source, run.experiments.solution
-    if run.experiments.trusts_task or source.is_a_class or not (solution and _repeats(solution)):
+    if run.experiments.trusts_task or not (solution and _repeats_by_its_input(solution)):
         return None
-    if _repeats(source) or source.first(ast.AST, lambda node: _may_do_a_loops_work(node, source)):
+    if any(_may_do_a_loops_work(node, source) for _, node in source.nodes):
         return None
     if run.experiments.is_costly or run.experiments.mending(run.failure):
         return None
@@ -49,43 +48,47 @@ def no_repetition(run: WatchedRun) -> Finding | None:
     return Finding("no-repetition", run.failure, seen, keeps_name=True, is_settled=True)
 
 
-def _repeats(source: Source) -> bool:
-    is_recursive = any(name in names_in(tree) for name, tree in source.defined_functions.items())
-    return is_recursive or any(isinstance(x, (Loop, *COMPREHENSIONS)) for _, x in source.nodes)
+def _repeats_by_its_input(source: Source) -> bool:
+    """A loop over a fixed table does not count, since a row of `if`s does as well."""
+    for node in ast.walk(source.function) if source.function else ():
+        limit = node.test if isinstance(node, ast.While) else getattr(node, "iter", None)
+        if limit and names_in(limit).intersection(source.parameters):
+            return True
+    return bool(source.function and source.calls(source.function.name))
 
 
 def _may_do_a_loops_work(node: ast.AST, source: Source) -> bool:
     match node:
+        case ast.FunctionDef(name):
+            return name in names_in(node)
         case ast.Compare(ast.Name(name), [ast.In()]):
             return name in source.variables  # or else the `if` was meant to be a `for`
-        case ast.Compare(ops=[ast.In() | ast.NotIn()]) | ast.Slice():
+        case ast.Compare(ops=[ast.In() | ast.NotIn()]):
             return True
         case ast.BinOp(op=ast.Mult() | ast.Div() | ast.FloorDiv() | ast.Pow()):
             return True  # many a sum has a formula
-    return called_name(node) not in (*_ONE_STEP, *source.defined_functions, *source.parameters)
+    is_one_step = called_name(node) in {*_ONE_STEP, *source.defined_functions, *source.parameters}
+    return not is_one_step or isinstance(node, (Loop, ast.Slice, *COMPREHENSIONS))
 
 
 def with_facts(cause: Finding, run: WatchedRun) -> Finding:
-    """Names a cause that has no name. A gap in the work also adds its sentence."""
-    gaps = (gap(run) for gap in _GAPS if not (run.experiments.trusts_task or run.source.is_a_class))
-    gap = next(filter(None, gaps), None)
-    if gap and gap.keeps_name:
-        return gap if cause.id == UNRECOGNIZED else cause.also_seen(gap.seen)
-    if cause.id != UNRECOGNIZED:
-        return cause
-    fact = plain_fact(run) or gap or cause
-    return fact.also_seen(gap.seen) if gap else fact
+    """A gap names a cause that has no name, or adds its sentence. A plain fact only names one."""
+    if not (run.experiments.trusts_task or run.source.is_a_class):
+        for gap in filter(None, (gap(run) for gap in _GAPS)):
+            return gap if cause.id == UNRECOGNIZED else cause.also_seen(gap.seen)
+    return (plain_fact(run) or cause) if cause.id == UNRECOGNIZED else cause
 
 
 def _loop_never_runs(run: WatchedRun) -> Finding | None:
-    """The solution repeats a step, and in no example does any loop of this code go round."""
-    solution, cases = run.experiments.solution, run.experiments.survey.cases
-    if not (run.skipped_loops and solution and _repeats(solution)) or len(cases) < _ENOUGH_CASES:
-        return None
+    """No loop goes round in any example. One that only asks again may be waiting for a slip."""
+    cases = run.experiments.survey.cases
+    working = [loop for loop in run.skipped_loops if any(map(_works, loop.body))]
     bodies = {run.source.place_of(x.body[0]) for _, x in run.source.nodes if isinstance(x, Loop)}
+    if not working or len(cases) < _ENOUGH_CASES:
+        return None
     if any(bodies.intersection(run.experiments.lines_run(case)) for case in cases):
         return None
-    return replace(run.blaming("loop-never-runs", run.skipped_loops[0]), keeps_name=True)
+    return run.blaming("loop-never-runs", working[0])
 
 
 def _input_unchanged(run: WatchedRun) -> Finding | None:
@@ -96,17 +99,18 @@ def _input_unchanged(run: WatchedRun) -> Finding | None:
     changes = (experiments.events(case, "changed") for case in experiments.survey.cases)
     if mismatch.actual not in mismatch.made.call.args or any(changes):
         return None
-    seen = "No example's list was changed at all."
-    return Finding("input-unchanged", run.failure, seen, keeps_name=True)
+    return Finding("input-unchanged", run.failure, "No example's list was changed at all.")
 
 
 def _unused_parameter(run: WatchedRun) -> Finding | None:
-    """It is not told if the solution does without a parameter too."""
+    """One that is another's length is needless. So may any be, if the solution leaves one out."""
     source, solution, call = run.source, run.experiments.solution, call_of(run.failure)
-    for name in source.parameters[: len(call.args)] if call else ():
-        if name in source.unused_parameters and not (solution and solution.unused_parameters):
-            seen = f"Nothing depends on `{name}`."
-            return Finding("unused-parameter", run.failure, seen, keeps_name=True)
+    if call is None or (solution and solution.unused_parameters):
+        return None
+    lengths = [len(given) for given in call.args if isinstance(given, list | tuple | str)]
+    for name, given in zip(source.parameters, call.args, strict=False):
+        if name in source.unused_parameters and given not in lengths:
+            return Finding("unused-parameter", run.failure, f"Nothing depends on `{name}`.")
     return None
 
 
@@ -121,8 +125,7 @@ def _unused_value(run: WatchedRun) -> Finding | None:
             lines = [source.enclosing(x, ast.stmt) for x in source.uses(name, step)]
             if all(isinstance(x, _Setting) and bound_names(x) == {name} for x in lines):
                 seen = f"Line {step.lineno} gives `{name}` a value, and nothing else uses `{name}`."
-                is_typed = source.place_of(step) in source.calls("input")
-                return Finding("unused-value", run.failure, seen, keeps_name=is_typed)
+                return Finding("unused-value", run.failure, seen)
     return None
 
 
@@ -216,8 +219,8 @@ def _wrong_calculation(run: WatchedRun) -> Finding | None:
     source, steps = run.source, [*_steps_behind(givers[0], givers[0], run), givers[0]]
     used = set().union(*map(names_in, steps))
     is_fixed = used <= {*source.variables, *_SHOWING_CALLS} - {*source.parameters}
-    if not _are_to_blame(steps, run, is_fixed, is_number):
-        return None
+    if (is_fixed and _unused_value(run)) or not _are_to_blame(steps, run, is_fixed, is_number):
+        return None  # of an answer that ignores the input, the unused value says more
     texts = source.places(ast.Constant, lambda node: type(node.value) is str)
     worded = [place for place in map(source.place_of, steps) if place in texts]
     if is_fixed and worded and not is_number:
@@ -227,8 +230,8 @@ def _wrong_calculation(run: WatchedRun) -> Finding | None:
     if len(working) > 1:
         seen = f"The wrong number comes from lines {listed([str(x.lineno) for x in working])}."
         return Finding(mistake, run.failure, seen) if is_number else None
-    chosen = [step for step in steps if source.enclosing(step, ast.If)]
-    return Finding(mistake, run.failure, place=source.place_of((working or chosen or steps)[-1]))
+    marked = working or [step for step in steps if is_fixed or source.enclosing(step, ast.If)]
+    return Finding(mistake, run.failure, place=source.place_of(marked[-1])) if marked else None
 
 
 def _are_to_blame(steps: list[ast.stmt], run: WatchedRun, is_fixed: bool, is_number: bool) -> bool:
@@ -294,8 +297,7 @@ def _works(step: ast.stmt) -> bool:
     return any(isinstance(x, _WORK) or called_name(x) not in _PLAIN_CALLS for x in ast.walk(step))
 
 
-# A gap that may be harmless yields to any other name. The rest have `keeps_name`.
-_GAPS = (_loop_never_runs, _input_unchanged, _unused_parameter, _unused_value)
+_GAPS = (_loop_never_runs, _input_unchanged, _unused_parameter)
 _FACTS = (
     _never_raises,
     _reads_too_little,
@@ -303,4 +305,5 @@ _FACTS = (
     lacking_word,
     _wrong_decision,
     _wrong_calculation,
+    _unused_value,
 )

@@ -105,7 +105,6 @@ def test_answers(program, typed, answer):
 """
 LIST_SCRIPTS = {
     "count-for-items": ("print(len(fitting))", "print(fitting)", "print(fitting)"),
-    "no-lower-limit": ("0 <= limit", "limit", "fitting ="),
     "missing-text": ('else:\n    print("plain")\n', "", None),
     "parts-out-of-order": (
         "print(len(fitting))\nprint(len(set(sizes)))\nprint(sizes[0])",

@@ -22,10 +22,12 @@ FARES = {
     "one branch": varied(FARE, "bags * 7", "bags * 977 % 313"),
     "hard-coded": 'input(), input()\nprint("Fare:", 977)\nprint("Van Saloon", 313)\n',
     "typed and ignored": 'miles = input()\ninput()\nprint("Fare:", 977, "Van Saloon")\n',
-    "formula in quotes": varied(FARE, "3 + miles * 1.5", '"miles * 977 / 13"'),
+    "formula in quotes": varied(FARE, "3 + miles * 1.5", '"miles * 1.5 + 3"'),
+    "label beside its name": varied(FARE, '"Van", bags + 4', '"bags" + bags'),
+    "typed for nothing": "name = input()\nbags = int(input())\nfare = bags * 977 / 13\n"
+    "print('Fare:', fare, 'Van Saloon', bags)\n",
     "comma and formula": varied(FARE, "1.5", "977,5"),
     "name as a question": 'miles = input("miles")\ninput()\nprint(float("miles") * "977")\n',
-    "unused in a branch": varied(FARE, "bags + 4)", "bags * 977 % 313)\n    tip = bags"),
     "test and form": varied(FARE, "miles * bags % 2", "0 * bags").replace("int(i", "float(i"),
     "helper": "def show(value):\n    print('Fare:', value)\n"
     + varied(FARE, 'print("Fare:", round(fare, 2))', "show(fare * 977 / 13)"),
@@ -62,12 +64,13 @@ def cards(tmp_path_factory):
         ("hard-coded", "wrong-calculation", 2, "Fare: 977"),
         ("typed and ignored", "unused-value", None, "gives `miles` a value, and nothing else uses"),
         ("formula in quotes", "variable-in-quotes", 3, "is only text"),
+        ("label beside its name", "text-and-number", None, "`bags` was"),
+        ("typed for nothing", "wrong-calculation", 3, "`fare` became"),
         ("comma and formula", "decimal-comma", 3, "`3 + miles * 977,5` is a tuple"),
         ("name as a question", "variable-in-quotes", 3, "is only text"),
-        ("unused in a branch", "wrong-calculation", 6, "Line 7 gives `tip` a value"),
         ("misspelled", "wrong-text", 6, "has the word 'Van'"),
         ("short word", "wrong-text", 8, "Saloon 7"),
-        ("used in between", "wrong-calculation", 3, "nothing else uses `tip`"),
+        ("used in between", "wrong-calculation", 3, "`fare` became"),
         ("idle comparison", "wrong-calculation", 3, "`fare` became"),
         ("overwritten", "wrong-calculation", 4, "`fare` became"),
         ("text rounded", "wrong-argument-type", None, "__round__"),
@@ -179,11 +182,40 @@ def test_a_formula_is_not_told_to_be_a_loop_nor_its_right_test_blamed(tmp_path):
     assert mistake.id != "no-repetition" and mistake.line != 2
 
 
+@pytest.mark.parametrize(
+    "right",
+    [
+        "def band(mark):\n    band = (mark >= 50) + (mark >= 90)\n    return band\n",
+        "def band(mark):\n    return sum(mark >= limit for limit in (50, 90))\n",
+    ],
+)
+def test_no_loop_is_asked_for_where_the_input_does_not_set_its_rounds(tmp_path, right):
+    checks = examples("band", (10, 0), (50, 1), (70, 1), (90, 2), (99, 2))
+    wrong = "def band(mark):\n    if mark > 977:\n        return 313\n    return 0\n"
+    (mistake,) = grade_all(tmp_path, right, checks, {"a": wrong})["a"].mistakes
+    assert mistake.id != "no-repetition"
+
+
+def test_a_length_that_the_code_does_without_is_not_called_unused(tmp_path):
+    right = "def last(items, size):\n    return items[size - 1]\n"
+    checks = examples("last", ([4], 1, 4), ([2, 7], 2, 7), ([9, 1, 5], 3, 5))
+    wrong = "def last(items, size):\n    return sum(items) * 977 % 313\n"
+    (mistake,) = grade_all(tmp_path, right, checks, {"a": wrong})["a"].mistakes
+    assert mistake.id != "unused-parameter"
+
+
+def test_a_print_is_not_blamed_for_values_that_were_only_moved_about(tmp_path):
+    right = "a, b, c = input(), input(), input()\nprint(b, c, a)\n"
+    checks = script_checks(("1|2|3", "2 3 1"), ("7|5|9", "5 9 7"), ("4|8|6", "8 6 4"))
+    wrong = varied(right, "print(b, c, a)", "a = b\nb = c\nc = a\nprint(a, b, c)")
+    (mistake,) = grade_all(tmp_path, right, checks, {"a": wrong})["a"].mistakes
+    assert mistake.line != 5
+
+
 def test_a_loop_that_only_asks_again_is_not_blamed_for_never_going_round(tmp_path):
-    right = "size = int(input())\nfor step in range(size):\n    print(step)\n"
-    checks = script_checks(("1", "0"), ("2", "0 1"), ("3", "0 1 2"))
-    wrong = varied(right, "for step", "while size < 0:\n    size = int(input())\nfor step")
-    wrong = varied(wrong, "print(step)", "print(step * 977 + 313)")
+    right = "size = int(input())\nwhile size < 0:\n    size = int(input())\nprint(size * 2)\n"
+    checks = script_checks(("1", "2"), ("2", "4"), ("3", "6"), ("5", "10"))
+    wrong = varied(right, "size * 2", "size * 977 + 313")
     (mistake,) = grade_all(tmp_path, right, checks, {"a": wrong})["a"].mistakes
     assert mistake.id != "loop-never-runs" and mistake.line != 2
 

@@ -25,7 +25,6 @@ _OTHER_SIGNS: list[tuple[Rank, str, dict[type, list[type]]]] = [
     }),
     (Rank.TELLING, "and-or-mixed", {ast.And: [ast.Or], ast.Or: [ast.And]}),
     (Rank.TELLING, "wrong-division", {Div: [FloorDiv], FloorDiv: [Div]}),
-    (Rank.TELLING, "caret-for-power", {ast.BitXor: [Pow]}),
     (Rank.LIKELY, "wrong-comparison", {Eq: [LtE, GtE]}),
     (Rank.LIKELY, "wrong-operator", {
         Add: [Sub, Mult], Sub: [Add, Mod], Mult: [Add, Pow, Div, Mod], Div: [Mult, Mod],
@@ -79,7 +78,6 @@ _REWRITES = [
     rewrites(Rank.LIKELY, "wrong-container", "() -> []", "(A,) -> [A]", "(A, B) -> [A, B]"),
     rewrites(Rank.POSSIBLE, "wrong-container", "[] -> ()", "[A] -> (A,)", "[A, B] -> (A, B)"),
     rewrites(Rank.LIKELY, "list-for-dictionary", "[] -> {}"),
-    rewrites(Rank.POSSIBLE, "no-lower-limit", "A <= B -> 0 <= A <= B", "A < B -> 0 <= A < B"),
     rewrites(Rank.POSSIBLE, "item-or-position", "A[V] -> V", "A[V] -> V + 1"),
     rewrites(Rank.POSSIBLE, "whole-for-part", "A[N] -> A", "return V -> return V[0]"),
     rewrites(Rank.POSSIBLE, "needless-step", "[A] -> A"),
@@ -91,7 +89,6 @@ _REWRITES = [
     rewrites(Rank.POSSIBLE, "wrong-position", "A[V - 1] -> A[-V - 1]", "A[B:] -> A[:B]"),
     rewrites(Rank.POSSIBLE, "item-for-slice", "A[N] -> A[N:]", "A[N] -> A[:N]", "A[-N] -> A[:-N]"),
     rewrites(Rank.POSSIBLE, "overwrites-total", *(f"V = A -> V {sign}= A" for sign in "-*/")),
-    rewrites(Rank.REMOTE, "wrong-variable", "A += V -> A += 1"),
     rewrites(Rank.POSSIBLE, "item-added-as-list", "A += B -> A += [B]", "A + V -> A + [V]"),
     rewrites(Rank.POSSIBLE, "wrong-rounding", *(f"{x} -> -(-A // B)" for x in _DIVISIONS)),
     rewrites(Rank.POSSIBLE, "wrong-rounding", "round(A / B) -> A // B"),
@@ -186,6 +183,14 @@ def brackets(node: ast.AST, source: Source) -> Iterator[Edit]:
         yield replacing(node, node.left, Rank.TELLING, "needless-step")
     for kept in (node.left, node.right):
         yield replacing(node, kept, Rank.REMOTE, "needless-step")
+
+
+def caret_for_power(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """`^` for a power. It binds otherwise too, so the text is changed."""
+    is_whole = isinstance(node, ast.expr) and not isinstance(source.parent(node), ast.expr)
+    code = ast.unparse(node) if is_whole else ""
+    if " ^ " in code:
+        yield replacing(node, code.replace(" ^ ", " ** "), Rank.HABIT, "caret-for-power", "^")
 
 
 def swaps(node: ast.AST, source: Source) -> Iterator[Edit]:
@@ -287,10 +292,6 @@ def parts(node: ast.AST, source: Source) -> Iterator[Edit]:
                 if sum(is_number(index, 1 - position) for index in indexes) > 1:
                     both: dict[ast.AST, str] = dict.fromkeys(indexes, str(position))
                     yield Edit(Rank.LIKELY, "wrong-position", node, both)
-            if any(isinstance(getattr(part, "value", 0), str) for part in ast.walk(node)):
-                for side in sides:
-                    for new in (f"{text(side)}.lower()", f"{text(side)}.upper()"):
-                        yield replacing(side, new, Rank.POSSIBLE, "capitals-matter")
 
 
 def functions(node: ast.AST, source: Source) -> Iterator[Edit]:
@@ -317,8 +318,6 @@ def sorting(node: ast.AST, source: Source) -> Iterator[Edit]:
         if called_name(node).startswith("sort"):
             yield replacing(node, f"{call}reverse=True)", Rank.TELLING, "order-reversed")
         yield replacing(node, f"{call}key=lambda item: item[1])", Rank.TELLING, "whole-for-part")
-        for key in ("len", *(f"{text(items)}.get" for items in node.args[:1])):
-            yield replacing(node, f"{call}key={key})", Rank.TELLING, "compared-as-they-are")
 
 
 class Variables:
@@ -452,6 +451,7 @@ RULES: tuple[Rule, ...] = (
     conditions,
     overwriting,
     unbeaten_start,
+    caret_for_power,
     *_REWRITES,
     limits,
     brackets,

@@ -244,6 +244,7 @@ def variable_in_quotes(node: ast.AST, source: Source) -> Iterator[Edit]:
     names = {*source.variables, *_TYPES, "True", "False", "None"}
     if code and code[1] in names and called_name(holder) != "input":
         rank = Rank.TELLING if isinstance(holder, ast.Compare) else Rank.HABIT  # as in `== "i"`
+        rank = Rank.SLIP if called_name(holder) in ("int", "float") else rank
         for form in ("{}", "str({})"):
             yield replacing(node, form.format(code[0]), rank, "variable-in-quotes", form)
 
