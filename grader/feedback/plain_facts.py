@@ -216,22 +216,22 @@ def _wrong_calculation(run: WatchedRun) -> Finding | None:
     givers = run.source.at(place, ast.stmt)
     if len(givers) != 1 or not _is_straight(run):
         return None
-    source, steps = run.source, [*_steps_behind(givers[0], givers[0], run), givers[0]]
+    steps = [*_steps_behind(givers[0], givers[0], run), givers[0]]
     used = set().union(*map(names_in, steps))
-    is_fixed = used <= {*source.variables, *_SHOWING_CALLS} - {*source.parameters}
+    is_fixed = used <= {*run.source.variables, *_SHOWING_CALLS} - {*run.source.parameters}
     if (is_fixed and _unused_value(run)) or not _are_to_blame(steps, run, is_fixed, is_number):
         return None  # of an answer that ignores the input, the unused value says more
-    texts = source.places(ast.Constant, lambda node: type(node.value) is str)
-    worded = [place for place in map(source.place_of, steps) if place in texts]
-    if is_fixed and worded and not is_number:
+    fixed = [x for step in steps for x in ast.walk(step) if isinstance(x, ast.Constant)]
+    worded = sorted({run.source.place_of(x) for x in fixed if type(x.value) is str})
+    if is_fixed and worded and (not is_number or all(type(x.value) is str for x in fixed)):
         return None if worded[1:] else Finding("wrong-text", run.failure, place=worded[0])
     working = list(filter(_works, steps))
     mistake = "wrong-calculation" if is_number else "wrong-for-one-case"
     if len(working) > 1:
         seen = f"The wrong number comes from lines {listed([str(x.lineno) for x in working])}."
         return Finding(mistake, run.failure, seen) if is_number else None
-    marked = working or [step for step in steps if is_fixed or source.enclosing(step, ast.If)]
-    return Finding(mistake, run.failure, place=source.place_of(marked[-1])) if marked else None
+    marked = working or [step for step in steps if is_fixed or run.source.enclosing(step, ast.If)]
+    return Finding(mistake, run.failure, place=run.source.place_of(marked[-1])) if marked else None
 
 
 def _are_to_blame(steps: list[ast.stmt], run: WatchedRun, is_fixed: bool, is_number: bool) -> bool:

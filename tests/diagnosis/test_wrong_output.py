@@ -196,6 +196,23 @@ def test_no_loop_is_asked_for_where_the_input_does_not_set_its_rounds(tmp_path, 
     assert mistake.id != "no-repetition"
 
 
+def test_a_right_loop_is_not_blamed_for_the_number_that_a_recursion_hands_it(tmp_path):
+    right = "def least(items):\n    return min(items)\n"
+    checks = examples("least", ([3], 3), ([1, 5, 9], 1), ([9, 2], 2))
+    wrong = "def least(items):\n    for item in items:\n        low = item * 977\n"
+    wrong += "    return least(low)\n"
+    (mistake,) = grade_all(tmp_path, right, checks, {"a": wrong})["a"].mistakes
+    assert (mistake.id, mistake.line) == ("number-as-list", None)
+
+
+def test_digits_in_a_fixed_text_are_not_called_a_formula(tmp_path):
+    right = "size = int(input())\nif size > 9:\n    print('1 of 3')\nelse:\n    print(size)\n"
+    checks = script_checks(("3", "3"), ("4", "4"), ("12", "1 of 3"), ("50", "1 of 3"))
+    wrong = varied(right, "'1 of 3'", "'977' + ' of 313'")
+    (mistake,) = grade_all(tmp_path, right, checks, {"a": wrong})["a"].mistakes
+    assert (mistake.id, mistake.line) == ("wrong-text", 3)
+
+
 def test_a_length_that_the_code_does_without_is_not_called_unused(tmp_path):
     right = "def last(items, size):\n    return items[size - 1]\n"
     checks = examples("last", ([4], 1, 4), ([2, 7], 2, 7), ([9, 1, 5], 3, 5))
