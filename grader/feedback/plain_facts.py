@@ -117,8 +117,8 @@ def _unused_parameter(run: WatchedRun) -> Finding | None:
 def _unused_value(run: WatchedRun) -> Finding | None:
     """A value is typed or worked out, and at most the lines that set its variable read that."""
     source = run.source
-    if source.calls("split"):
-        return None  # the count before a line of items is often needless
+    if source.calls("split") or source.first(ast.Global) or source.program.variables:
+        return None  # a count before a line of items may be needless, and others read a global
     for step in reversed(list(run.nodes_run(ast.stmt))):
         is_worked_out = isinstance(step, _Setting) and not sets_a_fixed_value(step)
         for name in sorted(bound_names(step) - {"_"}) if is_worked_out else ():

@@ -2,6 +2,7 @@
 
 import pytest
 from diagnosis_kit import examples, grade_all, script_checks, varied
+from kit import grade_sources, write
 
 FARE = """miles = float(input("Miles: "))
 bags = int(input("Bags: "))
@@ -211,6 +212,17 @@ def test_digits_in_a_fixed_text_are_not_called_a_formula(tmp_path):
     wrong = varied(right, "'1 of 3'", "'977' + ' of 313'")
     (mistake,) = grade_all(tmp_path, right, checks, {"a": wrong})["a"].mistakes
     assert (mistake.id, mistake.line) == ("wrong-text", 3)
+
+
+def test_a_variable_that_the_test_reads_is_not_called_unused(tmp_path):
+    right = "total = 0\ndef store(size):\n    global total\n    total = size * 2\n"
+    test = "import work\ndef test_store():\n    work.store(4)\n    assert work.total == 8\n"
+    write(tmp_path / "assignment.toml", 'file = "work.py"\ntests = ["test_work.py"]\n')
+    write(tmp_path / "test_work.py", test)
+    write(tmp_path / "solution/work.py", right)
+    wrong = varied(right, "size * 2", "size * 977 % 313")
+    (mistake,) = grade_sources({"a": wrong}, tmp_path)["a"].mistakes
+    assert "`work.total` was 152" in mistake.message and mistake.id != "unused-value"
 
 
 def test_a_length_that_the_code_does_without_is_not_called_unused(tmp_path):
