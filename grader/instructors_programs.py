@@ -106,8 +106,8 @@ class Key(contextlib.ExitStack):
         if self._recording:
             stored = parse(self._recording.drawn[question.label])
             answers = [Answer(*answer) for answer in stored]
-        elif self.assignment.has_solution:
-            with self._running(self.assignment.solution, self._aside) as code:
+        elif self.solution:
+            with self._running(self.solution, self._aside) as code:
                 answers = [_answer(code, question, args) for args in question.calls]
         else:
             solution = self.assignment.solution / self.assignment.file
@@ -117,11 +117,11 @@ class Key(contextlib.ExitStack):
 
     def outcomes(self, calls: Sequence[Call]) -> list[Outcome]:
         """What the solution makes of each call. Without a solution, the list is empty."""
-        if not self.assignment.has_solution:
+        if self.solution is None:
             return []
         unknown = [call for call in calls if repr(call) not in self._outcomes]
         if unknown:
-            with self._running(self.assignment.solution, self._aside) as code:
+            with self._running(self.solution, self._aside) as code:
                 for call in unknown:
                     (self._outcomes[repr(call)],) = code.function(call.name).batch(
                         [(call.args, 1)], Batch(typed=call.typed, steps=_STEPS_OF_THE_SOLUTION)
@@ -152,7 +152,7 @@ class Key(contextlib.ExitStack):
     def _answers_taught_by(self, program: WrongProgram) -> list[str]:
         """The digests of the functions that its hint is about."""
         visible = self.assignment.visible_checks
-        with self._running(program.path, self.launcher) as code:
+        with self._running(self._program_at(program.path), self.launcher) as code:
             verdicts = self.suite.run_visible(code)
             digests = wrong_answers(visible, verdicts, code)
         about = [name for name in digests if program.may_teach(shown_name(name, self.assignment))]
@@ -189,8 +189,7 @@ class Key(contextlib.ExitStack):
         return program
 
     @contextlib.contextmanager
-    def _running(self, path: Path, launcher: Launcher) -> Iterator[StudentCode]:
-        program = self._program_at(path)
+    def _running(self, program: Program, launcher: Launcher) -> Iterator[StudentCode]:
         with contextlib.closing(Runner(launcher, program, self.seed)) as runner:
             loaded = runner.load() if self.assignment.functions else Loaded({}, (), False)
             yield named_code(self.assignment, program, runner, loaded, self.seed)
