@@ -18,7 +18,7 @@ from itertools import chain, groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.course.output import digest
+from grader.course.output import COPIES, digest
 from grader.course.pages.summary import Summary, highlighted_files, template
 from grader.course.run import Run
 from grader.course.students import Student, name_words
@@ -200,7 +200,7 @@ def flag_copies(
         with_code = [work for work in sharing if work.fingerprint.code]
         who = frozenset(work.summary.student for work in with_code)
         if len(_authors(with_code)) > 1 and who not in pages:
-            pages[who] = f"copies/{len(pages) + 1}.html"
+            pages[who] = f"{COPIES}/{len(pages) + 1}.html"
             page = _render_pairs(run, with_code, in_class, len(works), is_same_code=not name)
             run.output.write(pages[who], page)
         for work in with_code:

@@ -29,7 +29,7 @@ from grader.reports.writing import (
 )
 from grader.result import Result
 
-STUDENTS, CODE, STORE = "students", "code", ".minekit-store"
+STUDENTS, CODE, COPIES, STORE = "students", "code", "copies", ".minekit-store"
 RESULT, REPORT = "result.json", "report.html"
 LIST_OF_NAMES = ".minekit-grade.json"  # what an earlier release has in place of the ledger
 
@@ -76,8 +76,9 @@ class Output:
                 raise not_ours(path)
         if not self._lock:
             self._take_lock()
-        for folder in {"", *(name.rpartition("/")[0] for name in self.ledger)}:
-            remove_unfinished(self.path / folder)
+        # The ledger would not do, since it knows of a folder only once a file there is finished.
+        for folders in (".", f"{STUDENTS}/*", f"{CODE}/**", COPIES):
+            remove_unfinished(self.path, folders)
         self.save_ledger()
 
     def close(self) -> None:

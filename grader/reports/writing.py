@@ -77,10 +77,9 @@ def patiently(change: Callable[..., None], *paths: Path) -> None:
     change(*paths)
 
 
-def remove_unfinished(folder: Path) -> None:
-    """Removes what `writing_atomically` left in a folder when its process was killed."""
+def remove_unfinished(root: Path, folders: str) -> None:
+    """Removes what a killed `writing_atomically` left in the folders that match a glob pattern."""
     with contextlib.suppress(OSError):
-        for name in os.listdir(folder):
-            process_id = name.removesuffix(_UNFINISHED).rpartition(".")[2]
-            if name.startswith(".") and name.endswith(_UNFINISHED) and process_id.isdecimal():
-                (folder / name).unlink()
+        for path in list(root.glob(f"{folders}/.*{_UNFINISHED}")):
+            if path.stem.rpartition(".")[2].isdecimal():  # the id of its process
+                path.unlink()

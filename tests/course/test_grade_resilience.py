@@ -70,6 +70,16 @@ def test_running_again_completes_a_stopped_class(tmp_path, stop):
     assert not list(out.rglob("*.part"))
 
 
+def test_a_stop_within_the_first_file_of_a_folder_leaves_nothing_behind(tmp_path):
+    folder, out = write_all(tmp_path / "class", {"a.py": GOOD}), tmp_path / "out"
+    minekit("grade", folder, "--out", out)
+    for name in (".", "students/b", "code/b", "code/b/tools", "copies"):
+        write(out / name / ".first.123.part", "half")
+    mine = [write(out / name, "mine") for name in (".notes.part", "mine/.first.123.part")]
+    assert minekit("grade", folder, "--out", out).returncode == 0
+    assert sorted(out.rglob("*.part")) == mine
+
+
 def test_grading_processes_do_not_disturb_each_others_reading_of_a_zip(tmp_path):
     padding = {number: random.Random(number).randbytes(20_000).hex() for number in range(60)}
     files = {f"s{number}/{FILE}": f"{BROKEN}\n# {text}\n" for number, text in padding.items()}
