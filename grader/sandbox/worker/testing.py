@@ -299,11 +299,6 @@ class Tests:
         self.note_progress()
         return True
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_timeout_cancel_timer(self) -> bool:
-        """There is no timer here."""
-        return True
-
     def pytest_runtest_makereport(
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> pytest.TestReport:
