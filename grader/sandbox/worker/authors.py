@@ -5,6 +5,7 @@ So here they do nothing, but for one run on the solution, in which they note wha
 """
 
 import copy
+import importlib.abc
 import pickle
 import random
 import sys
@@ -126,7 +127,7 @@ class _ReadyMade:
         return ask
 
 
-class StandIns:
+class StandIns(importlib.abc.Loader):
     """The import hook that gives this module for `grader.checks`, and stand-ins for the rest."""
 
     def install(self) -> None:
@@ -139,11 +140,8 @@ class StandIns:
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         """Claims `grader` and its parts."""
         if name.partition(".")[0] == "grader":
-            return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
+            return ModuleSpec(name, self, is_package=True)
         return None
-
-    def create_module(self, spec: ModuleSpec) -> None:
-        """Leaves it to `import` to make the empty module."""
 
     def exec_module(self, module: ModuleType) -> None:
         """Fills a module in."""

@@ -2,12 +2,12 @@
 
 import builtins
 import contextlib
+import importlib.abc
 import os
 import runpy
 import sys
 from _thread import _count as running_threads
 from collections.abc import Callable, Iterator, Mapping
-from importlib import import_module
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from inspect import CO_VARARGS
 from types import CodeType, FunctionType, ModuleType
@@ -27,7 +27,7 @@ _RUN_FILE = "__run_file__"  # the builtin through which `runpy` gets back to the
 Namespace = dict[str, Any]
 
 
-class Loader:
+class Loader(importlib.abc.Loader):
     """Also the import hook through which the student's modules are found.
 
     The files are in the working folder too, but what runs is the code that the judge sent.
@@ -79,7 +79,7 @@ class Loader:
 
     def import_main(self) -> ModuleType:
         """The file that is graded."""
-        return import_module(self.request.main)
+        return importlib.import_module(self.request.main)
 
     def report(self) -> dict[str, Any]:
         """What the last load defined, and what went wrong in it."""
@@ -108,10 +108,7 @@ class Loader:
         if name in self.instructors_names and not self.is_importing:
             return None
         origin = self.path_of(self._code_of(name).file)
-        return ModuleSpec(name, self, origin=origin, is_package=is_package)  # type: ignore[arg-type]
-
-    def create_module(self, spec: ModuleSpec) -> None:
-        """Leaves it to `import` to make the empty module."""
+        return ModuleSpec(name, self, origin=origin, is_package=is_package)
 
     def exec_module(self, module: ModuleType) -> None:
         """Runs one of the student's modules for `import`."""
