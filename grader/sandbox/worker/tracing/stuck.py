@@ -70,12 +70,11 @@ class StuckLoops:
         self._world = world
         self._give_up = give_up
         self.ticks = 0  # it is set to 0 at the start of each call
-        if sys.platform != "win32":
-            signal.signal(signal.SIGVTALRM, self._tick)
 
     def install(self) -> None:
         """Starts the timer, where there is one. A fork does not inherit it."""
         if sys.platform != "win32":
+            signal.signal(signal.SIGVTALRM, self._tick)
             signal.setitimer(signal.ITIMER_VIRTUAL, _TICK_SECONDS, _TICK_SECONDS)
 
     def _tick(self, number: int, frame: FrameType | None) -> None:
