@@ -115,11 +115,10 @@ class Tests:
         return [found, about, self._problems[:1]]
 
     def _take(self, tests: TestCode) -> None:
-        self._loader.instructors_names = set()
+        self._loader.instructors_names = {Path(file).stem for file in tests.modules}
         for file, statements in tests.modules.items():
             path = self._loader.path_of(file)
             self._loader.instructors_files[path] = partial(self._execute, file, statements)
-            self._loader.instructors_names.add(Path(file).stem)
         if self._server.folder.path not in sys.path:
             sys.path.insert(0, self._server.folder.path)
             sys.path_importer_cache.pop(self._server.folder.path, None)
