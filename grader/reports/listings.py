@@ -5,7 +5,7 @@ import re
 import textwrap
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache, lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -116,14 +116,12 @@ def _around(listing: Listing, numbers: Collection[int]) -> dict[int, str]:
 
 
 def _with_gaps(rows: Mapping[int, str], why: str) -> Markup:
-    parts = []
-    previous = min(rows)
-    for number in sorted(rows):
+    parts = [rows[min(rows)]]
+    for previous, number in pairwise(sorted(rows)):
         if number > previous + 1:
             missing = counted(number - previous - 1, "line")
             parts.append(f'<span class="gap">({missing} {why})\n</span>')
         parts.append(rows[number])
-        previous = number
     return Markup("".join(parts))
 
 
