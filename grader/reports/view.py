@@ -367,23 +367,21 @@ def _place(result: Result, file: str | None, line: int | None) -> Place | None:
 
 
 def _marked_files(result: Result, mistakes: list[MistakeView]) -> list[MarkedFile]:
-    files = [MarkedFile(listing) for listing in result.listings]
+    files = {listing: MarkedFile(listing) for listing in result.listings}
     for mistake in mistakes:
         for place in mistake.places:
-            marked = files[result.listings.index(place.listing)]
             if place.is_blamed:
-                marked.blamed.add(place.line)
+                files[place.listing].blamed.add(place.line)
             if place.is_stop:
-                marked.stopped.add(place.line)
+                files[place.listing].stopped.add(place.line)
 
     _, *parts = _ABOUT_A_LINE.split(result.comment)
     for file, line, rest in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         commented = _place(result, file, int(line))
         text = rest.strip().partition("\n")[0].strip()  # the next line may be another marker's
         if commented and text:
-            marked = files[result.listings.index(commented.listing)]
-            marked.comments.setdefault(commented.line, []).append(text)
-    return files
+            files[commented.listing].comments.setdefault(commented.line, []).append(text)
+    return list(files.values())
 
 
 def listing_named(result: Result, file: str | None) -> Listing | None:
