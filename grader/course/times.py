@@ -65,12 +65,10 @@ def read_typed_time(text: str, zone: tzinfo | None = None) -> datetime:
             time = time.replace(tzinfo=_offset(match["offset"]))
     except ValueError as error:
         raise ValueError(f"{text!r} is not a real time: {error}") from None
-    if match["offset"] and match["zone"]:
-        return time.astimezone(_named_zone(match["zone"]))
-    if match["offset"]:
-        return time
     if match["zone"]:
         zone = _named_zone(match["zone"])
+    if match["offset"]:
+        return time.astimezone(zone) if match["zone"] else time
     if zone is None:
         raise ValueError(f"{text!r} has no time zone. Which one is meant? Write it like {_EXAMPLE}")
     local = time.replace(tzinfo=zone)
