@@ -5,6 +5,7 @@ makes its `View` and lays that out, and add it to `commands/check.py`. Texts tha
 program wrote are still raw, so pass them through `text.prose` and the format's own escaping.
 """
 
+import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -391,7 +392,4 @@ def listing_named(result: Result, file: str | None) -> Listing | None:
 
 def lines_of(listing: Listing) -> list[str]:
     """Splits as Python numbers lines: a form feed, for one, ends no line."""
-    lines = listing.text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    if not lines[-1]:
-        lines.pop()
-    return lines
+    return [line.removesuffix("\n") for line in io.StringIO(listing.text, newline=None)]
