@@ -9,7 +9,6 @@ import __future__
 
 import ast
 from collections.abc import Iterator
-from operator import attrgetter
 from types import CodeType
 from typing import Any, NamedTuple
 
@@ -222,16 +221,14 @@ class Origins:
     """Where the values in one function of a test file come from."""
 
     def __init__(self, function: ast.stmt, students_names: set[str]) -> None:
-        nodes = list(ast.walk(function))
+        nodes = list(nodes_in([function]))  # in the order of the text
         parameters = {node.arg for node in nodes if isinstance(node, ast.arg)}
         flows = list(_flows(nodes, parameters | _stored_in(function)))
         self._from_student = _affected_by(students_names, flows)
         self._from_parameters = _affected_by(parameters, flows)
         self._assignments = [node for node in nodes if isinstance(node, ast.Assign)]
-        self._assignments.sort(key=attrgetter("lineno"))
         steps = [node for node in nodes if isinstance(node, ast.Assign | ast.Expr | ast.Assert)]
         self._with_calls = list(filter(self._may_call_student, steps))
-        self._with_calls.sort(key=attrgetter("lineno", "col_offset"))
 
     def of(self, side: ast.expr) -> int:
         """One of the four grades at the top of this file."""
