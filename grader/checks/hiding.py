@@ -158,7 +158,6 @@ class Statements:
                     if block and isinstance(block, list):
                         kept = [each for each in block if each not in statements]
                         block[:] = kept or [ast.Pass()]
-            ast.fix_missing_locations(tree)
 
 
 def _parts_of(statement: ast.stmt) -> list[ast.AST]:
