@@ -2,18 +2,14 @@
 
 import math
 import re
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
+import tomli
+
 from grader.decoding import decode
 from grader.errors import UsageError
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
 
 T = TypeVar("T")
 
@@ -42,8 +38,8 @@ def read_settings(path: Path, build: Callable[["Table"], T]) -> T:
 
 def _parse(text: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as problem:
+        return tomli.loads(text)
+    except tomli.TOMLDecodeError as problem:
         raise ValueError(f"{problem}{_about_line(text, problem)}") from None
 
 
