@@ -1,7 +1,9 @@
 """The `minekit` command line: options in, exit status out."""
 
 import argparse
+import atexit
 import errno
+import gc
 import importlib
 import io
 import signal
@@ -12,12 +14,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from grader import DEFAULT_SEED, __version__
-from grader.cycle_collector import collect_seldom
 from grader.errors import GraderError, UsageError
 
 _WRONG_CALL = 2
 _GRADER_FAILED = 3
 _INTERRUPTED = 130  # what a shell reports for Ctrl-C
+_ALLOCATIONS_PER_COLLECTION = 100_000  # more than importing pytest leaves behind
 _MACHINE_TROUBLE = {
     errno.ENOSPC: "the disk is full, or has no room for more files (inodes)",
     errno.EDQUOT: "your disk quota is used up",
@@ -57,7 +59,8 @@ def _prepare_process() -> None:
             stream.reconfigure(errors="backslashreplace")
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # it clears up, as for Ctrl-C
-    collect_seldom()
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)  # grading makes many objects, and few cycles
+    atexit.register(gc.freeze)  # or the last collections would add a tenth to a `check`
 
 
 def _stop(message: str, status: int) -> int:

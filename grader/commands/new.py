@@ -2,12 +2,12 @@
 
 import argparse
 import shlex
-import shutil
 from pathlib import Path
 
 from grader import locations
 from grader.errors import UsageError
 from grader.grading import load_assignment
+from grader.reports.writing import write_atomically
 from grader.spec.assignment_file import bundled_names
 
 _TEMPLATE = locations.SPECS / "examples" / "scores"
@@ -21,9 +21,7 @@ def run(options: argparse.Namespace) -> int:
     template = load_assignment(options.like).folder if options.like else _TEMPLATE
     for source in sorted(template.rglob("*")):
         if source.is_file() and "__pycache__" not in source.parts:
-            copy = folder / source.relative_to(template)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, copy)
+            write_atomically(folder / source.relative_to(template), source.read_bytes())
     path = str(folder)
     if path in bundled_names():
         path = f"./{path}"  # the bare name means the bundled assignment

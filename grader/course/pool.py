@@ -15,7 +15,6 @@ from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from grader.cycle_collector import collect_seldom
 from grader.errors import GraderError, UsageError
 from grader.grading import Grader, open_grader
 from grader.spec.assignment import Assignment
@@ -150,7 +149,6 @@ def _serve(
     signal.signal(signal.SIGTERM, _interrupt_once)
     its_end.close()
     os.chdir(home)
-    collect_seldom()
     if sys.platform == "linux" and core is not None:
         # A judge and its worker take turns, so sharing a core spares them waking another each time.
         with contextlib.suppress(OSError):

@@ -2,7 +2,6 @@
 
 import ast
 import pickle
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
@@ -64,7 +63,7 @@ def record(
     hooked, conditions = _with_hooks(program)
     seek = _seek_failing_call if isinstance(failure.task, CallTask) else _repeat_test
     outcomes, again = seek(function_in(hooked), failure)
-    line_counts = {module.file: len(_lines(module)) for module in program.modules.values()}
+    line_counts = {each.file: each.text.count("\n") + 1 for each in program.modules.values()}
     try:
         run = read_run([outcome.events for outcome in outcomes], line_counts, conditions)
     except Garbled:
@@ -150,10 +149,6 @@ def _most_lines(failure: Failure) -> int:
     return _MOST_LINES_OF_A_RUNAWAY if never_ends(failure) else _MOST_LINES
 
 
-def _lines(module: Module) -> list[str]:
-    return re.split(r"\r\n|\r|\n", module.text)
-
-
 def _with_hooks(program: Program) -> tuple[Program, list[Condition]]:
     """The same program, on the same lines, calling the worker's `Hooks`; and its conditions."""
     conditions: list[Condition] = []
@@ -203,7 +198,7 @@ class _ConditionHooks(ast.NodeTransformer):
 
     def __init__(self, module: Module, conditions: list[Condition]) -> None:
         self._file = module.file
-        self._lines = [line.encode(errors="replace") for line in _lines(module)]
+        self._lines = [line.encode(errors="replace") for line in module.text.split("\n")]
         self._conditions = conditions
         self._our_own: set[ast.AST] = set()
 
