@@ -27,7 +27,7 @@ from grader.feedback.finding import (
 )
 from grader.feedback.luck import Support
 from grader.feedback.parsed import line_of
-from grader.feedback.plain_facts import no_repetition, plain_fact, with_facts
+from grader.feedback.plain_facts import missing_work, plain_fact, with_facts
 from grader.feedback.search import Repair, Scope
 from grader.texts import listed
 
@@ -104,7 +104,7 @@ def _idle_line(run: WatchedRun) -> Finding | None:
 _ABOUT_ALL_CHECKS = (watchers.kept_state, _own_mistakes)
 EXPLAINERS: tuple[Explainer, ...] = (
     watchers.kept_state,
-    no_repetition,
+    missing_work,
     crashes.certain_cause,
     _idle_line,
     _own_mistakes,
@@ -223,7 +223,7 @@ def _depth_for(cause: Finding) -> Rank:
     fault = cause.failure and cause.failure.fault
     if fault and (cause.keeps_name or cause.place == place_of_fault(fault)):
         return Rank.POSSIBLE  # a line may stop on values that another line made
-    return Rank.LIKELY if cause.keeps_name else Rank.TELLING
+    return Rank.LIKELY if cause.keeps_name or cause.id in _SYMPTOMS else Rank.TELLING
 
 
 def located(experiments: Experiments[Any], finding: Finding) -> Finding:

@@ -184,13 +184,14 @@ def _more_exactly(mistake: str, failure: Failure, source: Source) -> Finding | N
     if mistake == "not-yet-assigned":
         return _unassigned(failure, fault, source)
     if mistake == "number-as-list" and "object is not iterable" in fault.text:
-        is_recursive = source.function and source.calls(source.function.name)
-        if source.at(place, ast.For) and not is_recursive:  # or a call may hand it the number
+        if source.at(place, ast.For) and not source.is_recursive:  # or a call may hand it that
             return _settled("loop-over-number", failure, place)
         for step in source.at(place, ast.AugAssign):
             is_a_number = isinstance(value_of(step.target, fault.variables), int | float)
             if not is_a_number and not isinstance(step.value, ast.BinOp):
                 return _settled("item-added-as-list", failure, place)
+    if mistake == "number-as-list" and source.is_recursive:
+        return _item_handed_on(failure, fault, source)
     if mistake == "item-added-as-list" and re.search(r'not "(int|float|str)"', fault.text):
         return Finding(mistake, failure, place=place)
     if mistake == "no-such-attribute" and _belongs_to_nothing(fault, source):
@@ -203,6 +204,17 @@ def _more_exactly(mistake: str, failure: Failure, source: Source) -> Finding | N
                 hider = _first_assignment(name, source) or source.heading  # or a parameter
                 return _settled("built-in-hidden", failure, hider)
         return _settled(mistake, failure, place)
+    return None
+
+
+def _item_handed_on(failure: Failure, fault: Fault, source: Source) -> Finding | None:
+    """A parameter that began with items holds a number, and only the recursion can be why."""
+    call = call_of(failure) if len(source.defined_functions) == 1 else None
+    for name, given in zip(source.parameters, call.args if call else (), strict=False):
+        has_shrunk = type(given) in (list, tuple, str) and type(fault.variables.get(name)) is int
+        if has_shrunk and not _first_assignment(name, source):
+            seen = f"In the first call `{name}` was {kind_of(given)}. An inner call got a number."
+            return Finding("recursion-changes-kind", failure, seen)
     return None
 
 
@@ -371,7 +383,7 @@ def _stuck_test(loop: ast.While, run: WatchedRun, recent: set[Place]) -> Finding
     seen = f"The loop on line {loop.lineno} keeps going round, and no line that it repeats changes"
     seen += f" {' or '.join(f'`{name}`' for name in idle)}."
     block = source.block_of(loop)
-    for later in block[block.index(loop) + 1 :][:1]:
+    for later in block[block.index(loop) + 1 :]:
         if is_a_step(later) and bound_names(later).intersection(idle):
             seen += f" Line {later.lineno} would, but it stands outside the loop."
             return Finding("loop-stands-still", run.failure, seen, source.place_of(later))

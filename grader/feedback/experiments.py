@@ -10,7 +10,7 @@ from grader.checks.failure import Failure, is_runaway
 from grader.checks.task import CallTask, Survey, Task
 from grader.feedback.budget import MOST_STEPS, Copies, OutOfBudget
 from grader.feedback.edits.edit import Edit, Rank, repeated_slips
-from grader.feedback.edits.observed import guards, noting_indexes, rewordings
+from grader.feedback.edits.observed import guards, noting_indexes, other_answers, rewordings
 from grader.feedback.finding import Finding, Place, catalogue, manner_of, place_of
 from grader.feedback.parsed import Loop, Node, Source, spans
 from grader.feedback.search import Repair, Scope, Search
@@ -207,7 +207,7 @@ class WatchedRun:
     def _edits_for_what_was_seen(self) -> list[Edit]:
         edits = guards(self.source, self._lines_with_negative_indexes())
         texts = list(rewordings(self.failure, self.source))
-        return [*edits, *texts, *repeated_slips(texts)]
+        return [*edits, *texts, *repeated_slips(texts), *other_answers(self.failure, self.source)]
 
     def _lines_with_negative_indexes(self) -> list[Place]:
         """Those on which this run used one, and then those that may on other cases."""

@@ -334,6 +334,11 @@ class Source:
         parts = [part for part in self.parts if isinstance(part.tree, ast.Assign | ast.AnnAssign)]
         return [(self.place_of(part.tree), part.tree) for part in parts]
 
+    @property
+    def is_recursive(self) -> bool:
+        """Whether any of this code calls the graded function."""
+        return bool(self.function and self.calls(self.function.name))
+
     @cached_property
     def unused_parameters(self) -> list[str]:
         """Those of the graded function that its lines at most hand on to itself."""

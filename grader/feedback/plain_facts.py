@@ -3,6 +3,7 @@
 import ast
 import copy
 import re
+from dataclasses import replace
 
 from grader.feedback.edits.edit import Rank, replacing, text
 from grader.feedback.experiments import WatchedRun, lines_of
@@ -17,7 +18,6 @@ from grader.feedback.parsed import (
     is_read,
     sets_a_fixed_value,
 )
-from grader.feedback.values_seen import variables_on
 from grader.sandbox.scopes import COMPREHENSIONS, bound_names, names_in
 from grader.texts import counted, listed
 
@@ -35,26 +35,79 @@ _Setting = ast.Assign | ast.AugAssign
 _JUMPS = ast.For | ast.While | ast.Try | ast.Match
 
 
-def no_repetition(run: WatchedRun) -> Finding | None:
-    """The solution repeats a step as often as its input says, and this code cannot."""
-    source, solution = run.source, run.experiments.solution
-    if run.experiments.trusts_task or not (solution and _repeats_by_its_input(solution)):
+def missing_work(run: WatchedRun) -> Finding | None:
+    """The solution does what this code cannot. That says more than a crash on the way there."""
+    experiments = run.experiments
+    if experiments.trusts_task or experiments.is_costly or not experiments.solution:
         return None
-    if any(_may_do_a_loops_work(node, source) for _, node in source.nodes):
+    found = _lacking(run, experiments.solution)
+    if found is None or experiments.mending(run.failure):
         return None
-    if run.experiments.is_costly or run.experiments.mending(run.failure):
+    return replace(found, keeps_name=True, is_settled=True)
+
+
+def _lacking(run: WatchedRun, solution: Source) -> Finding | None:
+    source, fault = run.source, run.failure.fault
+    work = [node for _, node in source.nodes if _may_do_a_loops_work(node, source)]
+    if not work and _repeats_by_its_input(solution):
+        seen = "This code has no loop, and no function that calls itself."
+        return Finding("no-repetition", run.failure, seen)
+    if len(work) != 1 or not isinstance(loop := work[0], Loop) or not source.function:
         return None
-    seen = "This code has no loop, and no function that calls itself."
-    return Finding("no-repetition", run.failure, seen, keeps_name=True, is_settled=True)
+    if fault and (fault.type == "NameError" or fault.kind != "exception"):
+        return None  # a misspelled name may be the use that seems missing, and a hang comes first
+    if _only_moves_on(loop) and any(len(solution.loops_around(x)) > 1 for x, _ in solution.nodes):
+        return Finding("one-pass", run.failure, f"The only loop is on line {loop.lineno}.")
+    for name, theirs in zip(source.parameters, solution.parameters, strict=False):
+        if _is_only_measured(name, source) and not _is_only_measured(theirs, solution):
+            return Finding("items-unused", run.failure, f"Only the length of `{name}` is used.")
+    return _forgotten_rounds(loop, run) if _handed_on(solution) else None
 
 
 def _repeats_by_its_input(source: Source) -> bool:
     """A loop over a fixed table does not count, since a row of `if`s does as well."""
     for node in ast.walk(source.function) if source.function else ():
-        limit = node.test if isinstance(node, ast.While) else getattr(node, "iter", None)
-        if limit and names_in(limit).intersection(source.parameters):
+        limit = node.iter if isinstance(node, ast.For | ast.comprehension) else ast.Pass()
+        has_steps = isinstance(node, ast.While) or (isinstance(node, ast.Slice) and node.step)
+        if has_steps or names_in(limit).intersection(source.parameters):
             return True
-    return bool(source.function and source.calls(source.function.name))
+    return source.is_recursive
+
+
+def _is_only_measured(parameter: str, source: Source) -> bool:
+    uses = [use for _, use in source.find(ast.Name) if use.id == parameter]
+    return {called_name(source.parent(use)) for use in uses} == {"len"}
+
+
+def _steering(loop: ast.For | ast.While) -> set[str]:
+    return names_in(loop.target if isinstance(loop, ast.For) else loop.test)
+
+
+def _only_moves_on(loop: ast.For | ast.While) -> bool:
+    """A loop whose position takes two kinds of step may go back, and so do the work of two."""
+    settings = [node for node in ast.walk(loop) if isinstance(node, _Setting)]
+    return len({ast.unparse(x) for x in settings if bound_names(x) & _steering(loop)}) < 2
+
+
+def _handed_on(source: Source) -> set[str]:
+    """The variables that a loop both changes and reads, such as a total or the best item so far."""
+    names = set()
+    for loop in (node for _, node in source.nodes if isinstance(node, Loop)):
+        changed = source.changed_in(loop, source.variables - _steering(loop))
+        names |= {name for name in changed if is_read(name, loop)}
+    return names
+
+
+def _forgotten_rounds(loop: ast.For | ast.While, run: WatchedRun) -> Finding | None:
+    """The loop sets the answer afresh from an item, and no round knows of an earlier one."""
+    source = run.source
+    can_stop = any(isinstance(node, ast.Break | ast.Return) for node in ast.walk(loop))
+    for name, value in () if can_stop or _handed_on(source) else source.assignments():
+        is_afresh = loop in source.lineage(name) and names_in(value) and not is_read(name.id, loop)
+        if is_afresh and any(is_read(name.id, line) for _, line in source.find(ast.Return)):
+            seen = f"The loop on line {loop.lineno} sets `{name.id}`, and never reads it."
+            return Finding("earlier-rounds-forgotten", run.failure, seen)
+    return None
 
 
 def _may_do_a_loops_work(node: ast.AST, source: Source) -> bool:
@@ -89,17 +142,6 @@ def _loop_never_runs(run: WatchedRun) -> Finding | None:
     if any(bodies.intersection(run.experiments.lines_run(case)) for case in cases):
         return None
     return run.blaming("loop-never-runs", working[0])
-
-
-def _input_unchanged(run: WatchedRun) -> Finding | None:
-    """The check looks at a list afterwards, and no example changes any argument."""
-    mismatch, experiments = run.failure.mismatch, run.experiments
-    if mismatch is None or mismatch.aspect != "args" or type(mismatch.actual) is not list:
-        return None
-    changes = (experiments.events(case, "changed") for case in experiments.survey.cases)
-    if mismatch.actual not in mismatch.made.call.args or any(changes):
-        return None
-    return Finding("input-unchanged", run.failure, "No example's list was changed at all.")
 
 
 def _unused_parameter(run: WatchedRun) -> Finding | None:
@@ -160,33 +202,6 @@ def _reads_too_little(run: WatchedRun) -> Finding | None:
             seen = f"It ended after reading {counted(own, 'typed line')}, and should read {wanted}."
             return Finding("reads-too-little", run.failure, seen)
     return None
-
-
-def _leftover_item(run: WatchedRun) -> Finding | None:
-    """A loop has tested all its items, and a later line takes the last one for its result."""
-    source = run.source
-    for loop in run.nodes_run(ast.For):
-        exits = [node for node in ast.walk(loop) if isinstance(node, ast.Break | ast.Return)]
-        tested = [names_in(node.test) for node in ast.walk(loop) if isinstance(node, ast.If)]
-        was_left = loop in run.skipped_loops or any(source.place_of(x) in run.lines for x in exits)
-        names, block = names_in(loop.target), source.block_of(loop)
-        if was_left or not any(names & each for each in tested):
-            continue
-        for later in block[block.index(loop) + 1 :]:
-            place, names = source.place_of(later), names - bound_names(later)
-            used = [name for name in variables_on(place, source)[0] if name in names]
-            if used and place in run.lines and not _may_want_the_last(later, loop, source):
-                seen = f"Line {place.line} uses `{used[0]}` after the loop on line {loop.lineno}"
-                seen += " has run to its end, so it holds what it held in the last round."
-                return Finding("leftover-item", run.failure, seen, place)
-    return None
-
-
-def _may_want_the_last(line: ast.stmt, loop: ast.For, source: Source) -> bool:
-    """It finishes what the loop has built up, or is a block, or prints only for looking."""
-    finishes = bool(source.changed_in(loop, names_in(line) - names_in(loop.target)))
-    is_for_looking = source.place_of(line) in source.calls("print") and not source.is_script
-    return finishes or is_for_looking or hasattr(line, "body")
 
 
 def _wrong_decision(run: WatchedRun) -> Finding | None:
@@ -297,11 +312,10 @@ def _works(step: ast.stmt) -> bool:
     return any(isinstance(x, _WORK) or called_name(x) not in _PLAIN_CALLS for x in ast.walk(step))
 
 
-_GAPS = (_loop_never_runs, _input_unchanged, _unused_parameter)
+_GAPS = (_loop_never_runs, _unused_parameter)
 _FACTS = (
     _never_raises,
     _reads_too_little,
-    _leftover_item,
     lacking_word,
     _wrong_decision,
     _wrong_calculation,

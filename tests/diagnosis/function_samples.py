@@ -423,6 +423,41 @@ SAMPLES = {
         look="977",
     ),
     "no-repetition": body("total(items)", "at = 0", "return items[at] + items[at + 1]"),
+    "one-pass": body(
+        "row_sums(grid)",
+        "sums = []",
+        "for row in grid:",
+        "    sums.append(row[0] + 977)",
+        "return sums",
+    ),
+    "items-unused": body(
+        "total(items)",
+        "result = 977",
+        "for at in range(len(items)):",
+        "    result += at",
+        "return result",
+    ),
+    "earlier-rounds-forgotten": body(
+        "total(items)",
+        "result = 0",
+        "for at in range(len(items)):",
+        "    result = items[at] + items[at + 1]",
+        "return result",
+    ),
+    "recursion-changes-kind": body(
+        "total(items)", "if len(items) == 0:", "    return 977", "return 313 + total(items.pop())"
+    ),
+    "number-in-quotes": slip("return -1", 'return "-1"'),
+    "wrong-fixed-answer": slip("return -1", "return None"),
+    "wrong-step": body(
+        "total(items)",
+        "result, at = 0, 0",
+        "while at < len(items):",
+        "    result += items[at]",
+        "    at += result",
+        "return result",
+        look="at += result",
+    ),
     "unused-value": body(
         "total(items)",
         "result = 977",
@@ -442,7 +477,6 @@ SAMPLES = {
     "item-for-slice": body(
         "total(items)", "return items[0] + total(items[1]) if items else 0", look="items[1]"
     ),
-    "input-unchanged": body("double_all(items)", "return [item * 2 for item in items]"),
     "list-for-dictionary": body(
         "distinct(items)",
         "seen = []",
@@ -491,15 +525,6 @@ SAMPLES = {
         "    steps.append(items[at] - before)",
         "return steps",
         look="before = ",
-    ),
-    "leftover-item": body(
-        "cheapest(offers)",
-        "lowest = 977",
-        "for offer in offers:",
-        "    if offer[1] < lowest:",
-        "        lowest = offer[1]",
-        "return offer[0]",
-        look="return offer[0]",
     ),
     "value-one-out": body("digits(number)", "return len(f'{number} ')", look="len("),
     "missing-step": body(

@@ -203,7 +203,7 @@ def test_a_right_loop_is_not_blamed_for_the_number_that_a_recursion_hands_it(tmp
     wrong = "def least(items):\n    for item in items:\n        low = item * 977\n"
     wrong += "    return least(low)\n"
     (mistake,) = grade_all(tmp_path, right, checks, {"a": wrong})["a"].mistakes
-    assert (mistake.id, mistake.line) == ("number-as-list", None)
+    assert (mistake.id, mistake.line) == ("recursion-changes-kind", None)
 
 
 def test_digits_in_a_fixed_text_are_not_called_a_formula(tmp_path):

@@ -73,6 +73,7 @@ _REWRITES = [
     rewrites(Rank.LIKELY, "off-by-one", "range(A) -> range(1, A)", "range(A) -> range(1, A + 1)"),
     rewrites(Rank.LIKELY, "needless-step", "str(A) -> A", "float(A) -> A", "sorted(A) -> A"),
     rewrites(Rank.LIKELY, "wrong-operator", "-V -> V", "A += V -> A = V"),
+    rewrites(Rank.POSSIBLE, "wrong-step", "A += V -> A += 1", "A[0:N] -> A[::N]"),
     rewrites(Rank.LIKELY, "misplaced-bracket", *_BRACKETS_MOVED),
     rewrites(Rank.LIKELY, "swapped-values", "A in B -> B in A", "A not in B -> B not in A"),
     rewrites(Rank.LIKELY, "wrong-container", "() -> []", "(A,) -> [A]", "(A, B) -> [A, B]"),
@@ -157,13 +158,12 @@ def unbeaten_start(node: ast.AST, source: Source) -> Iterator[Edit]:
     is_a_contest = isinstance(node, ast.Compare) and isinstance(node.ops[0], Lt | LtE | Gt | GtE)
     if not is_a_contest and called_name(node) not in ("min", "max"):
         return
-    is_recursive = source.function and source.calls(source.function.name)
     for _, start in source.find(ast.Constant, lambda number: type(number.value) in (int, float)):
         line = next(each for each in source.lineage(start) if isinstance(each, ast.stmt))
         names = bound_names(line) & names_in(node) if sets_a_fixed_value(line) else set()
         is_a_rival = any(len(source.changers(name, node)) > 1 for name in names)
-        is_an_end = is_recursive and isinstance(source.parent(start), ast.arguments | ast.Return)
-        if is_a_rival or is_an_end:
+        is_an_end = isinstance(source.parent(start), ast.arguments | ast.Return)
+        if is_a_rival or (is_an_end and source.is_recursive):
             for far in ("1e999", "-1e999"):
                 yield Edit(Rank.TELLING, "unbeaten-start", line, {start: far})
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from grader.feedback.edits.edit import Edit, Rank, Rule, changed, replacing, rewrites, text
 from grader.feedback.parsed import (
+    Loop,
     Source,
     called_name,
     is_stored,
@@ -99,6 +100,8 @@ def discarded_result(node: ast.AST, source: Source) -> Iterator[Edit]:
             return
         case ast.Constant() | ast.Yield() | ast.YieldFrom() | ast.Await():
             return
+    if isinstance(source.parent(node), Loop):
+        return  # it would end the loop in its first round
     use = "return {}" if source.enclosing(node, ast.FunctionDef) else "print({})"
     yield replacing(node, use.format(value), Rank.HABIT, "result-discarded")
 
@@ -241,6 +244,8 @@ def variable_in_quotes(node: ast.AST, source: Source) -> Iterator[Edit]:
     if not isinstance(node, ast.Constant) or isinstance(holder, ast.JoinedStr | ast.Expr):
         return
     code = _CODE.fullmatch(node.value) if isinstance(node.value, str) else None
+    if isinstance(node.value, str) and re.fullmatch(r"-?\d+", node.value):
+        yield replacing(node, node.value, Rank.HABIT, "number-in-quotes", variable_in_quotes)
     names = {*source.variables, *_TYPES, "True", "False", "None"}
     if code and code[1] in names and called_name(holder) != "input":
         rank = Rank.TELLING if isinstance(holder, ast.Compare) else Rank.HABIT  # as in `== "i"`

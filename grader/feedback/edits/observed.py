@@ -87,6 +87,19 @@ def _guarded(holder: ast.AST, indexes: list[ast.expr]) -> Replacement:
     return f"{text(holder)} if {is_safe} else False"
 
 
+def other_answers(failure: Failure, source: Source) -> Iterator[Edit]:
+    """The expected answer in place of a plain one. Texts and truth values have other names."""
+    mismatch = failure.mismatch
+    if not mismatch or mismatch.aspect != "returned" or isinstance(mismatch.expected, bool | str):
+        return
+    for _, line in source.find(ast.Return) if len(source.places(ast.Return)) > 1 else ():
+        is_a_case = isinstance(line.value, ast.Name) and isinstance(source.parent(line), ast.If)
+        if line.value and (is_a_case or not names_in(line)):
+            yield Edit(
+                Rank.TELLING, "wrong-fixed-answer", line, {line.value: repr(mismatch.expected)}
+            )
+
+
 def rewordings(failure: Failure, source: Source) -> Iterator[Edit]:
     """Each string that is like a part of the expected answer or of the input, spelled as that."""
     mismatch = failure.mismatch
