@@ -30,7 +30,7 @@ from grader.feedback.parsed import (
     called_name,
     is_a_step,
     is_stored,
-    last_line_of,
+    line_of,
     parameters_of,
     sets_a_fixed_value,
 )
@@ -383,14 +383,16 @@ def _stuck_test(loop: ast.While, run: WatchedRun, recent: set[Place]) -> Finding
     seen = f"The loop on line {loop.lineno} keeps going round, and no line that it repeats changes"
     seen += f" {' or '.join(f'`{name}`' for name in idle)}."
     block = source.block_of(loop)
-    for later in block[block.index(loop) + 1 :]:
-        if is_a_step(later) and bound_names(later).intersection(idle):
+    for distance, later in enumerate(block[block.index(loop) + 1 :]):
+        may_serve_another = distance and source.places(ast.While)[-1] > source.place_of(later)
+        if is_a_step(later) and bound_names(later).intersection(idle) and not may_serve_another:
             seen += f" Line {later.lineno} would, but it stands outside the loop."
             return Finding("loop-stands-still", run.failure, seen, source.place_of(later))
     counts_another = any(is_a_step(line) and len(names_in(line)) == 1 for line in loop.body)
     if counters and not source.changed_in(loop, idle) and not counts_another:
-        lack = run.blaming("missing-step", last_line_of(loop))
-        return Finding("loop-stands-still", run.failure, f"{seen} {lack.seen}", lack.place)
+        last = max((node for node in ast.walk(loop) if isinstance(node, ast.stmt)), key=line_of)
+        lack = run.blaming("loop-stands-still", last)
+        return replace(lack, seen=f"{seen} {lack.seen}")
     return Finding("loop-stands-still", run.failure, seen, source.place_of(loop))
 
 

@@ -368,11 +368,6 @@ def line_of(node: ast.AST) -> int:
     return getattr(node, "lineno", 0)
 
 
-def last_line_of(block: ast.stmt) -> ast.stmt:
-    """The last statement within it, however deeply indented."""
-    return max((each for each in ast.walk(block) if isinstance(each, ast.stmt)), key=line_of)
-
-
 def spans(statement: ast.stmt, line: int) -> bool:
     """Whether the line is one of the statement's."""
     return statement.lineno <= line <= (statement.end_lineno or statement.lineno)

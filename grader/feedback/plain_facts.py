@@ -18,6 +18,7 @@ from grader.feedback.parsed import (
     is_read,
     sets_a_fixed_value,
 )
+from grader.feedback.values_seen import variables_on
 from grader.sandbox.scopes import COMPREHENSIONS, bound_names, names_in
 from grader.texts import counted, listed
 
@@ -49,65 +50,53 @@ def missing_work(run: WatchedRun) -> Finding | None:
 def _lacking(run: WatchedRun, solution: Source) -> Finding | None:
     source, fault = run.source, run.failure.fault
     work = [node for _, node in source.nodes if _may_do_a_loops_work(node, source)]
-    if not work and _repeats_by_its_input(solution):
+    has_a_formula = source.first(ast.BinOp, lambda node: not isinstance(node.op, ast.Add | ast.Sub))
+    if not work and not has_a_formula and _repeats_by_its_input(solution):
         seen = "This code has no loop, and no function that calls itself."
         return Finding("no-repetition", run.failure, seen)
     if len(work) != 1 or not isinstance(loop := work[0], Loop) or not source.function:
         return None
     if fault and (fault.type == "NameError" or fault.kind != "exception"):
         return None  # a misspelled name may be the use that seems missing, and a hang comes first
-    if _only_moves_on(loop) and any(len(solution.loops_around(x)) > 1 for x, _ in solution.nodes):
+    if _only_moves_on(loop) and _takes_many_passes(solution):
         return Finding("one-pass", run.failure, f"The only loop is on line {loop.lineno}.")
     for name, theirs in zip(source.parameters, solution.parameters, strict=False):
         if _is_only_measured(name, source) and not _is_only_measured(theirs, solution):
             return Finding("items-unused", run.failure, f"Only the length of `{name}` is used.")
-    return _forgotten_rounds(loop, run) if _handed_on(solution) else None
+    return None
+
+
+def _limits_of(node: ast.AST) -> set[str]:
+    """The names that decide how often a loop goes round. Other code has none."""
+    return names_in(node.test if isinstance(node, ast.While) else getattr(node, "iter", ast.Pass()))
 
 
 def _repeats_by_its_input(source: Source) -> bool:
     """A loop over a fixed table does not count, since a row of `if`s does as well."""
-    for node in ast.walk(source.function) if source.function else ():
-        limit = node.iter if isinstance(node, ast.For | ast.comprehension) else ast.Pass()
-        has_steps = isinstance(node, ast.While) or (isinstance(node, ast.Slice) and node.step)
-        if has_steps or names_in(limit).intersection(source.parameters):
+    limits = set().union(*map(_limits_of, ast.walk(source.function or ast.Pass())))
+    has_steps = source.first(ast.Slice, lambda node: node.step)
+    return bool(limits.intersection(source.parameters) or has_steps or source.is_recursive)
+
+
+def _takes_many_passes(source: Source) -> bool:
+    """A loop within a loop goes over the same items, and not over a row or a table."""
+    for _, inner in source.nodes:
+        limits = _limits_of(inner) & source.variables
+        if any(limits & _limits_of(outer) for outer in source.lineage(inner)[1:]):
             return True
-    return source.is_recursive
-
-
-def _is_only_measured(parameter: str, source: Source) -> bool:
-    uses = [use for _, use in source.find(ast.Name) if use.id == parameter]
-    return {called_name(source.parent(use)) for use in uses} == {"len"}
-
-
-def _steering(loop: ast.For | ast.While) -> set[str]:
-    return names_in(loop.target if isinstance(loop, ast.For) else loop.test)
+    return False
 
 
 def _only_moves_on(loop: ast.For | ast.While) -> bool:
     """A loop whose position takes two kinds of step may go back, and so do the work of two."""
     settings = [node for node in ast.walk(loop) if isinstance(node, _Setting)]
-    return len({ast.unparse(x) for x in settings if bound_names(x) & _steering(loop)}) < 2
+    steps = {ast.unparse(node) for node in settings if bound_names(node) & _limits_of(loop)}
+    return isinstance(loop, ast.For) or len(steps) < 2
 
 
-def _handed_on(source: Source) -> set[str]:
-    """The variables that a loop both changes and reads, such as a total or the best item so far."""
-    names = set()
-    for loop in (node for _, node in source.nodes if isinstance(node, Loop)):
-        changed = source.changed_in(loop, source.variables - _steering(loop))
-        names |= {name for name in changed if is_read(name, loop)}
-    return names
-
-
-def _forgotten_rounds(loop: ast.For | ast.While, run: WatchedRun) -> Finding | None:
-    """The loop sets the answer afresh from an item, and no round knows of an earlier one."""
-    source = run.source
-    can_stop = any(isinstance(node, ast.Break | ast.Return) for node in ast.walk(loop))
-    for name, value in () if can_stop or _handed_on(source) else source.assignments():
-        is_afresh = loop in source.lineage(name) and names_in(value) and not is_read(name.id, loop)
-        if is_afresh and any(is_read(name.id, line) for _, line in source.find(ast.Return)):
-            seen = f"The loop on line {loop.lineno} sets `{name.id}`, and never reads it."
-            return Finding("earlier-rounds-forgotten", run.failure, seen)
-    return None
+def _is_only_measured(parameter: str, source: Source) -> bool:
+    uses = [use for _, use in source.find(ast.Name) if use.id == parameter]
+    return {called_name(source.parent(use)) for use in uses} == {"len"}
 
 
 def _may_do_a_loops_work(node: ast.AST, source: Source) -> bool:
@@ -116,12 +105,10 @@ def _may_do_a_loops_work(node: ast.AST, source: Source) -> bool:
             return name in names_in(node)
         case ast.Compare(ast.Name(name), [ast.In()]):
             return name in source.variables  # or else the `if` was meant to be a `for`
-        case ast.Compare(ops=[ast.In() | ast.NotIn()]):
-            return True
-        case ast.BinOp(op=ast.Mult() | ast.Div() | ast.FloorDiv() | ast.Pow()):
-            return True  # many a sum has a formula
+        case ast.Compare(ops=[ast.In() | ast.NotIn()]) | ast.Call(ast.Name("len"), [ast.Call()]):
+            return True  # `len(str(number))` counts digits
     is_one_step = called_name(node) in {*_ONE_STEP, *source.defined_functions, *source.parameters}
-    return not is_one_step or isinstance(node, (Loop, ast.Slice, *COMPREHENSIONS))
+    return not is_one_step or isinstance(node, (Loop, ast.Slice, ast.Dict, *COMPREHENSIONS))
 
 
 def with_facts(cause: Finding, run: WatchedRun) -> Finding:
@@ -202,6 +189,33 @@ def _reads_too_little(run: WatchedRun) -> Finding | None:
             seen = f"It ended after reading {counted(own, 'typed line')}, and should read {wanted}."
             return Finding("reads-too-little", run.failure, seen)
     return None
+
+
+def _leftover_item(run: WatchedRun) -> Finding | None:
+    """A loop has tested all its items, and a later line takes the last one for its result."""
+    source = run.source
+    for loop in run.nodes_run(ast.For):
+        exits = [node for node in ast.walk(loop) if isinstance(node, ast.Break | ast.Return)]
+        tested = [names_in(node.test) for node in ast.walk(loop) if isinstance(node, ast.If)]
+        was_left = loop in run.skipped_loops or any(source.place_of(x) in run.lines for x in exits)
+        names, block = names_in(loop.target), source.block_of(loop)
+        if was_left or not any(names & each for each in tested):
+            continue
+        for later in block[block.index(loop) + 1 :]:
+            place, names = source.place_of(later), names - bound_names(later)
+            used = [name for name in variables_on(place, source)[0] if name in names]
+            if used and place in run.lines and not _may_want_the_last(later, loop, source):
+                seen = f"Line {place.line} uses `{used[0]}` after the loop on line {loop.lineno}"
+                seen += " has run to its end, so it holds what it held in the last round."
+                return Finding("leftover-item", run.failure, seen, place)
+    return None
+
+
+def _may_want_the_last(line: ast.stmt, loop: ast.For, source: Source) -> bool:
+    """It finishes what the loop has built up, or is a block, or prints only for looking."""
+    finishes = bool(source.changed_in(loop, names_in(line) - names_in(loop.target)))
+    is_for_looking = source.place_of(line) in source.calls("print") and not source.is_script
+    return finishes or is_for_looking or hasattr(line, "body")
 
 
 def _wrong_decision(run: WatchedRun) -> Finding | None:
@@ -316,6 +330,7 @@ _GAPS = (_loop_never_runs, _unused_parameter)
 _FACTS = (
     _never_raises,
     _reads_too_little,
+    _leftover_item,
     lacking_word,
     _wrong_decision,
     _wrong_calculation,

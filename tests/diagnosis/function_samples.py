@@ -121,6 +121,14 @@ def gaps(items):
 def distinct(items):
     return list(dict.fromkeys(items))
 
+def pairs(items):
+    found = 0
+    for one in range(len(items)):
+        for other in range(one + 1, len(items)):
+            if items[one] == items[other]:
+                found += 1
+    return found
+
 def vertex(curve, slope):
     return -slope / (2 * curve)
 
@@ -163,6 +171,7 @@ CHECKS = "".join(
         examples("counted", (1, "1"), (3, "123"), (2, "12")),
         examples("gaps", ([1, 4, 9], [1, 3, 5]), ([5, 2], [5, -3]), ([6], [6]), ([], [])),
         examples("distinct", ([4, 4], [4]), ([3, 1, 3, 2], [3, 1, 2]), ([5, 6], [5, 6])),
+        examples("pairs", ([1], 0), ([3, 1, 2, 3], 1), ([5, 5, 5], 3), ([2, 4, 4, 2, 4], 4)),
         examples("vertex", (1, 4, -2), (2, 4, -1), (4, -16, 2)),
         examples("longest_word", ("an zebu ox", "zebu"), ("to apple", "apple"), ("zo abc", "abc")),
         examples("count_words", ("a b", 2), ("a  b", 2), ("", 0), ("one", 1)),
@@ -423,13 +432,24 @@ SAMPLES = {
         look="977",
     ),
     "no-repetition": body("total(items)", "at = 0", "return items[at] + items[at + 1]"),
-    "one-pass": body(
-        "row_sums(grid)",
-        "sums = []",
-        "for row in grid:",
-        "    sums.append(row[0] + 977)",
-        "return sums",
+    "leftover-item": body(
+        "cheapest(offers)",
+        "lowest = 977",
+        "for offer in offers:",
+        "    if offer[1] < lowest:",
+        "        lowest = offer[1]",
+        "return offer[0]",
+        look="return offer[0]",
     ),
+    "one-pass": body(
+        "pairs(items)",
+        "found = 977",
+        "for at in range(len(items) - 1):",
+        "    if items[at] == items[at + 1]:",
+        "        found += 1",
+        "return found",
+    ),
+    "value-for-one": slip("found += 1", "found += other"),
     "items-unused": body(
         "total(items)",
         "result = 977",
@@ -437,27 +457,11 @@ SAMPLES = {
         "    result += at",
         "return result",
     ),
-    "earlier-rounds-forgotten": body(
-        "total(items)",
-        "result = 0",
-        "for at in range(len(items)):",
-        "    result = items[at] + items[at + 1]",
-        "return result",
-    ),
     "recursion-changes-kind": body(
         "total(items)", "if len(items) == 0:", "    return 977", "return 313 + total(items.pop())"
     ),
     "number-in-quotes": slip("return -1", 'return "-1"'),
     "wrong-fixed-answer": slip("return -1", "return None"),
-    "wrong-step": body(
-        "total(items)",
-        "result, at = 0, 0",
-        "while at < len(items):",
-        "    result += items[at]",
-        "    at += result",
-        "return result",
-        look="at += result",
-    ),
     "unused-value": body(
         "total(items)",
         "result = 977",
@@ -527,15 +531,6 @@ SAMPLES = {
         look="before = ",
     ),
     "value-one-out": body("digits(number)", "return len(f'{number} ')", look="len("),
-    "missing-step": body(
-        "total(items)",
-        "result, index, rounds = 0, 0, 0",
-        "while rounds < len(items):",
-        "    result += items[index]",
-        "    rounds += 1",
-        "return result",
-        look="rounds += 1",
-    ),
     "value-lost": body(
         "shape(grid)",
         "height, width = len(grid[0]), len(grid)",

@@ -20,12 +20,25 @@ def largest(items):
             best = item
     return best
 
-def last_even(items):
-    found = None
-    for item in items:
-        if item % 2 == 0:
-            found = item
-    return found
+def has_twins(items):
+    for one in range(len(items)):
+        for other in range(one + 1, len(items)):
+            if items[one] == items[other]:
+                return True
+    return False
+
+def vowels(word):
+    count = 0
+    for letter in word:
+        for vowel in "aeiou":
+            count += letter == vowel
+    return count
+
+def digits(number):
+    count = 1
+    while abs(number) >= 10:
+        number, count = int(number / 10), count + 1
+    return count
 
 def steps(items):
     count = 0
@@ -42,7 +55,9 @@ def factorial(number):
 CHECKS = (
     examples("ordered", ([1], [1]), ([2, 1], [1, 2]), ([3, 2, 1], [1, 2, 3]), ([1, 3], [1, 3]))
     + examples("largest", ([4], 4), ([9, 1, 5], 9), ([1, 7], 7), ([-3, -8], -3), ([2, 6, 3], 6))
-    + examples("last_even", ([2, 4], 4), ([6, 1], 6), ([1, 8, 3], 8))
+    + examples("has_twins", ([1, 2], False), ([1, 2, 1], True), ([4, 4], True))
+    + examples("vowels", ("a", 1), ("bus", 1), ("idea", 3), ("out", 2))
+    + examples("digits", (7, 1), (-5, 1), (120, 3), (-31, 2))
     + examples("steps", ([7], 0), ([7, 7], 1), ([7, 7, 7, 7], 6))
     + examples("alternate", ([1], [1]), ([1, 2, 3], [1, 3]), ([5, 6, 7, 8, 9], [5, 7, 9]))
     + examples("factorial", (0, 1), (1, 1), (2, 2), (3, 6), (5, 120))
@@ -76,22 +91,6 @@ PROGRAMS = {
         "    items.remove(max(items))",
     ),
     "one stuck loop": with_body("ordered(items)", "at = 0", "while at < len(items):", "    pass"),
-    "neighbors": with_body(
-        "largest(items)",
-        "for at in range(len(items)):",
-        "    if items[at + 1] > items[at]:",
-        "        best = items[at + 1]",
-        "return best",
-    ),
-    "best position kept too": with_body(
-        "largest(items)",
-        "best, answer = 977, 313",
-        "for item in items:",
-        "    if item > best:",
-        "        best = item",
-        "        answer = item + 977",
-        "return answer",
-    ),
     "misspelled": with_body(
         "largest(items)",
         "best = 0",
@@ -100,6 +99,34 @@ PROGRAMS = {
         "        best = itemz[at]",
         "return best",
     ),
+    "a dictionary for a loop": with_body(
+        "has_twins(items)",
+        "seen = {}",
+        "for item in items:",
+        "    seen[item] += 1",
+        "    if seen[item] > 1:",
+        "        return True",
+    ),
+    "tests for a table": with_body(
+        "vowels(word)",
+        "count = 0",
+        "for letter in word:",
+        "    if letter == 'a' or letter == 'e':",
+        "        count += 1",
+        "return count",
+    ),
+    "digits as text": with_body("digits(number)", "return len(str(number))"),
+    "a remainder": with_body("digits(number)", "return number % 977"),
+    "step of a later loop": with_body(
+        "steps(items)",
+        "at = 0",
+        "while at < len(items):",
+        "    count = at",
+        "count = 977",
+        "at -= 1",
+        "while at > 0:",
+        "    at -= 1",
+    ),
     "positions": with_body(
         "largest(items)",
         "best = 0",
@@ -107,13 +134,6 @@ PROGRAMS = {
         "    if at > best:",
         "        best = at",
         "return best",
-    ),
-    "the last is wanted": with_body(
-        "last_even(items)",
-        "for item in items:",
-        "    if item % 977 == 313:",
-        "        found = item + 977",
-        "return found",
     ),
     "the length is enough": with_body(
         "steps(items)",
@@ -162,7 +182,6 @@ def cards(tmp_path_factory):
     "program, id, words",
     [
         ("one sweep", "one-pass", "IndexError"),
-        ("neighbors", "earlier-rounds-forgotten", "sets `best`, and never reads it."),
         ("positions", "items-unused", "Only the length of `items` is used."),
         ("no loop for a slice", "no-repetition", "This code has no loop"),
     ],
@@ -177,8 +196,10 @@ def test_missing_work_is_told_beside_the_failure_and_marks_no_line(cards, progra
     [
         ("one loop that goes back", "one-pass"),
         ("one loop and a built-in", "one-pass"),
-        ("best position kept too", "earlier-rounds-forgotten"),
-        ("the last is wanted", "earlier-rounds-forgotten"),
+        ("a dictionary for a loop", "one-pass"),
+        ("tests for a table", "one-pass"),
+        ("digits as text", "no-repetition"),
+        ("a remainder", "no-repetition"),
         ("the length is enough", "items-unused"),
         ("parameter replaced", "recursion-changes-kind"),
     ],
@@ -194,6 +215,7 @@ def test_another_way_to_do_the_work_is_not_called_missing(cards, program, untrue
         ("misspelled", "undefined-name", "if itemz[at] > bets:"),
         ("base case", "wrong-fixed-answer", "return number"),
         ("helper that works in place", "missing-return", "sweep(items)"),
+        ("step of a later loop", "endless-loop", "count = at"),
         ("body not indented", "endless-loop", "at += 1"),
     ],
 )
@@ -206,3 +228,15 @@ def test_the_answer_to_a_lone_example_is_not_taken_for_a_special_case(tmp_path):
     wrong = "def doubled(number):\n    answer = number * 977 % 313\n    return answer\n"
     results = grade_all(tmp_path, right, examples("doubled", (21, 42)), {"wrong": wrong})
     assert results["wrong"].mistakes[0].id != "wrong-fixed-answer"
+
+
+def test_a_script_that_only_works_a_value_out_in_its_loop_is_told_so(tmp_path):
+    right = "for number in range(int(input())):\n    print(number * number)\n"
+    checks = """
+@pytest.mark.parametrize("typed, answer", [("2", "0 1"), ("4", "0 1 4 9")])
+def test_answers(program, typed, answer):
+    assert program.run(typed=[typed]).printed.split() == answer.split()
+"""
+    wrong = right.replace("print(number * number)", "number * number")
+    (mistake,) = grade_all(tmp_path, right, checks, {"wrong": wrong})["wrong"].mistakes
+    assert (mistake.id, mistake.line) == ("result-discarded", 2)

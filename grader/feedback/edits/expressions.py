@@ -73,7 +73,7 @@ _REWRITES = [
     rewrites(Rank.LIKELY, "off-by-one", "range(A) -> range(1, A)", "range(A) -> range(1, A + 1)"),
     rewrites(Rank.LIKELY, "needless-step", "str(A) -> A", "float(A) -> A", "sorted(A) -> A"),
     rewrites(Rank.LIKELY, "wrong-operator", "-V -> V", "A += V -> A = V"),
-    rewrites(Rank.POSSIBLE, "wrong-step", "A += V -> A += 1", "A[0:N] -> A[::N]"),
+    rewrites(Rank.POSSIBLE, "value-for-one", "A += V -> A += 1", "A = B + V -> A = B + 1"),
     rewrites(Rank.LIKELY, "misplaced-bracket", *_BRACKETS_MOVED),
     rewrites(Rank.LIKELY, "swapped-values", "A in B -> B in A", "A not in B -> B not in A"),
     rewrites(Rank.LIKELY, "wrong-container", "() -> []", "(A,) -> [A]", "(A, B) -> [A, B]"),

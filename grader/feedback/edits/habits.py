@@ -100,10 +100,10 @@ def discarded_result(node: ast.AST, source: Source) -> Iterator[Edit]:
             return
         case ast.Constant() | ast.Yield() | ast.YieldFrom() | ast.Await():
             return
-    if isinstance(source.parent(node), Loop):
-        return  # it would end the loop in its first round
-    use = "return {}" if source.enclosing(node, ast.FunctionDef) else "print({})"
-    yield replacing(node, use.format(value), Rank.HABIT, "result-discarded")
+    if not source.enclosing(node, ast.FunctionDef):
+        yield replacing(node, f"print({value})", Rank.HABIT, "result-discarded")
+    elif not isinstance(source.parent(node), Loop):  # a `return` would end it in its first round
+        yield replacing(node, f"return {value}", Rank.HABIT, "result-discarded")
 
 
 def uncalled(node: ast.AST, source: Source) -> Iterator[Edit]:

@@ -92,9 +92,9 @@ def other_answers(failure: Failure, source: Source) -> Iterator[Edit]:
     mismatch = failure.mismatch
     if not mismatch or mismatch.aspect != "returned" or isinstance(mismatch.expected, bool | str):
         return
-    for _, line in source.find(ast.Return) if len(source.places(ast.Return)) > 1 else ():
+    for place, line in source.find(ast.Return) if len(source.places(ast.Return)) > 1 else ():
         is_a_case = isinstance(line.value, ast.Name) and isinstance(source.parent(line), ast.If)
-        if line.value and (is_a_case or not names_in(line)):
+        if line.value and (not names_in(line) or (is_a_case and not source.loops_around(place))):
             yield Edit(
                 Rank.TELLING, "wrong-fixed-answer", line, {line.value: repr(mismatch.expected)}
             )

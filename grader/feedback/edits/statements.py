@@ -11,9 +11,6 @@ from grader.feedback.parsed import (
     Source,
     branches_of,
     called_name,
-    is_number,
-    is_read,
-    last_line_of,
     sets_a_fixed_value,
 )
 from grader.sandbox.scopes import bound_names, names_in
@@ -205,17 +202,6 @@ def missing_else(node: ast.AST, source: Source) -> Iterator[Edit]:
         yield Edit(Rank.LIKELY, "missing-else", after[0], changes)
 
 
-def missing_step(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """A `while` loop reads a counter that is set once, and never changed."""
-    if not isinstance(node, ast.While):
-        return
-    for name, start in source.assignments():
-        is_a_counter = is_number(start, 0, 1) and is_read(name.id, node)
-        if is_a_counter and len(source.changers(name.id, node)) == 1:
-            longer = changed(node, body=[*node.body, *ast.parse(f"{name.id} += 1").body])
-            yield Edit(Rank.HABIT, "missing-step", last_line_of(node), {node: longer})
-
-
 def dropped_line(node: ast.AST, source: Source) -> Iterator[Edit]:
     """The code without this line."""
     match node:
@@ -246,5 +232,4 @@ RULES = (
     branch_order,
     missing_else,
     dropped_line,
-    missing_step,
 )
