@@ -310,7 +310,7 @@ def _several_changes(edit: Edit) -> str:
         return f"A small change to lines {listed(list(map(str, lines)))}"
     if len(edit.parts) > 1:
         return f"A small change to several places on line {lines[0]}"
-    is_a_block = isinstance(edit.subject, ast.If | ast.For)
+    is_a_block = isinstance(edit.subject, ast.If | ast.For) or edit.mistake == "wrong-indentation"
     return f"A change from line {line_of(edit.subject)} on" if is_a_block else ""
 
 

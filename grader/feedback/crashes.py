@@ -3,7 +3,6 @@
 import ast
 import builtins
 import difflib
-import operator
 import re
 import sys
 from dataclasses import replace
@@ -467,7 +466,7 @@ def bad_index(fault: Fault, source: Source) -> Overrun | None:
     if fault.type != "IndexError":
         return None
     subscripts = source.at(place_of_fault(fault), ast.Subscript)
-    for node in sorted(subscripts, key=operator.attrgetter("end_col_offset")):  # as Python does
+    for node in sorted(subscripts, key=lambda node: node.end_col_offset or 0):  # as Python does
         items = value_of(node.value, fault.variables)
         index = value_of(node.slice, fault.variables)
         is_known = type(items) in (list, tuple, str) and type(index) is int

@@ -95,7 +95,7 @@ def _rounds_of(loop: ast.For, headings: list[RecordedStep], run: Run) -> str:
 
 
 def _way_to_the_answer(run: Run, source: Source) -> str:
-    """The last decisions, and the last step that worked something out from variables."""
+    """The last decisions, and the last step that works with a variable of the last line."""
     guards = source.places(ast.Name, lambda name: name.id == "__name__")
     starts = [at for at, step in enumerate(run.steps) if step.depth == run.steps[0].depth]
     last_call = run.steps[max(at for at in starts if not at or run.steps[at].kind == "call") :]
@@ -103,9 +103,11 @@ def _way_to_the_answer(run: Run, source: Source) -> str:
     steps = [step for step in steps if _runs_line(step, place_of(step), source)]
     deciding = {place_of(step): step for step in steps if step.decisions}
     told = sorted(deciding.values(), key=lambda step: step.number)[-_MOST_DECISIONS:]
+    answer = source.variables.intersection(variables_on(place_of(run.steps[-1]), source)[1])
     for step in reversed(steps):
         kinds = set(map(type, source.at(place_of(step), ast.AST)))
-        if kinds & {ast.BinOp, ast.AugAssign} and not step.decisions and ast.For not in kinds:
+        works = kinds & {ast.BinOp, ast.Assign, ast.AugAssign} and ast.For not in kinds
+        if works and not step.decisions and answer & set(variables_on(place_of(step), source)[1]):
             told = sorted([*told, step], key=lambda step: step.number)
             break
     facts = [(step.line, _facts(step, run, source)) for step in told or steps[-1:]]

@@ -127,6 +127,31 @@ PROGRAMS = {
         "while at > 0:",
         "    at -= 1",
     ),
+    "lines too far in": with_body(
+        "steps(items)",
+        "count, at = 0, 0",
+        "while at < len(items):",
+        "    for unused in ():",
+        "        pass",
+        "        count += at",
+        "        at += 1",
+        "return count",
+    ),
+    "limit tested late": with_body(
+        "largest(items)",
+        "at = 0",
+        "while items[at] != 977 and at < len(items):",
+        "    at += 1",
+        "return at * 313",
+    ),
+    "wrong idea": with_body(
+        "largest(items)",
+        "at = 0",
+        "while at < len(items):",
+        "    best = items[-at] * items[0] % 977",
+        "    at += 1",
+        "return best",
+    ),
     "positions": with_body(
         "largest(items)",
         "best = 0",
@@ -221,6 +246,20 @@ def test_another_way_to_do_the_work_is_not_called_missing(cards, program, untrue
 )
 def test_a_plainer_cause_keeps_its_name_and_line(cards, program, id, line):
     assert (cards[program][0].id, cards[program][1]) == (id, line)
+
+
+def test_lines_that_must_move_are_not_called_one_small_change(cards):
+    assert "One small change" not in cards["lines too far in"][0].message
+
+
+def test_a_limit_that_is_tested_too_late_is_named_beside_another_fault(cards):
+    assert cards["limit tested late"][0].id == "test-comes-too-late"
+
+
+def test_the_values_of_an_unnamed_fault_are_those_of_the_answer_and_not_of_the_counter(cards):
+    mistake, _ = cards["wrong idea"]
+    assert mistake.id == "unrecognized" and "`best` became" in mistake.message, mistake.message
+    assert "`at` became" not in mistake.message
 
 
 def test_the_answer_to_a_lone_example_is_not_taken_for_a_special_case(tmp_path):
