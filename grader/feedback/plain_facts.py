@@ -59,7 +59,7 @@ def _lacking(run: WatchedRun, solution: Source) -> Finding | None:
     if fault and (fault.type == "NameError" or fault.kind != "exception"):
         return None  # a misspelled name may be the use that seems missing, and a hang comes first
     if _only_moves_on(loop) and _takes_many_passes(solution):
-        return Finding("one-pass", run.failure, f"The only loop is on line {loop.lineno}.")
+        return Finding("one-pass", run.failure, f"This code has one loop, on line {loop.lineno}.")
     for name, theirs in zip(source.parameters, solution.parameters, strict=False):
         if _is_only_measured(name, source) and not _is_only_measured(theirs, solution):
             return Finding("items-unused", run.failure, f"Only the length of `{name}` is used.")
