@@ -89,15 +89,13 @@ def _guarded(holder: ast.AST, indexes: list[ast.expr]) -> Replacement:
 
 def other_answers(failure: Failure, source: Source) -> Iterator[Edit]:
     """The expected answer in place of a plain one. Texts and truth values have other names."""
-    mismatch = failure.mismatch
-    if not mismatch or mismatch.aspect != "returned" or isinstance(mismatch.expected, bool | str):
+    wrong = failure.mismatch
+    if not wrong or wrong.aspect != "returned" or isinstance(wrong.expected, bool | str):
         return
     for place, line in source.find(ast.Return) if len(source.places(ast.Return)) > 1 else ():
         is_a_case = isinstance(line.value, ast.Name) and isinstance(source.parent(line), ast.If)
         if line.value and (not names_in(line) or (is_a_case and not source.loops_around(place))):
-            yield Edit(
-                Rank.TELLING, "wrong-fixed-answer", line, {line.value: repr(mismatch.expected)}
-            )
+            yield replacing(line, f"return {wrong.expected!r}", Rank.TELLING, "wrong-fixed-answer")
 
 
 def rewordings(failure: Failure, source: Source) -> Iterator[Edit]:
