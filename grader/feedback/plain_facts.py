@@ -38,10 +38,10 @@ _JUMPS = ast.For | ast.While | ast.Try | ast.Match
 
 def missing_work(run: WatchedRun) -> Finding | None:
     """The solution does what this code cannot. That says more than a crash on the way there."""
-    experiments = run.experiments
-    if experiments.trusts_task or experiments.is_costly or not experiments.solution:
+    experiments, solution = run.experiments, run.experiments.solution
+    if experiments.trusts_task or experiments.is_costly or not (solution and solution.function):
         return None
-    found = _lacking(run, experiments.solution)
+    found = _lacking(run, solution)
     if found is None or experiments.mending(run.failure):
         return None
     return replace(found, keeps_name=True, is_settled=True)

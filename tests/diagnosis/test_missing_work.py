@@ -279,3 +279,19 @@ def test_answers(program, typed, answer):
     wrong = right.replace("print(number * number)", "number * number")
     (mistake,) = grade_all(tmp_path, right, checks, {"wrong": wrong})["wrong"].mistakes
     assert (mistake.id, mistake.line) == ("result-discarded", 2)
+
+
+def test_a_class_is_not_told_to_repeat_a_step_for_the_sake_of_another_method(tmp_path):
+    right = """
+class Tag:
+    def __init__(self, text):
+        self.text = text
+    def size(self):
+        return len(self.text)
+    def backwards(self):
+        return self.text[::-1]
+"""
+    checks = "def test_tag(student):\n    assert student.Tag('abc').size() == 3\n"
+    wrong = right.partition("        return len")[0] + "        return self.text + 977\n"
+    (mistake,) = grade_all(tmp_path, right, checks, {"wrong": wrong})["wrong"].mistakes
+    assert mistake.id == "text-and-number"
