@@ -76,3 +76,11 @@ def line_shown(result, mistake):
     if mistake.line is None:
         return None
     return result.listings[0].text.split("\n")[mistake.line - 1].strip()
+
+
+def first_cards(results):
+    """Each program's first mistake, with the text of its line."""
+    return {
+        name: (result.mistakes[0], line_shown(result, result.mistakes[0]))
+        for name, result in results.items()
+    }

@@ -3,7 +3,7 @@
 from functools import partial
 
 import pytest
-from diagnosis_kit import examples, grade_all, line_shown, with_function
+from diagnosis_kit import examples, first_cards, grade_all, script_checks, with_function
 
 RIGHT = """
 def ordered(items):
@@ -196,11 +196,7 @@ PROGRAMS = {
 
 @pytest.fixture(scope="module")
 def cards(tmp_path_factory):
-    results = grade_all(tmp_path_factory.mktemp("spec"), RIGHT, CHECKS, PROGRAMS)
-    return {
-        name: (result.mistakes[0], line_shown(result, result.mistakes[0]))
-        for name, result in results.items()
-    }
+    return first_cards(grade_all(tmp_path_factory.mktemp("spec"), RIGHT, CHECKS, PROGRAMS))
 
 
 @pytest.mark.parametrize(
@@ -271,11 +267,7 @@ def test_the_answer_to_a_lone_example_is_not_taken_for_a_special_case(tmp_path):
 
 def test_a_script_that_only_works_a_value_out_in_its_loop_is_told_so(tmp_path):
     right = "for number in range(int(input())):\n    print(number * number)\n"
-    checks = """
-@pytest.mark.parametrize("typed, answer", [("2", "0 1"), ("4", "0 1 4 9")])
-def test_answers(program, typed, answer):
-    assert program.run(typed=[typed]).printed.split() == answer.split()
-"""
+    checks = script_checks(("2", "0 1"), ("4", "0 1 4 9"))
     wrong = right.replace("print(number * number)", "number * number")
     (mistake,) = grade_all(tmp_path, right, checks, {"wrong": wrong})["wrong"].mistakes
     assert (mistake.id, mistake.line) == ("result-discarded", 2)

@@ -3,7 +3,7 @@
 from functools import partial
 
 import pytest
-from diagnosis_kit import examples, grade_all, line_shown, with_function
+from diagnosis_kit import examples, first_cards, grade_all, with_function
 
 RIGHT = """
 def area(width, height):
@@ -307,11 +307,7 @@ PROGRAMS = {
 
 @pytest.fixture(scope="module")
 def cards(tmp_path_factory):
-    results = grade_all(tmp_path_factory.mktemp("spec"), RIGHT, CHECKS, PROGRAMS)
-    return {
-        name: (result.mistakes[0], line_shown(result, result.mistakes[0]))
-        for name, result in results.items()
-    }
+    return first_cards(grade_all(tmp_path_factory.mktemp("spec"), RIGHT, CHECKS, PROGRAMS))
 
 
 @pytest.mark.parametrize(

@@ -88,7 +88,7 @@ def _guarded(holder: ast.AST, indexes: list[ast.expr]) -> Replacement:
 
 
 def other_answers(failure: Failure, source: Source) -> Iterator[Edit]:
-    """The expected answer in place of a plain one. Texts and truth values have other names."""
+    """The expected answer for one of several `return`s. Texts and truths have other names."""
     wrong = failure.mismatch
     if not wrong or wrong.aspect != "returned" or isinstance(wrong.expected, bool | str):
         return
