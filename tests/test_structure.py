@@ -13,7 +13,6 @@ ORDER = [
     "intake",
     "names",
     "instructors_programs",
-    "examination",
     "grading",
     "reports",
     "course",

@@ -7,11 +7,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from grader.checks.likeness import with_sets_in_order
-from grader.checks.wording import brief
 from grader.sandbox.replies import Asked, Outcome
 from grader.sandbox.values import Named, Opaque, Yielded
 from grader.spec.assignment import WHOLE_PROGRAM
-from grader.texts import listed
+from grader.texts import brief, listed
 
 Aspect = Literal["returned", "printed", "args"]
 

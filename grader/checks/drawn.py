@@ -9,9 +9,9 @@ from grader.checks.likeness import allowing_rounding, digest, with_sets_in_order
 from grader.checks.mismatches import evidence_of, wrong_answer
 from grader.checks.student import AS_USUAL, StudentFunction
 from grader.checks.task import CallTask
-from grader.checks.wording import brief
 from grader.sandbox.replies import Outcome
 from grader.sandbox.worker.requests import Batch
+from grader.texts import brief
 
 Arguments = tuple[Any, ...]
 

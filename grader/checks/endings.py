@@ -13,10 +13,10 @@ from grader.checks.calls import Aspect, Call, MadeCall, Mismatch, made_call
 from grader.checks.failure import Failure
 from grader.checks.likeness import digest
 from grader.checks.mismatches import EQUALITY, evidence_of, is_long, where_they_differ, wrong_answer
-from grader.checks.wording import brief
 from grader.result import Evidence, Grid
 from grader.sandbox.replies import Ending, Fault, Opaque, Outcome
 from grader.sandbox.values import Named, Yielded
+from grader.texts import brief
 
 # What a comparison demands of the answer when that is on its left, and when it is on its right.
 _DEMANDS = {

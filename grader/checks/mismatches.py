@@ -7,10 +7,9 @@ from typing import Any
 from grader.checks.calls import MadeCall, Mismatch, snippet
 from grader.checks.failure import Failure
 from grader.checks.likeness import exactly
-from grader.checks.wording import brief
 from grader.result import Evidence, Grid
 from grader.sandbox.values import About
-from grader.texts import counted, shared_start
+from grader.texts import brief, counted, shared_start
 
 EQUALITY = "{} was expected"
 _LONGEST_SNIPPET = 20_000  # characters; a snippet is whole or absent, since a part would not run

@@ -20,7 +20,7 @@ from grader.course.policy import terms_of
 from grader.course.roster import read_roster
 from grader.course.run import Run
 from grader.reports.console import Console
-from grader.spec.seeds import official_seed
+from grader.spec.assignment import official_seed
 from grader.texts import points
 
 _GRADER_FAILED = 3  # the exit status

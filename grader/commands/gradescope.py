@@ -8,7 +8,7 @@ from grader.bundles.trials import tried_copy
 from grader.errors import UsageError
 from grader.grading import load_assignment
 from grader.reports.gradescope_results import render_fault
-from grader.spec.seeds import official_seed
+from grader.spec.assignment import official_seed
 from grader.texts import counted
 
 

@@ -9,7 +9,6 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from grader.checks.failure import Failure
-from grader.checks.wording import brief
 from grader.feedback.budget import OutOfBudget
 from grader.feedback.edits.habits import attributes_of
 from grader.feedback.experiments import WatchedRun
@@ -36,7 +35,7 @@ from grader.feedback.parsed import (
 from grader.feedback.values_seen import variables_on, with_values
 from grader.sandbox.replies import Fault, Opaque
 from grader.sandbox.scopes import bound_names, names_in
-from grader.texts import listed
+from grader.texts import brief, listed
 
 _LEAST_LIKENESS = 0.7  # of a name that may be the one meant, by difflib's ratio
 _NAMES = {"cpu": "endless-loop", "memory": "out-of-memory"}

@@ -5,9 +5,9 @@ import difflib
 import re
 
 from grader.checks.failure import Failure
-from grader.checks.wording import brief
 from grader.feedback.experiments import WatchedRun
 from grader.feedback.finding import Finding, Place, call_of, place_of, texts_given
+from grader.texts import brief
 
 NUMBER_OR_WORD = re.compile(r"-?\d+(?:\.\d+)?|[^\W\d]+")
 _DECIMAL = re.compile(r"-?\d{1,15}(?:\.(\d+))?")

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from grader.checks.failure import Failure
 from grader.checks.student import AS_USUAL, StudentFunction, recorder
-from grader.checks.wording import brief
 from grader.feedback.experiments import Experiments
 from grader.feedback.finding import Finding
 from grader.minesweeper import boards, expected, showing
@@ -18,6 +17,7 @@ from grader.minesweeper.mistakes import SWAPS, claiming, mended_by
 from grader.minesweeper.showing import cell_text, square_words
 from grader.sandbox.replies import Outcome
 from grader.sandbox.worker.requests import Batch
+from grader.texts import brief
 
 _SHAPE = (10, 10)
 _MINES = 10

@@ -1,10 +1,12 @@
 """An assignment as `assignment.toml` describes it."""
 
+import hashlib
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from grader import locations
+from grader.decoding import decode
 from grader.result import Mark
 
 WHOLE_PROGRAM = "__main__"  # stands in place of a function, for a check of the whole file
@@ -19,6 +21,7 @@ CONSTRUCTS = {
     "comprehension": "a comprehension",
     **{word: f"`{word}`" for word in ("lambda", "break", "continue", "try", "global")},
 }
+_SEED_BYTES = 4  # short enough to type in an appeal
 
 
 def is_of_checks_file(test: str) -> bool:
@@ -202,3 +205,17 @@ class Assignment:
         if not own.is_dir() and (shipped / self.file).is_file():
             return shipped
         return own
+
+
+def official_seed(assignment: Assignment, chosen: int | None = None) -> int:
+    """The seed that was `chosen`, or else one that is the same on every run and computer.
+
+    It is worked out from the solution, which no handout holds, so students cannot learn the inputs.
+    """
+    if chosen is not None:
+        return chosen
+    files = [assignment.solution / assignment.file, assignment.checks_file]
+    secret = next(filter(Path.is_file, files), assignment.folder / "assignment.toml")
+    text = assignment.name + decode(secret.read_bytes())
+    digest = hashlib.sha256(text.encode(errors="replace")).digest()
+    return int.from_bytes(digest[:_SEED_BYTES], "big")
