@@ -145,7 +145,7 @@ class Reach:
         self._namesakes: dict[str, Scope] = {}
         self._exports: dict[str, Scope] = {}  # the helper module that defines each name
         self._fields: set[str] = set()  # the attributes that the student's code sets
-        self._owners: dict[ast.Name, ast.AST] = {}
+        self._owners: dict[ast.AST, ast.AST] = {}
         self._defined: dict[ast.AST, Scope] = {}  # by the `def` or `class`
         self._files: dict[str, Scope] = {}
         for module_name, module in program.modules.items():

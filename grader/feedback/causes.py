@@ -25,9 +25,10 @@ from grader.feedback.finding import (
     manner_of,
     place_of_fault,
 )
+from grader.feedback.gaps import missing_work
 from grader.feedback.luck import Support
 from grader.feedback.parsed import line_of
-from grader.feedback.plain_facts import missing_work, plain_fact, with_facts
+from grader.feedback.plain_facts import plain_fact, with_facts
 from grader.feedback.search import Repair, Scope
 from grader.texts import listed
 
@@ -310,7 +311,8 @@ def _several_changes(edit: Edit) -> str:
         return f"A small change to lines {listed(list(map(str, lines)))}"
     if len(edit.parts) > 1:
         return f"A small change to several places on line {lines[0]}"
-    is_a_block = isinstance(edit.subject, ast.If | ast.For) or edit.mistake == "wrong-indentation"
+    moves_several = list(edit.changes.values()).count(()) > 1
+    is_a_block = moves_several or isinstance(edit.subject, ast.If | ast.For | ast.While)
     return f"A change from line {line_of(edit.subject)} on" if is_a_block else ""
 
 

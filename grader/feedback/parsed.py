@@ -14,6 +14,7 @@ from grader.spec.assignment import WHOLE_PROGRAM
 Node = TypeVar("Node", bound=ast.AST)
 Loop = ast.For | ast.While
 Definition = ast.FunctionDef | ast.ClassDef
+Setting = ast.Assign | ast.AugAssign
 
 _ONLY_LOOKING = ("", "len", "range", "print", "str", "int", "count", "index", "min", "max", "sum")
 _LONGEST_QUOTE = 60  # characters of code that still read well inside a sentence
@@ -302,11 +303,14 @@ class Source:
                 if isinstance(target, ast.Name):
                     yield target, value
 
+    def owner_of(self, use: ast.AST) -> ast.AST | None:
+        """The function, lambda or comprehension whose variable this is, if it is one."""
+        return self.program.modules[self.part_of(use).module].owners.get(use)
+
     def uses(self, name: str, near: ast.AST) -> list[ast.Name]:
         """Where a variable is named. Those of functions that do not hold `near` are others."""
-        owners = self.program.modules[self.part_of(near).module].owners
         uses = [use for _, use in self.find(ast.Name) if use.id == name]
-        return [use for use in uses if owners.get(use) in (None, *self.lineage(near))]
+        return [use for use in uses if self.owner_of(use) in (None, *self.lineage(near))]
 
     def changers(self, name: str, near: ast.AST) -> list[ast.stmt]:
         """The statements that assign to a variable, or that may change what it holds."""

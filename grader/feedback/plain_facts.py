@@ -3,7 +3,6 @@
 import ast
 import copy
 import re
-from dataclasses import replace
 
 from grader.feedback.edits.edit import Rank, replacing, text
 from grader.feedback.experiments import WatchedRun, lines_of
@@ -12,6 +11,7 @@ from grader.feedback.output import fault_of_form, lacking_word, wrong_part
 from grader.feedback.parsed import (
     Definition,
     Loop,
+    Setting,
     Source,
     branches_of,
     called_name,
@@ -19,7 +19,7 @@ from grader.feedback.parsed import (
     sets_a_fixed_value,
 )
 from grader.feedback.values_seen import variables_on
-from grader.sandbox.scopes import COMPREHENSIONS, bound_names, names_in
+from grader.sandbox.scopes import bound_names, names_in
 from grader.texts import counted, listed
 
 _ENOUGH_CASES = 4  # a test ends at its first wrong answer, which is often that of an empty input
@@ -30,92 +30,14 @@ _SHOWING_CALLS = ("print", "round", "format", "str", "int", "float")
 _PLAIN_CALLS = ("", "input", "readline", "split", "strip", "map", "list", *_SHOWING_CALLS)
 _CHANGED_IN_PLACE = r"^\w+(?=[.\[])"  # as by `items.sort()` or `items[0] = 1`
 _DROPS_A_FRACTION = r"\bint\((?!input|\w+\.)|round\(\w+\)|\.0f"
-# Any other call may do the work of a loop, as `sum` and `sorted` do.
-_ONE_STEP = (*_SHOWING_CALLS, "", "input", "len", "range", "append", "remove", "pop")
-_Setting = ast.Assign | ast.AugAssign
 _JUMPS = ast.For | ast.While | ast.Try | ast.Match
 
 
-def missing_work(run: WatchedRun) -> Finding | None:
-    """The solution does what this code cannot. That says more than a crash on the way there."""
-    experiments, solution = run.experiments, run.experiments.solution
-    if experiments.trusts_task or experiments.is_costly or not (solution and solution.function):
-        return None
-    found = _lacking(run, solution)
-    if found is None or experiments.mending(run.failure):
-        return None
-    return replace(found, keeps_name=True, is_settled=True)
-
-
-def _lacking(run: WatchedRun, solution: Source) -> Finding | None:
-    source, fault = run.source, run.failure.fault
-    work = [node for _, node in source.nodes if _may_do_a_loops_work(node, source)]
-    has_a_formula = source.first(ast.BinOp, lambda node: not isinstance(node.op, ast.Add | ast.Sub))
-    if not work and not has_a_formula and _repeats_by_its_input(solution):
-        seen = "This code has no loop, and no function that calls itself."
-        return Finding("no-repetition", run.failure, seen)
-    if len(work) != 1 or not isinstance(loop := work[0], Loop) or not source.function:
-        return None
-    if fault and (fault.type == "NameError" or fault.kind != "exception"):
-        return None  # a misspelled name may be the use that seems missing, and a hang comes first
-    if _only_moves_on(loop) and _takes_many_passes(solution):
-        return Finding("one-pass", run.failure, f"This code has one loop, on line {loop.lineno}.")
-    for name, theirs in zip(source.parameters, solution.parameters, strict=False):
-        if _is_only_measured(name, source) and not _is_only_measured(theirs, solution):
-            return Finding("items-unused", run.failure, f"Only the length of `{name}` is used.")
-    return None
-
-
-def _limits_of(node: ast.AST) -> set[str]:
-    """The names that decide how often a loop goes round. Other code has none."""
-    return names_in(node.test if isinstance(node, ast.While) else getattr(node, "iter", ast.Pass()))
-
-
-def _repeats_by_its_input(source: Source) -> bool:
-    """A loop over a fixed table does not count, since a row of `if`s does as well."""
-    limits = set().union(*map(_limits_of, ast.walk(source.function or ast.Pass())))
-    has_steps = source.first(ast.Slice, lambda node: node.step)
-    return bool(limits.intersection(source.parameters) or has_steps or source.is_recursive)
-
-
-def _takes_many_passes(source: Source) -> bool:
-    """A loop within a loop goes over the same items, and not over a row or a table."""
-    for _, inner in source.nodes:
-        limits = _limits_of(inner) & source.variables
-        if any(limits & _limits_of(outer) for outer in source.lineage(inner)[1:]):
-            return True
-    return False
-
-
-def _only_moves_on(loop: ast.For | ast.While) -> bool:
-    """A loop whose position takes two kinds of step may go back, and so do the work of two."""
-    settings = [node for node in ast.walk(loop) if isinstance(node, _Setting)]
-    steps = {ast.unparse(node) for node in settings if bound_names(node) & _limits_of(loop)}
-    return isinstance(loop, ast.For) or len(steps) < 2
-
-
-def _is_only_measured(parameter: str, source: Source) -> bool:
-    uses = [use for _, use in source.find(ast.Name) if use.id == parameter]
-    return {called_name(source.parent(use)) for use in uses} == {"len"}
-
-
-def _may_do_a_loops_work(node: ast.AST, source: Source) -> bool:
-    match node:
-        case ast.FunctionDef(name):
-            return name in names_in(node)
-        case ast.Compare(ast.Name(name), [ast.In()]):
-            return name in source.variables  # or else the `if` was meant to be a `for`
-        case ast.Compare(ops=[ast.In() | ast.NotIn()]) | ast.Call(ast.Name("len"), [ast.Call()]):
-            return True  # `len(str(number))` counts digits
-    is_one_step = called_name(node) in {*_ONE_STEP, *source.defined_functions, *source.parameters}
-    return not is_one_step or isinstance(node, (Loop, ast.Slice, ast.Dict, *COMPREHENSIONS))
-
-
 def with_facts(cause: Finding, run: WatchedRun) -> Finding:
-    """A gap names a cause that has no name, or adds its sentence. A plain fact only names one."""
+    """Two facts add their sentence to a cause that has a name. The others only give a name."""
     if not (run.experiments.trusts_task or run.source.is_a_class):
-        for gap in filter(None, (gap(run) for gap in _GAPS)):
-            return gap if cause.id == UNRECOGNIZED else cause.also_seen(gap.seen)
+        for fact in filter(None, [_loop_never_runs(run) or _unused_parameter(run)]):
+            return fact if cause.id == UNRECOGNIZED else cause.also_seen(fact.seen)
     return (plain_fact(run) or cause) if cause.id == UNRECOGNIZED else cause
 
 
@@ -149,10 +71,10 @@ def _unused_value(run: WatchedRun) -> Finding | None:
     if source.calls("split") or source.first(ast.Global) or source.program.variables:
         return None  # a count before a line of items may be needless, and others read a global
     for step in reversed(list(run.nodes_run(ast.stmt))):
-        is_worked_out = isinstance(step, _Setting) and not sets_a_fixed_value(step)
+        is_worked_out = isinstance(step, Setting) and not sets_a_fixed_value(step)
         for name in sorted(bound_names(step) - {"_"}) if is_worked_out else ():
             lines = [source.enclosing(x, ast.stmt) for x in source.uses(name, step)]
-            if all(isinstance(x, _Setting) and bound_names(x) == {name} for x in lines):
+            if all(isinstance(x, Setting) and bound_names(x) == {name} for x in lines):
                 seen = f"Line {step.lineno} gives `{name}` a value, and nothing else uses `{name}`."
                 return Finding("unused-value", run.failure, seen)
     return None
@@ -326,7 +248,6 @@ def _works(step: ast.stmt) -> bool:
     return any(isinstance(x, _WORK) or called_name(x) not in _PLAIN_CALLS for x in ast.walk(step))
 
 
-_GAPS = (_loop_never_runs, _unused_parameter)
 _FACTS = (
     _never_raises,
     _reads_too_little,

@@ -142,15 +142,10 @@ def variables_on(place: Place | None, source: Source) -> tuple[list[str], list[s
     read, stored = [], []
     nodes: list[ast.Name | ast.Attribute]
     nodes = [*source.at(place, ast.Name), *source.at(place, ast.Attribute)]
-    own = set()  # of a comprehension or a lambda, which may hide others of the same name
-    for part in source.at(place, ast.expr):
-        if isinstance(part, ast.Lambda):
-            own |= {parameter.arg for parameter in part.args.args}
-        for loop in getattr(part, "generators", []):
-            own |= {name.id for name in ast.walk(loop.target) if isinstance(name, ast.Name)}
     for node in sorted(nodes, key=lambda node: node.col_offset):
         name, holder = ast.unparse(node), source.parent(node)
-        if name not in own and name != "self":
+        owner = source.owner_of(node)  # that of a comprehension may hide another of the same name
+        if isinstance(owner, ast.FunctionDef | None) and name != "self":
             stored.append(name)
             if isinstance(node.ctx, ast.Load) or isinstance(holder, ast.AugAssign):
                 read.append(name)

@@ -57,11 +57,16 @@ def _printed_for_returned(run: WatchedRun) -> Finding | None:
     return None
 
 
-def _returned_for_printed(run: WatchedRun) -> Finding | None:
-    mismatch, final = run.failure.mismatch, run.final_return
-    only_returned = not run.outcome.printed and run.outcome.returned is not None
-    if mismatch and mismatch.aspect == "printed" and only_returned and final:
+def _returned_in_vain(run: WatchedRun) -> Finding | None:
+    """The check looks for the answer in the output, or in an argument."""
+    mismatch, final, returned = run.failure.mismatch, run.final_return, run.outcome.returned
+    if mismatch is None or final is None or returned is None:
+        return None
+    if mismatch.aspect == "printed" and not run.outcome.printed:
         return run.blaming("returns-instead-of-prints", final)
+    is_the_answer = returned == mismatch.expected and returned not in mismatch.made.call.args
+    if mismatch.aspect == "args" and is_the_answer:
+        return run.blaming("returns-instead-of-changes", final)
     return None
 
 
@@ -281,7 +286,7 @@ def _keepers(source: Source) -> list[Place]:
 
 _WATCHERS = (
     _printed_for_returned,
-    _returned_for_printed,
+    _returned_in_vain,
     _shortened_while_looping,
     _unhandled_empty_input,
     _never_equal,

@@ -11,7 +11,7 @@ NAMED_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 # The function, lambda or comprehension whose variable a name is. Other names are not listed.
-Owners = Mapping[ast.Name, ast.AST]
+Owners = Mapping[ast.AST, ast.AST]
 
 
 def reachable(starts: Iterable[T], step: Callable[[T], Iterable[T]]) -> set[T]:
@@ -81,7 +81,7 @@ def owners_in(statements: Sequence[ast.stmt], text: str) -> Owners:
     or a lambda, so a built-in of that name goes unnoticed there.
     """
     tables = _functions_by_line(text)
-    owners = {}
+    owners: dict[ast.AST, ast.AST] = {}
     unvisited: list[tuple[ast.AST, dict[str, ast.AST | None]]] = [(each, {}) for each in statements]
     while unvisited:
         node, outside = unvisited.pop()

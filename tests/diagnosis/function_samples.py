@@ -137,6 +137,19 @@ def longest_word(line):
 
 def count_words(line):
     return len(line.split())
+
+def peak(heights):
+    top = heights[0]
+    for height in heights:
+        if height > top:
+            top = height
+    return top
+
+def all_small(sizes):
+    return all(size < 5 for size in sizes)
+
+def mirror(row):
+    row.reverse()
 """
 
 CHECKS = "".join(
@@ -175,7 +188,18 @@ CHECKS = "".join(
         examples("vertex", (1, 4, -2), (2, 4, -1), (4, -16, 2)),
         examples("longest_word", ("an zebu ox", "zebu"), ("to apple", "apple"), ("zo abc", "abc")),
         examples("count_words", ("a b", 2), ("a  b", 2), ("", 0), ("one", 1)),
+        examples("peak", ([4], 4), ([9, 1, 5], 9), ([1, 7], 7), ([-3, -8], -3), ([2, 6, 3], 6)),
+        examples(
+            "all_small",
+            ([1], True), ([7], False), ([2, 9], False), ([8, 3], False), ([0, 4], True), ([], True),
+        ),
         """
+@pytest.mark.parametrize("row", [[1, 2], [3, 1, 2], [4], [5, 6, 7, 8], [9, 0, 0, 1, 2]])
+def test_mirror(student, row):
+    given = list(row)
+    student.mirror(given)
+    assert given == row[::-1]
+
 def test_double_all(student):
     items = [1, 4]
     student.double_all(items)
@@ -449,6 +473,53 @@ SAMPLES = {
         "        found += 1",
         "return found",
     ),
+    "no-selection": body(
+        "above(items, limit)",
+        "kept = [977]",
+        "for item in items:",
+        "    kept.append(item - limit)",
+        "return kept",
+    ),
+    "no-best-so-far": body(
+        "peak(heights)",
+        "top = 977",
+        "for at in range(len(heights)):",
+        "    if heights[at + 1] > heights[at]:",
+        "        top = heights[at + 1]",
+        "return top",
+        look="if heights[at + 1] > heights[at]:",
+    ),
+    "one-for-all": body(
+        "all_small(sizes)",
+        "fits = False",
+        "for size in sizes:",
+        "    if size < 5:",
+        "        fits = True",
+        "return fits",
+        look="if size < 5:",
+    ),
+    "repeats-kept": body(
+        "distinct(items)",
+        "once = []",
+        "for item in items:",
+        "    once.append(item)",
+        "return once",
+        look="once.append(item)",
+    ),
+    "twice-as-far": body(
+        "mirror(row)",
+        "for at in range(len(row)):",
+        "    row[at], row[-1 - at] = row[-1 - at], row[at]",
+        look="for at in range(len(row)):",
+    ),
+    "recursion-adds-nothing": body(
+        "digits(number)",
+        "if number < 10:",
+        "    return 1",
+        "return digits(number // 10)",
+        look="return digits(number // 10)",
+    ),
+    "returns-instead-of-changes": body("mirror(row)", "return row[::-1]", look="return row[::-1]"),
     "value-for-one": slip("found += 1", "found += other"),
     "items-unused": body(
         "total(items)",

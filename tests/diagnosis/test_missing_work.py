@@ -183,6 +183,30 @@ PROGRAMS = {
         "    sweep(items)",
     )
     + "def sweep(items):\n    items.sort()\n    return items[:2]\n",
+    "smallest, from 0": with_body(
+        "largest(items)",
+        "best = 0",
+        "for item in items:",
+        "    if item < best:",
+        "        best = item",
+        "return best",
+    ),
+    "a test of the length": with_body(
+        "largest(items)",
+        "best = 977",
+        "for item in items:",
+        "    if len(items) > 2:",
+        "        best = item",
+        "return best",
+    ),
+    "best so far, and two slips": with_body(
+        "largest(items)",
+        "best = 977",
+        "for item in items:",
+        "    if item > best:",
+        "        best = item",
+        "return best * 313",
+    ),
     "body not indented": with_body(
         "largest(items)",
         "at = 0",
@@ -223,6 +247,8 @@ def test_missing_work_is_told_beside_the_failure_and_marks_no_line(cards, progra
         ("a remainder", "no-repetition"),
         ("the length is enough", "items-unused"),
         ("parameter replaced", "recursion-changes-kind"),
+        ("best so far, and two slips", "no-best-so-far"),
+        ("best so far, and two slips", "no-selection"),
     ],
 )
 def test_another_way_to_do_the_work_is_not_called_missing(cards, program, untrue):
@@ -234,6 +260,8 @@ def test_another_way_to_do_the_work_is_not_called_missing(cards, program, untrue
     [
         ("one stuck loop", "endless-loop", "pass"),
         ("misspelled", "undefined-name", "if itemz[at] > bets:"),
+        ("smallest, from 0", "condition-reversed", "if item < best:"),
+        ("a test of the length", "no-selection", "for item in items:"),
         ("base case", "wrong-fixed-answer", "return number"),
         ("helper that works in place", "missing-return", "sweep(items)"),
         ("step of a later loop", "endless-loop", "count = at"),

@@ -79,6 +79,8 @@ _REWRITES = [
     rewrites(Rank.LIKELY, "wrong-container", "() -> []", "(A,) -> [A]", "(A, B) -> [A, B]"),
     rewrites(Rank.POSSIBLE, "wrong-container", "[] -> ()", "[A] -> (A,)", "[A, B] -> (A, B)"),
     rewrites(Rank.LIKELY, "list-for-dictionary", "[] -> {}"),
+    rewrites(Rank.POSSIBLE, "repeats-kept", "V.append(A) -> A in V or V.append(A)"),
+    rewrites(Rank.POSSIBLE, "twice-as-far", "V < A -> V < A // 2", "range(A) -> range(A // 2)"),
     rewrites(Rank.POSSIBLE, "item-or-position", "A[V] -> V", "A[V] -> V + 1"),
     rewrites(Rank.POSSIBLE, "whole-for-part", "A[N] -> A", "return V -> return V[0]"),
     rewrites(Rank.POSSIBLE, "needless-step", "[A] -> A"),
@@ -166,6 +168,8 @@ def unbeaten_start(node: ast.AST, source: Source) -> Iterator[Edit]:
         if is_a_rival or (is_an_end and source.is_recursive):
             for far in ("1e999", "-1e999"):
                 yield Edit(Rank.TELLING, "unbeaten-start", line, {start: far})
+                turned = {start: far, node: f"not {text(node)}"}
+                yield Edit(Rank.LIKELY, "condition-reversed", node, turned)
 
 
 def brackets(node: ast.AST, source: Source) -> Iterator[Edit]:
@@ -274,6 +278,8 @@ def limits(node: ast.AST, source: Source) -> Iterator[Edit]:
         kind = (called_name(holder), sign) if is_a_limit else None
         moved = f"{text(node)} {sign} 1"
         mistake = "value-one-out" if rank == Rank.REMOTE else "off-by-one"
+        if isinstance(holder, ast.Return) and called_name(node) in source.defined_functions:
+            mistake = "recursion-adds-nothing" if source.is_recursive else mistake
         yield Edit(rank, mistake, _phrase_around(node, source), {node: moved}, kind)
 
 

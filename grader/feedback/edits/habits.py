@@ -349,23 +349,17 @@ def global_for_parameter(node: ast.AST, source: Source) -> Iterator[Edit]:
     graded = source.function
     if graded is None or node is not graded:
         return
-    for _, assignment in source.globals_read():
+    for _, setting in source.globals_read():
         rank = Rank.HABIT  # a number may be a constant, which is rightly global
-        if isinstance(getattr(assignment, "value", None), MUTABLE):
+        if isinstance(getattr(setting, "value", None), MUTABLE):
             rank = Rank.SLIP
-        for name in sorted(bound_names(assignment)):
-            uses = [use for _, use in source.find(ast.Name) if _reads_global(use, name, source)]
+        for name in sorted(bound_names(setting)):
+            uses = [x for x in source.uses(name, setting) if source.enclosing(x, ast.FunctionDef)]
             for parameter in source.parameters:
                 if uses and (parameter == name or parameter not in names_in(graded)):
                     handed_on = f"globals()[{name!r}] = {parameter}"
                     first = graded.body[0]
                     yield Edit(rank, "global-for-parameter", uses[0], {first: [handed_on, first]})
-
-
-def _reads_global(use: ast.Name, name: str, source: Source) -> bool:
-    part = source.part_of(use)
-    is_global = use not in source.program.modules[part.module].owners
-    return use.id == name and isinstance(part.tree, ast.FunctionDef) and is_global
 
 
 RULES: tuple[Rule, ...] = (

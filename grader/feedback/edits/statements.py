@@ -141,7 +141,7 @@ def start_inside_loop(node: ast.AST, source: Source) -> Iterator[Edit]:
 
 def lines_in_order(node: ast.AST, source: Source) -> Iterator[Edit]:
     """Two neighboring lines, or their values, in the other order. Or two assignments at once."""
-    if not isinstance(node, _Step | ast.If):
+    if not isinstance(node, _Step | _Block):
         return
     for following in _statements_after(node, source)[:1]:
         if names_in(node) & names_in(following) and not isinstance(following, ast.Return):
@@ -202,6 +202,16 @@ def missing_else(node: ast.AST, source: Source) -> Iterator[Edit]:
         yield Edit(Rank.LIKELY, "missing-else", after[0], changes)
 
 
+def one_for_all(node: ast.AST, source: Source) -> Iterator[Edit]:
+    """One item that passes a test sets a flag for good, where it takes one that fails the test."""
+    if not isinstance(loop := source.parent(node), Loop):
+        return
+    match node:
+        case ast.If(test, [ast.Assign([ast.Name(flag)], ast.Constant(bool(found))), *_], []):
+            turned: Replacement = [f"{flag} = {not found}", loop, f"{flag} = not {flag}"]
+            yield Edit(Rank.LIKELY, "one-for-all", node, {test: f"not {text(test)}", loop: turned})
+
+
 def dropped_line(node: ast.AST, source: Source) -> Iterator[Edit]:
     """The code without this line."""
     match node:
@@ -231,5 +241,6 @@ RULES = (
     lines_in_order,
     branch_order,
     missing_else,
+    one_for_all,
     dropped_line,
 )
