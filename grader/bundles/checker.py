@@ -26,10 +26,10 @@ from grader.bundles.packing import Files, read_folder, within
 from grader.checks.sources import Sources
 from grader.errors import UsageError
 from grader.instructors_programs import Key
-from grader.reports.text import prose
 from grader.spec.assignment import Assignment, Check
 from grader.spec.assignment_file import FILE_NAME
 from grader.spec.settings import read_settings
+from grader.texts import prose
 
 # Files and folders under grader/. The modules at its top always come.
 _GRADING = ("checks", "feedback", "intake", "reports", "sandbox", "spec")

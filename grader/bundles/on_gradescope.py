@@ -20,10 +20,10 @@ from grader.decoding import decode
 from grader.grading import load_assignment, open_grader
 from grader.intake.submission import submission_at
 from grader.reports.gradescope_results import render_fault, render_results
-from grader.reports.text import prose
 from grader.reports.writing import write_atomically
 from grader.result import Flag, Result
 from grader.spec.assignment import Assignment, LatePolicy
+from grader.texts import prose
 
 _KIT = locations.PACKAGE.parent
 _METADATA = "submission_metadata.json"

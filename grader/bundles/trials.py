@@ -22,10 +22,10 @@ from grader.errors import GraderError, UsageError
 from grader.grading import Grader, load_assignment, open_grader, record_answers
 from grader.intake.code import Definition, parsed
 from grader.intake.submission import Submission, provided_by, submission_at
-from grader.reports.text import prose
 from grader.reports.writing import write_atomically
 from grader.result import Result
 from grader.spec.assignment import RECORDING_FILE, WHOLE_PROGRAM, Assignment, Check
+from grader.texts import prose
 
 _LARGEST_PROGRAM = 100_000  # bytes; a larger file is data
 _CODE_BLOCK = re.compile(r"^```[^\n]*\n(.*?)^```", re.MULTILINE | re.DOTALL)

@@ -17,11 +17,11 @@ from grader.checks.drawn import Answer, DrawnCalls, Question, size_of
 from grader.checks.endings import failure_of
 from grader.checks.failure import Failure, is_runaway
 from grader.checks.likeness import digest
-from grader.checks.ordinary import OrdinaryTests
 from grader.checks.plan import Case, Plan, PlannedCase, compiled, crash_in, endings_of
 from grader.checks.scoring import Verdict
 from grader.checks.sources import Sources
 from grader.checks.student import StudentCode, StudentFunction
+from grader.checks.task import OrdinaryTests
 from grader.errors import GraderError
 from grader.sandbox.replies import RUNAWAY, Ending, Event
 from grader.sandbox.runner import Batch, Loaded, Runner

@@ -12,11 +12,11 @@ from grader.course.pool import Job, run_pool
 from grader.errors import GraderError, UsageError
 from grader.grading import Grader, error_result, load_assignment
 from grader.intake.submission import submission_at
-from grader.reports.text import prose
 from grader.result import Result
 from grader.spec.assignment import Assignment
 from grader.spec.samples import Sample, differences, load_samples
 from grader.spec.taught_mistakes import wrong_programs
+from grader.texts import prose
 
 _SAMPLES_PER_PROCESS = 12  # fewer are graded sooner than another process starts
 

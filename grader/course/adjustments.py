@@ -17,10 +17,9 @@ from grader.course.students import Index, Student, folded, name_key, number_key
 from grader.course.tables import Row, Table, plain_title, read_number, read_table
 from grader.course.times import read_typed_time
 from grader.errors import UsageError
-from grader.reports.text import prose
 from grader.result import Mark
 from grader.spec.assignment import POINT_DECIMALS
-from grader.texts import points
+from grader.texts import points, prose
 
 _MINUS_SIGNS = ("-", "\N{MINUS SIGN}", "\N{EN DASH}")
 _OWN_COLUMNS = ("due", "submitted", "score", "extra", "comment")  # the others are marks

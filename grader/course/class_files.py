@@ -16,8 +16,8 @@ from grader.course.roster import Roster
 from grader.course.run import Run
 from grader.course.students import Student
 from grader.errors import GraderError, UsageError
-from grader.reports.text import printable
 from grader.reports.writing import encoded
+from grader.texts import printable
 
 _FASTEST = 1  # of zlib's levels, since every regrade writes the zip again
 _READABLE_FILE = 0o100644 << 16  # a zip keeps Unix permissions in the upper half

@@ -12,9 +12,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from grader.course.adjustments import Doubt, Line, StudentFinder, added_up, read_adjustments, shown
-from grader.course.history import KEPT
-from grader.course.output import free_path, is_output
-from grader.course.run import Run
+from grader.course.output import REPLACED, free_path, is_output
+from grader.course.run import KEPT, Run
 from grader.course.students import Student, folded
 from grader.errors import UsageError
 from grader.reports.writing import write_atomically
@@ -75,7 +74,7 @@ class StaffTables:
                 paths.append(os.path.relpath(file.resolve(), output.path.resolve()))
             self._originals[copy.name] = frozenset(paths)
             if copy.exists() and copy.read_bytes() != file.read_bytes():
-                place = free_path(output.path / f"replaced-adjustments/{output.label}{copy.suffix}")
+                place = free_path(output.path / REPLACED / f"{output.label}{copy.suffix}")
                 write_atomically(place, copy.read_bytes())
                 lost = self._cells_of(copy).items() - _cells_in(self.lines).items()
                 told = [f"{who} ({title} {shown(value)})" for (who, title, _), value in lost]

@@ -30,6 +30,7 @@ from grader.reports.writing import (
 from grader.result import Result
 
 STUDENTS, CODE, COPIES, STORE = "students", "code", "copies", ".minekit-store"
+REPLACED = "replaced-adjustments"
 RESULT, REPORT = "result.json", "report.html"
 LIST_OF_NAMES = ".minekit-grade.json"  # what an earlier release has in place of the ledger
 
@@ -77,7 +78,7 @@ class Output:
         if not self._lock:
             self._take_lock()
         # The ledger would not do, since it knows of a folder only once a file there is finished.
-        for folders in (".", f"{STUDENTS}/*", f"{CODE}/**", COPIES):
+        for folders in (".", f"{STUDENTS}/*", f"{CODE}/**", COPIES, REPLACED):
             remove_unfinished(self.path, folders)
         self.save_ledger()
 

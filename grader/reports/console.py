@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import TextIO
 
-from grader.reports.text import printable, prose
+from grader.texts import printable, prose
 
 _STYLES = {  # ANSI codes, for tones and for the kinds of square in `pictures`
     "strong": "1",

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from grader.intake.kinds import is_clutter
 from grader.reports.plain_text import mistake_text, paragraphs
-from grader.reports.text import printable, prose
 from grader.reports.view import MistakeView, View, listing_named
 from grader.result import Result
+from grader.texts import printable, prose
 
 _MOST_ANNOTATIONS = 10  # GitHub shows no more errors than this for one step
 _MOST_BYTES = 1024 * 1024  # GitHub drops a longer summary

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from grader.reports.plain_text import check_text, mistake_text, paragraphs
-from grader.reports.text import prose
 from grader.reports.view import CheckView, MistakeView, View
 from grader.result import Result
-from grader.texts import counted
+from grader.texts import counted, prose
 
 _SETTINGS = {
     "output_format": "text",

@@ -14,9 +14,9 @@ from markupsafe import Markup
 from grader.feedback.replay.steps import between
 from grader.reports.listings import Code, render_excerpt, render_lines, render_listings
 from grader.reports.templating import TEMPLATES, environment, prose_with_code
-from grader.reports.text import printable, prose
 from grader.reports.view import View, lines_of, listing_named
 from grader.result import Replay, ReplayStep, Result
+from grader.texts import printable, prose
 
 _MOST_BYTES = 900_000  # short of 1 MB by more than the last line and the file headings can add
 _EVIDENCE_BYTES = 250_000

@@ -3,10 +3,9 @@
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from grader.reports.plain_text import check_text, paragraphs
-from grader.reports.text import printable, prose
 from grader.reports.view import CheckView, View
 from grader.result import Result
-from grader.texts import points
+from grader.texts import points, printable, prose
 
 _TOTALS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 

@@ -12,10 +12,9 @@ from markupsafe import Markup
 from pygments.lexers.python import PythonLexer
 from pygments.token import Comment, Keyword, Name, Number, Operator, String, _TokenType
 
-from grader.reports.text import around_column, printable, prose
 from grader.reports.view import MarkedFile, Place, lines_of
 from grader.result import Listing, Result
-from grader.texts import counted
+from grader.texts import around_column, counted, printable, prose
 
 MOST_TO_LEX = 40_000  # characters: about 1,000 lines, which take a tenth of a second
 LONGEST_LINE = 1000

@@ -11,9 +11,8 @@ from difflib import SequenceMatcher
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from grader.reports.text import prose, spelled, window
 from grader.result import Conversation, Evidence, Grid
-from grader.texts import counted, shared_start
+from grader.texts import counted, prose, shared_start, spelled, window
 
 MOST_SQUARES_A_SIDE = 50
 _LONGEST_TITLE = 120

@@ -15,9 +15,9 @@ from grader.reports.pictures import (
     printouts,
     view_board,
 )
-from grader.reports.text import around_column, prose
 from grader.reports.view import CheckView, MistakeView, Place
 from grader.result import Evidence, Grid
+from grader.texts import around_column, prose
 
 _TEXT_BOX = Console(width=90)  # what Gradescope and GitHub show without scrolling
 _BRACKETS = 2  # columns that each square keeps free, since a wrong one stands in [brackets]

@@ -6,10 +6,9 @@ from typing import NamedTuple
 from grader.reports.console import Console, padded, width_of
 from grader.reports.pictures import Room
 from grader.reports.plain_text import evidence_lines, place_lines
-from grader.reports.text import prose
 from grader.reports.view import CheckView, Line, MistakeView, State, View
 from grader.result import Result
-from grader.texts import counted
+from grader.texts import counted, prose
 
 
 class _Sign(NamedTuple):

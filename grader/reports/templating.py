@@ -8,8 +8,7 @@ import jinja2
 from markupsafe import Markup, escape
 
 from grader.reports.pictures import printouts, view_board
-from grader.reports.text import printable, prose
-from grader.texts import counted, points
+from grader.texts import counted, points, printable, prose
 
 TEMPLATES = Path(__file__).parent / "templates"
 _CODE = re.compile("`([^`]*)`")

@@ -79,7 +79,7 @@ def patiently(change: Callable[..., None], *paths: Path) -> None:
 
 def remove_unfinished(root: Path, folders: str) -> None:
     """Removes what a killed `writing_atomically` left in the folders that match a glob pattern."""
-    with contextlib.suppress(OSError):
-        for path in list(root.glob(f"{folders}/.*{_UNFINISHED}")):
-            if path.stem.rpartition(".")[2].isdecimal():  # the id of its process
+    for path in list(root.glob(f"{folders}/.*{_UNFINISHED}")):
+        if path.stem.rpartition(".")[2].isdecimal():  # the id of its process
+            with contextlib.suppress(OSError):
                 path.unlink()

@@ -73,11 +73,12 @@ def test_running_again_completes_a_stopped_class(tmp_path, stop):
 def test_a_stop_within_the_first_file_of_a_folder_leaves_nothing_behind(tmp_path):
     folder, out = write_all(tmp_path / "class", {"a.py": GOOD}), tmp_path / "out"
     minekit("grade", folder, "--out", out)
-    for name in (".", "students/b", "code/b", "code/b/tools", "copies"):
+    for name in (".", "students/b", "code/b", "code/b/tools", "copies", "replaced-adjustments"):
         write(out / name / ".first.123.part", "half")
     mine = [write(out / name, "mine") for name in (".notes.part", "mine/.first.123.part")]
+    stuck = write(out / "students/a/.held.123.part/file", "cannot be unlinked").parent
     assert minekit("grade", folder, "--out", out).returncode == 0
-    assert sorted(out.rglob("*.part")) == mine
+    assert sorted(out.rglob("*.part")) == [*mine, stuck]
 
 
 def test_grading_processes_do_not_disturb_each_others_reading_of_a_zip(tmp_path):

@@ -6,9 +6,8 @@ from collections.abc import Iterable, Sequence
 
 from grader.course.pages.summary import Summary
 from grader.course.tables import TextForm
-from grader.reports.text import printable
 from grader.spec.assignment import Assignment
-from grader.texts import points
+from grader.texts import points, printable
 
 _TITLES = ("student", "name", "status", "score", "max_score", "submitted", "flags", "mistakes")
 _FOR_EXCEL = TextForm(codecs.BOM_UTF8)  # without the mark, it garbles accents

@@ -1,4 +1,4 @@
-"""The overview of a class: index.html, and the few lines that `grade` prints at its end."""
+"""A class at a glance: index.html with its commonest mistakes, and the last lines of `grade`."""
 
 import math
 import re

@@ -12,10 +12,10 @@ from markupsafe import Markup
 from grader.course.pages.summary import Summary, template
 from grader.course.students import roster_order
 from grader.reports.plain_text import evidence_text
-from grader.reports.text import printable, prose
 from grader.reports.view import MarkedFile, View, lines_of
 from grader.result import Evidence, Listing, Result
 from grader.spec.assignment import Assignment
+from grader.texts import printable, prose
 
 PAPER = "paper.html"
 

@@ -15,9 +15,9 @@ from grader.course.students import Student
 from grader.feedback.finding import UNEXPLAINED
 from grader.reports.listings import Code, render_listings
 from grader.reports.templating import environment
-from grader.reports.text import prose
 from grader.reports.view import MarkedFile
 from grader.result import CheckResult, Flag, Mark, Mistake, Result, Status
+from grader.texts import prose
 
 # In characters. Longer texts are cut here, and the student's own report has them whole.
 _LONGEST_TITLE, _LONGEST_REMARK = 200, 400
