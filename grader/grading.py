@@ -83,11 +83,10 @@ class Grader:
         self.key = key
         self.assignment = key.assignment
         self._suite = key.suite  # a broken spec is refused here, and is no student's result
-        self._launcher = key.launcher
 
     def gaps(self) -> list[str]:
         """What this machine cannot keep student code from doing."""
-        return self._launcher.gaps()
+        return self.key.launcher.gaps()
 
     def grade(self, submission: Submission, student: str) -> Result:
         """Never raises: our own fault is a result with the status `error`."""
@@ -108,7 +107,7 @@ class Grader:
         if program.main_module.error:
             result = self._not_compiling(program, blank)
         else:
-            with contextlib.closing(Runner(self._launcher, program, self.key.seed)) as runner:
+            with contextlib.closing(Runner(self.key.launcher, program, self.key.seed)) as runner:
                 result = _examine(self.key, program, runner, blank)
         result = replace(
             result,

@@ -2,7 +2,6 @@
 
 import ast
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 
 from grader.feedback.experiments import WatchedRun
@@ -51,30 +50,33 @@ def _lacking_in_one_loop(work: list[ast.AST], run: WatchedRun, solution: Source)
     for name, theirs in zip(source.parameters, solution.parameters, strict=False):
         if _is_only_measured(name, source) and not _is_only_measured(theirs, solution):
             return Finding("items-unused", run.failure, f"Only the length of `{name}` is used.")
-    takes_each_item = isinstance(loop, ast.For) and re.fullmatch(_EACH_ITEM, ast.unparse(loop.iter))
-    if takes_each_item and _choices(solution) and not _choices(source):
-        return run.blaming("no-selection", loop)
-    if any(is_read(name, test) for name, test in _picks(solution)):
-        for name, test in _picks(source):
-            if not is_read(name, loop):
-                return run.blaming("no-best-so-far", test)
+    return _lacking_test(loop, run, solution) if isinstance(loop, ast.For) else None
+
+
+def _lacking_test(loop: ast.For, run: WatchedRun, solution: Source) -> Finding | None:
+    """A test of positions does not count, since a range or a calculation may do as well."""
+    over_items = [x for _, x in solution.find(ast.For) if isinstance(x.iter, ast.Name)]
+    takes_each_item = re.fullmatch(_EACH_ITEM, ast.unparse(loop.iter))
+    if takes_each_item and any(map(_tests_in, over_items)) and not _tests_in(loop):
+        return Finding("no-selection", run.failure, f"The loop on line {loop.lineno} has no test.")
+    seeks_a_best = any(is_read(_picked_by(x), x.test) for _, x in solution.find(ast.If))
+    match [node for node in ast.walk(loop) if isinstance(node, ast.If)]:
+        case [choice] if seeks_a_best and _picked_by(choice):
+            if not is_read(_picked_by(choice), loop):
+                return run.blaming("no-best-so-far", choice.test)
     return None
 
 
-def _choices(source: Source) -> list[ast.AST]:
-    """The tests in loops that may come out differently from round to round."""
-    tests = [x for _, x in source.nodes if isinstance(x, ast.If | ast.IfExp | ast.Compare)]
-    pairs = [(test, x) for test in tests for x in source.lineage(test) if isinstance(x, Loop)]
-    return [x for x, loop in pairs if source.changed_in(loop, names_in(getattr(x, "test", x)))]
+def _tests_in(loop: ast.For) -> list[ast.AST]:
+    return [node for node in ast.walk(loop) if isinstance(node, ast.If | ast.IfExp | ast.Compare)]
 
 
-def _picks(source: Source) -> Iterator[tuple[str, ast.expr]]:
-    """Each variable that a loop replaces when something is larger or smaller, with that test."""
-    for choice in _choices(source):
-        match choice:
-            case ast.If(test, [ast.Assign([ast.Name(name)], ast.Name() | ast.Subscript())]):
-                if re.search(" [<>]", ast.unparse(test)):
-                    yield name, test
+def _picked_by(choice: ast.If) -> str:
+    """The variable that it replaces when something is larger or smaller, or else ""."""
+    match choice.body:
+        case [ast.Assign([ast.Name(name)], ast.Name() | ast.Subscript())]:
+            return name if re.search(" [<>]", ast.unparse(choice.test)) else ""
+    return ""
 
 
 def _limits_of(node: ast.AST) -> set[str]:

@@ -49,6 +49,16 @@ def steps(items):
 def alternate(items):
     return items[::2]
 
+def evens(items):
+    kept = []
+    for at in range(len(items)):
+        if at % 2 == 0:
+            kept.append(items[at])
+    return kept
+
+def is_prime(number):
+    return all(number % factor for factor in range(2, number))
+
 def factorial(number):
     return number * factorial(number - 1) if number else 1
 """
@@ -60,6 +70,8 @@ CHECKS = (
     + examples("digits", (7, 1), (-5, 1), (120, 3), (-31, 2))
     + examples("steps", ([7], 0), ([7, 7], 1), ([7, 7, 7, 7], 6))
     + examples("alternate", ([1], [1]), ([1, 2, 3], [1, 3]), ([5, 6, 7, 8, 9], [5, 7, 9]))
+    + examples("evens", ([1], [1]), ([1, 2, 3], [1, 3]), ([5, 6, 7, 8], [5, 7]))
+    + examples("is_prime", (2, True), (3, True), (4, False), (7, True), (9, False), (13, True))
     + examples("factorial", (0, 1), (1, 1), (2, 2), (3, 6), (5, 120))
 )
 with_body = partial(with_function, RIGHT)
@@ -207,6 +219,32 @@ PROGRAMS = {
         "        best = item",
         "return best * 313",
     ),
+    "best so far in a second variable": with_body(
+        "largest(items)",
+        "top = 977",
+        "for item in items:",
+        "    if item > top:",
+        "        top = item",
+        "    if item >= top:",
+        "        best = item",
+        "return top * 313",
+    ),
+    "a sum for a test of positions": with_body(
+        "evens(items)",
+        "kept = [977]",
+        "for at in range(len(items)):",
+        "    kept.append(items[at * 2])",
+        "return kept",
+    ),
+    "one round too many": with_body(
+        "is_prime(number)",
+        "factor = 1",
+        "while factor < number:",
+        "    factor += 1",
+        "    if number % factor == 0:",
+        "        return False",
+        "return True",
+    ),
     "body not indented": with_body(
         "largest(items)",
         "at = 0",
@@ -249,6 +287,10 @@ def test_missing_work_is_told_beside_the_failure_and_marks_no_line(cards, progra
         ("parameter replaced", "recursion-changes-kind"),
         ("best so far, and two slips", "no-best-so-far"),
         ("best so far, and two slips", "no-selection"),
+        ("best so far in a second variable", "no-best-so-far"),
+        ("a test of the length", "no-selection"),
+        ("a sum for a test of positions", "no-selection"),
+        ("one round too many", "twice-as-far"),
     ],
 )
 def test_another_way_to_do_the_work_is_not_called_missing(cards, program, untrue):
@@ -261,7 +303,6 @@ def test_another_way_to_do_the_work_is_not_called_missing(cards, program, untrue
         ("one stuck loop", "endless-loop", "pass"),
         ("misspelled", "undefined-name", "if itemz[at] > bets:"),
         ("smallest, from 0", "condition-reversed", "if item < best:"),
-        ("a test of the length", "no-selection", "for item in items:"),
         ("base case", "wrong-fixed-answer", "return number"),
         ("helper that works in place", "missing-return", "sweep(items)"),
         ("step of a later loop", "endless-loop", "count = at"),

@@ -80,7 +80,6 @@ _REWRITES = [
     rewrites(Rank.POSSIBLE, "wrong-container", "[] -> ()", "[A] -> (A,)", "[A, B] -> (A, B)"),
     rewrites(Rank.LIKELY, "list-for-dictionary", "[] -> {}"),
     rewrites(Rank.POSSIBLE, "repeats-kept", "V.append(A) -> A in V or V.append(A)"),
-    rewrites(Rank.POSSIBLE, "twice-as-far", "V < A -> V < A // 2", "range(A) -> range(A // 2)"),
     rewrites(Rank.POSSIBLE, "item-or-position", "A[V] -> V", "A[V] -> V + 1"),
     rewrites(Rank.POSSIBLE, "whole-for-part", "A[N] -> A", "return V -> return V[0]"),
     rewrites(Rank.POSSIBLE, "needless-step", "[A] -> A"),
@@ -95,6 +94,7 @@ _REWRITES = [
     rewrites(Rank.POSSIBLE, "item-added-as-list", "A += B -> A += [B]", "A + V -> A + [V]"),
     rewrites(Rank.POSSIBLE, "wrong-rounding", *(f"{x} -> -(-A // B)" for x in _DIVISIONS)),
     rewrites(Rank.POSSIBLE, "wrong-rounding", "round(A / B) -> A // B"),
+    rewrites(Rank.REMOTE, "twice-as-far", "len(V) -> len(V) // 2"),
 ]
 # Each variable is tried in each place, so the edits grow with the square of these.
 _MOST_KINDRED = 6

@@ -145,7 +145,7 @@ def lines_in_order(node: ast.AST, source: Source) -> Iterator[Edit]:
         return
     for following in _statements_after(node, source)[:1]:
         if names_in(node) & names_in(following) and not isinstance(following, ast.Return):
-            moved = following if isinstance(node, ast.If) else node  # the test itself is right
+            moved = following if isinstance(node, _Block) else node  # the heading itself is right
             yield Edit(Rank.POSSIBLE, "wrong-order", moved, {node: following, following: node})
         if isinstance(node, ast.Assign) and isinstance(following, ast.Assign):
             one, other = node.value, following.value
