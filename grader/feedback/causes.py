@@ -42,10 +42,9 @@ _PASSES_PER_FAILURE = 3  # in code that is mostly right
 # A line that changes nothing, or works on other data, would mislead every later explainer.
 _IDLE_LINES = ("compare-instead-of-assign", "global-for-parameter", "method-not-called")
 _DEEPEST_BELIEVED = {Support.PARTIAL: Rank.TELLING, Support.THIN: Rank.LIKELY}
-_MAY_ONLY_DODGE_A_CRASH = ("wrong-operator", "wrong-number")  # `i - 1` for `i + 1` never overruns
+_MAY_ONLY_DODGE_A_CRASH = ("needless-step", "wrong-operator", "wrong-number")  # as `i - 1` may
 # Where no one edit mends the code, these are often only the symptom of another fault.
 _SYMPTOMS = ("missing-return", "prints-nothing", "print-instead-of-return", "wrong-result-type")
-_LONG_SCRIPT = 12  # different lines that the failing run goes through
 _TRUE_AT_ANY_LENGTH = (
     "boundary-comparison", "condition-reversed", "if-for-while", "if-or-elif", "missing-else",
     "off-by-one", "prints-too-much", "reset-inside-loop", "wrong-division", "wrong-text",
@@ -106,8 +105,8 @@ _ABOUT_ALL_CHECKS = (watchers.kept_state, _own_mistakes)
 EXPLAINERS: tuple[Explainer, ...] = (
     watchers.kept_state,
     missing_work,
-    crashes.certain_cause,
     _idle_line,
+    crashes.certain_cause,
     _own_mistakes,
     crashes.runaway,
     watchers.watched_cause,
@@ -275,8 +274,7 @@ def _one_card(cause: Finding, repairs: list[Repair], run: WatchedRun) -> Finding
 
 def _may_make_up_for_another_line(edit: Edit, run: WatchedRun) -> bool:
     """In a long script, about one such edit in five that passes is on a line that is right."""
-    is_long = run.source.is_script and len(set(run.lines)) > _LONG_SCRIPT
-    return is_long and edit.rank > Rank.HABIT and edit.mistake not in _TRUE_AT_ANY_LENGTH
+    return run.is_long_script and edit.rank > Rank.HABIT and edit.mistake not in _TRUE_AT_ANY_LENGTH
 
 
 def _with_repair(

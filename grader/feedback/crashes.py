@@ -95,7 +95,7 @@ _CRASHES = (
     _Crash("TypeError", f"{_NUMBER} (object )?is not (a container|iterable)", "number-as-list"),
     _Crash("TypeError", f"{_NUMBER} (object is not subscriptable|has no len)", "number-as-list"),
     _Crash("TypeError", "cannot unpack", "unpacking-mismatch"),
-    _Crash("TypeError", "is not subscriptable|has no len", "not-a-sequence"),
+    _Crash("TypeError", "is not subscriptable|has no len|'bool'.*iterable", "not-a-sequence"),
     _Crash("TypeError", "does(n't| not) support item (assignment|deletion)", "cannot-be-changed"),
     _Crash("TypeError", '(str .not "|str instance, |operand, not )(int|float)', "text-and-number"),
     _Crash("TypeError", "concatenate (list|tuple|str)", "item-added-as-list"),
@@ -188,8 +188,6 @@ def _more_exactly(mistake: str, failure: Failure, source: Source) -> Finding | N
             is_a_number = isinstance(value_of(step.target, fault.variables), int | float)
             if not is_a_number and not isinstance(step.value, ast.BinOp):
                 return _settled("item-added-as-list", failure, place)
-    if mistake == "number-as-list" and source.is_recursive:
-        return _item_handed_on(failure, fault, source)
     if mistake == "item-added-as-list" and re.search(r'not "(int|float|str)"', fault.text):
         return Finding(mistake, failure, place=place)
     if mistake == "no-such-attribute" and _belongs_to_nothing(fault, source):
@@ -202,17 +200,6 @@ def _more_exactly(mistake: str, failure: Failure, source: Source) -> Finding | N
                 hider = _first_assignment(name, source) or source.heading  # or a parameter
                 return _settled("built-in-hidden", failure, hider)
         return _settled(mistake, failure, place)
-    return None
-
-
-def _item_handed_on(failure: Failure, fault: Fault, source: Source) -> Finding | None:
-    """A parameter that began with items holds a number, and only the recursion can be why."""
-    call = call_of(failure) if len(source.defined_functions) == 1 else None
-    for name, given in zip(source.parameters, call.args if call else (), strict=False):
-        has_shrunk = type(given) in (list, tuple, str) and type(fault.variables.get(name)) is int
-        if has_shrunk and not _first_assignment(name, source):
-            seen = f"In the first call `{name}` was {kind_of(given)}. An inner call got a number."
-            return Finding("recursion-changes-kind", failure, seen)
     return None
 
 
@@ -386,12 +373,17 @@ def _stuck_test(loop: ast.While, run: WatchedRun, recent: set[Place]) -> Finding
         if is_a_step(later) and bound_names(later).intersection(idle) and not may_serve_another:
             seen += f" Line {later.lineno} would, but it stands outside the loop."
             return Finding("loop-stands-still", run.failure, seen, source.place_of(later))
-    counts_another = any(is_a_step(line) and len(names_in(line)) == 1 for line in loop.body)
-    if counters and not source.changed_in(loop, idle) and not counts_another:
-        last = max((node for node in ast.walk(loop) if isinstance(node, ast.stmt)), key=line_of)
-        lack = run.blaming("loop-stands-still", last)
+    inside = [node for node in ast.walk(loop) if isinstance(node, ast.stmt)]
+    steps = [line for line in inside if is_a_step(line) and len(names_in(line)) == 1]
+    if counters and not source.changed_in(loop, idle) and set(steps).isdisjoint(loop.body):
+        lack = run.blaming("loop-stands-still", max(inside, key=line_of))
         return replace(lack, seen=f"{seen} {lack.seen}")
-    return Finding("loop-stands-still", run.failure, seen, source.place_of(loop))
+    skipped = [step for step in steps if bound_names(step).intersection(idle)]
+    marked = (skipped or steps or [loop])[0]
+    if steps:
+        does = "would, but these rounds skip it" if skipped else "changes another variable"
+        seen += f" Line {marked.lineno} {does}."
+    return Finding("loop-stands-still", run.failure, seen, source.place_of(marked))
 
 
 class Overrun(NamedTuple):

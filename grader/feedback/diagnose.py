@@ -167,7 +167,8 @@ def _unusable(
     own = source.parameters
     least, most = loaded.functions[name] or (0, len(parameters))
     most += len(source.function.args.kwonlyargs)
-    is_reordered = own != list(parameters) and sorted(own) == sorted(parameters)
+    has_words = len("".join(own)) > len(own)  # single letters may be meant the other way round
+    is_reordered = has_words and own != list(parameters) and sorted(own) == sorted(parameters)
     if is_reordered or not least <= len(parameters) <= most:
         seen = f"The handout has {wanted}, and yours is {name}({', '.join(own)})."
         return Finding("wrong-parameters", seen=seen, place=source.heading)

@@ -33,7 +33,7 @@ def _no_repetition(run: WatchedRun, solution: Source) -> Finding | None:
     limits = set().union(*map(_limits_of, ast.walk(solution.function or ast.Pass())))
     has_steps = solution.first(ast.Slice, lambda node: node.step)
     repeats = limits.intersection(solution.parameters) or has_steps or solution.is_recursive
-    if formula or not repeats:
+    if not repeats or (formula and not run.source.first(ast.Subscript)):
         return None
     seen = "This code has no loop, and no function that calls itself."
     return Finding("no-repetition", run.failure, seen)

@@ -206,7 +206,7 @@ def wrong_part(run: WatchedRun) -> tuple[Place | None, bool]:
     for (place, one), other in zip(own, wanted, strict=True) if len(own) == len(wanted) else ():
         if float(one) != float(other):
             return place, True
-    return giver, False
+    return None if wanted and len(own) == len(wanted) else giver, False
 
 
 def _without_prompts(run: WatchedRun) -> list[tuple[Place, str]]:

@@ -341,7 +341,8 @@ class Source:
     @property
     def is_recursive(self) -> bool:
         """Whether any of this code calls the graded function."""
-        return bool(self.function and self.calls(self.function.name))
+        called = {getattr(call.func, "id", "") for _, call in self.find(ast.Call)}  # no methods
+        return bool(self.function and self.function.name in called)
 
     @cached_property
     def unused_parameters(self) -> list[str]:

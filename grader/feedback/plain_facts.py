@@ -68,8 +68,9 @@ def _unused_parameter(run: WatchedRun) -> Finding | None:
 def _unused_value(run: WatchedRun) -> Finding | None:
     """A value is typed or worked out, and at most the lines that set its variable read that."""
     source = run.source
-    if source.calls("split") or source.first(ast.Global) or source.program.variables:
-        return None  # a count before a line of items may be needless, and others read a global
+    is_shared = source.first(ast.Global) or source.program.variables  # others may read it
+    if is_shared or source.calls("split") or run.is_long_script:
+        return None  # a count before a line of items may be needless, and long code has leftovers
     for step in reversed(list(run.nodes_run(ast.stmt))):
         is_worked_out = isinstance(step, Setting) and not sets_a_fixed_value(step)
         for name in sorted(bound_names(step) - {"_"}) if is_worked_out else ():
@@ -179,7 +180,8 @@ def _wrong_calculation(run: WatchedRun) -> Finding | None:
     working = list(filter(_works, steps))
     mistake = "wrong-calculation" if is_number else "wrong-for-one-case"
     if len(working) > 1:
-        seen = f"The wrong number comes from lines {listed([str(x.lineno) for x in working])}."
+        lines = listed([str(step.lineno) for step in working])
+        seen = f"The wrong number comes from somewhere in lines {lines}."
         return Finding(mistake, run.failure, seen) if is_number else None
     marked = working or [step for step in steps if is_fixed or run.source.enclosing(step, ast.If)]
     return Finding(mistake, run.failure, place=run.source.place_of(marked[-1])) if marked else None
@@ -216,9 +218,9 @@ def _is_straight(run: WatchedRun) -> bool:
 
 
 def _misleading(run: WatchedRun, in_any_form: bool = False) -> list[ast.If]:
-    """The tests whose other branch has the right answer, the latest first."""
+    """The tests whose other branch has the right answer, the latest first. Not in a recursion."""
     found = []
-    for choice in run.nodes_run(ast.If):
+    for choice in () if run.source.is_recursive else run.nodes_run(ast.If):
         opposite = replacing(choice.test, f"not {text(choice.test)}", Rank.REMOTE, "")
         turned = run.experiments.search.edited(opposite)
         failure = turned and run.experiments.task.first_failure(turned, [run.failure.case])

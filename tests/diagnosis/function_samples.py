@@ -416,7 +416,7 @@ SAMPLES = {
         "def above(items, limit):\n    kept = []", "def above(items, limit, kept=[]):", "kept=[]"
     ),
     "never-ends": body("total(items)", "while True:", "    last = items", look="while"),
-    "loop-stands-still": slip("        number = number // 10\n", "", "while"),
+    "loop-stands-still": slip("        number = number // 10\n", "", "count += 1"),
     "endless-loop": body("total(items)", "n = 1", "while n:", "    n += 2", look="while n"),
     "too-slow": body("total(items)", "for n in range(10**12):", "    last = n", look="for n"),
     "recursion-too-deep": body(
@@ -527,9 +527,6 @@ SAMPLES = {
         "for at in range(len(items)):",
         "    result += at",
         "return result",
-    ),
-    "recursion-changes-kind": body(
-        "total(items)", "if len(items) == 0:", "    return 977", "return 313 + total(items.pop())"
     ),
     "number-in-quotes": slip("return -1", 'return "-1"'),
     "wrong-fixed-answer": slip("return -1", "return None"),

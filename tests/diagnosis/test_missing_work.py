@@ -186,9 +186,6 @@ PROGRAMS = {
         "    return number",
         "return number * factorial(number - 1)",
     ),
-    "parameter replaced": with_body(
-        "largest(items)", "items = items[0]", "return largest(items[1:]) + 977"
-    ),
     "helper that works in place": with_body(
         "ordered(items)",
         "for _ in items:",
@@ -284,7 +281,6 @@ def test_missing_work_is_told_beside_the_failure_and_marks_no_line(cards, progra
         ("digits as text", "no-repetition"),
         ("a remainder", "no-repetition"),
         ("the length is enough", "items-unused"),
-        ("parameter replaced", "recursion-changes-kind"),
         ("best so far, and two slips", "no-best-so-far"),
         ("best so far, and two slips", "no-selection"),
         ("best so far in a second variable", "no-best-so-far"),

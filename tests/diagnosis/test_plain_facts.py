@@ -467,7 +467,7 @@ def test_a_loop_that_lacks_its_step_is_marked_where_the_step_belongs(cards):
 
 def test_a_fault_further_up_is_not_laid_on_the_line_that_returns(cards):
     mistake, line = cards["fault further up"]
-    assert line is None and "comes from lines" in mistake.message
+    assert line is None and "comes from somewhere in lines" in mistake.message
 
 
 def test_a_parameter_that_the_answer_does_not_need_is_not_blamed(tmp_path):

@@ -60,7 +60,7 @@ def cards(tmp_path_factory):
     "program, id, line, words",
     [
         ("formula", "wrong-calculation", 3, "`fare` became"),
-        ("two lines", "wrong-calculation", None, "comes from lines 3 and 4."),
+        ("two lines", "wrong-calculation", None, "comes from somewhere in lines 3 and 4."),
         ("one branch", "wrong-calculation", 8, "`bags` was"),
         ("hard-coded", "wrong-calculation", 2, "Fare: 977"),
         ("typed and ignored", "unused-value", None, "gives `miles` a value, and nothing else uses"),
@@ -140,7 +140,7 @@ def test_a_constant_outside_the_function_is_among_the_sources_of_a_number(tmp_pa
     checks = examples("gross", (2, 8), (5, 20), (7, 28))
     wrong = varied(right, "RATE = 3", "RATE = 977")
     (mistake,) = grade_all(tmp_path, right, checks, {"a": wrong})["a"].mistakes
-    assert mistake.line is None and "comes from lines 1 and 3." in mistake.message
+    assert mistake.line is None and "comes from somewhere in lines 1 and 3." in mistake.message
 
 
 def test_a_right_formula_is_not_marked_for_a_fraction_that_is_dropped_later(tmp_path):
@@ -148,7 +148,7 @@ def test_a_right_formula_is_not_marked_for_a_fraction_that_is_dropped_later(tmp_
     checks = examples("gross", *((price, round(price * 1.175, 2)) for price in (3, 7, 11, 13)))
     wrong = varied(right, "round(total, 2)", "int(total)")
     (mistake,) = grade_all(tmp_path, right, checks, {"a": wrong})["a"].mistakes
-    assert mistake.line is None and "comes from lines 2 and 3." in mistake.message
+    assert mistake.line is None and "comes from somewhere in lines 2 and 3." in mistake.message
 
 
 def test_a_wrong_label_is_not_taken_for_an_answer_that_ignores_the_input(tmp_path):
@@ -203,7 +203,7 @@ def test_a_right_loop_is_not_blamed_for_the_number_that_a_recursion_hands_it(tmp
     wrong = "def least(items):\n    for item in items:\n        low = item * 977\n"
     wrong += "    return least(low)\n"
     (mistake,) = grade_all(tmp_path, right, checks, {"a": wrong})["a"].mistakes
-    assert (mistake.id, mistake.line) == ("recursion-changes-kind", None)
+    assert (mistake.id, mistake.line) == ("number-as-list", None)
 
 
 def test_digits_in_a_fixed_text_are_not_called_a_formula(tmp_path):

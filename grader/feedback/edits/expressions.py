@@ -166,7 +166,7 @@ def unbeaten_start(node: ast.AST, source: Source) -> Iterator[Edit]:
         is_a_rival = any(len(source.changers(name, node)) > 1 for name in names)
         is_an_end = isinstance(source.parent(start), ast.arguments | ast.Return)
         if is_a_rival or (is_an_end and source.is_recursive):
-            for far in ("1e999", "-1e999"):
+            for far in ("10**99", "-10**99", *(f"{each}[0]" for each in source.parameters[:1])):
                 yield Edit(Rank.TELLING, "unbeaten-start", line, {start: far})
                 turned = {start: far, node: f"not {text(node)}"}
                 yield Edit(Rank.LIKELY, "condition-reversed", node, turned)
@@ -404,7 +404,7 @@ def variable_for_number(node: ast.AST, source: Source, variables: Variables) -> 
     """A variable, its length or its item in place of a fixed number."""
     holder = source.parent(node)
     is_an_end = called_name(holder) in ("range", "print") or isinstance(holder, ast.Return)
-    is_used = is_an_end or isinstance(holder, ast.BinOp | ast.Compare | ast.stmt)
+    is_used = is_an_end or isinstance(holder, ast.BinOp | ast.Compare | ast.IfExp | ast.stmt)
     if holder and is_used and type(getattr(node, "value", None)) is int:
         for name in variables.names[:_MOST_KINDRED]:
             for new in (name, f"len({name})") if is_an_end else [name]:
@@ -463,8 +463,8 @@ RULES: tuple[Rule, ...] = (
     brackets,
     functions,
     signs,
-    swaps,
     numbers,
+    swaps,
     parts,
     sorting,
 )
