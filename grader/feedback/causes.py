@@ -28,7 +28,7 @@ from grader.feedback.finding import (
 from grader.feedback.gaps import missing_work
 from grader.feedback.luck import Support
 from grader.feedback.parsed import line_of
-from grader.feedback.plain_facts import plain_fact, with_facts
+from grader.feedback.plain_facts import LONG_RUN, plain_fact, with_facts
 from grader.feedback.search import Repair, Scope
 from grader.texts import listed
 
@@ -274,7 +274,8 @@ def _one_card(cause: Finding, repairs: list[Repair], run: WatchedRun) -> Finding
 
 def _may_make_up_for_another_line(edit: Edit, run: WatchedRun) -> bool:
     """In a long script, about one such edit in five that passes is on a line that is right."""
-    return run.is_long_script and edit.rank > Rank.HABIT and edit.mistake not in _TRUE_AT_ANY_LENGTH
+    is_long = run.source.is_script and len(set(run.lines)) > LONG_RUN
+    return is_long and edit.rank > Rank.HABIT and edit.mistake not in _TRUE_AT_ANY_LENGTH
 
 
 def _with_repair(

@@ -375,12 +375,13 @@ def _stuck_test(loop: ast.While, run: WatchedRun, recent: set[Place]) -> Finding
             return Finding("loop-stands-still", run.failure, seen, source.place_of(later))
     inside = [node for node in ast.walk(loop) if isinstance(node, ast.stmt)]
     steps = [line for line in inside if is_a_step(line) and len(names_in(line)) == 1]
-    if counters and not source.changed_in(loop, idle) and set(steps).isdisjoint(loop.body):
+    skipped = [line for line in inside if is_a_step(line) and bound_names(line).intersection(idle)]
+    has_no_step = not skipped and set(steps).isdisjoint(loop.body)
+    if has_no_step and set(counters) - source.changed_in(loop, idle):
         lack = run.blaming("loop-stands-still", max(inside, key=line_of))
         return replace(lack, seen=f"{seen} {lack.seen}")
-    skipped = [step for step in steps if bound_names(step).intersection(idle)]
     marked = (skipped or steps or [loop])[0]
-    if steps:
+    if marked is not loop:
         does = "would, but these rounds skip it" if skipped else "changes another variable"
         seen += f" Line {marked.lineno} {does}."
     return Finding("loop-stands-still", run.failure, seen, source.place_of(marked))

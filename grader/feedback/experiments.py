@@ -21,7 +21,6 @@ TaskType = TypeVar("TaskType", bound=Task[Any], covariant=True)
 Case = Any  # whatever the task takes for one input
 
 _MOST_SHRINK_TRIES = 150  # the largest boards of the checks need about half as many
-_LONG_SCRIPT = 12  # different lines that the failing run goes through
 
 
 class Experiments(Generic[TaskType]):
@@ -154,11 +153,6 @@ class WatchedRun:
     def places(self, kind: str) -> list[Place]:
         """The lines of the events of one kind, in the call that matters."""
         return [place_of(event) for event in self.outcome.events if event.kind == kind]
-
-    @property
-    def is_long_script(self) -> bool:
-        """Whether a script ran so much that one odd line is often not its fault."""
-        return self.source.is_script and len(set(self.lines)) > _LONG_SCRIPT
 
     @property
     def returned_none(self) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from grader.feedback.experiments import WatchedRun
 from grader.feedback.finding import Finding
-from grader.feedback.parsed import Loop, Setting, Source, called_name, is_read
+from grader.feedback.parsed import Loop, Source, called_name, is_read
 from grader.sandbox.scopes import COMPREHENSIONS, bound_names, names_in
 
 # Any other call may do the work of a loop, as `sum` and `sorted` do.
@@ -95,7 +95,7 @@ def _takes_many_passes(source: Source) -> bool:
 
 def _only_moves_on(loop: ast.For | ast.While) -> bool:
     """A loop whose position takes two kinds of step may go back, and so do the work of two."""
-    settings = [node for node in ast.walk(loop) if isinstance(node, Setting)]
+    settings = [node for node in ast.walk(loop) if isinstance(node, ast.Assign | ast.AugAssign)]
     steps = {ast.unparse(node) for node in settings if bound_names(node) & _limits_of(loop)}
     return isinstance(loop, ast.For) or len(steps) < 2
 

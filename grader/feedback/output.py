@@ -204,7 +204,7 @@ def wrong_part(run: WatchedRun) -> tuple[Place | None, bool]:
     own = [(place, number) for place, text in pieces for number in _NUMBER.findall(text)]
     wanted = _NUMBER.findall(str(mismatch.expected))
     for (place, one), other in zip(own, wanted, strict=True) if len(own) == len(wanted) else ():
-        if float(one) != float(other):
+        if float(one) != float(other) and not _differ_in_digits_shown(one, other):
             return place, True
     return None if wanted and len(own) == len(wanted) else giver, False
 

@@ -14,7 +14,6 @@ from grader.spec.assignment import WHOLE_PROGRAM
 Node = TypeVar("Node", bound=ast.AST)
 Loop = ast.For | ast.While
 Definition = ast.FunctionDef | ast.ClassDef
-Setting = ast.Assign | ast.AugAssign
 
 _ONLY_LOOKING = ("", "len", "range", "print", "str", "int", "count", "index", "min", "max", "sum")
 _LONGEST_QUOTE = 60  # characters of code that still read well inside a sentence

@@ -11,17 +11,18 @@ from grader.feedback.output import fault_of_form, lacking_word, wrong_part
 from grader.feedback.parsed import (
     Definition,
     Loop,
-    Setting,
     Source,
     branches_of,
     called_name,
     is_read,
+    is_stored,
     sets_a_fixed_value,
 )
 from grader.feedback.values_seen import variables_on
 from grader.sandbox.scopes import bound_names, names_in
 from grader.texts import counted, listed
 
+LONG_RUN = 12  # different lines; among more, one that looks odd is often not the fault
 _ENOUGH_CASES = 4  # a test ends at its first wrong answer, which is often that of an empty input
 _MISSES_PER_HIT = 4  # by a wrong formula, which gets some answers right by chance
 # A line with none of these nodes, and no other calls than these, only passes values on.
@@ -30,14 +31,15 @@ _SHOWING_CALLS = ("print", "round", "format", "str", "int", "float")
 _PLAIN_CALLS = ("", "input", "readline", "split", "strip", "map", "list", *_SHOWING_CALLS)
 _CHANGED_IN_PLACE = r"^\w+(?=[.\[])"  # as by `items.sort()` or `items[0] = 1`
 _DROPS_A_FRACTION = r"\bint\((?!input|\w+\.)|round\(\w+\)|\.0f"
+_Setting = ast.Assign | ast.AugAssign
 _JUMPS = ast.For | ast.While | ast.Try | ast.Match
 
 
 def with_facts(cause: Finding, run: WatchedRun) -> Finding:
     """Two facts add their sentence to a cause that has a name. The others only give a name."""
-    if not (run.experiments.trusts_task or run.source.is_a_class):
-        for fact in filter(None, [_loop_never_runs(run) or _unused_parameter(run)]):
-            return fact if cause.id == UNRECOGNIZED else cause.also_seen(fact.seen)
+    is_plain = not (run.experiments.trusts_task or run.source.is_a_class)
+    if is_plain and (fact := _loop_never_runs(run) or _unused_parameter(run)):
+        return fact if cause.id == UNRECOGNIZED else cause.also_seen(fact.seen)
     return (plain_fact(run) or cause) if cause.id == UNRECOGNIZED else cause
 
 
@@ -67,15 +69,18 @@ def _unused_parameter(run: WatchedRun) -> Finding | None:
 
 def _unused_value(run: WatchedRun) -> Finding | None:
     """A value is typed or worked out, and at most the lines that set its variable read that."""
-    source = run.source
+    source, solution = run.source, run.experiments.solution
     is_shared = source.first(ast.Global) or source.program.variables  # others may read it
-    if is_shared or source.calls("split") or run.is_long_script:
+    if is_shared or source.calls("split") or len(set(run.lines)) > LONG_RUN:
         return None  # a count before a line of items may be needless, and long code has leftovers
+    read = {x.id for _, x in (solution or source).find(ast.Name) if not is_stored(x)}
+    if solution and solution.variables - read:
+        return None  # the task gives more than it needs
     for step in reversed(list(run.nodes_run(ast.stmt))):
-        is_worked_out = isinstance(step, Setting) and not sets_a_fixed_value(step)
+        is_worked_out = isinstance(step, _Setting) and not sets_a_fixed_value(step)
         for name in sorted(bound_names(step) - {"_"}) if is_worked_out else ():
             lines = [source.enclosing(x, ast.stmt) for x in source.uses(name, step)]
-            if all(isinstance(x, Setting) and bound_names(x) == {name} for x in lines):
+            if all(isinstance(x, _Setting) and bound_names(x) == {name} for x in lines):
                 seen = f"Line {step.lineno} gives `{name}` a value, and nothing else uses `{name}`."
                 return Finding("unused-value", run.failure, seen)
     return None

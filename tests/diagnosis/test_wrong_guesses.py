@@ -96,6 +96,17 @@ PROGRAMS = {
         ),
         ("endless-loop", "at += 1"),
     ),
+    "a flag, and no step": (
+        with_body(
+            "is_level(items)",
+            "at, level = 0, True",
+            "while at < len(items) and level:",
+            "    if items[at] != items[0]:",
+            "        level = False",
+            "return level",
+        ),
+        ("endless-loop", "level = False"),
+    ),
     "a remainder, and no loop": (
         with_body("even_total(items)", "if items[at] % 2 == 0:", "    return items[at]"),
         ("no-repetition", None),
@@ -142,3 +153,20 @@ def test_a_leftover_in_a_long_script_is_not_called_its_fault(tmp_path):
     wrong += "for _ in 'ab':\n    price = price * 977 % 313\nprint(price)\n"
     mistake, _ = first_cards(grade_all(tmp_path, SCRIPT, SCRIPT_CHECKS, {"a": wrong}))["a"]
     assert mistake.id == "unrecognized", mistake.message
+
+
+def test_an_input_that_the_solution_ignores_too_is_not_called_unused(tmp_path):
+    right = "price = int(input())\nunit = input()\nprint(price * 2)\n"
+    wrong = right.replace("print(price * 2)", "for _ in 'ab':\n    print(price * 977 % 313)")
+    checks = script_checks(("1|kg", "2"), ("4|m", "8"), ("9|kg", "18"))
+    assert (
+        first_cards(grade_all(tmp_path, right, checks, {"a": wrong}))["a"][0].id != "unused-value"
+    )
+
+
+def test_a_number_that_only_lacks_rounding_is_not_laid_on_its_formula(tmp_path):
+    right = "third = int(input()) / 3\nprint(round(third, 2))\n"
+    wrong = right.replace("round(third, 2)", "'It is ' + str(third) + 'kg'")
+    checks = script_checks(("1", "0.33"), ("2", "0.67"), ("7", "2.33"))
+    mistake, _ = first_cards(grade_all(tmp_path, right, checks, {"a": wrong}))["a"]
+    assert mistake.id != "wrong-calculation", mistake.message
