@@ -347,7 +347,7 @@ def _still_looping(run: WatchedRun, recent: set[Place]) -> Finding | None:
 
 def _stuck_test(loop: ast.While, run: WatchedRun, recent: set[Place]) -> Finding | None:
     """The lines that keep running change none of the variables in the loop's condition."""
-    source, fault = run.source, run.failure.fault
+    source, failure, fault = run.source, run.failure, run.failure.fault
     names = sorted(names_in(loop.test) & source.variables)
     changers = {name: source.changers(name, loop) for name in names}
     all_changers = [line for lines in changers.values() for line in lines]
@@ -372,7 +372,7 @@ def _stuck_test(loop: ast.While, run: WatchedRun, recent: set[Place]) -> Finding
         may_serve_another = distance and source.places(ast.While)[-1] > source.place_of(later)
         if is_a_step(later) and bound_names(later).intersection(idle) and not may_serve_another:
             seen += f" Line {later.lineno} would, but it stands outside the loop."
-            return Finding("loop-stands-still", run.failure, seen, source.place_of(later))
+            return Finding("loop-stands-still", failure, seen, source.place_of(later))
     inside = [node for node in ast.walk(loop) if isinstance(node, ast.stmt)]
     steps = [line for line in inside if is_a_step(line) and len(names_in(line)) == 1]
     skipped = [line for line in inside if is_a_step(line) and bound_names(line).intersection(idle)]
@@ -380,11 +380,11 @@ def _stuck_test(loop: ast.While, run: WatchedRun, recent: set[Place]) -> Finding
     if has_no_step and set(counters) - source.changed_in(loop, idle):
         lack = run.blaming("loop-stands-still", max(inside, key=line_of))
         return replace(lack, seen=f"{seen} {lack.seen}")
-    marked = (skipped or steps or [loop])[0]
-    if marked is not loop:
+    for step in skipped[:1] or steps[:1]:  # the step of another variable may well be right
         does = "would, but these rounds skip it" if skipped else "changes another variable"
-        seen += f" Line {marked.lineno} {does}."
-    return Finding("loop-stands-still", run.failure, seen, source.place_of(marked))
+        place = source.place_of(step) if skipped else None
+        return Finding("loop-stands-still", failure, f"{seen} Line {step.lineno} {does}.", place)
+    return Finding("loop-stands-still", failure, seen, source.place_of(loop))
 
 
 class Overrun(NamedTuple):

@@ -416,7 +416,7 @@ SAMPLES = {
         "def above(items, limit):\n    kept = []", "def above(items, limit, kept=[]):", "kept=[]"
     ),
     "never-ends": body("total(items)", "while True:", "    last = items", look="while"),
-    "loop-stands-still": slip("        number = number // 10\n", "", "count += 1"),
+    "loop-stands-still": (varied(RIGHT, "        number = number // 10\n", ""), None),
     "endless-loop": body("total(items)", "n = 1", "while n:", "    n += 2", look="while n"),
     "too-slow": body("total(items)", "for n in range(10**12):", "    last = n", look="for n"),
     "recursion-too-deep": body(

@@ -107,6 +107,16 @@ PROGRAMS = {
         ),
         ("endless-loop", "level = False"),
     ),
+    "a right count, and no step": (
+        with_body(
+            "is_level(items)",
+            "at = count = 0",
+            "while at < len(items):",
+            "    count += 1",
+            "return count == 977",
+        ),
+        ("endless-loop", None),
+    ),
     "a remainder, and no loop": (
         with_body("even_total(items)", "if items[at] % 2 == 0:", "    return items[at]"),
         ("no-repetition", None),
