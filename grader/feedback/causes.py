@@ -42,7 +42,7 @@ _PASSES_PER_FAILURE = 3  # in code that is mostly right
 # A line that changes nothing, or works on other data, would mislead every later explainer.
 _IDLE_LINES = ("compare-instead-of-assign", "global-for-parameter", "method-not-called")
 _DEEPEST_BELIEVED = {Support.PARTIAL: Rank.TELLING, Support.THIN: Rank.LIKELY}
-_MAY_ONLY_DODGE_A_CRASH = ("needless-step", "wrong-operator", "wrong-number")  # as `i - 1` may
+_MAY_ONLY_DODGE_A_CRASH = ("needless-step", "wrong-operator", "wrong-number")  # by a lucky value
 # Where no one edit mends the code, these are often only the symptom of another fault.
 _SYMPTOMS = ("missing-return", "prints-nothing", "print-instead-of-return", "wrong-result-type")
 _TRUE_AT_ANY_LENGTH = (

@@ -135,7 +135,7 @@ def kept_none(node: ast.AST, source: Source) -> Iterator[Edit]:
     match node:
         case ast.Call(func=ast.Attribute(value=owner, attr=name)) if name in CHANGERS:
             is_used = not isinstance(source.parent(node), ast.Expr)
-            if is_used and not (name in source.defined_functions and source.first(ast.ClassDef)):
+            if is_used and source.defined_functions.get(name) in (None, source.function):
                 kept = f"{text(node)} or {text(owner)}"
                 yield replacing(node, kept, Rank.SLIP, "kept-none", kind=kept_none)
 
