@@ -182,7 +182,7 @@ def _more_exactly(mistake: str, failure: Failure, source: Source) -> Finding | N
     if mistake == "not-yet-assigned":
         return _unassigned(failure, fault, source)
     if mistake == "number-as-list" and "object is not iterable" in fault.text:
-        if source.at(place, ast.For) and not source.is_recursive:  # or a call may hand it that
+        if source.at(place, ast.For) and not source.recursive_calls:  # or a call may hand it that
             return _settled("loop-over-number", failure, place)
         for step in source.at(place, ast.AugAssign):
             is_a_number = isinstance(value_of(step.target, fault.variables), int | float)

@@ -167,7 +167,7 @@ def _unusable(
     own = source.parameters
     least, most = loaded.functions[name] or (0, len(parameters))
     most += len(source.function.args.kwonlyargs)
-    has_words = len("".join(own)) > len(own)  # single letters may be meant the other way round
+    has_words = any(len(each) > 1 for each in own)  # letters may be meant the other way round
     is_reordered = has_words and own != list(parameters) and sorted(own) == sorted(parameters)
     if is_reordered or not least <= len(parameters) <= most:
         seen = f"The handout has {wanted}, and yours is {name}({', '.join(own)})."

@@ -7,11 +7,11 @@ from dataclasses import replace
 from grader.feedback.experiments import WatchedRun
 from grader.feedback.finding import Finding
 from grader.feedback.parsed import Loop, Source, called_name, is_read
+from grader.feedback.plain_facts import SHOWING_CALLS
 from grader.sandbox.scopes import COMPREHENSIONS, bound_names, names_in
 
 # Any other call may do the work of a loop, as `sum` and `sorted` do.
-_ONE_STEP = {"", "print", "round", "format", "str", "int", "float", "input", "len", "range"}
-_ONE_STEP |= {"append", "remove", "pop"}
+_ONE_STEP = (*SHOWING_CALLS, "", "input", "len", "range", "append", "remove", "pop")
 _EACH_ITEM = r"\w+|range\((\d, )?len\(\w+\)\)"
 
 
@@ -32,7 +32,7 @@ def _no_repetition(run: WatchedRun, solution: Source) -> Finding | None:
     formula = run.source.first(ast.BinOp, lambda node: not isinstance(node.op, ast.Add | ast.Sub))
     limits = set().union(*map(_limits_of, ast.walk(solution.function or ast.Pass())))
     has_steps = solution.first(ast.Slice, lambda node: node.step)
-    repeats = limits.intersection(solution.parameters) or has_steps or solution.is_recursive
+    repeats = limits.intersection(solution.parameters) or has_steps or solution.recursive_calls
     if not repeats or (formula and not run.source.first(ast.Subscript)):
         return None
     seen = "This code has no loop, and no function that calls itself."
@@ -61,8 +61,8 @@ def _lacking_test(loop: ast.For, run: WatchedRun, solution: Source) -> Finding |
         return Finding("no-selection", run.failure, f"The loop on line {loop.lineno} has no test.")
     seeks_a_best = any(is_read(_picked_by(x), x.test) for _, x in solution.find(ast.If))
     match [node for node in ast.walk(loop) if isinstance(node, ast.If)]:
-        case [choice] if seeks_a_best and _picked_by(choice):
-            if not is_read(_picked_by(choice), loop):
+        case [choice] if seeks_a_best and (picked := _picked_by(choice)):
+            if not is_read(picked, loop):
                 return run.blaming("no-best-so-far", choice.test)
     return None
 

@@ -203,10 +203,12 @@ def wrong_part(run: WatchedRun) -> tuple[Place | None, bool]:
         pieces = [*_without_prompts(run)]
     own = [(place, number) for place, text in pieces for number in _NUMBER.findall(text)]
     wanted = _NUMBER.findall(str(mismatch.expected))
-    for (place, one), other in zip(own, wanted, strict=True) if len(own) == len(wanted) else ():
+    if not wanted or len(own) != len(wanted):
+        return giver, False
+    for (place, one), other in zip(own, wanted, strict=True):
         if float(one) != float(other) and not _differ_in_digits_shown(one, other):
             return place, True
-    return None if wanted and len(own) == len(wanted) else giver, False
+    return None, False  # every number is right, so no formula is to blame
 
 
 def _without_prompts(run: WatchedRun) -> list[tuple[Place, str]]:

@@ -337,21 +337,19 @@ class Source:
         parts = [part for part in self.parts if isinstance(part.tree, ast.Assign | ast.AnnAssign)]
         return [(self.place_of(part.tree), part.tree) for part in parts]
 
-    @property
-    def is_recursive(self) -> bool:
-        """Whether any of this code calls the graded function."""
-        called = {getattr(call.func, "id", "") for _, call in self.find(ast.Call)}  # no methods
-        return bool(self.function and self.function.name in called)
+    @cached_property
+    def recursive_calls(self) -> list[ast.Call]:
+        """This code's calls of the graded function. A method of the same name is another."""
+        name = self.function.name if self.function else None
+        return [call for _, call in self.find(ast.Call) if getattr(call.func, "id", "") == name]
 
     @cached_property
     def unused_parameters(self) -> list[str]:
         """Those of the graded function that its lines at most hand on to itself."""
-        own_name = getattr(self.function, "name", None)
-        own_calls = [call for _, call in self.find(ast.Call) if called_name(call) == own_name]
         unused = []
         for at, name in enumerate(self.parameters):
             uses = {x for _, x in self.find(ast.Name) if x.id == name and not is_stored(x)}
-            if uses <= {given for call in own_calls for given in call.args[at : at + 1]}:
+            if uses <= {given for call in self.recursive_calls for given in call.args[at : at + 1]}:
                 unused.append(name)
         return unused
 

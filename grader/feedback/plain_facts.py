@@ -27,8 +27,8 @@ _ENOUGH_CASES = 4  # a test ends at its first wrong answer, which is often that 
 _MISSES_PER_HIT = 4  # by a wrong formula, which gets some answers right by chance
 # A line with none of these nodes, and no other calls than these, only passes values on.
 _WORK = ast.BinOp | ast.BoolOp | ast.Compare | ast.Subscript | ast.IfExp | ast.AugAssign | ast.List
-_SHOWING_CALLS = ("print", "round", "format", "str", "int", "float")
-_PLAIN_CALLS = ("", "input", "readline", "split", "strip", "map", "list", *_SHOWING_CALLS)
+SHOWING_CALLS = ("print", "round", "format", "str", "int", "float")
+_PLAIN_CALLS = ("", "input", "readline", "split", "strip", "map", "list", *SHOWING_CALLS)
 _CHANGED_IN_PLACE = r"^\w+(?=[.\[])"  # as by `items.sort()` or `items[0] = 1`
 _DROPS_A_FRACTION = r"\bint\((?!input|\w+\.)|round\(\w+\)|\.0f"
 _Setting = ast.Assign | ast.AugAssign
@@ -175,7 +175,7 @@ def _wrong_calculation(run: WatchedRun) -> Finding | None:
         return None
     steps = [*_steps_behind(givers[0], givers[0], run), givers[0]]
     used = set().union(*map(names_in, steps))
-    is_fixed = used <= {*run.source.variables, *_SHOWING_CALLS} - {*run.source.parameters}
+    is_fixed = used <= {*run.source.variables, *SHOWING_CALLS} - {*run.source.parameters}
     if (is_fixed and _unused_value(run)) or not _are_to_blame(steps, run, is_fixed, is_number):
         return None  # of an answer that ignores the input, the unused value says more
     fixed = [x for step in steps for x in ast.walk(step) if isinstance(x, ast.Constant)]
@@ -225,7 +225,7 @@ def _is_straight(run: WatchedRun) -> bool:
 def _misleading(run: WatchedRun, in_any_form: bool = False) -> list[ast.If]:
     """The tests whose other branch has the right answer, the latest first. Not in a recursion."""
     found = []
-    for choice in () if run.source.is_recursive else run.nodes_run(ast.If):
+    for choice in () if run.source.recursive_calls else run.nodes_run(ast.If):
         opposite = replacing(choice.test, f"not {text(choice.test)}", Rank.REMOTE, "")
         turned = run.experiments.search.edited(opposite)
         failure = turned and run.experiments.task.first_failure(turned, [run.failure.case])

@@ -64,8 +64,8 @@ def _returned_in_vain(run: WatchedRun) -> Finding | None:
         return None
     if mismatch.aspect == "printed" and not run.outcome.printed:
         return run.blaming("returns-instead-of-prints", final)
-    is_the_answer = returned == mismatch.expected and returned not in mismatch.made.call.args
-    if mismatch.aspect == "args" and is_the_answer:
+    is_for_an_argument = mismatch.aspect == "args" and returned == mismatch.expected
+    if is_for_an_argument and returned not in mismatch.made.call.args:
         return run.blaming("returns-instead-of-changes", final)
     return None
 

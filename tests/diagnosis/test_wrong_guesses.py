@@ -180,3 +180,19 @@ def test_a_number_that_only_lacks_rounding_is_not_laid_on_its_formula(tmp_path):
     checks = script_checks(("1", "0.33"), ("2", "0.67"), ("7", "2.33"))
     mistake, _ = first_cards(grade_all(tmp_path, right, checks, {"a": wrong}))["a"]
     assert mistake.id != "wrong-calculation", mistake.message
+
+
+def test_a_call_of_a_helper_is_not_taken_for_the_inner_call_of_a_recursion(tmp_path):
+    right = "def size(text):\n    return len(text) + 1\n"
+    wrong = """
+def length(text):
+    return text.__len__().real
+
+def size(text):
+    if text is None:
+        return size("")
+    return length(text)
+"""
+    checks = examples("size", ("", 1), ("a", 2), ("ab", 3), ("word", 5), ("seven", 6))
+    mistake, line = first_cards(grade_all(tmp_path, right, checks, {"a": wrong}))["a"]
+    assert (mistake.id, line) == ("off-by-one", "return length(text)"), mistake.message

@@ -165,7 +165,7 @@ def unbeaten_start(node: ast.AST, source: Source) -> Iterator[Edit]:
         names = bound_names(line) & names_in(node) if sets_a_fixed_value(line) else set()
         is_a_rival = any(len(source.changers(name, node)) > 1 for name in names)
         is_an_end = isinstance(source.parent(start), ast.arguments | ast.Return)
-        if is_a_rival or (is_an_end and source.is_recursive):
+        if is_a_rival or (is_an_end and source.recursive_calls):
             for far in ("10**99", "-10**99", *(f"{each}[0]" for each in source.parameters[:1])):
                 yield Edit(Rank.TELLING, "unbeaten-start", line, {start: far})
                 turned = {start: far, node: f"not {text(node)}"}
@@ -278,8 +278,8 @@ def limits(node: ast.AST, source: Source) -> Iterator[Edit]:
         kind = (called_name(holder), sign) if is_a_limit else None
         moved = f"{text(node)} {sign} 1"
         mistake = "value-one-out" if rank == Rank.REMOTE else "off-by-one"
-        if isinstance(holder, ast.Return) and called_name(node) in source.defined_functions:
-            mistake = "recursion-adds-nothing" if source.is_recursive else mistake
+        if isinstance(holder, ast.Return) and node in source.recursive_calls:
+            mistake = "recursion-adds-nothing"
         yield Edit(rank, mistake, _phrase_around(node, source), {node: moved}, kind)
 
 
