@@ -38,7 +38,9 @@ from grader.sandbox.worker.requests import Batch
 from grader.spec.assignment import Assignment, Check
 from grader.spec.taught_mistakes import WrongProgram, wrong_programs
 
-_STEPS_OF_THE_SOLUTION = 100_000  # for a call that diagnosis makes up, which may not be valid
+# For a call that diagnosis makes up, which may not be valid.
+_STEPS_OF_THE_SOLUTION = 100_000
+_SECONDS_OF_THE_SOLUTION = 1
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,6 @@ class Key(contextlib.ExitStack):
         self._private = private
         self.wrong_programs = wrong_programs(assignment)
         self._drawn: dict[str, Sequence[Answer]] = {}  # by the label of the question
-        self._outcomes: dict[str, Outcome] = {}
         self._recording = _read_recording(assignment) if assignment.is_recorded else None
         if self._recording:  # then these two properties are never worked out
             self.plan, self.taught = self._recording.plan, self._recording.taught
@@ -115,18 +116,20 @@ class Key(contextlib.ExitStack):
         self._drawn[question.label] = answers
         return answers
 
-    def outcomes(self, calls: Sequence[Call], watch: str = "") -> list[Outcome]:
-        """What the solution makes of each call. Without a solution, the list is empty."""
+    def outcomes(self, calls: Sequence[Call], edited: Sequence[Program] = ()) -> list[Outcome]:
+        """What the solution, if any, makes of each call. Or what each `edited` copy of it does."""
         if self.solution is None:
             return []
-        unknown = [call for call in calls if repr((call, watch)) not in self._outcomes]
-        if unknown:
-            with self._running(self.solution, self._aside) as code:
-                for call in unknown:
-                    how = Batch(typed=call.typed, steps=_STEPS_OF_THE_SOLUTION, watch=watch)
-                    (outcome,) = code.function(call.name).batch([(call.args, 1)], how)
-                    self._outcomes[repr((call, watch))] = outcome
-        return [self._outcomes[repr((call, watch))] for call in calls]
+        outcomes = []
+        with self._running(self.solution, self._aside) as solution:
+            for program in edited or [self.solution]:
+                solution.runner.reset(program)
+                code = StudentCode(solution.runner, program, solution.names, self.seed)
+                code.cpu_seconds = _SECONDS_OF_THE_SOLUTION
+                for call in calls:
+                    how = Batch(typed=call.typed, steps=_STEPS_OF_THE_SOLUTION)
+                    outcomes += code.function(call.name).batch([(call.args, 1)], how)
+        return outcomes
 
     @cached_property
     def taught(self) -> dict[str, Taught]:

@@ -352,6 +352,10 @@ def _worked_out(calls: Sequence[MadeCall], readings: list[Reading]) -> Failure |
     if len(readings) > 1 and demand != EQUALITY:
         return None
     actual, expected = answer.value, other.value
+    texts = _as_printed(actual), _as_printed(expected)
+    is_by_lines = "lines" in answer.side.text and demand == EQUALITY and texts[0] != texts[1]
+    if is_by_lines and len(calls) == 1 and texts[0].split() == calls[0].outcome.printed.split():
+        return wrong_answer(Mismatch(calls[0], "printed", *texts), calls, "printed")
     start = f"{_from(calls)} the check"
     if len(calls) == 1 and calls[0].call.is_script:
         start = f"{calls[0].call.opening} {_what_it_did(*calls[0])}. From that run the check"
@@ -371,7 +375,6 @@ def _worked_out(calls: Sequence[MadeCall], readings: list[Reading]) -> Failure |
         evidence = replace(evidence, expected_text=expected, actual_text=actual)
     is_about_text = demand == EQUALITY or type(expected) is str
     if len(calls) == 1 and is_about_text and _is_from_the_output(actual, calls[0]):
-        texts = _as_printed(actual), _as_printed(expected)
         mismatch = Mismatch(calls[0], "printed", *texts, is_equality=demand == EQUALITY)
         return Failure(message, evidence, mismatch=mismatch)
     return Failure(message, evidence)

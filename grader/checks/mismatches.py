@@ -191,11 +191,15 @@ def _in_texts(actual: str, expected: str, subject: str) -> str:
     line = actual.count("\n", 0, same) + 1
     place = f"in its line {line}" if "\n" in expected else f"at position {same}"
     line_start = actual.rfind("\n", 0, same) + 1
-    around = slice(max(line_start, same - _TEXT_AROUND), same + _TEXT_AROUND)
-    return (
-        f"{subject} first differs {place}: there it has {actual[around]!r},"
-        f" but {expected[around]!r} was expected."
-    )
+    start = line_start if same - line_start <= 2 * _TEXT_AROUND else same - _TEXT_AROUND
+    own, wanted = (_excerpt(text, start, same) for text in (actual, expected))
+    return f"{subject} first differs {place}: there it has {own!r}, but {wanted!r} was expected."
+
+
+def _excerpt(text: str, start: int, difference: int) -> str:
+    """It ends with the line that differs, since a scrap of the next would draw the eye away."""
+    rest, _, _ = text[difference + 1 : difference + 2 * _TEXT_AROUND].partition("\n")
+    return text[start : difference + 1] + rest
 
 
 def _kind(value: Any) -> str:

@@ -44,8 +44,8 @@ class Standard(NamedTuple):
     """What the student's code is held against."""
 
     recheck: Callable[[StudentCode, str], dict[str, Failure]]  # one function's visible checks
-    answers: Callable[[Sequence[Call], str], list[Outcome]]  # the solution's, watched or not
-    solution: Program | None  # only for reading, since no student's worker may hold it
+    answers: Callable[[Sequence[Call], Sequence[Program]], list[Outcome]]  # by the solution
+    solution: Program | None  # no student's worker may hold it
 
 
 class Copies:
@@ -89,9 +89,9 @@ class Copies:
             return {"": Failure(str(error))}
         return {check: each for check, each in failures.items() if not is_broken_rule(each)}
 
-    def answers(self, calls: Sequence[Call], watch: str = "") -> list[Outcome]:
-        """What the solution makes of calls of the student's function."""
-        return self.standard.answers([replace(call, name=self.wanted) for call in calls], watch)
+    def answers(self, calls: Sequence[Call], edited: Sequence[Program] = ()) -> list[Outcome]:
+        """What the solution, or each edited copy of it, makes of the student's calls."""
+        return self.standard.answers([replace(call, name=self.wanted) for call in calls], edited)
 
     def renew_budget(self) -> None:
         """Starts the budget anew."""

@@ -25,7 +25,7 @@ from grader.feedback.finding import (
     manner_of,
     place_of_fault,
 )
-from grader.feedback.gaps import missing_work
+from grader.feedback.gaps import no_repetition, omission
 from grader.feedback.luck import Support
 from grader.feedback.parsed import line_of
 from grader.feedback.plain_facts import plain_fact, with_facts
@@ -44,7 +44,11 @@ _IDLE_LINES = ("compare-instead-of-assign", "global-for-parameter", "method-not-
 _DEEPEST_BELIEVED = {Support.PARTIAL: Rank.TELLING, Support.THIN: Rank.LIKELY}
 _MAY_ONLY_DODGE_A_CRASH = ("needless-step", "wrong-operator", "wrong-number")  # by a lucky value
 # Where no one edit mends the code, these are often only the symptom of another fault.
-_SYMPTOMS = ("missing-return", "prints-nothing", "print-instead-of-return", "wrong-result-type")
+_SYMPTOMS = (
+    "missing-return", "print-instead-of-return", "wrong-result-type",
+    "prints-nothing", "no-branch-prints", "no-branch-assigns",
+)  # fmt: skip
+_PLAIN_ENOUGH = ("empty-input", "prints-nothing", "no-branch-prints")  # an omission would say less
 _MIXED_UP = (
     "item-for-slice", "item-or-position", "list-for-dictionary", "misplaced-bracket",
     "wrong-function", "wrong-variable",
@@ -100,7 +104,7 @@ def _idle_line(run: WatchedRun) -> Finding | None:
 _ABOUT_ALL_CHECKS = (watchers.kept_state, _own_mistakes)
 EXPLAINERS: tuple[Explainer, ...] = (
     watchers.kept_state,
-    missing_work,
+    no_repetition,
     _idle_line,
     crashes.certain_cause,
     _own_mistakes,
@@ -255,8 +259,8 @@ def _one_card(cause: Finding, repairs: list[Repair], run: WatchedRun) -> Finding
             effect += f" So is one on line {lines[1]}, if this line is as you meant it."
         return replace(_with_repair(cause, best, run, effect, is_nameless), checks=None)
     agree = all(each.edit.mistake == best.edit.mistake for each in rivals)
-    if cause.id == UNRECOGNIZED and agree and not is_nameless:
-        cause = replace(cause, id=best.edit.mistake)
+    if cause.id in (UNRECOGNIZED, *_SYMPTOMS) and agree and not is_nameless:
+        cause = replace(cause, id=best.edit.mistake, seen="")
     with contextlib.suppress(OutOfBudget):
         fact = plain_fact(run) if cause.id == UNRECOGNIZED else None
         if fact and (fact.place is None or fact.place.line in lines):
@@ -272,12 +276,13 @@ def _with_repair(
     card = replace(cause, place=repair.place)
     if not cause.keeps_name and cause.place not in (None, repair.place):
         card = replace(card, seen="")  # that was about the other line
-    is_unreached = repair.edit.mistake == "return-inside-loop" and repair.place not in run.lines
-    if not is_nameless and not is_unreached and _edit_says_more(cause, repair):
-        card = run.blaming(repair.edit.mistake, repair.edit.subject)
-    elif repair.edit.rank <= Rank.HABIT and repair.edit.mistake != cause.id:
-        card = card.also_seen(run.blaming(repair.edit.mistake, repair.edit.subject).seen)
     edit = repair.edit
+    if edit.mistake == "return-inside-loop" and repair.place not in run.lines:
+        edit = replace(edit, mistake="wrong-indentation")  # it ended no loop in this example
+    if not is_nameless and _edit_says_more(cause, repair):
+        card = run.blaming(edit.mistake, edit.subject)
+    elif edit.rank <= Rank.HABIT and edit.mistake != cause.id:
+        card = card.also_seen(run.blaming(edit.mistake, edit.subject).seen)
     change = f"One small change at {run.source.quoted(edit.subject)} on line {repair.place.line}"
     is_elsewhere = repair.place.line not in map(line_of, edit.changes)
     is_told = edit.rank <= Rank.HABIT or card.id == edit.mistake
@@ -308,7 +313,7 @@ def _edit_says_more(cause: Finding, repair: Repair) -> bool:
     if cause.keeps_name:
         return False
     is_plain = repair.edit.rank <= Rank.HABIT or repair.edit.mistake in _MIXED_UP
-    if not fault or fault.kind == "input" or cause.id == UNRECOGNIZED or is_plain:
+    if not fault or fault.kind == "input" or cause.id in (UNRECOGNIZED, *_SYMPTOMS) or is_plain:
         return True
     if repair.edit.mistake in _MAY_ONLY_DODGE_A_CRASH:
         return False
@@ -359,8 +364,9 @@ def _lesser_cause(cause: Finding, run: WatchedRun) -> Finding:
                 return replace(other.blaming(slip.mistake, slip.subject), checks=cause.checks)
     mended = partial and experiments.search.edited(partial.edit)
     failing = experiments.copies.checks_failed_by(mended) if mended else {}
-    if partial is None or all(map(is_runaway, failing.values())):  # unknown is not failed
-        return replace(with_facts(cause, run), checks=cause.checks)
+    omitted = None if cause.place or cause.id in _PLAIN_ENOUGH else omission(run)
+    if omitted or partial is None or all(map(is_runaway, failing.values())):  # unknown, not failed
+        return replace(with_facts(cause, run, omitted), checks=cause.checks)
     effect = "mends this example, but more is needed to pass the checks."
     card = _with_repair(cause, partial, run, effect)
     return replace(card, checks=(*(cause.checks or ()), *(experiments.failed.keys() - failing)))

@@ -210,13 +210,21 @@ def _more_exactly(mistake: str, failure: Failure, source: Source) -> Finding | N
 def _unassigned(failure: Failure, fault: Fault, source: Source) -> Finding | None:
     name, place = name_in(fault), place_of_fault(fault)
     setter = _first_assignment(name, source)
-    if setter and place in source.calls(name):
+    is_known = hasattr(builtins, name) or name in _top_level_names(source)
+    if setter and is_known and place in source.calls(name):
         return _settled("built-in-hidden", failure, setter)
     if fault.type != "NameError" and _is_global(name, source):
         return _settled("local-hides-global", failure, place)
     if setter in (None, place):
         return _settled("undefined-name", failure, place)
+    for line in source.at(setter, ast.stmt):
+        if isinstance(source.parent(line), ast.If) and place and line.lineno < place.line:
+            return Finding("no-branch-assigns", failure)
     return None
+
+
+def _top_level_names(source: Source) -> set[str]:
+    return set().union(*map(bound_names, source.program.main_module.statements))
 
 
 def _is_global(name: str, source: Source) -> bool:
@@ -433,7 +441,7 @@ def _about_unknown_name(name: str, place: Place, source: Source) -> str:
     if source.is_script and _is_global(name, source):
         return f"On line {place.line}, `{name}` is read before any line has given it a value."
     sentence = f"Nothing is called `{name}` on line {place.line}."
-    known = set().union(*map(bound_names, source.program.main_module.statements))
+    known = _top_level_names(source)
     if place in source.calls(name):
         known |= {*dir(builtins), *source.defined_functions}
     elif source.unused_parameters and name not in source.variables:

@@ -200,7 +200,7 @@ class WatchedRun:
     @cached_property
     def _edits_for_what_was_seen(self) -> list[Edit]:
         edits = list(observed.guards(self.source, self._lines_with_negative_indexes()))
-        for rule in (observed.rewordings, observed.tidier_texts, observed.other_answers):
+        for rule in (observed.rewordings, observed.other_answers):
             edits += rule(self.failure, self.source)
         return [*edits, *repeated_slips(edits)]
 

@@ -17,7 +17,7 @@ from grader.spec.settings import read_settings
 
 UNRECOGNIZED = "unrecognized"
 # These say at most where the fault is, so an instructor's own words for it can do better.
-UNEXPLAINED = (UNRECOGNIZED, "wrong-calculation", "wrong-for-one-case", "wrong-decision")
+UNEXPLAINED = (UNRECOGNIZED, "wrong-calculation", "missing-case", "missing-step")
 _WORDING = Path(__file__).with_name("wording")
 _RULE_SYMPTOMS = ("forbidden-name", "required-missing")
 _KINDS: dict[type, str] = {

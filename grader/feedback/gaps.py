@@ -1,72 +1,57 @@
-"""Names a part of the task that the code does not attempt. No edit is needed to show that."""
+"""Names work that the code leaves out. No edit can add that, but the solution shows the need."""
 
 import ast
-from dataclasses import replace
+import re
+from collections.abc import Iterator
 
+from grader.checks.calls import Call
+from grader.feedback.edits.edit import Edit, Rank, Replacement, replacing, text, with_edit
 from grader.feedback.experiments import WatchedRun
-from grader.feedback.finding import Finding
-from grader.feedback.parsed import Loop, Source, called_name
+from grader.feedback.finding import Finding, call_of
+from grader.feedback.luck import Answers
+from grader.feedback.parsed import Loop, Source, called_name, sets_a_fixed_value
 from grader.feedback.plain_facts import SHOWING_CALLS
-from grader.sandbox.scopes import COMPREHENSIONS, bound_names, names_in
+from grader.sandbox.replies import Outcome
+from grader.sandbox.scopes import COMPREHENSIONS, names_in
 
 # Any other call may do the work of a loop, as `sum` and `sorted` do.
 _ONE_STEP = (*SHOWING_CALLS, "", "input", "len", "range", "append", "remove", "pop")
+_FEW_ITEMS = r"^[(\[].*,.*[)\]]$|\[(-\d:|\d?:\d)\]$"  # as in `(a, b)` and `items[-2:]`
+_MOST_OMISSIONS = 150
+_MOST_TRIED_ON_ALL = 4
+_LEAST_CALLS = 10  # on fewer, one of so many omissions may fit by chance
+# Steps whose values alone would be a riddle.
+_STEPS = {
+    r"^(min|max)\((\d+, .+|.+, \d+)\)$": "missing-case",
+    r"^(min|max)\([a-z]\w*, [a-z]\w*\)$": "order-assumed",
+    r"^\w+ [+-] 1$": "one-step-out",
+}
+_SENTENCE = "On the way, a right program turns `{}` into `{}`."
+_SHORT_VALUE = "[^`<]{1,60}"  # a longer one, or an object's address, teaches nothing
 
 
-def missing_work(run: WatchedRun) -> Finding | None:
-    """The solution does what this code cannot. That says more than a crash on the way there."""
-    experiments, solution = run.experiments, run.experiments.solution
+def no_repetition(run: WatchedRun) -> Finding | None:
+    """The solution repeats a step, and this code cannot. That says more than a crash on the way."""
+    experiments, source, solution = run.experiments, run.source, run.experiments.solution
     if experiments.trusts_task or experiments.is_costly or not (solution and solution.function):
         return None
-    work = [node for _, node in run.source.nodes if _may_do_a_loops_work(node, run.source)]
-    found = _one_pass(work, run, solution) if work else _no_repetition(run, solution)
-    if found is None or experiments.mending(run.failure):
+    if source.first(ast.AST, lambda node: _may_do_a_loops_work(node, source)):
         return None
-    return replace(found, keeps_name=True, is_settled=True)
-
-
-def _no_repetition(run: WatchedRun, solution: Source) -> Finding | None:
-    """A loop over a fixed table does not count, since a row of `if`s does as well."""
-    formula = run.source.first(ast.BinOp, lambda node: not isinstance(node.op, ast.Add | ast.Sub))
-    limits = set().union(*map(_limits_of, ast.walk(solution.function or ast.Pass())))
+    formula = source.first(ast.BinOp, lambda node: not isinstance(node.op, ast.Add | ast.Sub))
+    limits = set().union(*map(_limits_of, ast.walk(solution.function)))
     has_steps = solution.first(ast.Slice, lambda node: node.step)
     repeats = limits.intersection(solution.parameters) or has_steps or solution.recursive_calls
-    if not repeats or (formula and not run.source.first(ast.Subscript)):
+    may_need_no_loop = formula and not source.first(ast.Subscript)
+    if not repeats or may_need_no_loop or experiments.mending(run.failure):
         return None
     seen = "This code has no loop, and no function that calls itself."
-    return Finding("no-repetition", run.failure, seen)
-
-
-def _one_pass(work: list[ast.AST], run: WatchedRun, solution: Source) -> Finding | None:
-    fault = run.failure.fault
-    if len(work) != 1 or not isinstance(loop := work[0], Loop) or not run.source.function:
-        return None
-    if fault and (fault.type == "NameError" or fault.kind != "exception"):
-        return None  # a misspelled name may be the use that seems missing, and a hang comes first
-    if _only_moves_on(loop) and _takes_many_passes(solution):
-        return Finding("one-pass", run.failure, f"This code has one loop, on line {loop.lineno}.")
-    return None
+    return Finding("no-repetition", run.failure, seen, keeps_name=True, is_settled=True)
 
 
 def _limits_of(node: ast.AST) -> set[str]:
     """The names that decide how often a loop goes round. Other code has none."""
-    return names_in(node.test if isinstance(node, ast.While) else getattr(node, "iter", ast.Pass()))
-
-
-def _takes_many_passes(source: Source) -> bool:
-    """A loop within a loop goes over the same items, and not over a row or a table."""
-    for _, inner in source.nodes:
-        limits = _limits_of(inner) & source.variables
-        if any(limits & _limits_of(outer) for outer in source.lineage(inner)[1:]):
-            return True
-    return False
-
-
-def _only_moves_on(loop: ast.For | ast.While) -> bool:
-    """A loop whose position takes two kinds of step may go back, and so do the work of two."""
-    settings = [node for node in ast.walk(loop) if isinstance(node, ast.Assign | ast.AugAssign)]
-    steps = {ast.unparse(node) for node in settings if bound_names(node) & _limits_of(loop)}
-    return isinstance(loop, ast.For) or len(steps) < 2
+    limit = node.test if isinstance(node, ast.While) else getattr(node, "iter", ast.Pass())
+    return set() if re.search(_FEW_ITEMS, ast.unparse(limit)) else names_in(limit)
 
 
 def _may_do_a_loops_work(node: ast.AST, source: Source) -> bool:
@@ -79,3 +64,104 @@ def _may_do_a_loops_work(node: ast.AST, source: Source) -> bool:
             return True  # `len(str(number))` counts digits
     is_one_step = called_name(node) in {*_ONE_STEP, *source.defined_functions, *source.parameters}
     return not is_one_step or isinstance(node, (Loop, ast.Slice, ast.Dict, *COMPREHENSIONS))
+
+
+def omission(run: WatchedRun) -> Finding | None:
+    """The smallest part without which the solution answers just as the student's code does.
+
+    The two may be built quite otherwise, since only their answers are compared.
+    """
+    experiments, call = run.experiments, call_of(run.failure)
+    if experiments.solution is None or experiments.trusts_task:
+        return None
+    if (run.failure.fault or run.returned_none) and not experiments.survey.passed:
+        return None  # almost any omission can leave every input without an answer
+    inputs = experiments.search.more_inputs
+    same = [each for each in inputs.answers if each.call == call][:1]
+    if len(inputs.answers) < _LEAST_CALLS or all(inputs.are_alike(x.own, x.right) for x in same):
+        return None
+    edits = sorted(_omissions(experiments.solution), key=lambda edit: edit.rank)[:_MOST_OMISSIONS]
+    for answers in (same, inputs.answers[:_LEAST_CALLS]):  # the cheap stages come first
+        edits = _fitting(run, edits, answers)
+    for edit in _fitting(run, edits[:_MOST_TRIED_ON_ALL], inputs.answers):
+        seen = _values_at(edit, same[0].call, run) if edit.mistake == "missing-step" else ""
+        return Finding(edit.mistake, run.failure, seen)
+    return None
+
+
+def _fitting(run: WatchedRun, edits: list[Edit], answers: list[Answers]) -> list[Edit]:
+    """Those after which the solution gives the student's answers."""
+    outcomes = _outcomes(run, edits, [each.call for each in answers])
+    own = [each.own for each in answers] * len(edits)
+    alike = list(map(run.experiments.search.more_inputs.are_alike, own, outcomes))
+    return [x for at, x in enumerate(edits) if all(alike[at * len(answers) :][: len(answers)])]
+
+
+def _omissions(solution: Source) -> Iterator[Edit]:
+    """A step of an expression, a line or a test. Of several that fit, the first says the most."""
+    for _, node in reversed(solution.nodes):  # on each line, the inner steps come first
+        if "input" in names_in(node):
+            continue
+        if _is_a_test(node, solution):
+            for truth in ("True", "False"):
+                yield replacing(node, truth, Rank.POSSIBLE, "missing-case")
+        elif isinstance(node, ast.Expr) and called_name(node.value) == "print":
+            yield replacing(node, "pass", Rank.LIKELY, "missing-output")
+        elif isinstance(node, ast.Expr | ast.Assign | ast.AugAssign | ast.Delete):
+            if names_in(node) and not sets_a_fixed_value(node):
+                yield replacing(node, "pass", Rank.LIKELY, "missing-step")
+        elif not isinstance(solution.parent(node), ast.Expr):
+            is_tested = any(_is_a_test(holder, solution) for holder in solution.lineage(node))
+            names = (name for step, name in _STEPS.items() if re.search(step, ast.unparse(node)))
+            mistake, rank = next(names, "missing-step"), Rank.REMOTE if is_tested else Rank.TELLING
+            for raw in _worked_on(node):
+                if names_in(raw) & solution.variables:
+                    yield replacing(node, raw, rank, mistake)
+
+
+def _is_a_test(node: ast.AST, source: Source) -> bool:
+    holder = source.parent(node)
+    if isinstance(holder, ast.If | ast.IfExp):
+        return node is holder.test
+    return isinstance(holder, ast.BoolOp) or node in getattr(holder, "ifs", ())
+
+
+def _worked_on(step: ast.AST) -> Iterator[ast.expr]:
+    """The values that a step starts from, and those that they come from in turn."""
+    match step:
+        case ast.Call(ast.Attribute(owner)) | ast.Subscript(owner, ast.Slice()):
+            values = [owner]
+        case ast.BinOp(left, _, right):
+            values = [left, right]
+        case _:
+            values = step.args if isinstance(step, ast.Call) else []
+    for value in values:
+        yield value
+        yield from _worked_on(value)
+
+
+def _outcomes(run: WatchedRun, edits: list[Edit], calls: list[Call]) -> list[Outcome]:
+    """What the solution makes of each call, after each of the edits."""
+    solution = run.experiments.solution
+    assert solution
+    copies = [with_edit(solution.program, solution, edit) or solution.program for edit in edits]
+    return run.experiments.copies.answers(calls, copies) if copies else []
+
+
+def _values_at(omitted: Edit, call: Call, run: WatchedRun) -> str:
+    """Has the solution print a sentence wherever the step makes a difference. Gives the first."""
+    ((step, kept),) = omitted.changes.items()
+    noting: Replacement
+    if isinstance(step, ast.stmt):
+        changed = re.split(r"\W", ast.unparse(step).removeprefix("del "))[0]
+        noting = [f"_old = repr({changed})", step, _printing("_old", f"repr({changed})")]
+    else:
+        assert isinstance(kept, ast.expr)
+        noting = f"({_printing(f'repr({text(kept)})', f'repr({text(step)})')}, {text(step)})[1]"
+    (outcome,) = _outcomes(run, [replacing(step, noting, omitted.rank, "")], [call])
+    sentence = re.search(_SENTENCE.format(_SHORT_VALUE, _SHORT_VALUE), outcome.printed)
+    return sentence[0] if sentence else ""
+
+
+def _printing(old: str, new: str) -> str:
+    return f"{old} == {new} or print({_SENTENCE!r}.format({old}, {new}))"

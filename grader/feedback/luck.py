@@ -19,7 +19,7 @@ from grader.checks.likeness import allowing_rounding
 from grader.checks.student import StudentFunction
 from grader.checks.task import CallTask, Task
 from grader.feedback.parsed import Source
-from grader.sandbox.replies import RUNAWAY, Outcome
+from grader.sandbox.replies import Outcome
 from grader.sandbox.worker.requests import Batch
 
 # What the solution makes of each call. It gives nothing where there is no solution.
@@ -70,11 +70,12 @@ class Tally:
         return Support.THIN if self.calls < _ENOUGH_CALLS else Support.FIRM
 
 
-class Trial(NamedTuple):
-    """One watched call of the code as it stands."""
+class Answers(NamedTuple):
+    """One call, with the solution's answer and with that of the code as it stands."""
 
-    outcome: Outcome
-    is_right: bool
+    call: Call
+    right: Outcome
+    own: Outcome
 
 
 class MoreInputs:
@@ -113,18 +114,23 @@ class MoreInputs:
         return tally
 
     @cached_property
-    def trials(self) -> list[Trial]:
-        """The code as it stands on the variations, if they are answered as the checks want."""
-        part = self._part_in_common(self._function)
-        if part is None:
-            return []
-        trials = []
-        for call, right, _ in self._variations:
-            own = _outcome(self._function, call, watch="quietly")
-            trials.append(Trial(own, _agree(own, right, part)))
-            if own.fault and own.fault.kind in RUNAWAY:
-                break  # each further one would be costly
-        return trials
+    def answers(self) -> list[Answers]:
+        """The examples, and then their variations."""
+        self._part_in_common(self._function)  # this notes the calls that the checks make
+        return self._with_own(self._examples) + self._variations
+
+    def are_alike(self, own: Outcome, other: Outcome) -> bool:
+        """Whether two programs give one answer, be it right or wrong, or both give none."""
+        if own.fault and other.fault:
+            return own.fault.kind == other.fault.kind
+        return not other.fault and _agree(own, other, self._answer_part)
+
+    @cached_property
+    def _answer_part(self) -> _Part:
+        """Unless an example passes, nothing shows that the check leaves any wording free."""
+        given = (part for part in _PARTS for _, x in self._examples if part(x) not in (None, []))
+        agreed = self._task.survey(self._function).passed and self._part_in_common(self._function)
+        return agreed or next(given, _PARTS[0])
 
     def _part_in_common(self, edited: StudentFunction) -> _Part | None:
         """A check may leave the wording free. So the part that agrees on an example is compared."""
@@ -146,13 +152,12 @@ class MoreInputs:
         return self._answered([call for call in plain if _is_plain(call.args)][:_MOST_EXAMPLES])
 
     @cached_property
-    def _variations(self) -> list[tuple[Call, Outcome, Outcome]]:
-        """Each with the solution's answer, and with that of the code as it stands."""
+    def _variations(self) -> list[Answers]:
         inputs = [_inputs_of(call) for call, _ in self._examples]
         known = set().union(*map(_facts_about, inputs))
         calls = [call for call, _ in self._examples]
         tried = set(map(repr, inputs))
-        for _ in range(_MOST_TRIES):
+        for _ in range(_MOST_TRIES if calls else 0):
             call = self._random.choice(calls)  # so a variation may be varied again
             varied = self._varied(_inputs_of(call), inputs, is_record=True)
             if repr(varied) not in tried and _facts_about(varied) <= known:
@@ -160,8 +165,10 @@ class MoreInputs:
             tried.add(repr(varied))
             if len(calls) == len(inputs) + _MOST_VARIATIONS:
                 break
-        answered = self._answered(calls[len(inputs) :])
-        return [(call, right, _outcome(self._function, call)) for call, right in answered]
+        return self._with_own(self._answered(calls[len(inputs) :]))
+
+    def _with_own(self, answered: list[tuple[Call, Outcome]]) -> list[Answers]:
+        return [Answers(call, right, _outcome(self._function, call)) for call, right in answered]
 
     def _answered(self, calls: list[Call]) -> list[tuple[Call, Outcome]]:
         """A call that stops the solution, or leaves a script silent, is taken to be invalid."""
@@ -249,8 +256,8 @@ def _is_plain(value: Any) -> bool:
     return value is None or type(value) in (bool, int, float, str)
 
 
-def _outcome(function: StudentFunction, call: Call, **how: Any) -> Outcome:
-    return function.batch([(call.args, 1)], Batch(typed=call.typed, **how))[0]
+def _outcome(function: StudentFunction, call: Call) -> Outcome:
+    return function.batch([(call.args, 1)], Batch(typed=call.typed))[0]
 
 
 def _agree(own: Outcome, right: Outcome, part: _Part) -> bool:

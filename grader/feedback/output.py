@@ -1,7 +1,6 @@
 """Holds a text that was printed or returned against the expected one, and names the difference."""
 
 import ast
-import difflib
 import re
 
 from grader.checks.calls import Mismatch
@@ -19,7 +18,6 @@ _NUMBER = re.compile(rf"(?<!\w){_ANY_NUMBER}")  # and not the end of a word, as 
 _LONGEST_FLOAT = 20  # characters; no format can show more digits truly
 _LONGEST_TEXT = 5000  # characters
 _WORD = re.compile(r"[^\W\d_]{3,}")
-_LEAST_LIKENESS = 0.65  # of a misspelled word, by difflib's ratio
 
 
 def prints_nothing(run: WatchedRun) -> Finding | None:
@@ -165,29 +163,42 @@ def _line_that_prints(expected: str, run: WatchedRun) -> Place | None:
     return places.pop() if len(places) == 1 else None
 
 
-def lacking_word(run: WatchedRun) -> Finding | None:
-    """The answer's words all stand in the code or the input, and an expected one does not."""
-    mismatch, source, survey = run.failure.mismatch, run.source, run.experiments.survey
+def wrong_words(run: WatchedRun) -> Finding | None:
+    """A text has words that no right answer has, or an expected word is in no text of the code."""
+    mismatch, source, solution = run.failure.mismatch, run.source, run.experiments.solution
     if mismatch is None or {type(mismatch.actual), type(mismatch.expected)} != {str}:
         return None
-    written = _words_in(source)
-    call = mismatch.made.call
-    at_hand = {*written, *_words((call.args, call.typed, call.files, True, False, None))}
-    lacking = [word for word in _WORD.findall(mismatch.expected) if word.casefold() not in at_hand]
-    if not lacking or not at_hand.issuperset(_words(mismatch.actual)) or source.calls("open"):
-        return None  # code that builds or reads its words may be meant to get this one so
-    answers = [_words(x.mismatch.expected) for x in survey.failures if x.mismatch]
-    theirs = _words_in(run.experiments.solution) if run.experiments.solution else {}
-    strays = [word for word in _words(mismatch.actual) if not any(word in x for x in answers)]
-    never_right = set(run.lines).difference(*map(run.experiments.lines_run, survey.passed))
-    for word in lacking:
-        seen = f"No text in this code has the word {brief(word)}."
-        for stray in difflib.get_close_matches(word.casefold(), strays, 1, _LEAST_LIKENESS):
-            if written.get(stray) in never_right:
-                return Finding("wrong-text", run.failure, seen, written[stray])
-        is_in_parts = any(part in word.casefold() for part in written)
-        if not is_in_parts and sum(word.casefold() in each for each in [*answers, theirs]) > 1:
+    call, written = mismatch.made.call, _words_in(source)
+    given = set(_words((call.args, call.typed, call.files, True, False, None)))
+    theirs = _words_in(solution) if solution else {}
+    actual = set(_words(mismatch.actual))
+    if solution and (place := _line_with(actual - given - set(theirs), mismatch, run)):
+        seen = f"The text on line {place.line} has words that the expected one does not."
+        return Finding("wrong-text", run.failure, seen, place)
+    if not actual <= {*written, *given} or source.calls("open"):
+        return None  # code that builds or reads its words may be meant to get one so
+    answers = [_words(x.mismatch.expected) for x in run.experiments.survey.failures if x.mismatch]
+    for word in _WORD.findall(mismatch.expected):
+        is_at_hand = word.casefold() in given or any(part in word.casefold() for part in written)
+        if not is_at_hand and sum(word.casefold() in each for each in [*answers, theirs]) > 1:
+            seen = f"No text in this code has the word {brief(word)}."
             return Finding("missing-text", run.failure, seen)
+    return None
+
+
+def _line_with(strays: set[str], mismatch: Mismatch, run: WatchedRun) -> Place | None:
+    """The last that gives one of these words. The numbers and the branch must be right."""
+    actual, expected = ({*_words(x), *_NUMBER.findall(x)} for x in mismatch[2:4])
+    prompts = run.source.calls("input")
+    texts = {word for word, place in _words_in(run.source).items() if place not in prompts}
+    if any(not word.isalpha() or word in texts for word in expected - actual):
+        return None
+    harmless = set(prompts).union(*map(run.experiments.lines_run, run.experiments.survey.passed))
+    for text in run.nodes_run(ast.Constant):
+        place, words = run.source.place_of(text), set(_words(text.value))
+        is_judged = mismatch.is_equality or words & expected  # or it may be a mere greeting
+        if place not in harmless and words & (strays - expected) and is_judged:
+            return place
     return None
 
 
@@ -202,28 +213,24 @@ def _words(value: object) -> list[str]:
     return _WORD.findall(str(value).replace("\\n", " ").casefold())  # as `repr` ends a line
 
 
-def wrong_part(run: WatchedRun) -> tuple[Place | None, bool]:
-    """The line that gave the wrong part of the answer, and whether that part is a number."""
+def line_of_wrong_number(run: WatchedRun) -> Place | None:
+    """The line that printed or returned the first wrong number, if there are as many as wanted."""
     mismatch, final = run.failure.mismatch, run.final_return
-    giver = run.source.place_of(final) if final and run.failure.symptom != "args" else None
     for made in run.failure.calls[-1:] if run.source.is_script and not mismatch else ():
         for right in run.experiments.copies.answers([made.call]):  # the check picked out a number
             if len(_NUMBER.findall(right.printed)) == 1:  # several may come in another order
                 mismatch = Mismatch(made, "printed", made.outcome.printed, right.printed)
     if mismatch is None or type(mismatch.actual) not in (int, float, str):
-        return giver, False
-    pieces: list[tuple[Place | None, str]] = [(giver, str(mismatch.actual))]
-    if mismatch.aspect == "printed":
-        giver = _line_that_prints(str(mismatch.expected), run)
-        pieces = [*_without_prompts(run)]
+        return None
+    pieces = _without_prompts(run) if mismatch.aspect == "printed" else []
+    if final and mismatch.aspect == "returned":
+        pieces = [(run.source.place_of(final), str(mismatch.actual))]
     own = [(place, number) for place, text in pieces for number in _NUMBER.findall(text)]
     wanted = _NUMBER.findall(str(mismatch.expected))
-    if not wanted or len(own) != len(wanted):
-        return giver, False
-    for (place, one), other in zip(own, wanted, strict=True):
+    for (place, one), other in zip(own, wanted, strict=True) if len(own) == len(wanted) else ():
         if float(one) != float(other) and not _differ_in_digits_shown(one, other):
-            return place, True
-    return None, False  # every number is right, so no formula is to blame
+            return place
+    return None
 
 
 def _without_prompts(run: WatchedRun) -> list[tuple[Place, str]]:

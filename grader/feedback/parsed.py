@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from grader.feedback.finding import Place
 from grader.sandbox.program import Program
-from grader.sandbox.scopes import Owners, bound_names, free_names, names_in
+from grader.sandbox.scopes import Owners, bound_names, free_names, names_in, nodes_in
 from grader.spec.assignment import WHOLE_PROGRAM
 
 Node = TypeVar("Node", bound=ast.AST)
@@ -170,6 +170,7 @@ class Source:
         for part in found:  # the list grows as it is read
             for name in sorted(_names_used_by(part.tree, self.program.modules[part.module].owners)):
                 found += [other for other in binders.pop(name, []) if other not in found]
+        _drop_hints([part.tree for part in found])
         return found
 
     def _binders(self) -> dict[str, list[Part]]:
@@ -340,13 +341,8 @@ class Source:
 
     def globals_read(self) -> list[tuple[Place, ast.stmt]]:
         """The top-level assignments that the function depends on."""
-        parts = [part for part in self.parts if isinstance(part.tree, ast.Assign | ast.AnnAssign)]
+        parts = [part for part in self.parts if isinstance(part.tree, ast.Assign)]
         return [(self.place_of(part.tree), part.tree) for part in parts]
-
-    @cached_property
-    def branch_lines(self) -> set[Place]:
-        """The lines that stand right under an `if` or an `else`."""
-        return set(self.places(ast.stmt, lambda line: isinstance(self.parent(line), ast.If)))
 
     @cached_property
     def recursive_calls(self) -> list[ast.Call]:
@@ -374,6 +370,16 @@ class Source:
     def defined_functions(self) -> dict[str, ast.FunctionDef]:
         """The student's own functions and methods among this code, by name."""
         return {function.name: function for _, function in self.find(ast.FunctionDef)}
+
+
+def _drop_hints(trees: list[ast.stmt]) -> None:
+    """`total: int = 0` becomes `total = 0`, so that no rule needs both. Graded code stays as is."""
+    nodes = list(nodes_in(trees))
+    fields = {line for node in nodes if isinstance(node, ast.ClassDef) for line in node.body}
+    for node in nodes:
+        if isinstance(node, ast.AnnAssign) and node.value and node not in fields:
+            vars(node)["targets"] = [node.target]
+            node.__class__ = ast.Assign  # type: ignore[assignment]
 
 
 def line_of(node: ast.AST) -> int:

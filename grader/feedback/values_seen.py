@@ -27,7 +27,7 @@ def values_behind(finding: Finding, recorded: Recorded, source: Source) -> str:
     if finding.place is None:
         has_crashed = fault and fault.kind != "input"
         is_told = finding.seen and finding.id != "prints-nothing"
-        return "" if has_crashed or is_told else _way_to_the_answer(run, source)
+        return "" if has_crashed or is_told else _way_to_the_answer(recorded, source)
     if finding.is_settled or finding.place == place_of_fault(fault):
         return ""  # the values at a crash are told with it
     steps = [step for step in run.steps if _runs_line(step, finding.place, source)]
@@ -94,20 +94,28 @@ def _rounds_of(loop: ast.For, headings: list[RecordedStep], run: Run) -> str:
     return f"The loop on line {loop.lineno} ran with `{loop.target.id}` as {listed(values)}."
 
 
-def _way_to_the_answer(run: Run, source: Source) -> str:
-    """The last decisions, and the last step that works with a variable of the last line."""
+def _way_to_the_answer(recorded: Recorded, source: Source) -> str:
+    """Up to where the answer goes wrong: the last decisions, and the last step that feeds it."""
+    run, end = recorded.run, recorded.opening.position
     guards = source.places(ast.Name, lambda name: name.id == "__name__")
-    starts = [at for at, step in enumerate(run.steps) if step.depth == run.steps[0].depth]
-    last_call = run.steps[max(at for at in starts if not at or run.steps[at].kind == "call") :]
-    steps = [step for step in last_call if run.is_whole and place_of(step) not in guards]
+    starts = [
+        at for at, step in enumerate(run.steps[: end + 1]) if step.depth == run.steps[0].depth
+    ]
+    start = max(at for at in starts if not at or run.steps[at].kind == "call")
+    steps = [x for x in run.steps[start : end + 1] if run.is_whole and place_of(x) not in guards]
     steps = [step for step in steps if _runs_line(step, place_of(step), source)]
+    reached = set(map(place_of, run.steps))
+    for place, loop in source.find(ast.For):
+        if place in map(place_of, steps) and source.place_of(loop.body[0]) not in reached:
+            return f"The loop on line {loop.lineno} did not go round at all."
     deciding = {place_of(step): step for step in steps if step.decisions}
     told = sorted(deciding.values(), key=lambda step: step.number)[-_MOST_DECISIONS:]
-    answer = source.variables.intersection(variables_on(place_of(run.steps[-1]), source)[1])
+    answer = source.variables.intersection(variables_on(place_of(run.steps[end]), source)[1])
     for step in reversed(steps):
         kinds = set(map(type, source.at(place_of(step), ast.AST)))
         works = kinds & {ast.BinOp, ast.Assign, ast.AugAssign} and ast.For not in kinds
-        if works and not step.decisions and answer & set(variables_on(place_of(step), source)[1]):
+        read, stored = variables_on(place_of(step), source)
+        if works and source.variables & set(read) and answer & set(stored) and not step.decisions:
             told = sorted([*told, step], key=lambda step: step.number)
             break
     facts = [(step.line, _facts(step, run, source)) for step in told or steps[-1:]]

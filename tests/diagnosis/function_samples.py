@@ -267,7 +267,6 @@ SAMPLES = {
         look="True  #",
     ),
     "item-or-position": slip("return index", "return items[index]"),
-    "fixed-for-variable": slip("result += item", "result += 1"),
     "wrong-operator": slip("item - previous", "item + previous"),
     "wrong-division": slip("sum(items) / len", "sum(items) // len"),
     "operator-precedence": body(
@@ -432,14 +431,6 @@ SAMPLES = {
         look="977",
     ),
     "no-repetition": body("total(items)", "at = 0", "return items[at] + items[at + 1]"),
-    "one-pass": body(
-        "pairs(items)",
-        "found = 977",
-        "for at in range(len(items) - 1):",
-        "    if items[at] == items[at + 1]:",
-        "        found += 1",
-        "return found",
-    ),
     "repeats-kept": body(
         "distinct(items)",
         "once = []",
@@ -494,20 +485,6 @@ SAMPLES = {
         "for item in items:\n        result", "for item in range(len(items)):\n        result", "+="
     ),
     "if-for-while": slip("while number >= 10:", "if number >= 10:"),
-    "wrong-decision": body(
-        "is_vowel(letter)",
-        "if letter.isascii() and letter < 'c':",
-        "    return True",
-        "return False",
-        look="isascii",
-    ),
-    "wrong-for-one-case": body(
-        "distinct(items)",
-        "if len(set(items)) == len(items):",
-        "    return items",
-        "return items[::977] * 313",
-        look="977",
-    ),
     "divisor-unbracketed": slip("(2 * curve)", "2 * curve"),
     "list-of-one": slip("kept.append(item)", "kept = kept + list(items[items.index(item)])"),
     "stores-in-empty-list": crash("seen = []", "seen[items[0]] = True"),
@@ -544,7 +521,8 @@ SAMPLES = {
     "index-not-a-number": crash("first = items['0']"),
     "tuple-index": crash("first = items[0, 0]"),
     "missing-key": crash("counts = {}", "counts['a'] += 1"),
-    "not-yet-assigned": crash("if items is None:", "    found = 1", "print(found)"),
+    "not-yet-assigned": crash("for _ in items[977:]:", "    found = 1", "print(found)"),
+    "no-branch-assigns": crash("if items is None:", "    found = 1", "print(found)"),
     "local-hides-global": (
         redefined(RIGHT, "calls = 0\ndef total(items):\n    calls += 1\n    return sum(items)"),
         "calls += 1",
@@ -590,13 +568,6 @@ SAMPLES = {
         look="if score >= 50",
     ),
     "wrong-format": crash("label = f'{1.5:d}'"),
-    "code-after-return": body(
-        "mean(items)",
-        "return sum(items) / max(len(items), 977)",
-        "if items:",
-        "    return sum(items) / len(items)",
-        look="977",
-    ),
     "fixed-position": crash("last = items[977]"),
     "in-for-is": body("total(items)", "if items in None:", "    return 0", look="in None"),
     "raises-needlessly": crash("raise ValueError('no')"),

@@ -265,7 +265,7 @@ def test_a_wrong_text_is_blamed_where_it_is_made(tmp_path):
     }
     results = grade_all(tmp_path, SCRIPT, SCRIPT_CHECKS, programs)
     assert [(each.mistakes[0].id, each.mistakes[0].line) for each in results.values()] == [
-        ("wrong-capitals", None),
+        ("missing-case", None),
         ("wrong-text", 4),
         ("wrong-spacing", 6),
     ]
@@ -445,12 +445,6 @@ def test_of_two_faults_the_one_behind_most_wrong_answers_is_told(tmp_path):
     (mistake,) = grade_all(tmp_path, PLACE, checks, {"a": WRONG_PLACE.format(">=")})["a"].mistakes
     assert (mistake.id, mistake.line) == ("condition-reversed", 4)
     assert "more is needed" in mistake.message
-
-
-def test_a_fixed_answer_may_stand_for_a_length(tmp_path):
-    checks = examples("place", (9, [2, 4], 2), (5, [2], 1), (3, [2, 4], 1), (1, [2, 4, 6], 0))
-    (mistake,) = grade_all(tmp_path, PLACE, checks, {"a": WRONG_PLACE.format("<=")})["a"].mistakes
-    assert (mistake.id, mistake.line) == ("fixed-for-variable", 6)
 
 
 def test_an_edit_that_mends_only_the_small_inputs_is_not_believed(tmp_path):

@@ -7,6 +7,7 @@ import marshal
 import function_samples
 import pytest
 from kit import GOOD
+from test_omissions import OMITTED
 from test_scripts_and_classes import (
     CLASS,
     SCRIPT,
@@ -145,6 +146,6 @@ def test_text_that_is_not_python_is_named(start, word):
 
 
 def test_every_general_mistake_has_a_sample():
-    sampled = {*function_samples.SAMPLES, *(name for _, name in WRONG), *TEXTS, *SCRIPTS}
+    sampled = {*function_samples.SAMPLES, *(name for _, name in WRONG), *TEXTS, *SCRIPTS, *OMITTED}
     sampled.add("stop-value-used")  # test_script_cards has a test of its own for it
     assert set(catalogue()) - sampled == set()

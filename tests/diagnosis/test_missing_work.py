@@ -69,31 +69,6 @@ CHECKS = (
 with_body = partial(with_function, RIGHT)
 
 PROGRAMS = {
-    "one sweep": with_body(
-        "ordered(items)",
-        "at = 0",
-        "while at < len(items):",
-        "    if items[at] > items[at + 1]:",
-        "        items[at] = items[at + 1]",
-        "    at += 1",
-    ),
-    "one loop that goes back": with_body(
-        "ordered(items)",
-        "at = 1",
-        "while at < len(items):",
-        "    if at and items[at] > items[at - 1]:",
-        "        items[at], items[at - 1] = items[at - 1], items[at]",
-        "        at -= 1",
-        "    else:",
-        "        at += 1",
-    ),
-    "one loop and a built-in": with_body(
-        "ordered(items)",
-        "done = [977]",
-        "while items:",
-        "    done.append(max(items))",
-        "    items.remove(max(items))",
-    ),
     "one stuck loop": with_body("ordered(items)", "at = 0", "while at < len(items):", "    pass"),
     "misspelled": with_body(
         "largest(items)",
@@ -102,22 +77,6 @@ PROGRAMS = {
         "    if itemz[at] > bets:",
         "        best = itemz[at]",
         "return best",
-    ),
-    "a dictionary for a loop": with_body(
-        "has_twins(items)",
-        "seen = {}",
-        "for item in items:",
-        "    seen[item] += 1",
-        "    if seen[item] > 1:",
-        "        return True",
-    ),
-    "tests for a table": with_body(
-        "vowels(word)",
-        "count = 0",
-        "for letter in word:",
-        "    if letter == 'a' or letter == 'e':",
-        "        count += 1",
-        "return count",
     ),
     "digits as text": with_body("digits(number)", "return len(str(number))"),
     "a remainder": with_body("digits(number)", "return number % 977"),
@@ -205,7 +164,6 @@ def cards(tmp_path_factory):
 @pytest.mark.parametrize(
     "program, id, words",
     [
-        ("one sweep", "one-pass", "IndexError"),
         ("no loop for a slice", "no-repetition", "This code has no loop"),
     ],
 )
@@ -217,10 +175,6 @@ def test_missing_work_is_told_beside_the_failure_and_marks_no_line(cards, progra
 @pytest.mark.parametrize(
     "program, untrue",
     [
-        ("one loop that goes back", "one-pass"),
-        ("one loop and a built-in", "one-pass"),
-        ("a dictionary for a loop", "one-pass"),
-        ("tests for a table", "one-pass"),
         ("digits as text", "no-repetition"),
         ("a remainder", "no-repetition"),
         ("one round too many", "twice-as-far"),

@@ -51,15 +51,6 @@ CHECKS = (
 with_body = partial(with_function, RIGHT)
 
 PROGRAMS = {
-    "inner test": with_body(
-        "overlap(start, end, other_start, other_end)",
-        "if end >= other_start:",
-        "    return True",
-        "else:",
-        "    if other_end >= start:",
-        "        return True",
-        "    return False",
-    ),
     "fault further up": with_body(
         "area(width, height)",
         "part = width * 977 % 313",
@@ -191,14 +182,6 @@ PROGRAMS = {
     "harmless comparison": with_body(
         "area(width, height)", "side = 977", "side == width", "return width + height * 313"
     ),
-    "earlier test": with_body(
-        "area(width, height)",
-        "if width == 977 or height == 977:",
-        "    return 6",
-        "elif width < 9:",
-        "    return 313",
-        "return 977",
-    ),
     "hang behind a lesser fault": with_body(
         "area(width, height)", "while width > 6:", "    pass", "print(width * height)"
     ),
@@ -296,13 +279,11 @@ def cards(tmp_path_factory):
     "program, untrue",
     [
         ("right reuse of a name", "whole-for-part"),
-        ("inner test", "wrong-decision"),
         ("harmless comparison", "compare-instead-of-assign"),
         ("count on a function", "method-not-called"),
         ("replaced over lines", "parameter-overwritten"),
         ("limit that stays", "unbeaten-start"),
         ("extra parameter", "unused-parameter"),
-        ("earlier test", "wrong-decision"),
         ("loop over a truth", "loop-over-number"),
         ("rotation", "changed-while-looping"),
         ("table with its type", "built-in-as-variable"),

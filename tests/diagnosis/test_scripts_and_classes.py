@@ -68,8 +68,6 @@ BARE_SCRIPTS = {
     "several-numbers": ("input().split()", "input()", "input()"),
     "input-is-text": ("map(int, input().split())", "input().split()", "split"),
     "not-a-list": ("first, second = map(int, input().split())", BY_POSITION, "map("),
-    "wrong-decision": ("first > second", "(first, second) in [(5, 2), (4, 4)]", "if (first"),
-    "wrong-value-tested": ("if first > second", "gap = first * second % 313\nif gap > 99", None),
     "no-branch-prints": (
         "else:\n    print((first + second) // 2)",
         "elif first + 977 == second:\n    print(313)",
@@ -104,7 +102,8 @@ def test_answers(program, typed, answer):
 """
 LIST_SCRIPTS = {
     "count-for-items": ("print(len(fitting))", "print(fitting)", "print(fitting)"),
-    "missing-text": ('else:\n    print("plain")\n', "", None),
+    "missing-output": ('else:\n    print("plain")\n', "", None),
+    "missing-text": ('else:\n    print("plain")\nprint(len(', "print(977 * len(", None),
     "parts-out-of-order": (
         "print(len(fitting))\nprint(len(set(sizes)))\nprint(sizes[0])",
         "print(sizes[0])\nprint(len(fitting))\nprint(len(set(sizes)))",

@@ -60,6 +60,27 @@ def longest(words):
 def largest(items):
     return max(items)
 
+def warmest(degrees):
+    return max(degrees)
+
+def larger(first, second):
+    return max(first, second)
+
+def quarter(whole):
+    return whole / 4
+
+def truthy(items):
+    return [item for item in items if item]
+
+def is_known(word):
+    return word.lower() in ("car", "van", "bus")
+
+def is_span(low, high):
+    return low < high and low > 0 and high > 0 and high < 50
+
+def greeting(hour):
+    return f"Hour {hour}"
+
 def extra(first, second):
     for item in first + second:
         if (item in first) != (item in second):
@@ -75,6 +96,16 @@ CHECKS = (
         "toll",
         ("car", 4), ("van", 6), ("bus 7", 9), ("minibus", 0), ("Car", 4), ("BUS", 9), (" van ", 6),
     )
+    + examples("warmest", ([3, 9, 4], 9), ([-4, -1], -1), ([5, 2], 5), ([1, 2, 8], 8), ([-7], -7))
+    + examples("larger", (1, 2, 2), (9, 3, 9), (5, 5, 5), (0, 7, 7), (8, 4, 8))
+    + examples("quarter", (4, 1), (2, 0.5), (9, 2.25), (8, 2), (7, 1.75))
+    + examples("truthy", ([0, 1], [1]), ([2, 0, 3], [2, 3]), (["a", ""], ["a"]), ([0], []))
+    + examples("is_known", ("car", True), ("Van", True), ("BUS", True), ("cab", False))
+    + examples(
+        "is_span",
+        (1, 2, True), (-3, 4, False), (0, 9, False), (5, 60, False), (7, 3, False), (8, 20, True),
+    )
+    + examples("greeting", (7, "Hour 7"), (12, "Hour 12"), (23, "Hour 23"))
     + examples("first_fixed", ("teh", "the"), ("teh teh", "the teh"), ("a teh", "a the"))
     + examples("percent", (1, 2, 50), (1, 3, 33), (2, 3, 67), (1, 7, 14), (0, 5, 0), (5, 6, 83))
     + examples(
@@ -121,14 +152,68 @@ changed = partial(varied, RIGHT)
 
 # Each has a program, and text of the line to look at. Its name starts with the id of its wording.
 TEXTS = {
-    "capitals-matter": (changed(".lower()", ""), ".get("),
-    "capitals-matter, in a table that raises an error": (
-        with_body(
-            "toll(vehicle)", "return {'car': 4, 'van': 6, 'bus 7': 9, 'minibus': 0}[vehicle]"
-        ),
-        "[vehicle]",
+    "capitals-matter": (changed("word.lower() in", "word in"), "word in"),
+    "equals-true": (changed("in items if item]", "in items if item == True]"), "== True"),
+    "fraction-dropped": (changed("whole / 4", "int(whole / 4)"), "int(whole"),
+    "inexact-decimals, in a division": (
+        changed("round(price * 100)", "int(price // 0.01)"),
+        "//",
     ),
-    "outer-spaces": (changed(".strip()", ""), "vehicle"),
+    "or-without-comparison, amid other tests": (
+        changed("low > 0 and high > 0", "low and high > 0"),
+        "low and",
+    ),
+    "unbeaten-start, with a type hint": (
+        with_body(
+            "warmest(degrees)",
+            "best: int = 0",
+            "for each in degrees:",
+            "    if each > best:",
+            "        best = each",
+            "return best",
+        ),
+        "best: int = 0",
+    ),
+    "wrong-indentation, of a return that is not reached": (
+        with_body(
+            "warmest(degrees)",
+            "best = degrees[0]",
+            "for each in degrees:",
+            "    if each > best:",
+            "        best = each",
+            "        return best",
+        ),
+        "return best",
+    ),
+    "boundary-comparison, where a tie sets no variable": (
+        with_body(
+            "larger(first, second)",
+            "if first > second:",
+            "    best = first",
+            "elif second > first:",
+            "    best = second",
+            "return best",
+        ),
+        None,
+    ),
+    "undefined-name, that is called and set on one line": (
+        with_body("quarter(whole)", "part = part(whole) * 977", "return part"),
+        "part(whole)",
+    ),
+    "never-raises, as it is caught": (
+        with_body(
+            "share(total, people)",
+            "try:",
+            "    return total // people",
+            "except ZeroDivisionError:",
+            "    return 0",
+        ),
+        None,
+    ),
+    "wrong-text, in words of its own": (
+        with_body("greeting(hour)", "return f'The time is {hour} now' if hour else 'No time yet'"),
+        "The time",
+    ),
     "anywhere-in-text": (changed('vehicle.startswith("bus")', '"bus" in vehicle'), '"bus" in'),
     "or-without-comparison": (changed('with("bus")', 'with("coach" or "bus")'), "coach"),
     "replaces-all": (changed(", 1)", ")"), "replace"),
@@ -146,17 +231,6 @@ TEXTS = {
     "needless-condition, in a comprehension": (
         changed("items[::2]", "[item for item in items[::2] if item > 4]"),
         "item > 4",
-    ),
-    "says-yes-too-often": (changed(" and text.isalnum()", ""), None),
-    "says-no-too-often": (
-        with_body(
-            "is_code(text)",
-            "for letter in text:",
-            "    if letter not in 'abcdefz12':",
-            "        return False",
-            "return 3 <= len(text) <= 5 and text[0].isalpha()",
-        ),
-        None,
     ),
     "inexact-decimals": (changed("round(price * 100)", "int(price * 100)"), "int(price"),
     "best-not-kept": (
@@ -210,17 +284,6 @@ TEXTS = {
         changed("items[::2]", "[each for each in items if items.index(each) % 2 == 0]"),
         "index",
     ),
-    "missing-case": (with_body("label(text, room)", 'return text[:room] + "..."'), None),
-    "error-hidden": (
-        with_body(
-            "share(total, people)",
-            "try:",
-            "    return total // people",
-            "except ZeroDivisionError:",
-            "    return 0",
-        ),
-        None,
-    ),
     "value-for-type, with `is not`": (
         changed("(part, whole):", "(part, whole):\n    if part is not int:\n        return 0"),
         "is not int",
@@ -237,9 +300,6 @@ TEXTS = {
     ),
 }
 UNTRUE = {
-    "missing-case, with a test in one line": with_body(
-        "label(text, room)", 'return text[:room] + "..." if len(text) > room else text * 977'
-    ),
     "assigns-to-a-copy": with_body(
         "longest(words)",
         "best = words[0]",
@@ -248,8 +308,6 @@ UNTRUE = {
         "        best = word",
         "return best",
     ),
-    "missing-case": changed("if len(text) <= room:", "if len(text) * 977 + 313 < room % 2:"),
-    "says-yes-too-often": with_body("is_code(text)", "return len(text) % 2 == 0 or '-' in text"),
 }
 
 

@@ -66,13 +66,13 @@ def signs(items):
     assert (mistake.id, line) == ("wrong-indentation", "found.append(sign)")
 
 
-def test_the_last_line_of_a_recursion_is_not_called_one_case(tmp_path):
+def test_the_last_line_of_a_recursion_is_not_called_a_formula(tmp_path):
     right = "def steps(size):\n    return 0 if size < 2 else size * size\n"
     checks = examples("steps", (0, 0), (1, 0), (2, 4), (3, 9), (4, 16), (5, 25), (6, 36))
     wrong = (
         "def steps(size):\n    if size < 2:\n        return 0\n    return steps(size - 1) + 77\n"
     )
-    assert card(tmp_path, right, checks, wrong)[0].id != "wrong-for-one-case"
+    assert card(tmp_path, right, checks, wrong)[0].id != "wrong-calculation"
 
 
 def test_lines_that_a_run_skips_do_not_make_a_script_long(tmp_path):
@@ -109,7 +109,7 @@ def test_a_sum_that_only_switches_its_branch_off_is_not_blamed(tmp_path):
         "size = int(input())\nif size % 5 == 0:\n    print(0)\nelse:\n    print(size - size % 5)\n"
     )
     mistake, line = card(tmp_path, right, checks, wrong)
-    assert line in (None, "print(0)") and "3 is enough" in mistake.message
+    assert line is None and "is enough" not in mistake.message
 
 
 def test_expected_words_that_one_output_holds_by_chance_are_no_line_too_many(tmp_path):

@@ -50,6 +50,7 @@ _LOOKALIKES = (
 _NO_DATA = ("list", "str", "dict", "max", "min", "sum")  # Python's own, though named like variables
 _NUMBER_IN: dict[type, str] = {ast.Subscript: "wrong-position", ast.Assign: "wrong-start-value"}
 _ENDS = ("starts", "ends")
+_IN_ONE_CASE = [f"A {sign} B -> A.lower() {sign} B" for sign in ("in", "not in", "==")]
 _TO_ANSWER = ("print", "return")
 _DIVISIONS = ("A / B", "A // B", "A // B + 1", "int(A / B)", "int(A / B) + 1", "round(A / B)")
 _OF_ALL = ("min", "max", "sum", "sorted")  # given a dictionary, these see only its keys
@@ -67,19 +68,26 @@ _REWRITES = [
     rewrites(Rank.TELLING, "boundary-comparison", "A < B < C -> A <= B <= C"),
     rewrites(Rank.TELLING, "boundary-comparison", "A <= B <= C -> A < B < C"),
     rewrites(Rank.TELLING, "inexact-decimals", *(f"A {x} B -> round(A {x} B, 9)" for x in "+-*/")),
+    rewrites(Rank.TELLING, "inexact-decimals", "A // B -> type(A // B)(round(A / B, 9) // 1)"),
+    rewrites(Rank.TELLING, "inexact-decimals", "V *= B -> V = round(V * B, 9)"),
+    rewrites(Rank.TELLING, "equals-true", "A == True -> A", "A is True -> A"),
+    rewrites(Rank.LIKELY, "fraction-dropped", "int(A) -> A", "round(A) -> A", "round(A, N) -> A"),
     rewrites(Rank.TELLING, "best-not-kept", *map(_WITH_THE_BEST.format, ("<", ">", "<=", ">="))),
     rewrites(Rank.TELLING, "needless-step", "A + ' ' * B -> A"),
     rewrites(Rank.TELLING, "wrong-length", "len(A[B]) -> len(A)", "len(V) -> len(V[0])"),
     rewrites(Rank.TELLING, "anywhere-in-text", *(f"A in B -> B.{x}with(A)" for x in _ENDS)),
+    rewrites(Rank.TELLING, "capitals-matter", *_IN_ONE_CASE),
     rewrites(Rank.TELLING, "replaces-all", "A.replace(B, C) -> A.replace(B, C, 1)"),
     rewrites(Rank.LIKELY, "best-not-kept", *(f"if A {x} B: V=C -> if A {x} V: V=C" for x in "<>")),
     rewrites(Rank.LIKELY, "swapped-values", "A[B][C] -> A[C][B]", "A[B] = C -> A[C] = B"),
-    rewrites(Rank.LIKELY, "needless-step", "A.replace(B, C) -> A", "round(A, N) -> A"),
+    rewrites(Rank.LIKELY, "needless-step", "A.replace(B, C) -> A"),
     rewrites(Rank.LIKELY, "assignment-backwards", "A = V -> V = A", "A = B[C] -> B[C] = A"),
     rewrites(Rank.LIKELY, "wrong-comparison", "A == B -> A in B", "A != B -> A not in B"),
     rewrites(Rank.LIKELY, "off-by-one", "A + 1 -> A", "1 + A -> A", "A - 1 -> A"),
     rewrites(Rank.LIKELY, "off-by-one", "range(A) -> range(1, A)", "range(A) -> range(1, A + 1)"),
-    rewrites(Rank.LIKELY, "needless-step", "str(A) -> A", "float(A) -> A", "int(A) -> A"),
+    rewrites(
+        Rank.LIKELY, "needless-step", "str(A) -> A", "float(A) -> A", "int(input(A)) -> input(A)"
+    ),
     rewrites(Rank.LIKELY, "needless-condition", "[A for V in B if C] -> [A for V in B]"),
     rewrites(Rank.LIKELY, "wrong-operator", "-V -> V", "A += V -> A = V"),
     rewrites(Rank.POSSIBLE, "value-for-one", "A += V -> A += 1", "A = B + V -> A = B + 1"),
@@ -396,18 +404,6 @@ def other_variables(node: ast.AST, source: Source, variables: Variables) -> Iter
                 yield replacing(node, name, rank, "wrong-variable", (where, node.id, name))
 
 
-def variable_for_number(node: ast.AST, source: Source, variables: Variables) -> Iterator[Edit]:
-    """A variable or its length in place of a fixed number."""
-    holder = source.parent(node)
-    is_an_end = called_name(holder) in ("range", "print") or isinstance(holder, ast.Return)
-    is_used = is_an_end or isinstance(holder, ast.BinOp | ast.Compare | ast.IfExp | ast.stmt)
-    if holder and is_used and type(getattr(node, "value", None)) is int:
-        for name in variables.names[:_MOST_KINDRED]:
-            for new in (name, f"len({name})") if is_an_end else [name]:
-                kind = (text(node), new)
-                yield Edit(Rank.REMOTE, "fixed-for-variable", holder, {node: new}, kind)
-
-
 def other_item(node: ast.AST, source: Source, variables: Variables) -> Iterator[Edit]:
     """The loop's item in place of its position, of the whole list, or of what is added up."""
     holder = source.parent(node)
@@ -441,7 +437,7 @@ def variable_rule(source: Source) -> Rule:
     scopes = {owner: Variables(nodes, source) for owner, nodes in members.items()}
 
     def with_variables(node: ast.AST, source: Source) -> Iterator[Edit]:
-        for rule in (other_variables, variable_for_number, other_item, other_pair):
+        for rule in (other_variables, other_item, other_pair):
             yield from rule(node, source, scopes[owners[node]])
 
     return with_variables

@@ -4,16 +4,10 @@ import ast
 import builtins
 import re
 from collections.abc import Iterator
+from itertools import product
 
 from grader.feedback.edits.edit import Edit, Rank, Rule, changed, replacing, rewrites, text
-from grader.feedback.parsed import (
-    Loop,
-    Source,
-    called_name,
-    is_stored,
-    line_of,
-    parameters_of,
-)
+from grader.feedback.parsed import Loop, Source, called_name, is_stored, line_of, parameters_of
 from grader.sandbox.scopes import bound_names, names_in
 
 # These change their object, and return None.
@@ -167,19 +161,17 @@ def or_without_comparison(node: ast.AST, source: Source) -> Iterator[Edit]:
             each = changed(options, values=[changed(node, comparators=[x]) for x in options.values])
             yield replacing(node, each, Rank.SLIP, "or-without-comparison")
             return
-        case ast.BoolOp(values=[ast.Compare(ops=[_]) as test, *_]):
-            spelled_out = [changed(test, comparators=[value]) for value in node.values]
-        case ast.BoolOp(values=[*_, ast.Compare(ops=[_]) as test]):
-            spelled_out = [changed(test, left=value) for value in node.values]
+        case ast.BoolOp(values=values):
+            tests = [each for each in values if isinstance(each, ast.Compare) and not each.ops[1:]]
         case _:
             return
     changes: dict[ast.AST, ast.AST] = {}
-    for value, comparison in zip(node.values, spelled_out, strict=True):
+    for value, test in product(values, tests):
+        spelled_out = [changed(test, comparators=[value]), changed(test, left=value)]
         if isinstance(value, ast.Constant | ast.List | ast.Tuple):
-            changes[value] = comparison
-        elif isinstance(value, ast.Name | ast.Subscript):
-            for new in (changed(test, left=value), changed(test, comparators=[value])):
-                yield Edit(Rank.TELLING, "or-without-comparison", node, {value: new})
+            changes.setdefault(value, spelled_out[values.index(value) < values.index(test)])
+        for new in spelled_out if isinstance(value, ast.Name | ast.Subscript) else ():
+            yield Edit(Rank.TELLING, "or-without-comparison", node, {value: new})
     if changes:
         yield Edit(Rank.SLIP, "or-without-comparison", node, changes, or_without_comparison)
 

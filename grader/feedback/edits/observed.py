@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from grader.checks.failure import Failure
 from grader.feedback.edits.edit import Edit, Rank, Replacement, changed, replacing, text
 from grader.feedback.finding import Place, texts_given
-from grader.feedback.parsed import Source, called_name, is_stored
+from grader.feedback.parsed import Source
 from grader.sandbox.scopes import names_in
 from grader.texts import shared_start
 
@@ -16,8 +16,6 @@ _LEAST_LIKENESS = 0.6  # difflib's own measure of a close match
 _LONGEST_TEXT = 200  # characters of one string; comparing longer ones takes too long
 _MOST_WORDS = 12  # of the input
 _MOST_REPEATS = 12  # of one string in an answer, as when a loop prints it
-_SEEKING = ("get", "count", "find", "index", "startswith", "endswith")
-_DECIDING = ("test", "subject", "slice")  # the parts of an `if`, a `match` and a lookup
 
 
 def is_computed(index: ast.expr) -> bool:
@@ -98,22 +96,6 @@ def other_answers(failure: Failure, source: Source) -> Iterator[Edit]:
         is_a_case = isinstance(line.value, ast.Name) and isinstance(source.parent(line), ast.If)
         if line.value and (not names_in(line) or (is_a_case and not source.loops_around(place))):
             yield replacing(line, f"return {wrong.expected!r}", Rank.TELLING, "wrong-fixed-answer")
-
-
-def tidier_texts(failure: Failure, source: Source) -> Iterator[Edit]:
-    """A text is tested or looked up in other capitals, or without the spaces around it."""
-    tests = [getattr(node, field, None) for _, node in source.nodes for field in _DECIDING]
-    tests += [x for _, x in source.nodes if type(x) is ast.Compare or called_name(x) in _SEEKING]
-    tested = {node for test in filter(None, tests) for node in ast.walk(test)}
-    may_be_misspelled = any(type(getattr(node, "value", None)) is str for node in tested)
-    rank = Rank.TELLING if may_be_misspelled and not failure.fault else Rank.HABIT
-    for method in ("lower", "upper", "title", "strip"):
-        mistake = "outer-spaces" if method == "strip" else "capitals-matter"
-        if any(given != getattr(given, method)() for given in texts_given(failure)):
-            for _, use in source.find(ast.Name, lambda node: node in tested):
-                if use.id in source.variables and not is_stored(use):
-                    tidy = f"{use.id}.{method}() if type({use.id}) is type('') else {use.id}"
-                    yield replacing(use, tidy, rank, mistake, kind=method)
 
 
 def rewordings(failure: Failure, source: Source) -> Iterator[Edit]:

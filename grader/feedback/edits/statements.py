@@ -7,13 +7,7 @@ from itertools import dropwhile, pairwise
 
 from grader.feedback.edits.edit import Edit, Rank, Replacement, changed, replacing, text
 from grader.feedback.edits.habits import CHANGERS
-from grader.feedback.parsed import (
-    Loop,
-    Source,
-    branches_of,
-    called_name,
-    sets_a_fixed_value,
-)
+from grader.feedback.parsed import Loop, Source, branches_of, called_name, sets_a_fixed_value
 from grader.sandbox.scopes import bound_names, names_in
 
 _Step = ast.Assign | ast.AugAssign | ast.Expr
@@ -85,13 +79,6 @@ def past_the_stop(node: ast.AST, source: Source) -> Iterator[Edit]:
             if bound_names(line) & names_in(node.test):
                 leaving = f"if not {text(node.test)}: break"
                 yield Edit(Rank.TELLING, "stop-value-used", following, {line: [line, leaving]})
-
-
-def after_return(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """A loop or an `if` stands right after a `return`, where nothing can reach it."""
-    for line, block in pairwise(node.body) if isinstance(node, _Block | ast.FunctionDef) else ():
-        if isinstance(line, ast.Return) and isinstance(block, _Block):
-            yield Edit(Rank.SLIP, "code-after-return", line, {line: block, block: line})
 
 
 def changed_while_looping(node: ast.AST, source: Source) -> Iterator[Edit]:
@@ -186,7 +173,7 @@ def lines_in_order(node: ast.AST, source: Source) -> Iterator[Edit]:
 
 def branch_order(node: ast.AST, source: Source) -> Iterator[Edit]:
     """An `if` and its first `elif`s in the opposite order. The rest stays last."""
-    branches = branches_of(node)
+    branches = [x for x in branches_of(node) if x.col_offset == getattr(node, "col_offset", 0)]
     for count in range(2, len(branches) + 1):
         chain = branches[count - 1].orelse
         for branch in branches[:count]:
@@ -253,7 +240,6 @@ RULES = (
     early_exit,
     one_for_all,
     past_the_stop,
-    after_return,
     out_of_block,
     into_block,
     start_inside_loop,

@@ -175,12 +175,13 @@ def _wrong_output(run: Run, failure: Failure) -> Moment | None:
         so_far = between(run.conversation, 0, step.output)
         return "".join(text for kind, text in so_far if kind == "printed")
 
-    if expected is None or not actual or printed_by(run.steps[-1]) != actual or not run.is_whole:
+    if expected is None or not actual or not run.is_whole:
         return None
-    if failure.mismatch and not failure.mismatch.is_equality:
+    is_loose = failure.mismatch and not failure.mismatch.is_equality
+    if is_loose or _unspaced(printed_by(run.steps[-1])) != _unspaced(actual):
         return None
     # Spacing counts only if nothing else differs, as in the report's comparison.
-    seen = str if _unspaced(expected) == _unspaced(actual) else _unspaced
+    seen = str.rstrip if _unspaced(expected) == _unspaced(actual) else _unspaced
 
     def has_strayed(step: RecordedStep) -> bool:
         return not seen(expected).startswith(seen(printed_by(step)))
