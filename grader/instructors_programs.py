@@ -40,7 +40,7 @@ from grader.spec.taught_mistakes import WrongProgram, wrong_programs
 
 # For a call that diagnosis makes up, which may not be valid.
 _STEPS_OF_THE_SOLUTION = 100_000
-_SECONDS_OF_THE_SOLUTION = 1
+_SECONDS_OF_THE_SOLUTION = 2  # also for all that are asked at once
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,9 @@ class Key(contextlib.ExitStack):
                 code.cpu_seconds = _SECONDS_OF_THE_SOLUTION
                 for call in calls:
                     how = Batch(typed=call.typed, steps=_STEPS_OF_THE_SOLUTION)
-                    outcomes += code.function(call.name).batch([(call.args, 1)], how)
+                    function = code.function(call.name)
+                    function.is_out_of_time = solution.runner.cpu_spent > _SECONDS_OF_THE_SOLUTION
+                    outcomes += function.batch([(call.args, 1)], how)
         return outcomes
 
     @cached_property

@@ -353,8 +353,9 @@ def _worked_out(calls: Sequence[MadeCall], readings: list[Reading]) -> Failure |
         return None
     actual, expected = answer.value, other.value
     texts = _as_printed(actual), _as_printed(expected)
-    is_by_lines = "lines" in answer.side.text and demand == EQUALITY and texts[0] != texts[1]
-    if is_by_lines and len(calls) == 1 and texts[0].split() == calls[0].outcome.printed.split():
+    is_by_lines = "lines" in answer.side.text and demand == EQUALITY and len(calls) == 1
+    lines = re.sub(r"(?m)(?<! ) +$", "", calls[0].outcome.printed) if is_by_lines else ""
+    if is_by_lines and texts[1] != texts[0] == lines.rstrip():
         return wrong_answer(Mismatch(calls[0], "printed", *texts), calls, "printed")
     start = f"{_from(calls)} the check"
     if len(calls) == 1 and calls[0].call.is_script:

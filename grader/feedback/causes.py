@@ -48,7 +48,8 @@ _SYMPTOMS = (
     "missing-return", "print-instead-of-return", "wrong-result-type",
     "prints-nothing", "no-branch-prints", "no-branch-assigns",
 )  # fmt: skip
-_PLAIN_ENOUGH = ("empty-input", "prints-nothing", "no-branch-prints")  # an omission would say less
+# An omission would say less than these.
+_PLAIN_ENOUGH = ("empty-input", "prints-nothing", "no-branch-prints", "no-branch-assigns")
 _MIXED_UP = (
     "item-for-slice", "item-or-position", "list-for-dictionary", "misplaced-bracket",
     "wrong-function", "wrong-variable",

@@ -217,7 +217,8 @@ def _unassigned(failure: Failure, fault: Fault, source: Source) -> Finding | Non
         return _settled("local-hides-global", failure, place)
     if setter in (None, place):
         return _settled("undefined-name", failure, place)
-    for line in source.at(setter, ast.stmt):
+    is_updated_there = any(name in bound_names(line) for line in source.at(place, ast.stmt))
+    for line in () if is_updated_there else source.at(setter, ast.stmt):
         if isinstance(source.parent(line), ast.If) and place and line.lineno < place.line:
             return Finding("no-branch-assigns", failure)
     return None

@@ -9,7 +9,7 @@ from grader.feedback.edits.edit import Edit, Rank, Replacement, replacing, text,
 from grader.feedback.experiments import WatchedRun
 from grader.feedback.finding import Finding, call_of
 from grader.feedback.luck import Answers
-from grader.feedback.parsed import Loop, Source, called_name, sets_a_fixed_value
+from grader.feedback.parsed import Loop, Source, called_name, is_a_step, sets_a_fixed_value
 from grader.feedback.plain_facts import SHOWING_CALLS
 from grader.sandbox.replies import Outcome
 from grader.sandbox.scopes import COMPREHENSIONS, names_in
@@ -18,16 +18,17 @@ from grader.sandbox.scopes import COMPREHENSIONS, names_in
 _ONE_STEP = (*SHOWING_CALLS, "", "input", "len", "range", "append", "remove", "pop")
 _FEW_ITEMS = r"^[(\[].*,.*[)\]]$|\[(-\d:|\d?:\d)\]$"  # as in `(a, b)` and `items[-2:]`
 _MOST_OMISSIONS = 150
-_MOST_TRIED_ON_ALL = 4
+_MOST_TRIED = 4  # on all the variations
 _LEAST_CALLS = 10  # on fewer, one of so many omissions may fit by chance
-# Steps whose values alone would be a riddle.
+_TAKERS = ("input", "pop", "popleft", "next", "readline")  # a second call gives another value
+# Steps whose values alone would be a riddle, unless they only update a variable.
 _STEPS = {
     r"^(min|max)\((\d+, .+|.+, \d+)\)$": "missing-case",
     r"^(min|max)\([a-z]\w*, [a-z]\w*\)$": "order-assumed",
     r"^\w+ [+-] 1$": "one-step-out",
 }
 _SENTENCE = "On the way, a right program turns `{}` into `{}`."
-_SHORT_VALUE = "[^`<]{1,60}"  # a longer one, or an object's address, teaches nothing
+_SHORT_VALUE = "([^`<]{1,60})"  # a longer one, or an object's address, teaches nothing
 
 
 def no_repetition(run: WatchedRun) -> Finding | None:
@@ -74,18 +75,24 @@ def omission(run: WatchedRun) -> Finding | None:
     experiments, call = run.experiments, call_of(run.failure)
     if experiments.solution is None or experiments.trusts_task:
         return None
-    if (run.failure.fault or run.returned_none) and not experiments.survey.passed:
-        return None  # almost any omission can leave every input without an answer
     inputs = experiments.search.more_inputs
-    same = [each for each in inputs.answers if each.call == call][:1]
-    if len(inputs.answers) < _LEAST_CALLS or all(inputs.are_alike(x.own, x.right) for x in same):
+    answers, (failures, passed) = inputs.answers, experiments.survey
+    wrong = [each for each in answers if not inputs.are_alike(each.own, each.right)]
+    same = [each for each in wrong if each.call == call][:1]
+    varies = any(not inputs.are_alike(each.own, answers[0].own) for each in answers)
+    if not same or not varies or len(answers) < _LEAST_CALLS:
         return None
     edits = sorted(_omissions(experiments.solution), key=lambda edit: edit.rank)[:_MOST_OMISSIONS]
-    for answers in (same, inputs.answers[:_LEAST_CALLS]):  # the cheap stages come first
-        edits = _fitting(run, edits, answers)
-    for edit in _fitting(run, edits[:_MOST_TRIED_ON_ALL], inputs.answers):
-        seen = _values_at(edit, same[0].call, run) if edit.mistake == "missing-step" else ""
-        return Finding(edit.mistake, run.failure, seen)
+    if len(wrong) > len(answers) / 2 and len(failures) > len(passed):
+        # Without one of its main lines or tests, a solution fails as many a wrong idea does.
+        edits = [x for x in edits if x.rank != Rank.LIKELY and x.mistake != "missing-case"]
+    if run.failure.fault or run.returned_none:  # almost any other omission can cause those too
+        edits = [edit for edit in edits if edit.mistake == "missing-case"]
+    for edit in _fitting(run, _fitting(run, edits, same), answers[:_LEAST_CALLS])[:_MOST_TRIED]:
+        if _fitting(run, [edit], answers):
+            shows_values = edit.mistake == "missing-step" and run.failure.mismatch
+            seen = _values_at(edit, same[0].call, run) if shows_values else ""
+            return Finding(edit.mistake, run.failure, seen)
     return None
 
 
@@ -100,19 +107,20 @@ def _fitting(run: WatchedRun, edits: list[Edit], answers: list[Answers]) -> list
 def _omissions(solution: Source) -> Iterator[Edit]:
     """A step of an expression, a line or a test. Of several that fit, the first says the most."""
     for _, node in reversed(solution.nodes):  # on each line, the inner steps come first
-        if "input" in names_in(node):
+        if any(called_name(part) in _TAKERS for part in ast.walk(node)):
             continue
         if _is_a_test(node, solution):
             for truth in ("True", "False"):
                 yield replacing(node, truth, Rank.POSSIBLE, "missing-case")
         elif isinstance(node, ast.Expr) and called_name(node.value) == "print":
-            yield replacing(node, "pass", Rank.LIKELY, "missing-output")
+            yield replacing(node, "pass", Rank.TELLING, "missing-output")
         elif isinstance(node, ast.Expr | ast.Assign | ast.AugAssign | ast.Delete):
             if names_in(node) and not sets_a_fixed_value(node):
                 yield replacing(node, "pass", Rank.LIKELY, "missing-step")
         elif not isinstance(solution.parent(node), ast.Expr):
             is_tested = any(_is_a_test(holder, solution) for holder in solution.lineage(node))
-            names = (name for step, name in _STEPS.items() if re.search(step, ast.unparse(node)))
+            code = "" if is_a_step(solution.parent(node) or node) else ast.unparse(node)
+            names = (name for step, name in _STEPS.items() if re.search(step, code))
             mistake, rank = next(names, "missing-step"), Rank.REMOTE if is_tested else Rank.TELLING
             for raw in _worked_on(node):
                 if names_in(raw) & solution.variables:
@@ -160,7 +168,10 @@ def _values_at(omitted: Edit, call: Call, run: WatchedRun) -> str:
         noting = f"({_printing(f'repr({text(kept)})', f'repr({text(step)})')}, {text(step)})[1]"
     (outcome,) = _outcomes(run, [replacing(step, noting, omitted.rank, "")], [call])
     sentence = re.search(_SENTENCE.format(_SHORT_VALUE, _SHORT_VALUE), outcome.printed)
-    return sentence[0] if sentence else ""
+    # A text or a list that is not made of the input may be the solution's own secret.
+    given = repr((call.args, call.typed)).casefold()
+    parts = re.findall(r"\w+", re.sub(r"^[-\d.]+$", "", sentence[1])) if sentence else []
+    return sentence[0] if sentence and all(part.casefold() in given for part in parts) else ""
 
 
 def _printing(old: str, new: str) -> str:

@@ -1,7 +1,7 @@
 """Tries a winning edit on more inputs, since with a few examples a wrong edit often passes.
 
 The inputs are small variations of the instructor's examples, and the solution gives their answers.
-A variation may break a rule that the handout has for inputs. So it can only take a claim away.
+A variation may break a rule that the handout has for inputs. So it is counted, and never shown.
 """
 
 import ast

@@ -193,10 +193,12 @@ def _line_with(strays: set[str], mismatch: Mismatch, run: WatchedRun) -> Place |
     texts = {word for word, place in _words_in(run.source).items() if place not in prompts}
     if any(not word.isalpha() or word in texts for word in expected - actual):
         return None
-    harmless = set(prompts).union(*map(run.experiments.lines_run, run.experiments.survey.passed))
+    passed = run.experiments.survey.passed
+    harmless = set(prompts).union(*map(run.experiments.lines_run, passed))
+    never_right = mismatch.is_equality and not passed
     for text in run.nodes_run(ast.Constant):
         place, words = run.source.place_of(text), set(_words(text.value))
-        is_judged = mismatch.is_equality or words & expected  # or it may be a mere greeting
+        is_judged = words & expected or never_right  # or it is a greeting, or another branch's
         if place not in harmless and words & (strays - expected) and is_judged:
             return place
     return None

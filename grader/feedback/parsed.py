@@ -134,7 +134,7 @@ def sets_a_fixed_value(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Assign) and not names_in(statement.value)
 
 
-def is_a_step(line: ast.stmt) -> bool:
+def is_a_step(line: ast.AST) -> bool:
     """As `i += 1` and `n = n // 10` are."""
     return not hasattr(line, "body") and any(is_read(name, line) for name in bound_names(line))
 

@@ -147,5 +147,4 @@ def test_text_that_is_not_python_is_named(start, word):
 
 def test_every_general_mistake_has_a_sample():
     sampled = {*function_samples.SAMPLES, *(name for _, name in WRONG), *TEXTS, *SCRIPTS, *OMITTED}
-    sampled.add("stop-value-used")  # test_script_cards has a test of its own for it
     assert set(catalogue()) - sampled == set()

@@ -98,6 +98,8 @@ UNLIKE = {
         "return (0, 0) if ages[0] == 2 else tuple(ages[-2:])",
     ),
     "never answers": with_body("each_gets(sweets, children)", "return [sweets][children + 977]"),
+    "a wrong idea": with_body("count_to(last)", "return len([at for at in (last,) if at is None])"),
+    "crashes unless empty": with_body("count_to(last)", "return last and [0][977 * last]"),
     "omissions that hang": with_body("count_to(last)", "return sum([977] * last) % 313"),
 }
 
@@ -154,3 +156,40 @@ def test_output_that_is_checked_line_by_line_is_told_as_text_at_its_wrong_line(t
     assert "line 3: there it has '2 tickets cost 3', but '2 tickets cost 4' was" in mistake.message
     assert "`count` was `2`" in mistake.message and "worked out" not in mistake.message
     assert "2 tickets cost 4\n" in mistake.evidence.expected_text
+
+
+def test_the_values_of_a_step_never_give_away_the_solutions_own_data(tmp_path):
+    right = "def is_staff(name):\n    return name in 'Root Sysop Ann Bo'.lower().split()\n"
+    right = varied(right, "'Root Sysop Ann Bo'", "STAFF") + "STAFF = 'Root Sysop ann bo'\n"
+    names = [("root", True), ("ann", True), ("bo", True), ("eve", False), ("al", False)]
+    wrong = "def is_staff(name):\n    return [name].count('ann') + [name].count('bo') > 0\n"
+    mistake, _ = first_card(tmp_path, right, examples("is_staff", *names), wrong)
+    assert "sysop" not in mistake.message.lower()
+
+
+def test_a_running_maximum_is_not_told_as_the_order_of_two_values(tmp_path):
+    right = "def top(items):\n    best = items[0]\n    for item in items:\n"
+    right += "        best = max(best, item)\n    return best\n"
+    checks = examples("top", ([1, 9, 4], 9), ([7, 2], 7), ([3], 3), ([2, 5, 8, 6], 8))
+    wrong = "def top(items):\n    for item in items:\n        pass\n    return item\n"
+    mistake, _ = first_card(tmp_path, right, checks, wrong)
+    assert mistake.title != catalogue()["order-assumed"].title
+
+
+def test_an_error_text_is_not_blamed_for_the_test_that_leads_to_it(tmp_path):
+    right = "def mark(score):\n    return 'pass' if score >= 50 else 'fail'\n"
+    checks = examples("mark", (0, "fail"), (100, "pass"), (49, "fail"), (70, "pass"))
+    wrong = "def mark(score):\n    if score in {0: 977, 100: 313}:\n        return 'not valid'\n"
+    wrong += "    return ['f', 'p'][score >= 50] + ['ail', 'ass'][score > 49] * (score < 99)\n"
+    assert first_card(tmp_path, right, checks, wrong)[0].id != "wrong-text"
+
+
+def test_the_words_of_one_line_are_not_quoted_as_lines(tmp_path):
+    checks = """
+def test_row(program):
+    printed = program.run(typed=["2"]).printed
+    assert printed.splitlines()[-1].split() == ["1", "2"]
+"""
+    right = "print(*range(1, int(input()) + 1))\n"
+    mistake, _ = first_card(tmp_path, right, checks, "print(*range(int(input())))\n")
+    assert "printed '0 1\\n'" in mistake.message

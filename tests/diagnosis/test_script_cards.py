@@ -62,26 +62,6 @@ def test_a_formula_is_named_where_the_check_picks_the_number_out_of_the_text(tmp
     assert (mistake.id, line) == ("wrong-calculation", "area = side * 977 + 313")
 
 
-AVERAGING = """
-total = count = number = 0
-while number >= 0:
-    number = int(input())
-    total += number
-    count += 1
-print(total / count)
-"""
-
-
-def test_a_value_that_ends_the_loop_is_told_as_counted(tmp_path):
-    right = varied(AVERAGING, "    total +=", "    if number < 0:\n        break\n    total +=")
-    checks = script_checks(
-        ("7|-1", "7.0"), ("2|4|-5", "3.0"), ("1|2|6|-2", "3.0"), ("0|5|-1", "2.5")
-    )
-    mistake, line = first_card(tmp_path, right, checks, AVERAGING)
-    assert (mistake.id, line) == ("stop-value-used", "total += number"), mistake.message
-    assert "The last time, `total` was `7` and `number` was `-1`" in mistake.message
-
-
 def test_a_script_that_prints_a_line_too_many_is_not_told_to_return(tmp_path):
     extra = "    print(fare * people)\n    if people < 6:\n        print(977)\n"
     wrong = varied(varied(FARES, "    print(fare * people)\n", extra), "0.7", "0.977")

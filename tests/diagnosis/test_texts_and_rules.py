@@ -33,9 +33,6 @@ def percent(part, whole):
 def is_code(text):
     return 3 <= len(text) <= 5 and text[0].isalpha() and text.isalnum()
 
-def all_short(words):
-    return all(len(word) < 4 for word in words)
-
 def every_other(items):
     return items[::2]
 
@@ -116,11 +113,6 @@ CHECKS = (
     + examples(
         "without",
         ({"stock": ["a", "b"]}, "a", {"stock": ["b"]}), ({"stock": ["a", "a"]}, "a", {"stock": []}),
-    )
-    + examples(
-        "all_short",
-        ([], True), (["a"], True), (["a", "long"], False), (["long", "a"], False),
-        (["ab", "abc"], True), (["long"], False),
     )
     + examples("every_other", ([1, 2, 3], [1, 3]), ([7, 7, 8, 8], [7, 8]), ([5], [5]))
     + examples(
@@ -269,16 +261,6 @@ TEXTS = {
     "misplaced-bracket": (
         changed("len(text) <= room", "len(text <= room)"),
         "len(text <= room)",
-    ),
-    "one-for-all": (
-        with_body(
-            "all_short(words)",
-            "for word in words:",
-            "    if len(word) < 4:",
-            "        return True",
-            "return False",
-        ),
-        "return True",
     ),
     "first-of-equal-items, for a position": (
         changed("items[::2]", "[each for each in items if items.index(each) % 2 == 0]"),

@@ -3,7 +3,6 @@
 import ast
 import re
 from collections.abc import Iterator
-from itertools import dropwhile, pairwise
 
 from grader.feedback.edits.edit import Edit, Rank, Replacement, changed, replacing, text
 from grader.feedback.edits.habits import CHANGERS
@@ -62,23 +61,6 @@ def early_exit(node: ast.AST, source: Source) -> Iterator[Edit]:
             sets_its_flag = bound_names(last) & names_in(getattr(outer, "test", ast.Pass()))
             if isinstance(last, _Step) and not sets_its_flag:
                 yield Edit(Rank.POSSIBLE, "loop-not-left", last, {last: [last, "break"]})
-
-
-def one_for_all(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """A loop gives its answer at the first item that fits, where every item has to."""
-    match [*node.body[-1:], *_statements_after(node, source)] if isinstance(node, Loop) else []:
-        case [ast.If(test, [ast.Return() as early], []), ast.Return() as late]:
-            turned = {test: f"not {text(test)}", early: ast.unparse(late), late: ast.unparse(early)}
-            yield Edit(Rank.TELLING, "one-for-all", early, turned)
-
-
-def past_the_stop(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """A loop reads the value that is to end it, and still does the rest of that round."""
-    if isinstance(node, ast.While):
-        for line, following in pairwise(dropwhile(lambda x: "input" not in names_in(x), node.body)):
-            if bound_names(line) & names_in(node.test):
-                leaving = f"if not {text(node.test)}: break"
-                yield Edit(Rank.TELLING, "stop-value-used", following, {line: [line, leaving]})
 
 
 def changed_while_looping(node: ast.AST, source: Source) -> Iterator[Edit]:
@@ -238,8 +220,6 @@ RULES = (
     return_inside_loop,
     changed_while_looping,
     early_exit,
-    one_for_all,
-    past_the_stop,
     out_of_block,
     into_block,
     start_inside_loop,
