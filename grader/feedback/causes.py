@@ -260,7 +260,8 @@ def _one_card(cause: Finding, repairs: list[Repair], run: WatchedRun) -> Finding
             effect += f" So is one on line {lines[1]}, if this line is as you meant it."
         return replace(_with_repair(cause, best, run, effect, is_nameless), checks=None)
     agree = all(each.edit.mistake == best.edit.mistake for each in rivals)
-    if cause.id in (UNRECOGNIZED, *_SYMPTOMS) and agree and not is_nameless:
+    is_open = cause.id == UNRECOGNIZED or (cause.id in _SYMPTOMS and len(rivals) == 1)
+    if is_open and agree and not is_nameless:
         cause = replace(cause, id=best.edit.mistake, seen="")
     with contextlib.suppress(OutOfBudget):
         fact = plain_fact(run) if cause.id == UNRECOGNIZED else None

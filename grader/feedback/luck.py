@@ -264,7 +264,7 @@ def _agree(own: Outcome, right: Outcome, part: _Part) -> bool:
     return not own.fault and bool(allowing_rounding(part(right)) == part(own))
 
 
-def _last_printed(outcome: Outcome) -> str:
+def last_printed(outcome: Outcome) -> str:
     """What follows the last typed line, which leaves out the prompts."""
     text = ""
     for speaker, more in outcome.conversation:
@@ -281,6 +281,7 @@ _PARTS: tuple[_Part, ...] = (
     lambda outcome: outcome.returned,
     lambda outcome: [] if outcome.returned is not None or outcome.printed else outcome.args,
     lambda outcome: _words(outcome.printed),
-    lambda outcome: _words(_last_printed(outcome)),
-    lambda outcome: list(map(float, _NUMBER.findall(_last_printed(outcome)))),
+    lambda outcome: _words(last_printed(outcome)),
+    lambda outcome: list(map(float, _NUMBER.findall(last_printed(outcome)))),
+    lambda outcome: list(map(float, _NUMBER.findall(last_printed(outcome))))[-1:],
 )

@@ -7,6 +7,7 @@ from grader.checks.calls import Mismatch
 from grader.checks.failure import Failure
 from grader.feedback.experiments import WatchedRun
 from grader.feedback.finding import Finding, Place, call_of, place_of, texts_given
+from grader.feedback.luck import last_printed
 from grader.feedback.parsed import Source
 from grader.texts import brief
 
@@ -92,27 +93,17 @@ def prints_too_much(run: WatchedRun) -> Finding | None:
             if (place, text) not in shown and text.strip() and text.strip() in actual:
                 seen = f"The question {brief(text)} on line {place.line} is printed too."
                 return Finding("prompt-in-output", run.failure, seen, place)
-    survey = run.experiments.survey
-    extras = [_extra_words(each) for each in (run.failure, *survey.failures)]
-    is_believed = all(extras) and not survey.passed  # or a "not" may be the other branch's answer
-    if len(shown) > 1 and actual.strip().count("\n") > expected.strip().count("\n"):
-        is_believed = bool(extras[0]) and extras.count([]) < len(extras) / 2
-    if not is_believed or not shown or run.failure.symptom == "returned":
-        return None
-    seen = f"Without {brief(' '.join(extras[0]))}, the words would be the expected ones."
-    return Finding("prints-too-much", run.failure, seen)
+    failures = run.experiments.survey.failures
+    is_usual = sum(map(_has_extra_lines, failures)) > len(failures) / 2
+    is_believed = is_usual and len(shown) > 1 and _has_extra_lines(run.failure)
+    return Finding("prints-too-much", run.failure) if is_believed else None
 
 
-def _extra_words(failure: Failure) -> list[str]:
-    """Those that are left over, if all the expected words are there in their order."""
-    actual, expected = _texts(failure) or ("", "")
-    extra, sought = [], expected.split()
-    for word in actual.split():
-        if sought[:1] == [word]:
-            del sought[0]
-        else:
-            extra.append(word)
-    return [] if sought else extra
+def _has_extra_lines(failure: Failure) -> bool:
+    """Whether it has more lines than expected, with all the expected words in their order."""
+    actual, expected = (text.strip() for text in _texts(failure) or ("", ""))
+    words = iter(actual.split())  # so each search goes on from the last
+    return actual.count("\n") > expected.count("\n") and all(x in words for x in expected.split())
 
 
 def _texts(failure: Failure) -> tuple[str, str] | None:
@@ -199,7 +190,7 @@ def _line_with(strays: set[str], mismatch: Mismatch, run: WatchedRun) -> Place |
     for text in run.nodes_run(ast.Constant):
         place, words = run.source.place_of(text), set(_words(text.value))
         is_judged = words & expected or never_right  # or it is a greeting, or another branch's
-        if place not in harmless and words & (strays - expected) and is_judged:
+        if place not in harmless and words <= actual and words & (strays - expected) and is_judged:
             return place
     return None
 
@@ -220,8 +211,8 @@ def line_of_wrong_number(run: WatchedRun) -> Place | None:
     mismatch, final = run.failure.mismatch, run.final_return
     for made in run.failure.calls[-1:] if run.source.is_script and not mismatch else ():
         for right in run.experiments.copies.answers([made.call]):  # the check picked out a number
-            if len(_NUMBER.findall(right.printed)) == 1:  # several may come in another order
-                mismatch = Mismatch(made, "printed", made.outcome.printed, right.printed)
+            if len(_NUMBER.findall(last_printed(right))) == 1:  # several may come in any order
+                mismatch = Mismatch(made, "printed", made.outcome.printed, last_printed(right))
     if mismatch is None or type(mismatch.actual) not in (int, float, str):
         return None
     pieces = _without_prompts(run) if mismatch.aspect == "printed" else []

@@ -18,6 +18,8 @@ SHOWING_CALLS = ("print", "round", "format", "str", "int", "float")
 _PLAIN_CALLS = ("", "input", "readline", "split", "strip", "map", "list", *SHOWING_CALLS)
 _CHANGED_IN_PLACE = r"^\w+(?=[.\[])"  # as by `items.sort()` or `items[0] = 1`
 _DROPS_A_FRACTION = r"\bint\((?!input|\w+\.)|round\(\w+\)|\.0f"
+_ONE_SIDED = {"True for False": "says-yes-too-often", "False for True": "says-no-too-often"}
+_LEAST_RIGHT = 3  # examples, before the others count as a special case
 _JUMPS = ast.For | ast.While | ast.Try | ast.Match
 
 
@@ -50,15 +52,25 @@ def plain_fact(run: WatchedRun) -> Finding | None:
         return None
     alone = copy.copy(run)
     alone.lines = lines_of([run.outcome])  # a check's earlier calls say nothing about this answer
-    if run.source.is_a_class:  # an earlier call may be at fault for all else
-        return _never_raises(alone)
-    return _never_raises(alone) or wrong_words(alone) or _wrong_calculation(alone)
+    facts = (_never_raises, wrong_words, _wrong_calculation, _errs_on_one_side)
+    usable = facts[:1] if run.source.is_a_class else facts  # there, an earlier call may be at fault
+    return next(filter(None, (fact(alone) for fact in usable)), None)
 
 
 def _never_raises(run: WatchedRun) -> Finding | None:
     """The check waits for an error, and none came out of the call."""
     has_no_error = run.failure.symptom == "unraised" and not run.outcome.fault
     return Finding("never-raises", run.failure) if has_no_error else None
+
+
+def _errs_on_one_side(run: WatchedRun) -> Finding | None:
+    """A yes-or-no answer is mostly right, and wrong only ever in one direction."""
+    failures, passed = run.experiments.survey
+    mismatches = [failure.mismatch for failure in (run.failure, *failures)]
+    answers = {f"{each.actual!r} for {each.expected!r}" if each else "" for each in mismatches}
+    mistake = _ONE_SIDED.get(answers.pop()) if len(answers) == 1 else None
+    is_mostly_right = len(passed) >= max(_LEAST_RIGHT, len(failures))
+    return Finding(mistake, run.failure) if mistake and is_mostly_right else None
 
 
 def _wrong_calculation(run: WatchedRun) -> Finding | None:

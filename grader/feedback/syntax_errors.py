@@ -53,7 +53,7 @@ _HABITS = {
     r"!(?!=)": "Python writes `not` for !.",
     r"^\s*print\s+[^(\s]": "In Python 3, `print` needs brackets around what it prints.",
     r"^\s*(if|elif|while)\b[^(]*[^=!<>:]=[^=]": "In a condition, == compares. A single = assigns.",
-    r"^\s*(def|if|elif|else|for|while|try|except|class)\b[^:]*(?<![,(\[\\])$": (
+    r"^\s*(else|try|except|(def|class|if|elif|while|except|for.* in)\b[^:]*[\w)\]'\"])$": (
         "This line needs a colon at its end."
     ),
     r"^\s*else\s*:$": "An `else` must directly follow the block that it belongs to, in its column.",

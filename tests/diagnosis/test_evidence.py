@@ -93,7 +93,7 @@ def results(tmp_path_factory):
 
 def test_an_edit_that_the_solution_refutes_on_other_inputs_is_not_told(results):
     (mistake,) = results["lucky"].mistakes
-    assert mistake.id == "unrecognized" and "small change" not in mistake.message
+    assert mistake.id == "says-yes-too-often" and "small change" not in mistake.message
     assert "`hour` was `2`, so `hour == 13 or hour > 17` was False" in mistake.message
 
 

@@ -136,15 +136,6 @@ PROGRAMS = {
         "        best = item",
         "return best",
     ),
-    "one round too many": with_body(
-        "is_prime(number)",
-        "factor = 1",
-        "while factor < number:",
-        "    factor += 1",
-        "    if number % factor == 0:",
-        "        return False",
-        "return True",
-    ),
     "body not indented": with_body(
         "largest(items)",
         "at = 0",
@@ -177,7 +168,6 @@ def test_missing_work_is_told_beside_the_failure_and_marks_no_line(cards, progra
     [
         ("digits as text", "no-repetition"),
         ("a remainder", "no-repetition"),
-        ("one round too many", "twice-as-far"),
     ],
 )
 def test_another_way_to_do_the_work_is_not_called_missing(cards, program, untrue):

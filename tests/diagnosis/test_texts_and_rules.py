@@ -224,6 +224,17 @@ TEXTS = {
         changed("items[::2]", "[item for item in items[::2] if item > 4]"),
         "item > 4",
     ),
+    "says-yes-too-often": (with_body("is_code(text)", "return 2 < len(text) < 6"), None),
+    "says-no-too-often": (
+        with_body(
+            "is_code(text)",
+            "for letter in text:",
+            "    if letter not in 'abcdefz12':",
+            "        return False",
+            "return 3 <= len(text) <= 5 and text[0].isalpha()",
+        ),
+        None,
+    ),
     "inexact-decimals": (changed("round(price * 100)", "int(price * 100)"), "int(price"),
     "best-not-kept": (
         with_body(
@@ -282,6 +293,7 @@ TEXTS = {
     ),
 }
 UNTRUE = {
+    "says-yes-too-often": with_body("is_code(text)", "return len(text) % 2 == 0 or '-' in text"),
     "assigns-to-a-copy": with_body(
         "longest(words)",
         "best = words[0]",
@@ -386,3 +398,31 @@ def test_a_file_that_does_not_compile_is_marked_where_it_is_wrong(tmp_path, body
     wrong = f"def percent(part, whole):\n{body}"
     mistake = grade_sources({"a": wrong}, make_spec(tmp_path, RIGHT, CHECKS))["a"].mistakes[0]
     assert (mistake.id, mistake.line) == ("syntax-error", line) and words in mistake.message
+
+
+@pytest.mark.parametrize(
+    "line, lacks_a_colon",
+    [
+        ("if part > 1", True), ("for each in [1, 2]", True), ("while f(part)", True),
+        ("if", False), ("for each in", False), ("if part >", False),
+    ],
+)  # fmt: skip
+def test_a_colon_is_asked_for_only_where_it_would_do(tmp_path, line, lacks_a_colon):
+    wrong = f"def percent(part, whole):\n    {line}\n        return 1\n"
+    mistake = grade_sources({"a": wrong}, make_spec(tmp_path, RIGHT, CHECKS))["a"].mistakes[0]
+    assert ("needs a colon" in mistake.message) == lacks_a_colon
+
+
+@pytest.mark.parametrize(
+    "extra, untrue",
+    [
+        ("assert size, 'Wrong Row'\nprint('Row:', '#' * size, 977)", "wrong-text"),
+        ("def demo():\n    print('I am here')\nprint('Row:', 977 * size)", "function-never-called"),
+    ],
+)
+def test_a_text_that_is_never_shown_is_not_blamed(tmp_path, extra, untrue):
+    right = "size = int(input())\nprint('Row:', '#' * size)\n"
+    checks = script_checks(("2", "Row: ##\n"), ("1", "Row: #\n"), demand="printed == answer")
+    wrong = "size = int(input('Wrong way round'))\n" + extra + "\n"
+    mistake, line = first_card(tmp_path, right, checks, wrong)
+    assert mistake.id != untrue or "input" in line

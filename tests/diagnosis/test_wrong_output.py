@@ -139,12 +139,12 @@ def test_a_wrong_label_is_not_taken_for_an_answer_that_ignores_the_input(tmp_pat
     assert (mistake.id, mistake.line) == ("wrong-text", 2)
 
 
-def test_a_label_too_many_is_quoted(tmp_path):
+def test_a_label_too_many_is_marked(tmp_path):
     right = "size = int(input())\nprint(size)\nprint('big' if size > 9 else 'small')\n"
     checks = script_checks(("3", "3\nsmall\n"), ("12", "12\nbig\n"), demand="printed == answer")
     wrong = varied(right, "print(size)", "print('Size:', size, 'cm')")
     (mistake,) = grade_all(tmp_path, right, checks, {"a": wrong})["a"].mistakes
-    assert mistake.id == "prints-too-much" and "Without 'Size: cm'," in mistake.message
+    assert (mistake.id, mistake.line) == ("wrong-text", 2)
 
 
 def test_the_other_branchs_answer_is_not_taken_for_a_word_too_many(tmp_path):

@@ -111,7 +111,6 @@ _REWRITES = [
     rewrites(Rank.POSSIBLE, "item-added-as-list", "A += B -> A += [B]", "A + V -> A + [V]"),
     rewrites(Rank.POSSIBLE, "wrong-rounding", *(f"{x} -> -(-A // B)" for x in _DIVISIONS)),
     rewrites(Rank.POSSIBLE, "wrong-rounding", "round(A / B) -> A // B"),
-    rewrites(Rank.REMOTE, "twice-as-far", "len(V) -> len(V) // 2"),
 ]
 # Each variable is tried in each place, so the edits grow with the square of these.
 _MOST_KINDRED = 6
@@ -298,8 +297,6 @@ def limits(node: ast.AST, source: Source) -> Iterator[Edit]:
         kind = (called_name(holder), sign) if is_a_limit else None
         moved = f"{text(node)} {sign} 1"
         mistake = "value-one-out" if rank == Rank.REMOTE else "off-by-one"
-        if isinstance(holder, ast.Return) and node in source.recursive_calls:
-            mistake = "recursion-adds-nothing"
         yield Edit(rank, mistake, _phrase_around(node, source), {node: moved}, kind)
 
 

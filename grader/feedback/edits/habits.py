@@ -205,7 +205,8 @@ def uncalled_function(node: ast.AST, source: Source) -> Iterator[Edit]:
     if not source.is_script or not isinstance(node, ast.FunctionDef) or node.args.args:
         return
     unused = [name for name in source.defined_functions if not source.calls(name)]
-    if source.parent(node) is None and unused == [node.name]:  # several are a store of tools
+    does_work = names_in(node) & {"input", *source.variables}  # fixed texts alone are a leftover
+    if not source.parent(node) and does_work and unused == [node.name]:  # several are tools
         last = source.block_of(node)[-1]
         yield Edit(Rank.SLIP, "function-never-called", node, {last: [last, f"{node.name}()"]})
 
