@@ -355,7 +355,7 @@ def _worked_out(calls: Sequence[MadeCall], readings: list[Reading]) -> Failure |
     texts = _as_printed(actual), _as_printed(expected)
     is_by_lines = "lines" in answer.side.text and demand == EQUALITY and len(calls) == 1
     lines = re.sub(r"(?m)(?<! ) +$", "", calls[0].outcome.printed) if is_by_lines else ""
-    if is_by_lines and texts[1] != texts[0] == lines.rstrip():
+    if is_by_lines and texts[0] == lines.rstrip() and texts[0] != texts[1]:
         return wrong_answer(Mismatch(calls[0], "printed", *texts), calls, "printed")
     start = f"{_from(calls)} the check"
     if len(calls) == 1 and calls[0].call.is_script:

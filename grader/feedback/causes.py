@@ -364,9 +364,9 @@ def _lesser_cause(cause: Finding, run: WatchedRun) -> Finding:
             has_run = slip and (not other.lines or run.source.place_of(slip.subject) in other.lines)
             if slip and has_run:
                 return replace(other.blaming(slip.mistake, slip.subject), checks=cause.checks)
-    mended = partial and experiments.search.edited(partial.edit)
-    failing = experiments.copies.checks_failed_by(mended) if mended else {}
     omitted = None if cause.place or cause.id in _PLAIN_ENOUGH else omission(run)
+    mended = experiments.search.edited(partial.edit) if partial and not omitted else None
+    failing = experiments.copies.checks_failed_by(mended) if mended else {}
     if omitted or partial is None or all(map(is_runaway, failing.values())):  # unknown, not failed
         return replace(with_facts(cause, run, omitted), checks=cause.checks)
     effect = "mends this example, but more is needed to pass the checks."

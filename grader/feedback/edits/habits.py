@@ -167,10 +167,10 @@ def or_without_comparison(node: ast.AST, source: Source) -> Iterator[Edit]:
             return
     changes: dict[ast.AST, ast.AST] = {}
     for value, test in product(values, tests):
-        spelled_out = [changed(test, comparators=[value]), changed(test, left=value)]
+        left, right = changed(test, left=value), changed(test, comparators=[value])
         if isinstance(value, ast.Constant | ast.List | ast.Tuple):
-            changes.setdefault(value, spelled_out[values.index(value) < values.index(test)])
-        for new in spelled_out if isinstance(value, ast.Name | ast.Subscript) else ():
+            changes.setdefault(value, left if values.index(value) < values.index(test) else right)
+        for new in (right, left) if isinstance(value, ast.Name | ast.Subscript) else ():
             yield Edit(Rank.TELLING, "or-without-comparison", node, {value: new})
     if changes:
         yield Edit(Rank.SLIP, "or-without-comparison", node, changes, or_without_comparison)
