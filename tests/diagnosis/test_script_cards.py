@@ -113,3 +113,15 @@ def test_a_call_that_has_no_result_is_not_told_as_throwing_one_away(tmp_path):
     checks = script_checks(("1", "2"), ("2", "4"), ("3", "6"), ("4", "8"), ("5", "10"))
     mistake, line = first_card(tmp_path, right, checks, wrong)
     assert (mistake.id, line) == ("harmful-line", "main()"), mistake.message
+
+
+def test_a_needless_int_of_a_text_is_not_told_as_losing_decimals(tmp_path):
+    right = "digits = input()\nprint(digits * 2)\n"
+    checks = script_checks(("12", "1212"), ("7", "77"), ("305", "305305"))
+    programs = {
+        "at once": varied(right, "input()", "int(input())"),
+        "later": varied(right, "digits * 2", "int(digits) * 2"),
+    }
+    for mistake, line in first_cards(grade_all(tmp_path, right, checks, programs)).values():
+        assert mistake.title == "A calculation has a step too many"
+        assert "int(" in line

@@ -71,7 +71,8 @@ _REWRITES = [
     rewrites(Rank.TELLING, "inexact-decimals", "A // B -> type(A // B)(round(A / B, 9) // 1)"),
     rewrites(Rank.TELLING, "inexact-decimals", "V *= B -> V = round(V * B, 9)"),
     rewrites(Rank.TELLING, "equals-true", "A == True -> A", "A is True -> A"),
-    rewrites(Rank.LIKELY, "fraction-dropped", "int(A) -> A", "round(A) -> A", "round(A, N) -> A"),
+    rewrites(Rank.LIKELY, "fraction-dropped", "round(A) -> A", "round(A, N) -> A"),
+    rewrites(Rank.LIKELY, "fraction-dropped", "int(A / B) -> A / B"),  # other `int`s may read text
     rewrites(Rank.TELLING, "best-not-kept", *map(_WITH_THE_BEST.format, ("<", ">", "<=", ">="))),
     rewrites(Rank.TELLING, "needless-step", "A + ' ' * B -> A"),
     rewrites(Rank.TELLING, "wrong-length", "len(A[B]) -> len(A)", "len(V) -> len(V[0])"),
@@ -85,9 +86,7 @@ _REWRITES = [
     rewrites(Rank.LIKELY, "wrong-comparison", "A == B -> A in B", "A != B -> A not in B"),
     rewrites(Rank.LIKELY, "off-by-one", "A + 1 -> A", "1 + A -> A", "A - 1 -> A"),
     rewrites(Rank.LIKELY, "off-by-one", "range(A) -> range(1, A)", "range(A) -> range(1, A + 1)"),
-    rewrites(
-        Rank.LIKELY, "needless-step", "str(A) -> A", "float(A) -> A", "int(input(A)) -> input(A)"
-    ),
+    rewrites(Rank.LIKELY, "needless-step", "str(A) -> A", "float(A) -> A", "int(A) -> A"),
     rewrites(Rank.LIKELY, "needless-condition", "[A for V in B if C] -> [A for V in B]"),
     rewrites(Rank.LIKELY, "wrong-operator", "-V -> V", "A += V -> A = V"),
     rewrites(Rank.POSSIBLE, "value-for-one", "A += V -> A += 1", "A = B + V -> A = B + 1"),
