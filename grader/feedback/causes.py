@@ -25,7 +25,7 @@ from grader.feedback.finding import (
     manner_of,
     place_of_fault,
 )
-from grader.feedback.gaps import no_repetition, omission
+from grader.feedback.gaps import omission, with_kind_of_input
 from grader.feedback.luck import Support
 from grader.feedback.parsed import line_of
 from grader.feedback.plain_facts import plain_fact, with_facts
@@ -43,11 +43,9 @@ _PASSES_PER_FAILURE = 3  # in code that is mostly right
 _IDLE_LINES = ("compare-instead-of-assign", "global-for-parameter", "method-not-called")
 _DEEPEST_BELIEVED = {Support.PARTIAL: Rank.TELLING, Support.THIN: Rank.LIKELY}
 _MAY_ONLY_DODGE_A_CRASH = ("needless-step", "wrong-operator", "wrong-number")  # by a lucky value
+_FALLS_THROUGH = ("missing-return", "no-branch-prints", "no-branch-assigns")
 # Where no one edit mends the code, these are often only the symptom of another fault.
-_SYMPTOMS = (
-    "missing-return", "print-instead-of-return", "wrong-result-type",
-    "prints-nothing", "no-branch-prints", "no-branch-assigns",
-)  # fmt: skip
+_SYMPTOMS = (*_FALLS_THROUGH, "print-instead-of-return", "wrong-result-type", "prints-nothing")
 # An omission would say less than these.
 _PLAIN_ENOUGH = ("empty-input", "prints-nothing", "no-branch-prints", "no-branch-assigns")
 _MIXED_UP = (
@@ -105,7 +103,6 @@ def _idle_line(run: WatchedRun) -> Finding | None:
 _ABOUT_ALL_CHECKS = (watchers.kept_state, _own_mistakes)
 EXPLAINERS: tuple[Explainer, ...] = (
     watchers.kept_state,
-    no_repetition,
     _idle_line,
     crashes.certain_cause,
     _own_mistakes,
@@ -248,6 +245,8 @@ def _one_card(cause: Finding, repairs: list[Repair], run: WatchedRun) -> Finding
     best, *others = repairs
     if best.edit.rank > _DEEPEST_BELIEVED.get(best.support, Rank.REMOTE):
         return None
+    if cause.id in _FALLS_THROUGH and best.edit.mistake.startswith("needless-"):
+        return None  # a case without a branch is let into another's, whose test was right
     rivals = [each for each in others if each.support == best.support and each.place != best.place]
     rivals = [other for other in rivals if Rank.HABIT < other.edit.rank <= best.edit.rank]
     effect = "is enough to pass the checks."
@@ -368,7 +367,8 @@ def _lesser_cause(cause: Finding, run: WatchedRun) -> Finding:
     mended = experiments.search.edited(partial.edit) if partial and not omitted else None
     failing = experiments.copies.checks_failed_by(mended) if mended else {}
     if omitted or partial is None or all(map(is_runaway, failing.values())):  # unknown, not failed
-        return replace(with_facts(cause, run, omitted), checks=cause.checks)
+        card = with_kind_of_input(with_facts(cause, run, omitted), run)
+        return replace(card, checks=cause.checks)
     effect = "mends this example, but more is needed to pass the checks."
     card = _with_repair(cause, partial, run, effect)
     return replace(card, checks=(*(cause.checks or ()), *(experiments.failed.keys() - failing)))

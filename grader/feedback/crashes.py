@@ -132,7 +132,9 @@ def certain_cause(run: WatchedRun) -> Finding | None:
     if fault.kind == "input":
         call = call_of(failure)
         if source.is_script or (call and call.typed):
-            return Finding("asks-too-often", failure)
+            loops = source.loops_around(place)[-1:] if place else []
+            is_open = any(source.at(loop, ast.While) for loop in loops)
+            return Finding("loop-asks-on" if is_open else "asks-too-often", failure)
         return _settled("asks-for-input", failure, place)
     if fault.type in ("NameError", "UnboundLocalError") and _is_an_attribute(fault, source):
         return _settled("missing-self", failure, place)
@@ -174,6 +176,10 @@ def _more_exactly(mistake: str, failure: Failure, source: Source) -> Finding | N
     overrun = bad_index(fault, source)
     if overrun and overrun.items == [] and is_stored(overrun.node):
         return Finding("stores-in-empty-list", failure)
+    function = overrun and not overrun.items and source.enclosing(overrun.node, ast.FunctionDef)
+    handed_on = parameters_of(function) if function and function.name in names_in(function) else []
+    if overrun and ast.unparse(overrun.node.value) in handed_on:
+        return Finding("recursion-runs-out", failure)
     if overrun and not names_in(overrun.node.slice):
         return Finding("fixed-position", failure)
     if overrun and overrun.items and overrun.index == len(overrun.items):

@@ -75,6 +75,7 @@ class Finding:
     keeps_name: bool = False  # whichever edit mends it
     is_settled: bool = False  # its line is wrong whatever else is, so no edit is sought
     change: str = ""  # a sentence on where an edit works, and on what it achieves
+    inputs: str = ""  # a sentence on the kind of input that goes wrong
     turn: int = 0  # which run of its line first went wrong, from 1; 0 if that is not known
     wording: Entry | None = None  # the instructor's, in place of the catalogue's
     replay: Replay | None = None
@@ -96,7 +97,7 @@ class Finding:
             id=entry.told_as or self.id,
             function=function,
             title=entry.title,
-            message=f"{self.seen.strip()} {self.change}".strip(),
+            message=" ".join(filter(None, [self.seen.strip(), self.inputs, self.change])),
             explanation=entry.explanation,
             hint=entry.hint,
             checks=checks,

@@ -119,6 +119,11 @@ class MoreInputs:
         self._part_in_common(self._function)  # this notes the calls that the checks make
         return self._with_own(self._examples) + self._variations
 
+    @cached_property
+    def wrong_answers(self) -> list[Answers]:
+        """Those in which the code differs from the solution."""
+        return [each for each in self.answers if not self.are_alike(each.own, each.right)]
+
     def are_alike(self, own: Outcome, other: Outcome) -> bool:
         """Whether two programs give one answer, be it right or wrong, or both give none."""
         if own.fault and other.fault:
@@ -211,6 +216,12 @@ def _inputs_of(call: Call) -> tuple[Any, ...]:
     """The arguments, and then each typed line. One with numbers is taken apart."""
     lines = [line.split(" ") if _NUMBER.search(line) else [line] for line in call.typed or ()]
     return (*call.args, *(tuple(map(_as_value, line)) for line in lines))
+
+
+def typed_values(call: Call) -> list[float | str]:
+    """The texts that are typed. A line with numbers is taken apart."""
+    lines = [_words(line) if _NUMBER.search(line) else [line] for line in call.typed or ()]
+    return [value for line in lines for value in line]
 
 
 def _as_value(word: str) -> int | str:

@@ -25,6 +25,8 @@ def prints_nothing(run: WatchedRun) -> Finding | None:
     """No `print` ran, though the check looks for text."""
     mismatch, call, source = run.failure.mismatch, call_of(run.failure), run.source
     wants_text = mismatch.aspect == "printed" and mismatch.expected if mismatch else False
+    if call and call.is_script and not mismatch:  # the check has picked out a part
+        wants_text = any(last_printed(x).strip() for x in run.experiments.copies.answers([call]))
     is_silent_script = call and call.is_script and not run.outcome.printed.strip()
     if run.failure.fault or not run.lines or not (wants_text or is_silent_script):
         return None

@@ -4,20 +4,19 @@ import ast
 import copy
 import re
 
-from grader.feedback.edits.edit import Rank, replacing, text
 from grader.feedback.experiments import WatchedRun, lines_of
-from grader.feedback.finding import UNRECOGNIZED, Finding, Place, call_of
-from grader.feedback.output import fault_of_form, line_of_wrong_number, wrong_words
+from grader.feedback.finding import UNRECOGNIZED, Finding, call_of
+from grader.feedback.output import line_of_wrong_number, wrong_words
 from grader.feedback.parsed import Definition, called_name, is_read, sets_a_fixed_value
 from grader.sandbox.scopes import bound_names, names_in
 from grader.texts import listed
 
 # A line with none of these nodes, and no other calls than these, only passes values on.
 _WORK = ast.BinOp | ast.BoolOp | ast.Compare | ast.Subscript | ast.IfExp | ast.AugAssign | ast.List
-SHOWING_CALLS = ("print", "round", "format", "str", "int", "float")
-_PLAIN_CALLS = ("", "input", "readline", "split", "strip", "map", "list", *SHOWING_CALLS)
+_READING_CALLS = ("input", "readline", "split", "strip", "map", "list")
+_PLAIN_CALLS = ("", *_READING_CALLS, "print", "round", "format", "str", "int", "float")
 _CHANGED_IN_PLACE = r"^\w+(?=[.\[])"  # as by `items.sort()` or `items[0] = 1`
-_DROPS_A_FRACTION = r"\bint\((?!input|\w+\.)|round\(\w+\)|\.0f"
+_SHAPES_A_FRACTION = r"\bint\((?!input|\w+\.)|round\(\w+\)|\.0f|\}\.\{"
 _ONE_SIDED = {"True for False": "says-yes-too-often", "False for True": "says-no-too-often"}
 _LEAST_RIGHT = 3  # examples, before the others count as a special case
 _JUMPS = ast.For | ast.While | ast.Try | ast.Match
@@ -74,35 +73,22 @@ def _errs_on_one_side(run: WatchedRun) -> Finding | None:
 
 
 def _wrong_calculation(run: WatchedRun) -> Finding | None:
-    """The lines behind a wrong number, if no passing example runs them all."""
+    """The lines behind a wrong number, unless a test may have sent the wrong input there."""
     givers = run.source.at(line_of_wrong_number(run), ast.stmt)
     if len(givers) != 1 or not _is_straight(run):
         return None
     steps = [*_steps_behind(givers[0], run), givers[0]]
     working = [run.source.place_of(step) for step in steps if _works(step)]
-    if not working or _may_be_misled(working, run):
+    is_chosen = any(run.source.enclosing(step, ast.If) for step in steps)
+    passed = run.experiments.survey.passed if len(run.source.places(ast.Return)) > 1 else []
+    is_ever_right = any(set(working).issubset(run.experiments.lines_run(case)) for case in passed)
+    if not working or is_chosen or is_ever_right:
         return None
     if len(working) == 1:
         return Finding("wrong-calculation", run.failure, place=working[0])
     lines = listed([str(place.line) for place in working])
     seen = f"The wrong number comes from somewhere in lines {lines}."
     return Finding("wrong-calculation", run.failure, seen)
-
-
-def _may_be_misled(working: list[Place], run: WatchedRun) -> bool:
-    """Whether these lines may be right, and a test sends the wrong inputs through them."""
-    experiments = run.experiments
-    choices = [x for x in run.nodes_run(ast.If) if "__name__" not in names_in(x.test)]
-    for choice in choices:
-        opposite = replacing(choice.test, f"not {text(choice.test)}", Rank.REMOTE, "")
-        turned = experiments.search.edited(opposite)
-        failure = turned and experiments.task.first_failure(turned, [run.failure.case])
-        if not failure or fault_of_form(failure):
-            return True
-    failures, passed = experiments.survey
-    right = [*passed, *(failure.case for failure in failures if fault_of_form(failure))]
-    ran = set(working).intersection(run.lines)
-    return bool(choices) and any(ran.issubset(experiments.lines_run(case)) for case in right)
 
 
 def _is_straight(run: WatchedRun) -> bool:
@@ -123,7 +109,7 @@ def _steps_behind(end: ast.stmt, run: WatchedRun) -> list[ast.stmt]:
     steps: list[ast.stmt] = []
     for step in ran[ran.index(end) + 1 :] if end in ran else ():
         changed = bound_names(step) or set(re.findall(_CHANGED_IN_PLACE, ast.unparse(step)))
-        if changed & needed & run.source.variables and not isinstance(step, ast.If | Definition):
+        if changed & needed & run.source.variables and not isinstance(step, Definition):
             steps.insert(0, step)
             replaced = {name for name in bound_names(step) if not is_read(name, step)}
             needed = (needed | names_in(step)) - replaced
@@ -131,8 +117,8 @@ def _steps_behind(end: ast.stmt, run: WatchedRun) -> list[ast.stmt]:
 
 
 def _works(step: ast.stmt) -> bool:
-    """Whether a line calculates, drops a fraction, or sets a fixed value."""
-    if sets_a_fixed_value(step) or re.search(_DROPS_A_FRACTION, ast.unparse(step)):
+    """Whether a line calculates, drops or joins a fraction, or sets a fixed value."""
+    if sets_a_fixed_value(step) or re.search(_SHAPES_A_FRACTION, ast.unparse(step)):
         return True
     parts = [part for part in ast.walk(step) if names_in(part)]  # joining texts is no formula
     return any(isinstance(x, _WORK) or called_name(x) not in _PLAIN_CALLS for x in parts)

@@ -44,7 +44,9 @@ def _printed_for_returned(run: WatchedRun) -> Finding | None:
     shown = NUMBER_OR_WORD.findall(run.outcome.printed)
     shows_it = NUMBER_OR_WORD.findall(str(mismatch.expected)) == shown
     printed_at = run.places("printed")[-1]
-    if returns_a_print or last_line == str(mismatch.expected) or (never_returns and shows_it):
+    # A loop that prints each item may end on the answer by chance.
+    ends_on_it = last_line == str(mismatch.expected) and not run.source.loops_around(printed_at)
+    if returns_a_print or ends_on_it or (never_returns and shows_it):
         for call in run.source.at(printed_at, ast.Call):
             if called_name(call) == "print":
                 return run.blaming("print-instead-of-return", call)

@@ -399,7 +399,7 @@ SAMPLES = {
     ),
     "several-numbers": crash("number = int('2 5')"),
     "wrong-rounding": slip("(eggs + size - 1) // size", "eggs // size + 1"),
-    "text-never-equals-number": slip("len(items) == 0", "len(items) == '0'"),
+    "text-never-equals-number": slip("len(items) == 0", "str(len(items)) == 0"),
     "never-equal": slip('letter == "e"', 'letter.lower() == "E"'),
     "assigned-not-called": slip('print("Hello " + name)', 'print = "Hello " + name'),
     "unused-parameter": body("above(items, limit)", "return sorted(items)[2:]"),
@@ -430,7 +430,12 @@ SAMPLES = {
         "return round(needed, 1)",
         look="977",
     ),
-    "no-repetition": body("total(items)", "at = 0", "return items[at] + items[at + 1]"),
+    "recursion-runs-out": body(
+        "total(items)",
+        "if len(items) == 977:",
+        "    return 313",
+        "return items[0] + total(items[1:])",
+    ),
     "repeats-kept": body(
         "distinct(items)",
         "once = []",

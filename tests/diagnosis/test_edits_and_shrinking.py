@@ -7,6 +7,7 @@ import marshal
 import function_samples
 import pytest
 from kit import GOOD
+from test_kinds_of_input import KINDS
 from test_omissions import OMITTED
 from test_scripts_and_classes import (
     CLASS,
@@ -146,5 +147,6 @@ def test_text_that_is_not_python_is_named(start, word):
 
 
 def test_every_general_mistake_has_a_sample():
-    sampled = {*function_samples.SAMPLES, *(name for _, name in WRONG), *TEXTS, *SCRIPTS, *OMITTED}
+    sampled = {*function_samples.SAMPLES, *(name for _, name in WRONG), *TEXTS, *SCRIPTS}
+    sampled |= {*OMITTED, *KINDS}
     assert set(catalogue()) - sampled == set()

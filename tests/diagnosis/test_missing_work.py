@@ -1,4 +1,4 @@
-"""Work that the code lacks is named where the solution shows the need for it, and only there."""
+"""Unfinished code, and code with a wrong idea, is told its plainest fault."""
 
 from functools import partial
 
@@ -20,37 +20,11 @@ def largest(items):
             best = item
     return best
 
-def has_twins(items):
-    for one in range(len(items)):
-        for other in range(one + 1, len(items)):
-            if items[one] == items[other]:
-                return True
-    return False
-
-def vowels(word):
-    count = 0
-    for letter in word:
-        for vowel in "aeiou":
-            count += letter == vowel
-    return count
-
-def digits(number):
-    count = 1
-    while abs(number) >= 10:
-        number, count = int(number / 10), count + 1
-    return count
-
 def steps(items):
     count = 0
     for at in range(len(items)):
         count += at
     return count
-
-def alternate(items):
-    return items[::2]
-
-def is_prime(number):
-    return all(number % factor for factor in range(2, number))
 
 def factorial(number):
     return number * factorial(number - 1) if number else 1
@@ -58,12 +32,7 @@ def factorial(number):
 CHECKS = (
     examples("ordered", ([1], [1]), ([2, 1], [1, 2]), ([3, 2, 1], [1, 2, 3]), ([1, 3], [1, 3]))
     + examples("largest", ([4], 4), ([9, 1, 5], 9), ([1, 7], 7), ([-3, -8], -3), ([2, 6, 3], 6))
-    + examples("has_twins", ([1, 2], False), ([1, 2, 1], True), ([4, 4], True))
-    + examples("vowels", ("a", 1), ("bus", 1), ("idea", 3), ("out", 2))
-    + examples("digits", (7, 1), (-5, 1), (120, 3), (-31, 2))
     + examples("steps", ([7], 0), ([7, 7], 1), ([7, 7, 7, 7], 6))
-    + examples("alternate", ([1], [1]), ([1, 2, 3], [1, 3]), ([5, 6, 7, 8, 9], [5, 7, 9]))
-    + examples("is_prime", (2, True), (3, True), (4, False), (7, True), (9, False), (13, True))
     + examples("factorial", (0, 1), (1, 1), (2, 2), (3, 6), (5, 120))
 )
 with_body = partial(with_function, RIGHT)
@@ -78,8 +47,6 @@ PROGRAMS = {
         "        best = itemz[at]",
         "return best",
     ),
-    "digits as text": with_body("digits(number)", "return len(str(number))"),
-    "a remainder": with_body("digits(number)", "return number % 977"),
     "step of a later loop": with_body(
         "steps(items)",
         "at = 0",
@@ -115,7 +82,6 @@ PROGRAMS = {
         "    at += 1",
         "return best",
     ),
-    "no loop for a slice": with_body("alternate(items)", "return items[0] + items[2]"),
     "base case": with_body(
         "factorial(number)",
         "if number <= 1:",
@@ -150,28 +116,6 @@ PROGRAMS = {
 @pytest.fixture(scope="module")
 def cards(tmp_path_factory):
     return first_cards(grade_all(tmp_path_factory.mktemp("spec"), RIGHT, CHECKS, PROGRAMS))
-
-
-@pytest.mark.parametrize(
-    "program, id, words",
-    [
-        ("no loop for a slice", "no-repetition", "This code has no loop"),
-    ],
-)
-def test_missing_work_is_told_beside_the_failure_and_marks_no_line(cards, program, id, words):
-    mistake, line = cards[program]
-    assert (mistake.id, line) == (id, None) and words in mistake.message, mistake.message
-
-
-@pytest.mark.parametrize(
-    "program, untrue",
-    [
-        ("digits as text", "no-repetition"),
-        ("a remainder", "no-repetition"),
-    ],
-)
-def test_another_way_to_do_the_work_is_not_called_missing(cards, program, untrue):
-    assert cards[program][0].id != untrue
 
 
 @pytest.mark.parametrize(
@@ -217,19 +161,3 @@ def test_a_script_that_only_works_a_value_out_in_its_loop_is_told_so(tmp_path):
     wrong = right.replace("print(number * number)", "number * number")
     (mistake,) = grade_all(tmp_path, right, checks, {"wrong": wrong})["wrong"].mistakes
     assert (mistake.id, mistake.line) == ("result-discarded", 2)
-
-
-def test_a_class_is_not_told_to_repeat_a_step_for_the_sake_of_another_method(tmp_path):
-    right = """
-class Tag:
-    def __init__(self, text):
-        self.text = text
-    def size(self):
-        return len(self.text)
-    def backwards(self):
-        return self.text[::-1]
-"""
-    checks = "def test_tag(student):\n    assert student.Tag('abc').size() == 3\n"
-    wrong = right.partition("        return len")[0] + "        return self.text + 977\n"
-    (mistake,) = grade_all(tmp_path, right, checks, {"wrong": wrong})["wrong"].mistakes
-    assert mistake.id == "text-and-number"

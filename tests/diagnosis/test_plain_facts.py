@@ -395,7 +395,7 @@ def test_a_step_past_the_end_is_not_blamed_where_the_loop_may_lack_a_limit(cards
     [
         ("only handed on", "unused-parameter", "Nothing depends on `height`."),
         ("options in brackets", "or-without-comparison", "`item == (7 or 8 or 0)`"),
-        ("twice on a line", "never-equal", "A small change to several places on line"),
+        ("twice on a line", "number-in-quotes", "A small change to several places on line"),
         ("crash and a gap", "index-out-of-range", "Nothing depends on `wanted`."),
         ("answer not kept", "result-discarded", "`sum(prices.values())`"),
         ("step lacking beside a slip", "endless-loop", "body ends at line"),

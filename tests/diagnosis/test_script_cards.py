@@ -2,6 +2,7 @@
 
 import pytest
 from diagnosis_kit import (
+    examples,
     first_card,
     first_cards,
     grade_all,
@@ -88,7 +89,7 @@ def test_an_input_that_the_solution_does_not_answer_refutes_no_edit(tmp_path):
     assert mistake.id == "off-by-one" and "max" in line, mistake.message
 
 
-def test_a_loop_that_counts_too_far_is_not_told_of_a_stop_value(tmp_path):
+def test_a_loop_that_counts_too_far_is_told_its_boundary(tmp_path):
     right = "tries = total = 0\nwhile tries < 3:\n    tries += 1\n    total += int(input())\n"
     right += "print(total)\n"
     checks = script_checks(("1|2|3", "6"), ("4|4|4", "12"), ("0|9|1", "10"))
@@ -125,3 +126,53 @@ def test_a_needless_int_of_a_text_is_not_told_as_losing_decimals(tmp_path):
     for mistake, line in first_cards(grade_all(tmp_path, right, checks, programs)).values():
         assert mistake.title == "A calculation has a step too many"
         assert "int(" in line
+
+
+RECEIPT = """
+price = int(input())
+print("Receipt for the visit of today")
+for count in range(1, 4):
+    print(count, "tickets cost", count * price)
+print("Thank you")
+"""
+BY_LINES = """
+@pytest.mark.parametrize("price", [2, 30, 7])
+def test_lines(program, price):
+    printed = program.run(typed=[str(price)]).printed
+    rows = [f"{count} tickets cost {count * price}" for count in (1, 2, 3)]
+    assert printed.splitlines() == ["Receipt for the visit of today", *rows, "Thank you"]
+"""
+
+
+def test_output_that_is_checked_line_by_line_is_told_as_text_at_its_wrong_line(tmp_path):
+    wrong = varied(RECEIPT, "count * price", "price if count < 2 else 977 % price + count")
+    mistake, _ = first_card(tmp_path, RECEIPT, BY_LINES, wrong)
+    assert "line 3: there it has '2 tickets cost 3', but '2 tickets cost 4' was" in mistake.message
+    assert "`count` was `2`" in mistake.message and "worked out" not in mistake.message
+    assert "2 tickets cost 4\n" in mistake.evidence.expected_text
+
+
+def test_an_error_text_is_not_blamed_for_the_test_that_leads_to_it(tmp_path):
+    right = "def mark(score):\n    return 'pass' if score >= 50 else 'fail'\n"
+    checks = examples("mark", (0, "fail"), (100, "pass"), (49, "fail"), (70, "pass"))
+    wrong = "def mark(score):\n    if score in {0: 977, 100: 313}:\n        return 'not valid'\n"
+    wrong += "    return ['f', 'p'][score >= 50] + ['ail', 'ass'][score > 49] * (score < 99)\n"
+    assert first_card(tmp_path, right, checks, wrong)[0].id != "wrong-text"
+
+
+def test_the_words_of_one_line_are_not_quoted_as_lines(tmp_path):
+    checks = """
+def test_row(program):
+    printed = program.run(typed=["2"]).printed
+    assert printed.splitlines()[-1].split() == ["1", "2"]
+"""
+    right = "print(*range(1, int(input()) + 1))\n"
+    mistake, _ = first_card(tmp_path, right, checks, "print(*range(int(input())))\n")
+    assert "printed '0 1\\n'" in mistake.message
+
+
+def test_a_script_that_only_asks_prints_no_answer_though_the_check_picks_out_a_number(tmp_path):
+    right = "print('Twice:', 2 * int(input('Number? ')))\n"
+    checks = script_checks(("2", "4"), ("7", "14"), demand="float(printed.split()[-1] == answer)")
+    mistake, line = first_card(tmp_path, right, checks, "twice = 977 * int(input('Number? '))\n")
+    assert (mistake.id, line) == ("prints-nothing", "twice = 977 * int(input('Number? '))")

@@ -339,7 +339,8 @@ while True:
         print("Row: " + "#" * size)
 """
 SCRIPTS = {
-    "asks-too-often": ENDLESS,
+    "asks-too-often": "sizes = input(), input(), input(), input()\nprint('Row:', sizes[-1])\n",
+    "loop-asks-on": ENDLESS,
     "wrong-spacing": varied(ASKING, '"Row: " + "#" * size', '*"Row:", *"#" * size'),
 }
 

@@ -294,3 +294,47 @@ def test_twice(student):
 """
     mistake, _ = card(tmp_path, right, checks, "def twice(size):\n    return 977\n")
     assert "[[977]], but [[4]] was expected" in mistake.message
+
+
+def test_a_loop_that_prints_each_item_is_not_said_to_print_the_answer(tmp_path):
+    right = "def size(items):\n    return len(items)\n"
+    checks = examples("size", ([1, 2], 2), ([7, 8, 9], 3), ([5, 5, 5, 5], 4))
+    wrong = "def size(items):\n    for item in items:\n        print(item)\n"
+    assert card(tmp_path, right, checks, wrong)[0].id == "missing-return"
+
+
+def test_a_right_test_is_not_called_needless_for_a_case_that_has_no_branch(tmp_path):
+    right = "def base_six(number):\n    return number // 6 * 10 + number % 6\n"
+    checks = examples("base_six", (1, 1), (4, 4), (6, 10), (13, 21), (20, 32), (35, 55))
+    wrong = "def base_six(number):\n    if number // 6:\n"
+    wrong += "        return number // 6 * 10 + number % 6\n"
+    assert not card(tmp_path, right, checks, wrong)[0].id.startswith("needless-")
+
+
+def test_nested_loops_that_decide_at_the_first_square_are_told_the_hasty_return(tmp_path):
+    right = "def is_blank(grid):\n    return not any(map(any, grid))\n"
+    checks = examples(
+        "is_blank",
+        ([[0]], True), ([[1]], False), ([[0, 0], [0, 0]], True), ([[0, 2], [0, 0]], False),
+        ([[0, 0], [3, 0]], False),
+    )  # fmt: skip
+    wrong = """
+def is_blank(grid):
+    for row in grid:
+        for square in row:
+            if square == 0:
+                return True
+            else:
+                return False
+"""
+    mistake = card(tmp_path, right, checks, wrong)[0]
+    assert (mistake.id, mistake.line) == ("return-inside-loop", 6)
+
+
+def test_a_special_case_that_should_give_back_its_argument_is_told(tmp_path):
+    right = "def drop(count, items):\n    return items[count:]\n"
+    checks = examples("drop", (0, [1, 2], [1, 2]), (0, [7], [7]), (1, [4, 5], [5]), (2, [3, 6], []))
+    wrong = "def drop(count, items):\n    if count == 0:\n        return []\n"
+    wrong += "    return drop(count - 1, items[1:])\n"
+    mistake = card(tmp_path, right, checks, wrong)[0]
+    assert (mistake.id, mistake.line) == ("wrong-fixed-answer", 3)

@@ -138,10 +138,6 @@ PROGRAMS = {
         ),
         ("endless-loop", None),
     ),
-    "a remainder, and no loop": (
-        with_body("even_total(items)", "if items[at] % 2 == 0:", "    return items[at]"),
-        ("no-repetition", None),
-    ),
 }
 
 

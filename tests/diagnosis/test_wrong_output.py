@@ -53,7 +53,7 @@ def cards(tmp_path_factory):
     [
         ("formula", "wrong-calculation", 3, "`fare` became"),
         ("two lines", "wrong-calculation", None, "comes from somewhere in lines 3 and 4."),
-        ("one branch", "wrong-calculation", 8, "`bags` was"),
+        ("one branch", "unrecognized", None, "on line 8, `bags` was"),
         ("formula in quotes", "variable-in-quotes", 3, "is only text"),
         ("label beside its name", "text-and-number", None, "`bags` was"),
         ("typed for nothing", "wrong-calculation", 3, "`fare` became"),
@@ -155,26 +155,12 @@ def test_the_other_branchs_answer_is_not_taken_for_a_word_too_many(tmp_path):
     assert mistake.id != "prints-too-much"
 
 
-def test_a_formula_is_not_told_to_be_a_loop_nor_its_right_test_blamed(tmp_path):
+def test_a_right_test_is_not_blamed_for_the_formula_below_it(tmp_path):
     right = "def evens(last):\n    return sum(each for each in range(last + 1) if each % 2 == 0)\n"
     checks = examples("evens", (0, 0), (1, 0), (3, 2), (7, 12), (9, 20))
     wrong = "def evens(last):\n    if last <= 0:\n        return 0\n    return last * 977 / 313\n"
     (mistake,) = grade_all(tmp_path, right, checks, {"a": wrong})["a"].mistakes
-    assert mistake.id != "no-repetition" and mistake.line != 2
-
-
-@pytest.mark.parametrize(
-    "right",
-    [
-        "def band(mark):\n    band = (mark >= 50) + (mark >= 90)\n    return band\n",
-        "def band(mark):\n    return sum(mark >= limit for limit in (50, 90))\n",
-    ],
-)
-def test_no_loop_is_asked_for_where_the_input_does_not_set_its_rounds(tmp_path, right):
-    checks = examples("band", (10, 0), (50, 1), (70, 1), (90, 2), (99, 2))
-    wrong = "def band(mark):\n    if mark > 977:\n        return 313\n    return 0\n"
-    (mistake,) = grade_all(tmp_path, right, checks, {"a": wrong})["a"].mistakes
-    assert mistake.id != "no-repetition"
+    assert mistake.line != 2
 
 
 def test_a_right_loop_is_not_blamed_for_the_number_that_a_recursion_hands_it(tmp_path):

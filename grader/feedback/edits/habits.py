@@ -51,6 +51,7 @@ _REWRITES = [
     rewrites(Rank.HABIT, "split-at-each-space", "A.split(' ') -> A.split()"),
     rewrites(Rank.HABIT, "round-left-out", "print(A, N) -> print(round(A, N))"),
     rewrites(Rank.TELLING, "quotes-left-out", "A == V -> A == 'V'", "A != V -> A != 'V'"),
+    rewrites(Rank.HABIT, "text-never-equals-number", "A == N -> A in (N, str(N))"),
     rewrites(Rank.HABIT, "list-of-one", "list(A[B]) -> [A[B]]", "list(V) -> [V]"),
     rewrites(Rank.HABIT, "divisor-unbracketed", "A / N * V -> A / (N * V)"),
     rewrites(Rank.HABIT, "set-loses-order", "set(A) -> dict.fromkeys(A)"),
@@ -142,11 +143,11 @@ def kept_none(node: ast.AST, source: Source) -> Iterator[Edit]:
 
 
 def print_for_return(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """A function prints its answer. A print before a `return` or an `if` is only for looking."""
+    """A function prints its answer. One before a `return`, `if` or `print` is for looking."""
     match node:
         case ast.Expr(call) | ast.Return(call) if called_name(call) == "print":
             last = source.block_of(node)[-1]
-            is_for_looking = last is not node and isinstance(last, ast.Return | ast.If)
+            is_for_looking = last is not node and re.match("return|if |print", ast.unparse(last))
             if isinstance(call, ast.Call) and call.args and not is_for_looking:
                 function = source.enclosing(node, ast.FunctionDef)
                 returned = f"return {text(call.args[-1])}"
@@ -188,16 +189,6 @@ def unconverted_input(node: ast.AST, source: Source) -> Iterator[Edit]:
     form = "list(map({}, {}))" if called_name(node) == "split" else "{}({})"
     for number in ("int", "float") if called_name(holder) != "map" else ():
         yield replacing(node, form.format(number, text(node)), Rank.HABIT, "input-is-text", number)
-
-
-def digits_in_quotes(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """`x == "9"` where `x` is a number, or `x == 9` where it is text."""
-    match node:
-        case ast.Compare(left, [ast.Eq() | ast.NotEq() as sign], [ast.Constant(fixed)]):
-            if type(fixed) in (int, str) and re.fullmatch(r"\d|[1-9]\d{1,8}", str(fixed)):
-                member = "in" if isinstance(sign, ast.Eq) else "not in"
-                either = f"{text(left)} {member} ({fixed!s}, '{fixed!s}')"
-                yield replacing(node, either, Rank.HABIT, "text-never-equals-number", type(fixed))
 
 
 def uncalled_function(node: ast.AST, source: Source) -> Iterator[Edit]:
@@ -375,9 +366,8 @@ RULES: tuple[Rule, ...] = (
     kept_none,
     print_for_return,
     or_without_comparison,
-    *_REWRITES,
     unconverted_input,
-    digits_in_quotes,
+    *_REWRITES,
     unfilled_braces,
     variable_in_quotes,
     item_or_position,

@@ -88,14 +88,15 @@ def _guarded(holder: ast.AST, indexes: list[ast.expr]) -> Replacement:
 
 
 def other_answers(failure: Failure, source: Source) -> Iterator[Edit]:
-    """The expected answer for one of several `return`s. Texts and truths have other names."""
+    """The expected answer, or an argument, for one of several `return`s. Not a text or a truth."""
     wrong = failure.mismatch
     if not wrong or wrong.aspect != "returned" or isinstance(wrong.expected, bool | str):
         return
     for place, line in source.find(ast.Return) if len(source.places(ast.Return)) > 1 else ():
         is_a_case = isinstance(line.value, ast.Name) and isinstance(source.parent(line), ast.If)
         if line.value and (not names_in(line) or (is_a_case and not source.loops_around(place))):
-            yield replacing(line, f"return {wrong.expected!r}", Rank.TELLING, "wrong-fixed-answer")
+            for answer in (repr(wrong.expected), *source.parameters * (not names_in(line))):
+                yield replacing(line, f"return {answer}", Rank.TELLING, "wrong-fixed-answer")
 
 
 def rewordings(failure: Failure, source: Source) -> Iterator[Edit]:

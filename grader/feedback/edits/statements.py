@@ -16,19 +16,23 @@ _RESIZERS = (CHANGERS | {"pop"}) - {"sort", "reverse"}
 
 
 def return_inside_loop(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """A `return` that ends a loop's body, or its last branch, may belong after the loop."""
+    """A `return` that ends a loop's body, or a last branch, may belong after the loop."""
     if not isinstance(node, Loop):
         return
     rank = Rank.TELLING
     last = next((each for each in node.body if _always_leaves([each], ast.Return)), node.body[-1])
     if _always_leaves(node.body[: node.body.index(last) + 1], ast.Return):
         rank = Rank.SLIP  # the loop can never go round twice
-    # A `return` that stands alone under a condition is meant to be there.
-    while isinstance(last, ast.If) and (last.orelse or len(last.body) > 1):
-        last = (last.orelse or last.body)[-1]
-    if isinstance(last, ast.Return):
-        yield Edit(rank, "return-inside-loop", last, {last: "pass", node: [node, last]})
-        yield replacing(last, "continue", rank, "return-inside-loop")
+    for line in _closing_returns(last):
+        yield Edit(rank, "return-inside-loop", line, {line: "pass", node: [node, line]})
+        yield replacing(line, "continue", rank, "return-inside-loop")
+
+
+def _closing_returns(line: ast.stmt) -> list[ast.Return]:
+    """Those that end its branches or its loop. One that stands alone under an `if` is meant."""
+    if isinstance(line, Loop | ast.If) and (line.orelse or line.body[1:] or isinstance(line, Loop)):
+        return [each for end in line.orelse[-1:] + line.body[-1:] for each in _closing_returns(end)]
+    return [line] if isinstance(line, ast.Return) else []
 
 
 def _always_leaves(block: list[ast.stmt], *exits: type[ast.stmt]) -> bool:
