@@ -109,7 +109,7 @@ _CRASHES = (
     _Crash("TypeError", "not supported between", "unlike-comparison"),
     _Crash("TypeError", "operand type", "unlike-operands"),
     _Crash("TypeError", "unhashable", "unhashable-key"),
-    _Crash("TypeError", "argument must be|must be str, not|descriptor", "wrong-argument-type"),
+    _Crash("TypeError", "argument .*must be|must be str, not|descriptor", "wrong-argument-type"),
     _Crash("TypeError", "(takes|missing|expected|got|invalid) .*argument", "wrong-arguments", True),
 )  # fmt: skip
 

@@ -55,6 +55,7 @@ def wrong_form(run: WatchedRun) -> Finding | None:
         return None
     place = _line_that_prints(texts[1], run)
     is_made_elsewhere = mistake == "wrong-capitals" and not run.source.at(place, ast.Constant)
+    is_made_elsewhere |= mistake == "parts-out-of-order" and len(run.source.at(place, ast.Name)) < 3
     match run.source.at(place, ast.Call):
         case [ast.Call(args=[ast.Name()])] if mistake == "wrong-spacing":
             # All that `print(line)` adds is a line break, or the brackets of a list.
@@ -109,7 +110,7 @@ def _has_extra_lines(failure: Failure) -> bool:
 
 
 def _texts(failure: Failure) -> tuple[str, str] | None:
-    """The actual and the expected text. If a part is sought, the first that is like it."""
+    """The actual and the expected text. If a part is sought, the last that is like it."""
     mismatch = failure.mismatch
     if mismatch is None or {type(mismatch.actual), type(mismatch.expected)} != {str}:
         return None
@@ -122,9 +123,10 @@ def _texts(failure: Failure) -> tuple[str, str] | None:
     if expected in actual or not tokens:
         return None
     loosely = [_ANY_NUMBER if _DECIMAL.fullmatch(x) else re.escape(x) for x in tokens]
-    part = re.search(r"(?<!\w)" + r"\W*?".join(loosely), actual)
-    part = part or re.search(r"\s*".join(map(re.escape, "".join(expected.split()))), actual, re.I)
-    return part and (part[0], expected)
+    spaced = r"\s*".join(map(re.escape, "".join(expected.split())))
+    parts = re.findall(r"(?<!\w)" + r"\W*?".join(loosely), actual)
+    parts = parts or re.findall(spaced, actual, re.IGNORECASE)
+    return (parts[-1], expected) if parts else None
 
 
 def _differ_in_digits_shown(actual: str, expected: str) -> bool:

@@ -44,9 +44,9 @@ def _printed_for_returned(run: WatchedRun) -> Finding | None:
     shown = NUMBER_OR_WORD.findall(run.outcome.printed)
     shows_it = NUMBER_OR_WORD.findall(str(mismatch.expected)) == shown
     printed_at = run.places("printed")[-1]
-    # A loop that prints each item may end on the answer by chance.
-    ends_on_it = last_line == str(mismatch.expected) and not run.source.loops_around(printed_at)
-    if returns_a_print or ends_on_it or (never_returns and shows_it):
+    is_shown = last_line == str(mismatch.expected) or (never_returns and shows_it)
+    may_be_chance = run.source.loops_around(printed_at) and type(mismatch.expected) is int
+    if returns_a_print or (is_shown and not may_be_chance):  # a loop may print each of its items
         for call in run.source.at(printed_at, ast.Call):
             if called_name(call) == "print":
                 return run.blaming("print-instead-of-return", call)

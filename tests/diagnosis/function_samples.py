@@ -445,7 +445,6 @@ SAMPLES = {
         look="once.append(item)",
     ),
     "returns-instead-of-changes": body("mirror(row)", "return row[::-1]", look="return row[::-1]"),
-    "value-for-one": slip("found += 1", "found += other"),
     "number-in-quotes": slip("return -1", 'return "-1"'),
     "wrong-fixed-answer": slip("return -1", "return None"),
     "quotes-left-out": body(

@@ -14,6 +14,7 @@ from test_scripts_and_classes import (
     SCRIPT,
     WRONG,
 )
+from test_small_slips import SLIPS
 from test_texts_and_rules import SCRIPTS, TEXTS
 
 from grader.checks.failure import Failure
@@ -148,5 +149,5 @@ def test_text_that_is_not_python_is_named(start, word):
 
 def test_every_general_mistake_has_a_sample():
     sampled = {*function_samples.SAMPLES, *(name for _, name in WRONG), *TEXTS, *SCRIPTS}
-    sampled |= {*OMITTED, *KINDS}
+    sampled |= {*OMITTED, *KINDS, *SLIPS}
     assert set(catalogue()) - sampled == set()

@@ -298,7 +298,7 @@ def test_twice(student):
 
 def test_a_loop_that_prints_each_item_is_not_said_to_print_the_answer(tmp_path):
     right = "def size(items):\n    return len(items)\n"
-    checks = examples("size", ([1, 2], 2), ([7, 8, 9], 3), ([5, 5, 5, 5], 4))
+    checks = examples("size", ([1], 1), ([2, 2], 2), ([7, 8, 9], 3), ([5, 5, 5, 5], 4))
     wrong = "def size(items):\n    for item in items:\n        print(item)\n"
     assert card(tmp_path, right, checks, wrong)[0].id == "missing-return"
 

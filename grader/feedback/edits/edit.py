@@ -103,8 +103,7 @@ def rewrites(rank: Rank, mistake: str, *changes: str, blames: str = "") -> Rule:
             parts: dict[str, ast.AST] = {}
             if _fits(_pattern(old), node, parts):
                 filled = "".join(text(parts[x]) if x in parts else x for x in _CAPITAL.split(new))
-                kind = (old, new) if rank <= Rank.TELLING else None
-                yield Edit(rank, mistake, parts.get(blames, node), {node: filled}, kind)
+                yield Edit(rank, mistake, parts.get(blames, node), {node: filled}, (old, new))
 
     return rule
 

@@ -53,13 +53,13 @@ _ENDS = ("starts", "ends")
 _IN_ONE_CASE = [f"A {sign} B -> A.lower() {sign} B" for sign in ("in", "not in", "==")]
 _TO_ANSWER = ("print", "return")
 _DIVISIONS = ("A / B", "A // B", "A // B + 1", "int(A / B)", "int(A / B) + 1", "round(A / B)")
-_OF_ALL = ("min", "max", "sum", "sorted")  # given a dictionary, these see only its keys
+_BY_VALUES = [f"{name}(V) -> {name}(V.values())" for name in ("min", "max", "sum", "sorted")]
+_BY_VALUES += ["max(V) -> max(V, key=V.get)", "len(V) -> sum(V.values())"]
 _BRACKETS_MOVED = [f"A[B] {sign} N -> A[B {sign} N]" for sign in "+-"]
 _BRACKETS_MOVED += [f"V(A {sign} B) -> V(A) {sign} B" for sign in (*"+-*<>&", "==", "<=", ">=")]
 _BRACKETS_MOVED += [f"V({name}(A), B) -> V({name}(A, B))" for name in ("min", "max", "round")]
 # The best score gets a variable of its own. Until that is set, the student's start value serves.
 _WITH_THE_BEST = "if A {0} V: V = B -> if A {0} locals().get('_best', V): _best = A; V = B"
-_OFTEN_REPEATED = ("and-or-mixed", "boundary-comparison", "condition-reversed")
 _MOST_SWAPPED = 5  # items of one call or tuple; longer ones are tables of data
 _LARGEST_NUMBER = 10**18
 
@@ -70,25 +70,27 @@ _REWRITES = [
     rewrites(Rank.TELLING, "inexact-decimals", *(f"A {x} B -> round(A {x} B, 9)" for x in "+-*/")),
     rewrites(Rank.TELLING, "inexact-decimals", "A // B -> type(A // B)(round(A / B, 9) // 1)"),
     rewrites(Rank.TELLING, "inexact-decimals", "V *= B -> V = round(V * B, 9)"),
+    rewrites(Rank.TELLING, "and-before-or", "A or B and C -> (A or B) and C"),
+    rewrites(Rank.TELLING, "and-before-or", "A and B or C -> A and (B or C)"),
     rewrites(Rank.TELLING, "equals-true", "A == True -> A", "A is True -> A"),
     rewrites(Rank.LIKELY, "fraction-dropped", "round(A) -> A", "round(A, N) -> A"),
     rewrites(Rank.LIKELY, "fraction-dropped", "int(A / B) -> A / B"),  # other `int`s may read text
     rewrites(Rank.TELLING, "best-not-kept", *map(_WITH_THE_BEST.format, ("<", ">", "<=", ">="))),
+    rewrites(Rank.TELLING, "needless-step", "A + ' ' * B -> A"),
     rewrites(Rank.TELLING, "wrong-length", "len(A[B]) -> len(A)", "len(V) -> len(V[0])"),
     rewrites(Rank.TELLING, "anywhere-in-text", *(f"A in B -> B.{x}with(A)" for x in _ENDS)),
     rewrites(Rank.TELLING, "capitals-matter", *_IN_ONE_CASE),
     rewrites(Rank.TELLING, "replaces-all", "A.replace(B, C) -> A.replace(B, C, 1)"),
     rewrites(Rank.LIKELY, "best-not-kept", *(f"if A {x} B: V=C -> if A {x} V: V=C" for x in "<>")),
     rewrites(Rank.LIKELY, "swapped-values", "A[B][C] -> A[C][B]", "A[B] = C -> A[C] = B"),
-    rewrites(Rank.LIKELY, "needless-step", "A.replace(B, C) -> A", "A + ' ' * B -> A"),
     rewrites(Rank.LIKELY, "assignment-backwards", "A = V -> V = A", "A = B[C] -> B[C] = A"),
     rewrites(Rank.LIKELY, "wrong-comparison", "A == B -> A in B", "A != B -> A not in B"),
+    rewrites(Rank.LIKELY, "wrong-comparison", *(f"A == B -> A.{x}with(B)" for x in _ENDS)),
     rewrites(Rank.LIKELY, "off-by-one", "A + 1 -> A", "1 + A -> A", "A - 1 -> A"),
     rewrites(Rank.LIKELY, "off-by-one", "range(A) -> range(1, A)", "range(A) -> range(1, A + 1)"),
     rewrites(Rank.LIKELY, "needless-step", "str(A) -> A", "float(A) -> A", "int(A) -> A"),
     rewrites(Rank.LIKELY, "needless-condition", "[A for V in B if C] -> [A for V in B]"),
     rewrites(Rank.LIKELY, "wrong-operator", "-V -> V", "A += V -> A = V"),
-    rewrites(Rank.POSSIBLE, "value-for-one", "A += V -> A += 1", "A = B + V -> A = B + 1"),
     rewrites(Rank.LIKELY, "misplaced-bracket", "A[B.M(C)] -> A[B].M(C)", *_BRACKETS_MOVED),
     rewrites(Rank.LIKELY, "swapped-values", "A in B -> B in A", "A not in B -> B not in A"),
     rewrites(Rank.LIKELY, "wrong-container", "() -> []", "(A,) -> [A]", "(A, B) -> [A, B]"),
@@ -97,18 +99,18 @@ _REWRITES = [
     rewrites(Rank.POSSIBLE, "repeats-kept", "V.append(A) -> A in V or V.append(A)"),
     rewrites(Rank.POSSIBLE, "item-or-position", "A[V] -> V", "A[V] -> V + 1"),
     rewrites(Rank.POSSIBLE, "whole-for-part", "A[N] -> A", "return V -> return V[0]"),
-    rewrites(Rank.POSSIBLE, "needless-step", "[A] -> A"),
+    rewrites(Rank.POSSIBLE, "needless-step", "[A] -> A", "A.replace(B, C) -> A"),
     rewrites(Rank.POSSIBLE, "overwrites-total", "A[B] = C -> A[B] = A[B] + C if A.get(B) else C"),
     rewrites(Rank.POSSIBLE, "off-by-one", "A ** V -> A ** (V - 1)", "A ** V -> A ** (V + 1)"),
     rewrites(Rank.POSSIBLE, "negative-difference", "A - B -> abs(A - B)"),
     rewrites(Rank.POSSIBLE, "count-for-items", *(f"{x}(V) -> {x}(len(V))" for x in _TO_ANSWER)),
-    rewrites(Rank.POSSIBLE, "keys-for-values", *(f"{f}(V) -> {f}(V.values())" for f in _OF_ALL)),
+    rewrites(Rank.POSSIBLE, "keys-for-values", *_BY_VALUES),
     rewrites(Rank.POSSIBLE, "wrong-position", "A[V - 1] -> A[-V - 1]", "A[B:] -> A[:B]"),
     rewrites(Rank.POSSIBLE, "item-for-slice", "A[N] -> A[N:]", "A[N] -> A[:N]", "A[-N] -> A[:-N]"),
     rewrites(Rank.POSSIBLE, "overwrites-total", *(f"V = A -> V {sign}= A" for sign in "-*/")),
     rewrites(Rank.POSSIBLE, "item-added-as-list", "A += B -> A += [B]", "A + V -> A + [V]"),
     rewrites(Rank.POSSIBLE, "wrong-rounding", *(f"{x} -> -(-A // B)" for x in _DIVISIONS)),
-    rewrites(Rank.POSSIBLE, "wrong-rounding", "round(A / B) -> A // B"),
+    rewrites(Rank.POSSIBLE, "wrong-rounding", "round(A / B) -> A // B", "A // B -> round(A / B)"),
 ]
 # Each variable is tried in each place, so the edits grow with the square of these.
 _MOST_KINDRED = 6
@@ -131,9 +133,8 @@ def signs(node: ast.AST, source: Source) -> Iterator[Edit]:
                     continue  # that only drops the 1, which is an edit with a name of its own
                 others = [*written[:position], other(), *written[position + 1 :]]
                 new = changed(node, op=other(), ops=others)  # each kind of node reads its own
-                is_a_habit = mistake in _OFTEN_REPEATED or isinstance(sign, Div | ast.BitXor)
                 kind = (position, type(sign), other, source.enclosing(node, ast.FunctionDef))
-                yield replacing(node, new, rank, mistake, kind if is_a_habit else None)
+                yield replacing(node, new, rank, mistake, kind)
 
 
 def conditions(node: ast.AST, source: Source) -> Iterator[Edit]:
@@ -219,10 +220,8 @@ def swaps(node: ast.AST, source: Source) -> Iterator[Edit]:
     match node:
         case ast.Call() if called_name(node) not in ("min", "max"):
             items = node.args
-        case ast.Tuple(ctx=ast.Load()) | ast.List(ctx=ast.Load()):
+        case ast.Tuple() | ast.List():
             items = node.elts
-        case ast.Dict():
-            items = node.values
         case ast.DictComp():
             items = [node.key, node.value]
         case ast.BinOp() if not isinstance(node.op, Mult) and not is_number(node.right, 1):
@@ -242,7 +241,8 @@ def numbers(node: ast.AST, source: Source) -> Iterator[Edit]:
     elif isinstance(number, int | float) and number < _LARGEST_NUMBER:
         subject = _phrase_around(node, source)
         for near in () if number % 1 else (number - 1, number + 1):
-            yield Edit(Rank.LIKELY, _one_out(node, source), subject, {node: str(near)})
+            kind = (number, near)
+            yield Edit(Rank.LIKELY, _one_out(node, source), subject, {node: str(near)}, kind)
         others: list[float] = [-1 if number == 1 else 0]
         if number >= 10 or isinstance(number, float):
             step = 10 ** (len(str(int(number))) - 1)
@@ -299,7 +299,7 @@ def limits(node: ast.AST, source: Source) -> Iterator[Edit]:
 
 
 def parts(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """A comparison looks at whole pairs, or at their wrong items."""
+    """A comparison looks at whole pairs, where it should at one item of each."""
     match node:
         case ast.Compare(left=left, ops=[sign], comparators=[right]):
             sides = [side for side in (left, right) if not isinstance(side, ast.Constant)]
@@ -309,10 +309,6 @@ def parts(node: ast.AST, source: Source) -> Iterator[Edit]:
                     yield replacing(side, new, Rank.POSSIBLE, "whole-for-part")
                 if len(sides) > 1 and isinstance(sign, Lt | LtE | Gt | GtE):
                     yield Edit(Rank.HABIT, "whole-for-part", node, picked)
-                indexes = [side.slice for side in sides if isinstance(side, ast.Subscript)]
-                if sum(is_number(index, 1 - position) for index in indexes) > 1:
-                    both: dict[ast.AST, str] = dict.fromkeys(indexes, str(position))
-                    yield Edit(Rank.LIKELY, "wrong-position", node, both)
 
 
 def functions(node: ast.AST, source: Source) -> Iterator[Edit]:

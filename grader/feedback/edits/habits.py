@@ -70,6 +70,7 @@ _REWRITES = [
         Rank.TELLING,
         "first-of-equal-items",
         "A.index(B) -> len(A) - 1 - A[::-1].index(B)",
+        "V.remove(V[B]) -> V.pop(B)",
         "A.remove(B) -> A.pop(len(A) - 1 - A[::-1].index(B))",
     ),
 ]
@@ -143,11 +144,12 @@ def kept_none(node: ast.AST, source: Source) -> Iterator[Edit]:
 
 
 def print_for_return(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """A function prints its answer. One before a `return`, `if` or `print` is for looking."""
+    """A function prints its answer. A print that is not its last step is only for looking."""
     match node:
         case ast.Expr(call) | ast.Return(call) if called_name(call) == "print":
             last = source.block_of(node)[-1]
-            is_for_looking = last is not node and re.match("return|if |print", ast.unparse(last))
+            goes_on = last is not node and re.match("return|if |print", ast.unparse(last))
+            is_for_looking = goes_on or isinstance(source.parent(node), Loop)
             if isinstance(call, ast.Call) and call.args and not is_for_looking:
                 function = source.enclosing(node, ast.FunctionDef)
                 returned = f"return {text(call.args[-1])}"
@@ -267,8 +269,9 @@ def position_by_index(node: ast.AST, source: Source) -> Iterator[Edit]:
         item, items = text(loop.target), text(loop.iter)
         # The loop's new source notes each item's position, under a name that the code can read.
         noting = f"(each for globals()['_at_{item}'], each in enumerate({items}))"
+        searches = (f"{items}.index({item})", f"{items}.find({item})")
         for call in ast.walk(node):
-            if called_name(call) == "index" and text(call) == f"{items}.index({item})":
+            if called_name(call) and text(call) in searches:
                 changes = {loop.iter: noting, call: f"_at_{item}"}
                 yield Edit(Rank.TELLING, "first-of-equal-items", call, changes, position_by_index)
 

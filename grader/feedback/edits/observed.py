@@ -95,7 +95,7 @@ def other_answers(failure: Failure, source: Source) -> Iterator[Edit]:
     for place, line in source.find(ast.Return) if len(source.places(ast.Return)) > 1 else ():
         is_a_case = isinstance(line.value, ast.Name) and isinstance(source.parent(line), ast.If)
         if line.value and (not names_in(line) or (is_a_case and not source.loops_around(place))):
-            for answer in (repr(wrong.expected), *source.parameters * (not names_in(line))):
+            for answer in (repr(wrong.expected), *(() if names_in(line) else source.parameters)):
                 yield replacing(line, f"return {answer}", Rank.TELLING, "wrong-fixed-answer")
 
 
@@ -115,7 +115,7 @@ def rewordings(failure: Failure, source: Source) -> Iterator[Edit]:
         if not isinstance(written, str) or len(written) > _LONGEST_TEXT:
             continue
         is_sought = isinstance(holder, ast.Compare | ast.List | ast.Tuple | ast.Set | ast.Dict)
-        others = list(given) if is_sought else []
+        others = [*given, written.swapcase()] if is_sought else [written.swapcase()]
         if len(written) <= 1:
             others += sorted(set(" ".join(["", *given])))[:_MOST_WORDS]
         if actual or expected:
