@@ -121,7 +121,7 @@ def _causes_of_check(
     try:
         for failure in _ways_of_failing(experiments, experiments.failed[check]):
             tried.append(_causes_of_failure(experiments, check, failure, explainers))
-            if tried[-1][0].id != UNRECOGNIZED or tried[-1][0].place:
+            if tried[-1][0].id not in (UNRECOGNIZED, "kind-of-input") or tried[-1][0].place:
                 return tried[-1]
     except OutOfBudget:
         run = WatchedRun(experiments, experiments.failed[check])

@@ -176,10 +176,6 @@ def _more_exactly(mistake: str, failure: Failure, source: Source) -> Finding | N
     overrun = bad_index(fault, source)
     if overrun and overrun.items == [] and is_stored(overrun.node):
         return Finding("stores-in-empty-list", failure)
-    function = overrun and not overrun.items and source.enclosing(overrun.node, ast.FunctionDef)
-    handed_on = parameters_of(function) if function and function.name in names_in(function) else []
-    if overrun and ast.unparse(overrun.node.value) in handed_on:
-        return Finding("recursion-runs-out", failure)
     if overrun and not names_in(overrun.node.slice):
         return Finding("fixed-position", failure)
     if overrun and overrun.items and overrun.index == len(overrun.items):
@@ -309,6 +305,10 @@ def _recursion(run: WatchedRun, fault: Fault) -> Finding | None:
             if not is_method and not any(isinstance(x, _CHOICES) for x in ast.walk(function)):
                 seen = f"Every call of `{function.name}` goes on to call `{function.name}` again."
                 return Finding("no-base-case", run.failure, seen, run.source.place_of(function))
+            overrun = bad_index(fault, run.source)
+            is_given = overrun and ast.unparse(overrun.node.value) in parameters_of(function)
+            if overrun and is_given and not overrun.items:
+                return Finding("recursion-runs-out", run.failure)
     return Finding("recursion-too-deep", run.failure) if is_too_deep else None
 
 

@@ -35,8 +35,9 @@ class Experiments(Generic[TaskType]):
         self.task = task
         self.failed = {check: each for check, each in failed.items() if each.task is task}
         self.failures = list(self.failed.values())
+        self.has_all_failures = self.failed == failed
         # Then the task's cases stand for all of the failed checks, and for no others.
-        self.trusts_task = bool(task.catalogue_file) and self.failed == failed
+        self.trusts_task = bool(task.catalogue_file) and self.has_all_failures
         self.name = original.name
         is_script = any(made.call.is_script for each in self.failures for made in each.calls)
         self.source = Source(code.program, original.name, is_script)

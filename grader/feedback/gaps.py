@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations, product
+from itertools import chain, product
 from typing import Any
 
 from grader.checks.calls import Call
@@ -15,6 +15,7 @@ from grader.feedback.finding import UNRECOGNIZED, Finding, call_of
 from grader.feedback.luck import Answers, typed_values
 from grader.feedback.parsed import Source, called_name
 from grader.sandbox.scopes import names_in
+from grader.texts import listed
 
 _MOST_OMISSIONS = 150
 _MOST_TRIED = 4  # on all the variations
@@ -22,16 +23,16 @@ _LEAST_CALLS = 10  # on fewer, one of so many omissions may fit by chance
 # What an omitted call is about. The solution's own code and values are never shown.
 _SUBJECTS = {
     "capitals": ("lower", "upper", "casefold", "title", "capitalize"),
-    "characters that are left out or replaced": ("replace", "strip", "lstrip", "rstrip"),
+    "unwanted characters": ("replace", "strip", "lstrip", "rstrip"),
     "taking a text apart": ("split", "splitlines"),
     "the order": ("sorted", "reversed"),
     "repeats": ("set", "fromkeys"),
-    "the kind of value, or its decimals": ("int", "float", "str", "round"),
+    "the kind of value": ("int", "float", "str"),
 }
 _IN_A_TEXT = {
     "a capital letter": "[A-Z]",
     "a space": " ",
-    "a punctuation mark": r"[^\w\s]",
+    "a sign or a punctuation mark": r"[^\w\s]",
     "a character that is not a letter": r"[\W\d]",
 }
 _MOST_CHANCE = 0.01  # that all the wrong inputs are of one kind by accident
@@ -40,55 +41,52 @@ _LEAST_WRONG = 0.2  # of a kind's inputs; with fewer, the fault lies in somethin
 
 def with_kind_of_input(finding: Finding, run: WatchedRun) -> Finding:
     """Adds what all the wrong inputs have in common, if that sets them apart."""
-    inputs, parameters = run.experiments.search.more_inputs, run.source.parameters
-    if finding.id == "empty-input" or not _wrong_answer_shown(run):
+    experiments, inputs = run.experiments, run.experiments.search.more_inputs
+    if finding.id == "empty-input" or not experiments.has_all_failures or not _shown_answer(run):
         return finding
-    failed = filter(None, map(call_of, run.experiments.survey.failures))  # some are not varied
-    kinds = [_kinds_of(x, parameters) for x in [*failed, *(x.call for x in inputs.wrong_answers)]]
+    failed = filter(None, map(call_of, experiments.survey.failures))  # some are not varied
+    kinds = [_kinds_of(x, run.source) for x in [*failed, *(x.call for x in inputs.wrong_answers)]]
     shared = [kind for kind in kinds[0] if all(kind in others for others in kinds)]
-    counts = Counter(kind for each in inputs.answers for kind in _kinds_of(each.call, parameters))
-    tried, wrong = len(inputs.answers), len(inputs.wrong_answers)
-    for kind in sorted(shared, key=lambda kind: counts[kind])[:1]:
-        is_no_accident = (counts[kind] / tried) ** wrong < _MOST_CHANCE
-        is_telling = tried - counts[kind] >= _LEAST_CALLS and wrong / counts[kind] >= _LEAST_WRONG
-        if is_no_accident and is_telling:
-            name = "kind-of-input" if finding.id == UNRECOGNIZED else finding.id
-            sentence = f"Of the inputs that were tried, it goes wrong only where {kind}."
-            return replace(finding, id=name, inputs=sentence)
-    return finding
+    counts = Counter(kind for each in inputs.answers for kind in _kinds_of(each.call, run.source))
+    rarest = min(shared, key=lambda kind: counts[kind], default="")
+    tried, alike, wrong = len(inputs.answers), counts[rarest], len(inputs.wrong_answers)
+    is_no_accident = tried - alike >= _LEAST_CALLS and (alike / tried) ** wrong < _MOST_CHANCE
+    if not rarest or not is_no_accident or wrong / alike < _LEAST_WRONG:
+        return finding
+    sentence = f"Of the inputs that were tried, it goes wrong only where {rarest}."
+    name = "kind-of-input" if finding.id == UNRECOGNIZED else finding.id
+    return replace(finding, id=name, inputs=sentence)
 
 
-def _kinds_of(call: Call, parameters: list[str]) -> list[str]:
+def _kinds_of(call: Call, source: Source) -> list[str]:
     """What can be said of an input, such as "`word` has a space". The plainest comes first."""
-    given = {f"`{name}`": value for name, value in zip(parameters, call.args, strict=False)}
+    given = list(zip((f"`{name}`" for name in source.parameters), call.args, strict=False))
     typed = typed_values(call)
     numbers = [value for value in (*call.args, *typed) if type(value) in (int, float)]
-    letters = "".join(value for value in (*call.args, *typed) if type(value) is str)
-    values = [*given.items(), ("the input", numbers), ("the input", letters)]
-    kinds = [f"{name} {kind}" for name, value in values for kind in _kinds_of_value(value)]
-    if len(typed) == 2:
-        given |= {"the first typed value": typed[0], "the second": typed[1]}
-    sizes = {name: value for name, value in given.items() if type(value) in (int, float)}
-    sizes |= {f"the length of {x}": len(given[x]) for x in given if type(given[x]) in (list, str)}
-    for (one, a), (other, b) in combinations(sizes.items(), 2):
-        relations = {"less than": a < b, "more than": a > b, "equal to": a == b, "at least": a >= b}
-        kinds += [f"{one} is {words} {other}" for words, holds in relations.items() if holds]
+    values = given + [("the input", x) for x in (numbers, *typed) if type(x) is not float]
+    kinds = [f"{name} {kind}" for name, value in values for kind in _kinds_of_value(value, "is")]
+    # Other values, such as hours and a wage, compare as they do only by chance.
+    lengths = [(f"the length of {name}", len(x)) for name, x in given if type(x) is list]
+    for (one, a), (other, b) in product([*given, *lengths], lengths):
+        if type(a) is int and one != other:
+            holds = {"more than": a > b, "equal to": a == b, "at least": a >= b}
+            kinds += [f"{one} is {words} {other}" for words in holds if holds[words]]
     return list(dict.fromkeys(kinds))
 
 
-def _kinds_of_value(value: Any) -> Iterator[str]:
+def _kinds_of_value(value: Any, verb: str) -> Iterator[str]:
+    """The verb is "is" for a whole value, and "has" for an item within it."""
     if type(value) in (int, float) and value <= 0:
-        yield "is 0" if value == 0 else "is negative"
-    if type(value) in (str, list, tuple) and len(set(map(repr, value))) < len(value):
+        yield f"{verb} the number 0" if value == 0 else f"{verb} a negative number"
+    if verb == "is" and type(value) in (str, list) and len(set(map(repr, value))) < len(value):
         yield f"has the same {'character' if type(value) is str else 'value'} twice"
     if type(value) is str:
         yield from (f"has {what}" for what, sign in _IN_A_TEXT.items() if re.search(sign, value))
     for item in value if type(value) in (list, tuple) else ():
-        for kind in _kinds_of_value(item):
-            yield kind if kind.startswith("has a") else f"has a value that {kind}"
+        yield from _kinds_of_value(item, "has")
 
 
-def _wrong_answer_shown(run: WatchedRun) -> list[Answers]:
+def _shown_answer(run: WatchedRun) -> list[Answers]:
     """The failing call, if it is among those on which the code differs from the solution."""
     if run.experiments.solution is None or run.experiments.trusts_task:
         return []
@@ -101,7 +99,7 @@ def omission(run: WatchedRun) -> Finding | None:
 
     The two may be built quite otherwise, since only their answers are compared.
     """
-    experiments, shown = run.experiments, _wrong_answer_shown(run)
+    experiments, shown = run.experiments, _shown_answer(run)
     inputs, (failures, passed) = experiments.search.more_inputs, experiments.survey
     if not shown or not experiments.solution or len(answers := inputs.answers) < _LEAST_CALLS:
         return None
@@ -134,8 +132,10 @@ def _subject_of(omitted: Edit) -> str:
     """A sentence on what the calls that were left out are for, if that is known."""
     ((step, kept),) = omitted.changes.items()
     dropped = set(ast.walk(step)) - set(ast.walk(kept)) if isinstance(kept, ast.AST) else ()
-    subjects = [x for x, names in _SUBJECTS.items() if set(names) & set(map(called_name, dropped))]
-    return f"What is missing has to do with {' and with '.join(subjects)}." if subjects else ""
+    calls = set(map(called_name, dropped)) - {""}
+    subjects = [subject for subject, names in _SUBJECTS.items() if calls.intersection(names)]
+    is_all_known = calls and calls.issubset(chain(*_SUBJECTS.values()))
+    return f"What is missing has to do with {listed(subjects)}." if is_all_known else ""
 
 
 def _omissions(solution: Source) -> Iterator[Edit]:

@@ -54,8 +54,8 @@ def wrong_form(run: WatchedRun) -> Finding | None:
     if others.count("") > (0 if mistake == "number-format" else len(others) // 2):
         return None
     place = _line_that_prints(texts[1], run)
-    is_made_elsewhere = mistake == "wrong-capitals" and not run.source.at(place, ast.Constant)
-    is_made_elsewhere |= mistake == "parts-out-of-order" and len(run.source.at(place, ast.Name)) < 3
+    has_words = any(_words(text.value) for text in run.source.at(place, ast.Constant))
+    is_made_elsewhere = mistake in ("wrong-capitals", "parts-out-of-order") and not has_words
     match run.source.at(place, ast.Call):
         case [ast.Call(args=[ast.Name()])] if mistake == "wrong-spacing":
             # All that `print(line)` adds is a line break, or the brackets of a list.

@@ -7,7 +7,7 @@ import re
 from grader.feedback.experiments import WatchedRun, lines_of
 from grader.feedback.finding import UNRECOGNIZED, Finding, call_of
 from grader.feedback.output import line_of_wrong_number, wrong_words
-from grader.feedback.parsed import Definition, called_name, is_read, sets_a_fixed_value
+from grader.feedback.parsed import Definition, called_name, is_read, line_of, sets_a_fixed_value
 from grader.sandbox.scopes import bound_names, names_in
 from grader.texts import listed
 
@@ -73,30 +73,27 @@ def _errs_on_one_side(run: WatchedRun) -> Finding | None:
 
 
 def _wrong_calculation(run: WatchedRun) -> Finding | None:
-    """The lines behind a wrong number, unless a test may have sent the wrong input there."""
+    """The lines behind a wrong number, unless a test before them may be at fault."""
     givers = run.source.at(line_of_wrong_number(run), ast.stmt)
-    if len(givers) != 1 or not _is_straight(run):
+    if len(givers) != 1 or not _is_straight(run, givers[0]):
         return None
     steps = [*_steps_behind(givers[0], run), givers[0]]
     working = [run.source.place_of(step) for step in steps if _works(step)]
-    is_chosen = any(run.source.enclosing(step, ast.If) for step in steps)
-    passed = run.experiments.survey.passed if len(run.source.places(ast.Return)) > 1 else []
-    is_ever_right = any(set(working).issubset(run.experiments.lines_run(case)) for case in passed)
-    if not working or is_chosen or is_ever_right:
-        return None
     if len(working) == 1:
         return Finding("wrong-calculation", run.failure, place=working[0])
     lines = listed([str(place.line) for place in working])
     seen = f"The wrong number comes from somewhere in lines {lines}."
-    return Finding("wrong-calculation", run.failure, seen)
+    return Finding("wrong-calculation", run.failure, seen) if working else None
 
 
-def _is_straight(run: WatchedRun) -> bool:
-    """Whether the run went from top to bottom, so that each value can be followed back."""
+def _is_straight(run: WatchedRun, end: ast.stmt) -> bool:
+    """Whether the run went from the top to `end`, so that each value can be followed back."""
     for node in run.nodes_run(ast.AST):
         is_own_call = called_name(node) in run.source.defined_functions
         starts_a_script = run.source.is_script and isinstance(run.source.parent(node), ast.Expr)
-        if isinstance(node, _JUMPS) or (is_own_call and not starts_a_script):
+        is_a_test = isinstance(node, ast.If) and "__name__" not in names_in(node.test)
+        may_mislead = isinstance(node, _JUMPS) or (is_a_test and line_of(node) <= end.lineno)
+        if may_mislead or (is_own_call and not starts_a_script):
             return False
     is_alone = all(given.arg in run.source.parameters for _, given in run.source.find(ast.arg))
     return is_alone and not run.source.recursive_calls
@@ -109,7 +106,7 @@ def _steps_behind(end: ast.stmt, run: WatchedRun) -> list[ast.stmt]:
     steps: list[ast.stmt] = []
     for step in ran[ran.index(end) + 1 :] if end in ran else ():
         changed = bound_names(step) or set(re.findall(_CHANGED_IN_PLACE, ast.unparse(step)))
-        if changed & needed & run.source.variables and not isinstance(step, Definition):
+        if changed & needed & run.source.variables and not isinstance(step, ast.If | Definition):
             steps.insert(0, step)
             replaced = {name for name in bound_names(step) if not is_read(name, step)}
             needed = (needed | names_in(step)) - replaced
@@ -117,7 +114,7 @@ def _steps_behind(end: ast.stmt, run: WatchedRun) -> list[ast.stmt]:
 
 
 def _works(step: ast.stmt) -> bool:
-    """Whether a line calculates, drops or joins a fraction, or sets a fixed value."""
+    """Whether a line calculates, sets a fixed value, or makes a fraction, as `{a}.{b}` does."""
     if sets_a_fixed_value(step) or re.search(_SHAPES_A_FRACTION, ast.unparse(step)):
         return True
     parts = [part for part in ast.walk(step) if names_in(part)]  # joining texts is no formula

@@ -45,7 +45,7 @@ def _printed_for_returned(run: WatchedRun) -> Finding | None:
     shows_it = NUMBER_OR_WORD.findall(str(mismatch.expected)) == shown
     printed_at = run.places("printed")[-1]
     is_shown = last_line == str(mismatch.expected) or (never_returns and shows_it)
-    may_be_chance = run.source.loops_around(printed_at) and type(mismatch.expected) is int
+    may_be_chance = run.source.loops_around(printed_at) and type(mismatch.expected) is not list
     if returns_a_print or (is_shown and not may_be_chance):  # a loop may print each of its items
         for call in run.source.at(printed_at, ast.Call):
             if called_name(call) == "print":

@@ -206,8 +206,7 @@ def bonus(score, goal):
 """
     with_elif = varied(wrong, "if score > goal", "elif score > goal")
     for result in grade_all(tmp_path, right, checks, {"if": wrong, "elif": with_elif}).values():
-        (mistake,) = result.mistakes
-        assert mistake.line is None and "only where `score` is at least `goal`" in mistake.message
+        assert result.mistakes[0].id == "wrong-result-type"
 
 
 def test_each_of_these_is_told_its_own_cause(tmp_path):

@@ -42,7 +42,7 @@ KINDS = {
     ),
     "kind-of-input, in a text": (
         with_body("shifted(text)", "return ''.join('bca'['abc'.find(x)] for x in text)"),
-        "`text` has a punctuation mark",
+        "`text` has a sign or a punctuation mark",
     ),
     "kind-of-input, by two values": (
         with_body("turned(items, steps)", "return items[steps:] + items[:steps]"),
@@ -50,7 +50,7 @@ KINDS = {
     ),
     "text-is-no-number": (
         with_body("digit_sum(number)", "return sum([int(x) for x in repr(number)])"),
-        "`number` is negative",
+        "`number` is a negative number",
     ),
 }
 SCATTERED = {
@@ -93,3 +93,12 @@ def test_the_same_answer_to_two_questions_is_no_tie(tmp_path):
     wrong = "print(len({input(), input(), input()} & {'yes'}))\n"
     mistake, _ = first_card(tmp_path, right, script_checks(*cases), wrong)
     assert "the same value twice" not in mistake.message
+
+
+def test_two_numbers_that_have_nothing_to_do_with_each_other_are_not_compared(tmp_path):
+    right = "def pay(hours, rate):\n    return hours * rate + max(hours - 40, 0) * rate // 2\n"
+    cases = (10, 20, 200), (45, 10, 475), (30, 35, 1050), (50, 20, 1100), (20, 30, 600), (5, 15, 75)
+    wrong = "def pay(hours, rate):\n    if hours > 40:\n        return hours * rate * 3 // 2\n"
+    wrong += "    return hours * rate\n"
+    mistake, _ = first_card(tmp_path, right, examples("pay", *cases), wrong)
+    assert "more than `rate`" not in mistake.message

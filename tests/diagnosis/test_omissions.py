@@ -63,11 +63,11 @@ OMITTED = {
     ),
     "missing-step, in a text": (
         with_body("is_mirror(phrase)", "small = [*phrase.lower()]", "return small[::-1] == small"),
-        "has to do with characters that are left out or replaced.",
+        "has to do with unwanted characters.",
     ),
     "missing-step, and the one before it": (
         with_body("is_mirror(phrase)", "return list(phrase) == list(reversed(phrase))"),
-        "has to do with capitals and with characters",
+        "has to do with capitals and unwanted characters.",
     ),
     "missing-case": (with_body("label(text, room)", 'return f"{text[:room]}..."'), ""),
     "missing-case, that a limit stands for": (
@@ -80,7 +80,7 @@ OMITTED = {
     ),
     "missing-case, the other way round": (
         with_body("between(first, second)", "return [*range(first, second)]"),
-        "only where `first` is more than `second`.",
+        "",
     ),
 }
 UNLIKE = {

@@ -348,7 +348,7 @@ def last(items, plain):
     return len(items) * 977 % 313
 """
     (mistake,) = grade_all(tmp_path, right, checks, {"wrong": wrong})["wrong"].mistakes
-    assert (mistake.id, mistake.line) == ("wrong-calculation", 7)
+    assert mistake.line is None and "line 5" not in mistake.message
 
 
 def test_the_key_of_a_dictionary_is_not_taken_for_an_item(cards):
@@ -427,7 +427,7 @@ def test_a_loop_that_lacks_its_step_is_marked_where_the_step_belongs(cards):
 
 def test_a_fault_further_up_is_not_laid_on_the_line_that_returns(cards):
     mistake, line = cards["fault further up"]
-    assert line is None and "comes from somewhere in lines" in mistake.message
+    assert line is None and "`part` was" in mistake.message
 
 
 def test_a_parameter_that_the_answer_does_not_need_is_not_blamed(tmp_path):

@@ -338,3 +338,39 @@ def test_a_special_case_that_should_give_back_its_argument_is_told(tmp_path):
     wrong += "    return drop(count - 1, items[1:])\n"
     mistake = card(tmp_path, right, checks, wrong)[0]
     assert (mistake.id, mistake.line) == ("wrong-fixed-answer", 3)
+
+
+def test_a_return_under_an_elif_is_no_rival_to_the_boundary_of_its_test(tmp_path):
+    right = "def place(new, items):\n    return sum(item < new for item in items)\n"
+    checks = examples(
+        "place", (1, [2], 0), (5, [2, 5], 1), (9, [2, 5], 2), (3, [1, 3], 1), (4, [1, 3, 8], 2)
+    )
+    wrong = """
+def place(new, items):
+    for at in range(len(items)):
+        if new <= items[at]:
+            return at
+        elif new >= max(items):
+            return len(items)
+        else:
+            continue
+"""
+    mistake = card(tmp_path, right, checks, wrong)[0]
+    assert (mistake.id, mistake.line) == ("boundary-comparison", 6)
+
+
+def test_a_variable_with_the_functions_name_is_no_recursion(tmp_path):
+    right = "def initial(name):\n    return name.strip()[:1]\n"
+    checks = examples("initial", ("al", "a"), (" bo", "b"), ("  ", ""), ("cy ", "c"))
+    wrong = (
+        "def initial(name):\n    name = name.strip()\n    initial = name[0]\n    return initial\n"
+    )
+    assert "calling itself" not in card(tmp_path, right, checks, wrong)[0].title
+
+
+def test_a_right_formula_is_not_marked_for_a_value_that_the_branch_above_it_loses(tmp_path):
+    right = "def pay(hours):\n    return hours * 10 + max(hours - 40, 0) * 10\n"
+    checks = examples("pay", (10, 100), (45, 500), (40, 400), (50, 600), (0, 0), (60, 800))
+    wrong = "def pay(hours):\n    if hours > 40:\n        extra = (hours - 40) * 2\n"
+    wrong += "    return hours * 10\n"
+    assert card(tmp_path, right, checks, wrong)[0].id != "wrong-calculation"

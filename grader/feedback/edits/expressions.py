@@ -222,8 +222,6 @@ def swaps(node: ast.AST, source: Source) -> Iterator[Edit]:
             items = node.args
         case ast.Tuple() | ast.List():
             items = node.elts
-        case ast.DictComp():
-            items = [node.key, node.value]
         case ast.BinOp() if not isinstance(node.op, Mult) and not is_number(node.right, 1):
             items = [node.left, node.right] if names_in(node) else []  # `10**9` is one number
     for one, other in combinations(items if len(items) <= _MOST_SWAPPED else (), 2):
@@ -241,7 +239,7 @@ def numbers(node: ast.AST, source: Source) -> Iterator[Edit]:
     elif isinstance(number, int | float) and number < _LARGEST_NUMBER:
         subject = _phrase_around(node, source)
         for near in () if number % 1 else (number - 1, number + 1):
-            kind = (number, near)
+            kind = (number, near, type(source.parent(node)))
             yield Edit(Rank.LIKELY, _one_out(node, source), subject, {node: str(near)}, kind)
         others: list[float] = [-1 if number == 1 else 0]
         if number >= 10 or isinstance(number, float):

@@ -52,6 +52,7 @@ _REWRITES = [
     rewrites(Rank.HABIT, "round-left-out", "print(A, N) -> print(round(A, N))"),
     rewrites(Rank.TELLING, "quotes-left-out", "A == V -> A == 'V'", "A != V -> A != 'V'"),
     rewrites(Rank.HABIT, "text-never-equals-number", "A == N -> A in (N, str(N))"),
+    rewrites(Rank.HABIT, "text-never-equals-number", "A != N -> A not in (N, str(N))"),
     rewrites(Rank.HABIT, "list-of-one", "list(A[B]) -> [A[B]]", "list(V) -> [V]"),
     rewrites(Rank.HABIT, "divisor-unbracketed", "A / N * V -> A / (N * V)"),
     rewrites(Rank.HABIT, "set-loses-order", "set(A) -> dict.fromkeys(A)"),
@@ -144,11 +145,11 @@ def kept_none(node: ast.AST, source: Source) -> Iterator[Edit]:
 
 
 def print_for_return(node: ast.AST, source: Source) -> Iterator[Edit]:
-    """A function prints its answer. A print that is not its last step is only for looking."""
+    """A function prints its answer. A print in a loop, or before a `return` or `if`, is not it."""
     match node:
         case ast.Expr(call) | ast.Return(call) if called_name(call) == "print":
             last = source.block_of(node)[-1]
-            goes_on = last is not node and re.match("return|if |print", ast.unparse(last))
+            goes_on = last is not node and isinstance(last, ast.Return | ast.If)
             is_for_looking = goes_on or isinstance(source.parent(node), Loop)
             if isinstance(call, ast.Call) and call.args and not is_for_looking:
                 function = source.enclosing(node, ast.FunctionDef)

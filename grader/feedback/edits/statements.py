@@ -29,9 +29,12 @@ def return_inside_loop(node: ast.AST, source: Source) -> Iterator[Edit]:
 
 
 def _closing_returns(line: ast.stmt) -> list[ast.Return]:
-    """Those that end its branches or its loop. One that stands alone under an `if` is meant."""
-    if isinstance(line, Loop | ast.If) and (line.orelse or line.body[1:] or isinstance(line, Loop)):
-        return [each for end in line.orelse[-1:] + line.body[-1:] for each in _closing_returns(end)]
+    """Those that end its last branch or its loop. One that stands alone under an `if` is meant."""
+    match line:
+        case ast.If(body=[ast.Return() as one], orelse=[ast.Return() as other]):
+            return [other, one]
+        case ast.For() | ast.While() | ast.If(orelse=[_, *_]) | ast.If(body=[_, _, *_]):
+            return _closing_returns((line.orelse or line.body)[-1])
     return [line] if isinstance(line, ast.Return) else []
 
 
