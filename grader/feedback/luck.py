@@ -219,7 +219,7 @@ def _inputs_of(call: Call) -> tuple[Any, ...]:
 
 
 def typed_values(call: Call) -> list[float | str]:
-    """The texts that are typed. A line with numbers is taken apart."""
+    """Each typed line as a text or, if it has a number, as its numbers and words."""
     lines = [_words(line) if _NUMBER.search(line) else [line] for line in call.typed or ()]
     return [value for line in lines for value in line]
 

@@ -24,13 +24,13 @@ _WORD = re.compile(r"[^\W\d_]{3,}")
 def prints_nothing(run: WatchedRun) -> Finding | None:
     """No `print` ran, though the check looks for text."""
     mismatch, call, source = run.failure.mismatch, call_of(run.failure), run.source
+    if run.failure.fault or not run.lines or {*run.places("printed")} - {*source.calls("input")}:
+        return None
     wants_text = mismatch.aspect == "printed" and mismatch.expected if mismatch else False
     if call and call.is_script and not mismatch:  # the check has picked out a part
         wants_text = any(last_printed(x).strip() for x in run.experiments.copies.answers([call]))
     is_silent_script = call and call.is_script and not run.outcome.printed.strip()
-    if run.failure.fault or not run.lines or not (wants_text or is_silent_script):
-        return None
-    if set(run.places("printed")) - set(source.calls("input")):
+    if not (wants_text or is_silent_script):
         return None
     last = run.lines[-1]
     if source.calls("print", "write"):
@@ -47,10 +47,10 @@ def prints_nothing(run: WatchedRun) -> Finding | None:
 
 def wrong_form(run: WatchedRun) -> Finding | None:
     """In most wrong answers, only capitals, spacing or order are amiss. Or in all, the digits."""
-    texts, mistake = _texts(run.failure), fault_of_form(run.failure)
+    texts, mistake = _texts(run.failure), _fault_of_form(run.failure)
     if texts is None or not mistake:
         return None
-    others = [fault_of_form(x) for x in run.experiments.survey.failures if x.mismatch or x.fault]
+    others = [_fault_of_form(x) for x in run.experiments.survey.failures if x.mismatch or x.fault]
     if others.count("") > (0 if mistake == "number-format" else len(others) // 2):
         return None
     place = _line_that_prints(texts[1], run)
@@ -64,7 +64,7 @@ def wrong_form(run: WatchedRun) -> Finding | None:
     return Finding(mistake, run.failure, place=None if is_made_elsewhere else place)
 
 
-def fault_of_form(failure: Failure) -> str:
+def _fault_of_form(failure: Failure) -> str:
     """The mistake, if the answer is right in all but its form."""
     texts = _texts(failure)
     if texts is None:

@@ -173,6 +173,6 @@ def test_row(program):
 
 def test_a_script_that_only_asks_prints_no_answer_though_the_check_picks_out_a_number(tmp_path):
     right = "print('Twice:', 2 * int(input('Number? ')))\n"
-    checks = script_checks(("2", "4"), ("7", "14"), demand="float(printed.split()[-1] == answer)")
+    checks = script_checks(("2", 4), ("7", 14), demand="int(printed.split()[-1]) == answer")
     mistake, line = first_card(tmp_path, right, checks, "twice = 977 * int(input('Number? '))\n")
     assert (mistake.id, line) == ("prints-nothing", "twice = 977 * int(input('Number? '))")
