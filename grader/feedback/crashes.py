@@ -306,8 +306,8 @@ def _recursion(run: WatchedRun, fault: Fault) -> Finding | None:
                 seen = f"Every call of `{function.name}` goes on to call `{function.name}` again."
                 return Finding("no-base-case", run.failure, seen, run.source.place_of(function))
             overrun = bad_index(fault, run.source)
-            is_given = overrun and ast.unparse(overrun.node.value) in parameters_of(function)
-            if overrun and is_given and not overrun.items:
+            emptied = ast.unparse(overrun.node.value) if overrun and not overrun.items else ""
+            if emptied in parameters_of(function) and function.name in names_in(function):
                 return Finding("recursion-runs-out", run.failure)
     return Finding("recursion-too-deep", run.failure) if is_too_deep else None
 

@@ -374,3 +374,15 @@ def test_a_right_formula_is_not_marked_for_a_value_that_the_branch_above_it_lose
     wrong = "def pay(hours):\n    if hours > 40:\n        extra = (hours - 40) * 2\n"
     wrong += "    return hours * 10\n"
     assert card(tmp_path, right, checks, wrong)[0].id != "wrong-calculation"
+
+
+def test_a_method_with_the_functions_name_is_no_recursion(tmp_path):
+    right = "def remove(items, unwanted):\n    return [x for x in items if x != unwanted]\n"
+    checks = examples("remove", ([1, 2], 1, [2]), ([3, 3], 3, []), ([4, 5], 9, [4, 5]))
+    wrong = """
+def remove(items, unwanted):
+    while items[0] == unwanted:
+        items.remove(unwanted)
+    return items
+"""
+    assert card(tmp_path, right, checks, wrong)[0].title == "It counts on an item that is not there"
